@@ -1,0 +1,3 @@
+//! The `lathe` program.
+
+fn main() {}
