@@ -1,3 +1,51 @@
-//! The `lathe` program.
+//! The `lathe` program: files, flags and rendering around `lathe-driver`.
 
-fn main() {}
+mod failure;
+mod output;
+mod response;
+mod shims;
+
+use failure::Failure;
+use std::{env, ffi::OsString, path::Path, process::ExitCode};
+
+/// A subcommand takes its arguments with response files expanded.
+type Subcommand = fn(Vec<OsString>) -> Result<(), Failure>;
+
+/// Name, summary and entry point of each subcommand.
+const SUBCOMMANDS: &[(&str, &str, Subcommand)] = &[
+    // In the order that `--help` lists them.
+    ("shims", "Make DIR/as and DIR/ld, for `gcc -B DIR`", shims::run),
+];
+
+fn main() -> ExitCode {
+    run().map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn run() -> Result<(), Failure> {
+    let mut arguments = env::args_os();
+    let program = arguments.next().unwrap_or_default();
+    let name = match tool_name(Path::new(&program)) {
+        Some(tool) => tool.into(),
+        None => arguments.next().ok_or_else(|| Failure::Usage(format!("no subcommand\n\n{}", help().trim_end())))?,
+    };
+    match &*name.to_string_lossy() {
+        "-h" | "--help" | "help" => output::print(&help()),
+        "-V" | "--version" => output::print(concat!("lathe ", env!("CARGO_PKG_VERSION"), "\n")),
+        name => match SUBCOMMANDS.iter().find(|(known, ..)| *known == name) {
+            Some((.., subcommand)) => subcommand(response::expand(arguments)?),
+            None => Err(Failure::Usage(format!("unknown subcommand `{name}`; `lathe --help` lists them"))),
+        },
+    }
+}
+
+/// The GNU tool that the program stands in for when started as `ld`, `arm-none-eabi-as`, `ld.lathe` or the like.
+fn tool_name(program: &Path) -> Option<&'static str> {
+    let last_word = program.file_stem()?.to_str()?.rsplit('-').next()?;
+    shims::TOOLS.into_iter().find(|tool| *tool == last_word)
+}
+
+fn help() -> String {
+    let rows: String = SUBCOMMANDS.iter().map(|(name, summary, _)| format!("  {name:8}{summary}\n")).collect();
+    let about = env!("CARGO_PKG_DESCRIPTION");
+    format!("{about}\n\nUsage: lathe SUBCOMMAND [ARGUMENTS]\n\n{rows}\nEach subcommand takes --help.\n")
+}
