@@ -4,3 +4,7 @@
 
 #![no_std]
 #![forbid(unsafe_code)]
+
+mod program;
+
+pub use program::{Detail, Frame, Kind, Place, SectionId, Statement, SymbolId, Unwind};

@@ -5,6 +5,29 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+extern crate alloc;
+
+#[cfg(feature = "arm")]
+pub mod arm;
+mod effects;
+mod instruction;
+mod meaning;
+#[cfg(feature = "power")]
+pub mod power;
+mod register;
+#[cfg(feature = "riscv")]
+pub mod riscv;
+mod set;
 mod target;
 
+pub use effects::{Effects, Flow, Lanes, Role, Zero};
+pub use instruction::{Access, Expansion, ExpressionId, Fixup, Guard, Instruction, Operand, Operands, Origin};
+pub use meaning::{Condition, Machine, Operation, Precision, Value};
+pub use register::{Convention, Register, Unit, Units};
+pub use set::{Argument, Context, Features, InstructionSet, OutOfRange, ParseError, ParseState};
 pub use target::{Architecture, Target, UnknownTarget};
+
+/// A target's instruction set, unless its Cargo feature is off.
+pub fn instruction_set(_target: Target) -> Option<&'static dyn InstructionSet> {
+    None
+}

@@ -1,0 +1,5 @@
+//! A parsed source file.
+
+mod statement;
+
+pub use statement::{Detail, Frame, Kind, Place, SectionId, Statement, SymbolId, Unwind};

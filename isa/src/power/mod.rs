@@ -1,0 +1,3 @@
+//! The Power ISA.
+
+pub mod unit;
