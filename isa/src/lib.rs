@@ -10,6 +10,11 @@ extern crate alloc;
 #[cfg(feature = "arm")]
 pub mod arm;
 mod effects;
+#[cfg_attr(
+    not(all(feature = "arm", feature = "riscv", feature = "power")),
+    allow(unused, reason = "some parts serve one architecture")
+)]
+mod engine;
 mod instruction;
 mod meaning;
 #[cfg(feature = "power")]
@@ -28,6 +33,10 @@ pub use set::{Argument, Context, Features, InstructionSet, OutOfRange, ParseErro
 pub use target::{Architecture, Target, UnknownTarget};
 
 /// A target's instruction set, unless its Cargo feature is off.
-pub fn instruction_set(_target: Target) -> Option<&'static dyn InstructionSet> {
-    None
+pub fn instruction_set(target: Target) -> Option<&'static dyn InstructionSet> {
+    match target {
+        #[cfg(feature = "arm")]
+        Target::CortexM55 => Some(&engine::Engine(arm::Arm)),
+        _ => None,
+    }
 }

@@ -20,3 +20,5 @@ pub const V8_1: Features = Features(1 << 6);
 pub const PACBTI: Features = Features(1 << 7);
 /// What Armv8-M adds to Armv7-M, the security instructions among it.
 pub const V8: Features = Features(1 << 8);
+/// The registers, loads and moves that scalar float and MVE share. Either implies it.
+pub(super) const FLOAT_REGISTERS: Features = Features(1 << 32);

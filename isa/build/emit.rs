@@ -1,0 +1,107 @@
+//! Writes a compiled table as flat Rust arrays.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::{
+    Fallible,
+    format::{NONE, ROW_BITS, hash},
+    intern,
+    table::Table,
+};
+
+/// Byte strings laid end to end, each stored once.
+#[derive(Default)]
+struct Pool<'a> {
+    bytes: Vec<u8>,
+    offsets: HashMap<&'a [u8], usize>,
+}
+
+impl<'a> Pool<'a> {
+    fn add(&mut self, item: &'a [u8]) -> usize {
+        *self.offsets.entry(item).or_insert_with(|| {
+            self.bytes.extend(item);
+            self.bytes.len() - item.len()
+        })
+    }
+
+    fn literal(&self) -> String {
+        format!("b\"{}\"", self.bytes.escape_ascii())
+    }
+}
+
+/// The source of `TABLES`.
+pub fn statics(table: &Table) -> Fallible<String> {
+    // A mnemonic's rows become neighbours, and keep the order in which they are tried.
+    let mut groups: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (index, row) in table.rows.iter().enumerate() {
+        groups.entry(&row.mnemonic).or_default().push(index);
+    }
+    let mut places = vec![0; table.rows.len()];
+    for (place, &index) in groups.values().flatten().enumerate() {
+        places[index] = place;
+    }
+    if places.len() >= 1 << ROW_BITS {
+        return Err(format!("more than {} rows", 1 << ROW_BITS));
+    }
+
+    let (mut syntaxes, mut programs, mut traits) = (Pool::default(), Pool::default(), Vec::new());
+    let (mut rows, mut entries) = (Vec::new(), Vec::new());
+    for (&name, members) in &groups {
+        for row in members.iter().map(|&index| &table.rows[index]) {
+            let target = row.target.map_or(NONE.into(), |target| places[target]);
+            let (syntax, program) = (syntaxes.add(&row.syntax), programs.add(&row.program));
+            let traits = intern(&mut traits, row.traits.as_str());
+            let bits = row.bits as usize;
+            rows.extend([bits & 0xffff, bits >> 16, entries.len(), syntax, traits, program, target]);
+        }
+        entries.push((name, members));
+    }
+    for (synonym, name) in &table.synonyms {
+        match groups.get(name.as_str()).filter(|_| !groups.contains_key(synonym.as_str())) {
+            Some(members) => entries.push((synonym, members)),
+            None => return Err(format!("synonym `{synonym}` has rows, or `{name}` has none")),
+        }
+    }
+
+    let (mut names, mut mnemonics) = (String::new(), Vec::new());
+    let mut buckets = vec![usize::from(NONE); (entries.len() * 3 / 2).next_power_of_two()];
+    for (index, (name, members)) in entries.iter().enumerate() {
+        mnemonics.extend([names.len(), name.len() | members.len() << 8, places[members[0]]]);
+        names += name;
+        let mask = buckets.len() - 1;
+        let free = (hash(name.as_bytes())..).find(|probe| buckets[probe & mask] == NONE.into());
+        buckets[free.unwrap_or(0) & mask] = index;
+    }
+
+    let lines = |items: Vec<String>| items.join(",\n");
+    let set = |units: &Vec<String>| {
+        units.iter().fold("Units::NONE".to_owned(), |set, unit| format!("{set}.and(Units::of({unit}))"))
+    };
+    let keywords =
+        |(name, members): &(String, String)| format!("const {}: &[(&str, i32)] = &[{members}];\n", name.to_uppercase());
+    Ok(format!(
+        "{}pub static TABLES: Tables<Kind> = Tables {{\nnames: {names:?},\nmnemonics: {},\nbuckets: {},\nrows: {},\n\
+         syntaxes: {},\nprograms: {},\ntraits: &[{}],\nfields: &[{}],\nsets: &[{}],\noperations: &[{}],\n\
+         features: &[{}],\n}};\n",
+        table.keywords.iter().map(keywords).collect::<String>(),
+        halfwords(&mnemonics)?,
+        halfwords(&buckets)?,
+        halfwords(&rows)?,
+        syntaxes.literal(),
+        programs.literal(),
+        traits.join(",\n"),
+        lines(table.fields.iter().map(|field| field.rust.clone()).collect()),
+        lines(table.vocabulary.used_sets.iter().map(set).collect()),
+        table.vocabulary.used_operations.join(",\n"),
+        lines(table.features.iter().map(|(name, text)| format!("(feature::{name}, {text:?})")).collect()),
+    ))
+}
+
+/// One string literal costs the compiler far less than thousands of numbers.
+fn halfwords(values: &[usize]) -> Fallible<String> {
+    let mut bytes = Vec::new();
+    for &value in values {
+        bytes.extend(u16::try_from(value).map_err(|_| "a table outgrew its 16-bit indices")?.to_le_bytes());
+    }
+    Ok(format!("b\"{}\"", bytes.escape_ascii()))
+}

@@ -1,0 +1,93 @@
+//! Reads an instruction's operands back from its bits.
+
+use super::{
+    Dialect, Syntax,
+    field::NEGATIVE_ZERO,
+    format::ROW_BITS,
+    tables::{Row, Use},
+};
+use crate::{Access, Argument, Effects, ExpressionId, Instruction, Operand, Operands};
+
+/// The bit of an instruction's spelling that says that the source chose its size. The others hold the operator.
+pub const FORCED: u8 = 0x80;
+
+impl Instruction {
+    #[inline]
+    pub(crate) fn table_row<D: Dialect>(self) -> Row {
+        D::TABLES.row(self.row & ((1 << ROW_BITS) - 1))
+    }
+
+    pub(super) fn operator(self) -> u8 {
+        self.spelling & !FORCED
+    }
+
+    /// The symbolic operands. Above the row's index is a bit for each of its first three expressions.
+    #[inline]
+    pub(super) fn pending<D: Dialect>(self) -> impl Iterator<Item = (Use<D::Kind>, ExpressionId)> {
+        let expressions = D::TABLES.uses(self.table_row::<D>().syntax).filter(|operand| operand.field.is_expression());
+        let pending = (ROW_BITS..u16::BITS).zip(expressions).filter(move |(place, _)| self.row >> place & 1 != 0);
+        (0..(self.row >> ROW_BITS).count_ones())
+            .zip(pending)
+            .filter_map(move |(rank, (_, operand))| Some((operand, ExpressionId(self.symbolic?.0.checked_add(rank)?))))
+    }
+
+    pub(super) fn argument<D: Dialect>(self, operand: Use<D::Kind>) -> Argument {
+        let may_be_pending = self.symbolic.is_some() && operand.field.is_expression();
+        match may_be_pending.then(|| self.pending::<D>().find(|(pending, _)| pending.slot == operand.slot)).flatten() {
+            Some((_, expression)) => Argument::Symbolic(expression),
+            None => Argument::Constant(operand.field.decode::<D>(self.bits)),
+        }
+    }
+
+    pub(super) fn operand<D: Dialect>(self, operand: Use<D::Kind>) -> Operand {
+        let field = operand.field;
+        match (self.argument::<D>(operand), field.syntax) {
+            (Argument::Symbolic(expression), _) => Operand::Symbolic(expression),
+            (Argument::Constant(value), Syntax::List(_)) => Operand::List(field.units(value), operand.access()),
+            (Argument::Constant(value), Syntax::Register(_)) => field
+                .register(value)
+                .map_or(Operand::Immediate(0), |register| Operand::Register(register, operand.access())),
+            (Argument::Constant(NEGATIVE_ZERO), _) => Operand::Immediate(0),
+            (Argument::Constant(value), _) => Operand::Immediate(value),
+        }
+    }
+
+    pub(super) fn operands<D: Dialect>(self) -> Operands {
+        D::TABLES.uses(self.table_row::<D>().syntax).map(|operand| self.operand::<D>(operand)).collect()
+    }
+
+    pub(crate) fn effects<D: Dialect>(self) -> Effects {
+        let Row { traits, syntax, .. } = self.table_row::<D>();
+        let mut effects = Effects {
+            reads: D::TABLES.sets[usize::from(traits.reads)],
+            writes: D::TABLES.sets[usize::from(traits.writes)],
+            flow: traits.flow,
+            loads: traits.loads,
+            stores: traits.stores,
+            pinned: traits.pinned,
+            role: traits.role,
+            lanes: traits.lanes,
+        };
+        for operand in D::TABLES.uses(syntax) {
+            let value = match self.argument::<D>(operand) {
+                Argument::Constant(value) => Some(value),
+                Argument::Symbolic(_) => None,
+            };
+            if let Some(units) = value.map(|value| operand.field.units(value)) {
+                if operand.access() != Access::Write {
+                    effects.reads |= units;
+                }
+                if operand.access() != Access::Read {
+                    effects.writes |= units;
+                }
+            }
+            D::operand_effects(operand.field.kind, value, &mut effects);
+        }
+        D::refine(&mut effects);
+        if let Some((silent, _)) = D::SILENT {
+            effects.reads -= silent;
+            effects.writes -= silent;
+        }
+        effects
+    }
+}

@@ -1,0 +1,82 @@
+//! The byte codes and the hash that the table compiler writes and the engine reads. Both include this file.
+
+/// A row's syntax is a string of pieces. Printable ASCII stands for itself.
+pub mod piece {
+    /// Ends the syntax.
+    pub const END: u8 = 0;
+    /// The next byte counts the bytes of a group that may be left out; its operands then take their defaults.
+    pub const OPTIONAL: u8 = 1;
+    /// Like [`OPTIONAL`], but the group's operand then repeats the first one.
+    pub const DITTO: u8 = 2;
+    /// An operand, with the flags below. Its field's index and its slot follow.
+    pub const OPERAND: u8 = 0x80;
+    /// The operand is an input.
+    pub const READ: u8 = 1;
+    /// The operand is an output.
+    pub const WRITE: u8 = 2;
+    /// The operand must not overlap an output.
+    pub const APART: u8 = 4;
+    /// An earlier operand has the same slot, and the two must agree.
+    pub const TIED: u8 = 8;
+}
+
+/// A meaning, or an alias's recipe, is a program for a stack machine. Names in brackets are the bytes that follow.
+pub mod code {
+    /// Ends the program.
+    pub const END: u8 = 0;
+    /// Pushes a signed byte.
+    pub const SMALL: u8 = 1;
+    /// Pushes eight bytes, least significant first.
+    pub const LARGE: u8 = 2;
+    /// (slot, part) pushes an operand, or one unit of it.
+    pub const OPERAND: u8 = 3;
+    /// (set) pushes the one unit of a set.
+    pub const UNIT: u8 = 4;
+    /// (depth) pushes a local, which lives at the bottom of the stack.
+    pub const LOCAL: u8 = 5;
+    /// (operation, arity) replaces inputs with a result.
+    pub const APPLY: u8 = 6;
+    /// Replaces a condition with its truth in the architecture's flags.
+    pub const TEST: u8 = 7;
+    /// (slot) replaces a condition with its truth in an operand's flags.
+    pub const TEST_IN: u8 = 8;
+    /// Replaces an address and a size with what memory holds.
+    pub const LOAD: u8 = 9;
+    /// Pops an address, a size and a value.
+    pub const STORE: u8 = 10;
+    /// (slot) pops an address, and loads a word for each unit of an operand.
+    pub const LOAD_ALL: u8 = 11;
+    /// (slot) pops an address, and stores a word for each unit of an operand.
+    pub const STORE_ALL: u8 = 12;
+    /// (slot) pushes the number of units in an operand.
+    pub const COUNT: u8 = 13;
+    /// (slot, part) pops a value into one unit of an operand.
+    pub const SET_OPERAND: u8 = 14;
+    /// (set) pops a value into every unit of a set.
+    pub const SET_UNITS: u8 = 15;
+    /// Pops the condition of a branch.
+    pub const BRANCH: u8 = 16;
+    /// Pushes a value that the meaning does not state.
+    pub const UNSTATED: u8 = 17;
+    /// Pops a value and forgets it.
+    pub const DROP: u8 = 18;
+    /// Pops a value; an alias does not apply if that is zero.
+    pub const REQUIRE: u8 = 19;
+}
+
+/// The most distinct operands in a row.
+pub const SLOTS: usize = 8;
+/// The deepest stack that a program needs.
+pub const STACK: usize = 12;
+/// The longest mnemonic.
+pub const LONGEST_MNEMONIC: usize = 24;
+/// A row's index has this many bits.
+pub const ROW_BITS: u32 = 13;
+/// An empty place in the hash table, or the target of a row that is no alias.
+pub const NONE: u16 = u16::MAX;
+
+/// Where the search for a lower-case mnemonic starts, before masking.
+pub fn hash(name: &[u8]) -> usize {
+    let mixed = name.iter().fold(0u32, |sum, &byte| sum.rotate_left(5) ^ u32::from(byte));
+    (mixed.wrapping_mul(0x9e37_79b1) >> 16) as usize
+}

@@ -1,0 +1,287 @@
+//! Chooses the first row of a mnemonic that fits a statement, and encodes the operands.
+
+use super::{
+    Class, Codec, Dialect, Field, Mnemonic, Scanner, Syntax, Term,
+    field::NEGATIVE_ZERO,
+    format::{ROW_BITS, SLOTS},
+    interpret::{self, Entry},
+    tables::{Piece, Row, Traits, Use},
+};
+use crate::{Access, Argument, ExpressionId, Features, Guard, Instruction, Units};
+
+/// Which rows may be chosen.
+#[derive(Clone, Copy)]
+pub struct Filter {
+    pub features: Features,
+    /// Marks that a row must have.
+    pub required: u16,
+    /// Marks that it must not have.
+    pub forbidden: u16,
+    /// The sizes that it may have, or-ed together.
+    pub sizes: u8,
+    /// The guard that the instruction gets.
+    pub guard: Guard,
+}
+
+impl Filter {
+    #[inline(always)]
+    pub(super) fn admits(&self, traits: &Traits) -> bool {
+        self.sizes & traits.size != 0 && self.admits_marks(traits.marks) && self.features.has(traits.features)
+    }
+
+    #[inline(always)]
+    pub(super) fn admits_marks(&self, marks: u16) -> bool {
+        marks & (self.required | self.forbidden) == self.required
+    }
+}
+
+/// Why a row does not fit. The scanner stands at the fault.
+#[derive(Clone, Copy)]
+pub enum Mismatch<K: 'static> {
+    Text(u8),
+    Trailing,
+    /// The operand is not of the right sort.
+    Sort(&'static Field<K>),
+    /// It is of the right sort, but the field cannot hold it.
+    Value(&'static Field<K>),
+    /// It would have to be known now, or have another relocation operator.
+    Symbolic,
+    /// It must repeat an earlier one.
+    Tie,
+    /// An alias has no encoding for these operands.
+    Recipe,
+}
+
+/// Encodes the rest of the statement, and warns if the result is unpredictable. A failure leaves the scanner in place.
+#[inline]
+pub fn select<D: Dialect>(
+    dialect: &D,
+    mnemonic: &Mnemonic,
+    filter: Filter,
+    scanner: &mut Scanner,
+) -> Option<(Instruction, &'static Traits)> {
+    let start = scanner.at;
+    let mut attempt = Attempt::<D, false>::new(dialect, scanner);
+    for index in mnemonic.rows.clone() {
+        let row = D::TABLES.row(index);
+        if filter.admits(row.traits) {
+            if let Some(row) = attempt.fit(index, row) {
+                return Some(attempt.finish(row, filter.guard));
+            }
+            attempt.scanner.at = start;
+        }
+    }
+    None
+}
+
+/// The state of matching rows against a statement. Only with `EXPLAIN` is the reason for a failure kept.
+pub struct Attempt<'a, 'text, D: Dialect, const EXPLAIN: bool> {
+    dialect: &'a D,
+    pub scanner: &'a mut Scanner<'text>,
+    bits: u32,
+    values: [i64; SLOTS],
+    /// A bit for each slot whose value is the id of an expression.
+    symbolic: u8,
+    operator: u8,
+    unpredictable: bool,
+    pub furthest: Option<(usize, Mismatch<D::Kind>)>,
+}
+
+impl<'a, 'text, D: Dialect, const EXPLAIN: bool> Attempt<'a, 'text, D, EXPLAIN> {
+    pub fn new(dialect: &'a D, scanner: &'a mut Scanner<'text>) -> Self {
+        let (values, furthest) = ([0; SLOTS], None);
+        Self { dialect, scanner, bits: 0, values, symbolic: 0, operator: 0, unpredictable: false, furthest }
+    }
+
+    /// The row that encodes the statement, if this row or alias fits it.
+    #[inline(always)]
+    pub fn fit(&mut self, index: u16, row: Row) -> Option<u16> {
+        (self.bits, self.symbolic, self.operator, self.unpredictable) = (row.bits, 0, 0, false);
+        let start = self.scanner.at;
+        self.pieces(row.syntax)?;
+        let Some(target) = row.target else { return Some(index) };
+        self.scanner.at = start;
+        self.follow_recipe(row, D::TABLES.row(target)).or_else(|| self.fail(Mismatch::Recipe))?;
+        Some(target)
+    }
+
+    #[inline(always)]
+    fn fail<T>(&mut self, mismatch: Mismatch<D::Kind>) -> Option<T> {
+        if EXPLAIN {
+            self.scanner.peek();
+            let new = (self.scanner.at, mismatch);
+            if self.furthest.is_none_or(|(at, known)| (at, known.weight()) < (new.0, mismatch.weight())) {
+                self.furthest = Some(new);
+            }
+        }
+        None
+    }
+
+    fn pieces(&mut self, mut syntax: &'static [u8]) -> Option<()> {
+        while let Some(piece) = D::TABLES.piece(&mut syntax) {
+            match piece {
+                Piece::Text(b'#') => _ = self.scanner.eat(b'#'),
+                Piece::Text(b' ') => {}
+                Piece::Text(letter) if self.scanner.peek().to_ascii_lowercase() == letter => self.scanner.at += 1,
+                Piece::Text(letter) => return self.fail(Mismatch::Text(letter)),
+                Piece::Operand(operand) => {
+                    let start = self.scanner.at;
+                    let outcome = self.read(operand.field).ok_or(Mismatch::Sort(operand.field));
+                    if let Err(mismatch) = outcome.and_then(|term| self.accept(operand, term)) {
+                        self.scanner.at = start;
+                        return self.fail(mismatch);
+                    }
+                }
+                Piece::Group { length, ditto } => {
+                    let saved = (self.scanner.at, self.bits, self.symbolic, self.operator, self.unpredictable);
+                    if self.pieces(syntax).is_some() {
+                        return Some(());
+                    }
+                    (self.scanner.at, self.bits, self.symbolic, self.operator, self.unpredictable) = saved;
+                    for operand in D::TABLES.uses(&syntax[..length]) {
+                        let value = if ditto { self.values[0] } else { operand.field.default.into() };
+                        self.accept(operand, value.into()).ok()?;
+                    }
+                    syntax = &syntax[length..];
+                }
+            }
+        }
+        self.scanner.peek();
+        if self.scanner.at == self.scanner.text.len() { Some(()) } else { self.fail(Mismatch::Trailing) }
+    }
+
+    #[inline(always)]
+    fn read(&mut self, field: &Field<D::Kind>) -> Option<Term> {
+        match field.syntax {
+            Syntax::Register(class) => D::read_register(class, self.scanner).map(Term::from),
+            Syntax::Number => {
+                let minus = self.scanner.peek() == b'-' && matches!(field.codec, Codec::Magnitude);
+                let term = self.dialect.read_term(field, self.scanner)?;
+                Some(if minus && term.argument == Argument::Constant(0) { NEGATIVE_ZERO.into() } else { term })
+            }
+            Syntax::Label => {
+                let mut term = self.dialect.read_term(field, self.scanner)?;
+                if let Argument::Constant(_) = term.argument {
+                    term.argument = Argument::Symbolic(self.scanner.context.group(&[term.argument]));
+                }
+                Some(term)
+            }
+            Syntax::List(class) => self.read_list(class).map(Term::from),
+            Syntax::Keyword(keywords) => {
+                let word = self.scanner.word();
+                let found = keywords.iter().find(|(keyword, _)| keyword.as_bytes().eq_ignore_ascii_case(word));
+                found.map(|&(_, value)| i64::from(value).into())
+            }
+            Syntax::Own => self.dialect.read_own(field.kind, self.scanner),
+        }
+    }
+
+    /// Reads `r0-r3, lr`, and stops before a comma that something else follows.
+    fn read_list(&mut self, class: &Class) -> Option<i64> {
+        let (mut list, mut end) = (0, self.scanner.at);
+        while let Some(first) = D::read_register(class, self.scanner) {
+            let last = if self.scanner.eat(b'-') { D::read_register(class, self.scanner)? } else { first };
+            if last < first {
+                return None;
+            }
+            list |= (2 << last) - (1 << first);
+            end = self.scanner.at;
+            if !self.scanner.eat(b',') {
+                break;
+            }
+        }
+        self.scanner.at = end;
+        (list != 0).then_some(list)
+    }
+
+    #[inline(always)]
+    fn accept(&mut self, operand: Use<D::Kind>, term: Term) -> Result<(), Mismatch<D::Kind>> {
+        let Use { field, slot, .. } = operand;
+        match term.argument {
+            Argument::Constant(value) if operand.is_tied() => {
+                return if self.values[slot] == value { Ok(()) } else { Err(Mismatch::Tie) };
+            }
+            Argument::Constant(value) => {
+                self.bits |= field.encode::<D>(value, self.bits).ok_or(Mismatch::Value(field))?;
+                self.unpredictable |= field.is_among(field.avoid, value);
+                self.values[slot] = value;
+            }
+            Argument::Symbolic(expression) => {
+                let reference = self.dialect.reference(field, term.operator).ok_or(Mismatch::Symbolic)?;
+                if field.mask == 0 && field.min == field.max && reference.relocation.is_none() {
+                    return Err(Mismatch::Symbolic);
+                }
+                self.values[slot] = expression.0.get().into();
+                self.symbolic |= 1 << slot;
+                self.operator = self.operator.max(term.operator);
+            }
+        }
+        Ok(())
+    }
+
+    fn expression_in(&self, slot: usize) -> Option<ExpressionId> {
+        (self.symbolic >> slot & 1 != 0).then_some(ExpressionId((self.values[slot] as u32).try_into().ok()?))
+    }
+
+    fn follow_recipe(&mut self, alias: Row, target: Row) -> Option<()> {
+        let entry = |slot| self.expression_in(slot).map_or(Entry::Known(self.values[slot]), Entry::Expression);
+        let entries = interpret::recipe::<D>(alias.program, &entry)?;
+        (self.bits, self.symbolic, self.unpredictable) = (target.bits, 0, false);
+        for operand in D::TABLES.uses(target.syntax).filter(|operand| !operand.is_tied()) {
+            let argument = match entries[operand.slot] {
+                Entry::Known(value) => Argument::Constant(value),
+                Entry::Expression(expression) if operand.field.is_expression() => Argument::Symbolic(expression),
+                _ => return None,
+            };
+            self.accept(operand, Term { argument, operator: self.operator }).ok()?;
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, index: u16, guard: Guard) -> (Instruction, &'static Traits) {
+        let row = D::TABLES.row(index);
+        let mut instruction = Instruction { bits: self.bits, symbolic: None, row: index, guard, spelling: 0 };
+        if self.symbolic != 0 {
+            self.attach_expressions(row, &mut instruction);
+        }
+        if self.unpredictable {
+            self.scanner.context.warn("the instruction is unpredictable with these registers");
+        } else if row.traits.checked && self.overlaps(row) {
+            self.scanner.context.warn("the instruction is unpredictable, because an output overlaps another operand");
+        }
+        (instruction, row.traits)
+    }
+
+    fn attach_expressions(&mut self, row: Row, instruction: &mut Instruction) {
+        let mut arguments = heapless::Vec::<Argument, 3>::new();
+        let expressions = D::TABLES.uses(row.syntax).filter(|operand| operand.field.is_expression());
+        for (place, operand) in (ROW_BITS..u16::BITS).zip(expressions) {
+            if let Some(expression) = self.expression_in(operand.slot) {
+                instruction.row |= 1 << place;
+                arguments.extend([Argument::Symbolic(expression)]);
+            }
+        }
+        instruction.spelling = self.operator;
+        instruction.symbolic = Some(match arguments[..] {
+            [Argument::Symbolic(only)] => only,
+            _ => self.scanner.context.group(&arguments),
+        });
+    }
+
+    fn overlaps(&self, row: Row) -> bool {
+        let (mut written, mut apart) = (Units::NONE, Units::NONE);
+        for operand in D::TABLES.uses(row.syntax) {
+            let units = operand.field.units(self.values[operand.slot]);
+            if operand.access() != Access::Read {
+                if written.meets(units) {
+                    return true;
+                }
+                written |= units;
+            } else if operand.is_apart() {
+                apart |= units;
+            }
+        }
+        written.meets(apart)
+    }
+}
