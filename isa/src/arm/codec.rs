@@ -45,9 +45,9 @@ pub fn decode(kind: Kind, stored: u32, bits: u32) -> i64 {
             pattern @ 0..4 => byte * REPEATS[pattern as usize],
             _ => (byte | 0x80).rotate_right(stored >> 7),
         },
-        Kind::InsertWidth => stored + 1 - lowest_bit(bits),
+        Kind::InsertWidth => (stored + 1).saturating_sub(lowest_bit(bits)),
         Kind::ExtractWidth => stored + 1,
-        Kind::Singles | Kind::Doubles => return ((1 << (stored & 0x7f)) - 1) << (stored >> 7),
+        Kind::Singles | Kind::Doubles => return ((1 << (stored & 0x7f).min(32)) - 1) << (stored >> 7),
         Kind::TwoVectors => 0b11 << stored,
         Kind::FourVectors => 0b1111 << stored,
         Kind::NextSingle => (bits << 1 & 0x1e | bits >> 5 & 1) + 1,
@@ -58,7 +58,7 @@ pub fn decode(kind: Kind, stored: u32, bits: u32) -> i64 {
         Kind::Splat32 | Kind::Mask32 | Kind::Splat16 => match stored >> 8 {
             12 => byte << 8 | 0xff,
             13 => byte << 16 | 0xffff,
-            mode => byte << (mode / 2 * 8),
+            mode => byte << (mode / 2 % 4 * 8),
         },
         Kind::Splat64 => {
             return (0..8).filter(|place| byte >> place & 1 != 0).map(|place| 0xff_i64 << (8 * place)).sum();

@@ -159,7 +159,8 @@ impl<'a> Parts<'a> {
             && (self.types.len() != 1 + letter.len() + size.len() && offer(&[b".", letter, size], 0)
                 || matches!(letter, b"s" | b"u") && offer(&[b".i", size], 0)
                 || !letter.is_empty() && offer(&[b".", size], 0)
-                || offer(&[], mark::TYPED))
+                // On a scalar float register, a narrow type is never idle: it names another instruction.
+|| offer(&[], if matches!(size, b"8" | b"16") { mark::TYPED | mark::VPT } else { mark::TYPED }))
     }
 }
 

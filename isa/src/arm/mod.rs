@@ -7,11 +7,13 @@ mod mnemonic;
 mod operand;
 mod reference;
 mod register;
+#[cfg(test)]
+mod tests;
 pub mod unit;
 
 pub(crate) use dialect::Arm;
 
-#[allow(unused_imports, reason = "the tables use some of the shared names")]
+#[allow(unused_imports, clippy::identity_op, reason = "generated")]
 mod tables {
     use super::{dialect::mark, feature, operand::Kind, register::class, unit};
     use crate::engine::generated::*;

@@ -160,6 +160,8 @@ pub fn write_own(kind: Kind, value: i64, out: &mut dyn Write) -> fmt::Result {
             }
             write!(out, "{}{}.{fraction:0digits$}", if float < 0.0 { "-" } else { "" }, steps / 128)
         }
-        _ => write!(out, "{value:#x}"),
+        // These appear in aliases alone, and an instruction is printed from the row that encodes it.
+        Kind::Constant | Kind::PoolWord | Kind::PoolDouble => Err(fmt::Error),
+        _ => write!(out, "{value}"),
     }
 }

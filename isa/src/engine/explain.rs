@@ -4,7 +4,7 @@ use alloc::{format, string::String, vec::Vec};
 
 use super::{
     Codec, Dialect, Field, Filter, Mnemonic, Scanner, Syntax,
-    matcher::{Attempt, Mismatch},
+    matcher::{Attempt, Failure, Mismatch},
     tables::Traits,
 };
 use crate::ParseError;
@@ -12,22 +12,23 @@ use crate::ParseError;
 /// The best account so far of why a statement does not fit.
 pub struct Miss {
     /// Accounts from rows that fit better compare greater.
-    merit: (usize, u64),
+    merit: (usize, usize, u64),
     pub error: ParseError,
 }
 
-impl<K> Mismatch<K> {
+impl<K> Failure<K> {
     /// Of faults at one place, the heaviest is the most helpful: the widest field that was still too narrow.
-    pub fn weight(&self) -> u64 {
-        match self {
-            Self::Recipe => 0,
-            Self::Trailing => 1,
-            Self::Text(_) => 2,
-            Self::Sort(field) => 3 + u64::from(field.width),
-            Self::Tie => 100,
-            Self::Symbolic => 101,
-            Self::Value(field) => 102 + u64::from(field.width),
-        }
+    pub fn merit(&self) -> (usize, usize, u64) {
+        let weight = match self.mismatch {
+            Mismatch::Recipe => 0,
+            Mismatch::Trailing => 1,
+            Mismatch::Text(_) => 2,
+            Mismatch::Sort(field) => 3 + u64::from(field.width),
+            Mismatch::Tie => 100,
+            Mismatch::Symbolic => 101,
+            Mismatch::Value(field) => 102 + u64::from(field.width),
+        };
+        (self.reach, self.offset, weight)
     }
 }
 
@@ -45,7 +46,8 @@ impl Miss {
             }
             attempt.scanner.at = start;
         }
-        let (offset, mismatch) = attempt.furthest.unwrap_or((start, Mismatch::Recipe));
+        let failure = attempt.furthest.unwrap_or(Failure { reach: start, offset: start, mismatch: Mismatch::Recipe });
+        let Failure { offset, mismatch, .. } = failure;
         let message = match mismatch {
             Mismatch::Text(letter) => format!("expected `{}`", char::from(letter)),
             Mismatch::Trailing => "unexpected text after the operands".into(),
@@ -58,7 +60,7 @@ impl Miss {
             Mismatch::Tie => "this operand must repeat an earlier one".into(),
             Mismatch::Recipe => format!("`{}` has no encoding for these operands", mnemonic.name),
         };
-        Self { merit: (offset, mismatch.weight()), error: ParseError { offset, message } }.or(shut_out)
+        Self { merit: failure.merit(), error: ParseError { offset, message } }.or(shut_out)
     }
 
     fn filtered<D: Dialect>(traits: &Traits, filter: Filter) -> Self {
@@ -72,7 +74,7 @@ impl Miss {
             let names: Vec<&str> = missing.map(|(_, name)| *name).collect();
             (2, format!("the instruction needs {}, which is not enabled", names.join(" and ")))
         };
-        Self { merit: (usize::MAX, merit), error: ParseError { offset: 0, message } }
+        Self { merit: (usize::MAX, 0, merit), error: ParseError { offset: 0, message } }
     }
 
     /// The better of two accounts.

@@ -84,24 +84,37 @@ pub struct Attempt<'a, 'text, D: Dialect, const EXPLAIN: bool> {
     symbolic: u8,
     operator: u8,
     unpredictable: bool,
-    pub furthest: Option<(usize, Mismatch<D::Kind>)>,
+    /// The place of this row's first operand that is only out of range.
+    excused: Option<(usize, Mismatch<D::Kind>)>,
+    pub furthest: Option<Failure<D::Kind>>,
+}
+
+/// A row's fault, with how far the row got if operands that are only out of range are excused.
+#[derive(Clone, Copy)]
+pub struct Failure<K: 'static> {
+    pub reach: usize,
+    pub offset: usize,
+    pub mismatch: Mismatch<K>,
 }
 
 impl<'a, 'text, D: Dialect, const EXPLAIN: bool> Attempt<'a, 'text, D, EXPLAIN> {
     pub fn new(dialect: &'a D, scanner: &'a mut Scanner<'text>) -> Self {
-        let (values, furthest) = ([0; SLOTS], None);
-        Self { dialect, scanner, bits: 0, values, symbolic: 0, operator: 0, unpredictable: false, furthest }
+        let (values, excused, furthest) = ([0; SLOTS], None, None);
+        Self { dialect, scanner, bits: 0, values, symbolic: 0, operator: 0, unpredictable: false, excused, furthest }
     }
 
     /// The row that encodes the statement, if this row or alias fits it.
     #[inline(always)]
     pub fn fit(&mut self, index: u16, row: Row) -> Option<u16> {
         (self.bits, self.symbolic, self.operator, self.unpredictable) = (row.bits, 0, 0, false);
+        self.excused = None;
         let start = self.scanner.at;
         self.pieces(row.syntax)?;
         let Some(target) = row.target else { return Some(index) };
-        self.scanner.at = start;
-        self.follow_recipe(row, D::TABLES.row(target)).or_else(|| self.fail(Mismatch::Recipe))?;
+        if self.follow_recipe(row, D::TABLES.row(target)).is_none() {
+            self.excused = Some((start, Mismatch::Recipe));
+            return self.fail(Mismatch::Recipe);
+        }
         Some(target)
     }
 
@@ -109,8 +122,9 @@ impl<'a, 'text, D: Dialect, const EXPLAIN: bool> Attempt<'a, 'text, D, EXPLAIN> 
     fn fail<T>(&mut self, mismatch: Mismatch<D::Kind>) -> Option<T> {
         if EXPLAIN {
             self.scanner.peek();
-            let new = (self.scanner.at, mismatch);
-            if self.furthest.is_none_or(|(at, known)| (at, known.weight()) < (new.0, mismatch.weight())) {
+            let (offset, mismatch) = self.excused.unwrap_or((self.scanner.at, mismatch));
+            let new = Failure { reach: self.scanner.at, offset, mismatch };
+            if self.furthest.is_none_or(|known| known.merit() < new.merit()) {
                 self.furthest = Some(new);
             }
         }
@@ -127,16 +141,26 @@ impl<'a, 'text, D: Dialect, const EXPLAIN: bool> Attempt<'a, 'text, D, EXPLAIN> 
                 Piece::Operand(operand) => {
                     let start = self.scanner.at;
                     let outcome = self.read(operand.field).ok_or(Mismatch::Sort(operand.field));
-                    if let Err(mismatch) = outcome.and_then(|term| self.accept(operand, term)) {
-                        self.scanner.at = start;
-                        return self.fail(mismatch);
+                    match outcome.and_then(|term| self.accept(operand, term)) {
+                        Ok(()) => {}
+                        Err(mismatch @ Mismatch::Value(_)) if EXPLAIN => {
+                            let blanks =
+                                self.scanner.text[start..].iter().take_while(|byte| byte.is_ascii_whitespace());
+                            self.excused.get_or_insert((start + blanks.count(), mismatch));
+                        }
+                        Err(mismatch) => {
+                            self.scanner.at = start;
+                            return self.fail(mismatch);
+                        }
                     }
                 }
                 Piece::Group { length, ditto } => {
                     let saved = (self.scanner.at, self.bits, self.symbolic, self.operator, self.unpredictable);
+                    let excused = self.excused;
                     if self.pieces(syntax).is_some() {
                         return Some(());
                     }
+                    self.excused = excused;
                     (self.scanner.at, self.bits, self.symbolic, self.operator, self.unpredictable) = saved;
                     for operand in D::TABLES.uses(&syntax[..length]) {
                         let value = if ditto { self.values[0] } else { operand.field.default.into() };
@@ -147,7 +171,8 @@ impl<'a, 'text, D: Dialect, const EXPLAIN: bool> Attempt<'a, 'text, D, EXPLAIN> 
             }
         }
         self.scanner.peek();
-        if self.scanner.at == self.scanner.text.len() { Some(()) } else { self.fail(Mismatch::Trailing) }
+        let fits = self.scanner.at == self.scanner.text.len() && !(EXPLAIN && self.excused.is_some());
+        if fits { Some(()) } else { self.fail(Mismatch::Trailing) }
     }
 
     #[inline(always)]

@@ -17,6 +17,8 @@ mod replay;
 mod scanner;
 mod set;
 mod tables;
+#[cfg(test)]
+pub(crate) mod tests;
 
 pub(crate) use decoded::FORCED;
 pub(crate) use dialect::{Class, Dialect, Reference};
@@ -30,6 +32,7 @@ pub(crate) use set::Engine;
 pub(crate) use tables::{Mnemonic, Tables};
 
 /// The names that generated tables use.
+#[allow(unused_imports, reason = "each architecture uses some")]
 pub(crate) mod generated {
     pub(crate) use super::{
         field::{Codec, Field, Syntax, run},
