@@ -1,10 +1,33 @@
 //! Assembly text to a program, and a program to text or an ELF object.
 //!
+//! `parse` builds a [`Program`], which the optimizer may edit. `layout` gives its statements addresses, `object`
+//! encodes them, and `print` writes them back as text. Each architecture adds a `Dialect`.
+//!
 //! This crate is internal to Lathe and may change in any release. Programs use `lathe-driver`.
 
 #![no_std]
 #![forbid(unsafe_code)]
+#![cfg_attr(
+    not(all(feature = "arm", feature = "riscv", feature = "power")),
+    allow(unused, reason = "each architecture uses only some of the shared services")
+)]
 
+extern crate alloc;
+
+#[cfg(feature = "arm")]
+mod arm;
+mod attributes;
+mod dialect;
+mod layout;
+mod limits;
+mod message;
+mod object;
+mod options;
+mod parse;
+mod print;
 mod program;
 
-pub use program::{Detail, Frame, Kind, Place, SectionId, Statement, SymbolId, Unwind};
+pub use layout::Measure;
+pub use message::{Message, Severity};
+pub use options::{Files, Options};
+pub use program::{Detail, Frame, Kind, Place, Program, Section, SectionId, Statement, SymbolId, SymbolRef, Unwind};

@@ -15,7 +15,7 @@ pub struct SectionId(pub u32);
 pub struct Detail(pub u32);
 
 /// Where a statement was written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place(pub u32);
 
 /// One thing that the source says.

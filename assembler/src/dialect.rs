@@ -1,0 +1,212 @@
+//! What an architecture adds to the assembler: constant [`Facts`], and the decisions of a [`Dialect`].
+//!
+//! A dialect has no state of its own. What its flags and directives remember is a field of [`Program`].
+
+use alloc::string::String;
+
+use lathe_isa::{ExpressionId, Features, Fixup, Instruction, InstructionSet, Origin, Target};
+use object::elf::{Machine, RelocationType};
+
+use crate::{
+    object::Object,
+    parse::Directive,
+    program::{Program, SymbolId},
+};
+
+/// The dialect of a target, unless its Cargo feature is off.
+pub fn of(target: Target) -> Option<&'static dyn Dialect> {
+    match target {
+        #[cfg(feature = "arm")]
+        Target::CortexM55 => Some(&crate::arm::Arm),
+        _ => None,
+    }
+}
+
+/// What is constant about a target's syntax and objects.
+pub struct Facts {
+    /// Starts a comment anywhere. `#` at the start of a statement always does.
+    pub comment: u8,
+    /// `//` starts a comment too.
+    pub double_slash_comments: bool,
+    /// `name .req register` gives a register another name.
+    pub register_aliases: bool,
+    /// Characters besides those of names that keep a blank before or after them between macro arguments.
+    pub argument_characters: &'static [u8],
+    /// Directives of its own, which hide general ones of the same name. `.word` is one of them.
+    pub directives: &'static [Directive],
+    /// Relocation operators in data.
+    pub data_operators: &'static [DataOperator],
+    /// How GNU as arrives at the sizes of branches.
+    pub relaxation: Relaxation,
+    /// A code section's size is a multiple of its alignment.
+    pub pads_code_sections: bool,
+    /// The linker may shorten code, so a relocation names its own symbol, never a section and an offset.
+    pub linker_relaxes: bool,
+    /// Relocations carry their addends, rather than finding them in the section.
+    pub explicit_addends: bool,
+    /// The ELF machine.
+    pub machine: Machine,
+    /// The unit of code addresses in DWARF.
+    pub code_alignment: u8,
+    /// The unit of frame offsets in DWARF.
+    pub data_alignment: i8,
+    /// The DWARF column of the return address.
+    pub return_column: u16,
+    /// The encoded frame rules that hold at every function's entry.
+    pub initial_frame: &'static [u8],
+    /// The version of a frame's common entry.
+    pub frame_version: u8,
+}
+
+/// A relocation operator that follows an operand in a data directive, as in `.word x(GOT)` or `.quad x@toc`.
+pub struct DataOperator {
+    /// Its text, in either case. One with no text is used by a directive alone.
+    pub suffix: &'static str,
+    /// The size of datum that the row is for.
+    pub bytes: u8,
+    /// Its relocation.
+    pub relocation: RelocationType,
+}
+
+/// Where a branch believes a later label to be while sizes are still changing. It decides cases on the border.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Relaxation {
+    /// All start short; the label has moved as far as the branch has, and a long form that did not move stays long.
+    Predictive,
+    /// The label is where the last pass left it, at first near zero.
+    Lagging,
+}
+
+/// What a stretch of a code section holds, for mapping symbols.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Contents {
+    Code,
+    Data,
+}
+
+/// An architecture's decisions. The defaults suit one with neither relaxation nor mapping symbols.
+pub trait Dialect: Sync {
+    fn facts(&self) -> &'static Facts;
+
+    /// Applies the GNU flags in `program.options`, and leaves in `program.features` what they enable.
+    fn configure(&self, program: &mut Program) -> Result<(), String>;
+
+    /// The DWARF number of a register that a `.cfi_` directive names.
+    fn frame_register(&self, set: &dyn InstructionSet, name: &[u8]) -> Option<u16> {
+        set.dwarf_number(set.register_named(name)?.first)
+    }
+
+    /// Last changes to the program before layout, after any optimization.
+    fn before_layout(&self, _program: &mut Program) {}
+
+    /// The alignment that an instruction gives its section, as a power of two.
+    fn instruction_alignment(&self, features: Features) -> u8;
+
+    /// Whether layout chooses the size of an instruction that has a symbolic operand.
+    fn may_grow(&self, set: &dyn InstructionSet, instruction: Instruction) -> bool {
+        set.widen(instruction).is_some()
+    }
+
+    /// Whether such an instruction may be sized by its distance from a symbol in its own section.
+    fn may_shorten(&self, program: &Program, _instruction: Instruction, symbol: SymbolId) -> bool {
+        !program.symbol(symbol).is_weak()
+    }
+
+    /// Its size at `address`, given the address of its operand if that counts.
+    fn relaxed_size(&self, set: &dyn InstructionSet, instruction: Instruction, address: u32, to: Option<i64>) -> u8 {
+        let mut form = instruction;
+        while !to.is_some_and(|to| reaches(set, form, address, to))
+            && let Some(wider) = set.widen(form)
+        {
+            form = wider;
+        }
+        set.size(form)
+    }
+
+    /// The bytes that an alignment in code takes wherever it lies, if the linker is left to trim them.
+    fn reserved_padding(&self, _features: Features, _power: u8) -> Option<u32> {
+        None
+    }
+
+    /// Appends `bytes` of padding that can be executed. `reserved` says that they are those of `reserved_padding`.
+    fn pad_code(&self, object: &mut Object, bytes: u32, reserved: bool);
+
+    /// Appends an instruction with a symbolic operand, in the form that has `size` bytes.
+    fn encode(&self, object: &mut Object, instruction: Instruction, size: u8) -> Result<(), String> {
+        object.encode(instruction, size)
+    }
+
+    /// Whether a field that a relocation could fill is filled here, given a target in the same section.
+    fn resolves_locally(&self, program: &Program, _relocation: RelocationType, symbol: SymbolId) -> bool {
+        let symbol = program.symbol(symbol);
+        !symbol.is_global() && !symbol.is_indirect_function()
+    }
+
+    /// What is added to a symbol's address when an instruction takes it without a relocation.
+    fn address_bias(&self, _program: &Program, _instruction: Instruction, _symbol: SymbolId) -> i64 {
+        0
+    }
+
+    /// The relocation of a datum that holds an address.
+    fn data_relocation(&self, bytes: u8) -> Option<RelocationType>;
+
+    /// The relocation that does what `absolute` does, but measures from its own place.
+    fn relative_relocation(&self, absolute: RelocationType, symbol: &[u8]) -> Option<RelocationType>;
+
+    /// The pair of relocations that gives a field the difference of two addresses, where the linker relaxes.
+    fn difference_relocations(&self, _field: Field) -> Option<[RelocationType; 2]> {
+        None
+    }
+
+    /// Whether a relocation against a local symbol must name that symbol rather than its section.
+    fn needs_symbol(&self, program: &Program, relocation: RelocationType, symbol: SymbolId) -> bool;
+
+    /// Whether a relocation is for thread-local storage, which an undefined symbol's type must then say.
+    fn is_thread_local(&self, relocation: RelocationType) -> bool;
+
+    /// The name of the mapping symbol that starts such contents.
+    fn mapping_symbol(&self, _contents: Contents) -> Option<&'static str> {
+        None
+    }
+
+    /// What a function's symbol adds to its address.
+    fn function_bias(&self) -> u64 {
+        0
+    }
+
+    /// Adds what the architecture puts in every object, such as attributes, and gives the header's flags.
+    fn finish(&self, object: &mut Object) -> u32;
+
+    /// Handles an `Anchored::Dialect` statement once every section is encoded.
+    fn anchored(&self, _object: &mut Object, _symbol: SymbolId, _value: ExpressionId) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+/// A field that holds a difference.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Field {
+    /// This many whole bytes.
+    Bytes(u8),
+    /// The operand of a frame instruction, of this many bytes.
+    FrameStep(u8),
+    /// The low six bits of a frame instruction.
+    SixBits,
+    /// An unsigned LEB128 number.
+    Leb,
+}
+
+/// The address that a fixup's value is measured from.
+pub fn origin(fixup: &Fixup, address: u32) -> i64 {
+    match fixup.origin {
+        Origin::Absolute => 0,
+        Origin::Relative { bias, align } => (i64::from(address) + i64::from(bias)) & -i64::from(align),
+    }
+}
+
+/// Whether the first symbolic operand of an instruction at `address` can be `to`.
+pub fn reaches(set: &dyn InstructionSet, instruction: Instruction, address: u32, to: i64) -> bool {
+    set.fixups(instruction).first().is_some_and(|fixup| {
+        fixup.origin != Origin::Absolute && set.resolve(instruction, 0, to.wrapping_sub(origin(fixup, address))).is_ok()
+    })
+}

@@ -1,0 +1,51 @@
+//! What the caller supplies besides the source.
+
+use alloc::{string::String, vec::Vec};
+
+use lathe_isa::Target;
+
+/// How to assemble.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The processor.
+    pub target: Target,
+    /// GNU flags that belong to the architecture, each one word, such as `-march=rv64gc`.
+    pub machine_flags: Vec<String>,
+    /// Symbols that are defined before the first line.
+    pub symbols: Vec<(String, i64)>,
+    /// Describe the source's own lines, unless it has a numbered `.file`.
+    pub describe_source: bool,
+    /// The DWARF version of line tables.
+    pub dwarf_version: Option<u8>,
+    /// The directory that relative file names in debug information start from.
+    pub directory: String,
+    /// Replacements for the start of file names in debug information; the last that fits is used.
+    pub prefix_map: Vec<(String, String)>,
+    /// Keep `.L` labels in the symbol table.
+    pub keep_temporaries: bool,
+    /// Whether to mark the stack as executable or not, if at all.
+    pub executable_stack: Option<bool>,
+}
+
+impl Options {
+    /// The defaults for a target.
+    pub fn new(target: Target) -> Self {
+        Self {
+            target,
+            machine_flags: Vec::new(),
+            symbols: Vec::new(),
+            describe_source: false,
+            dwarf_version: None,
+            directory: String::new(),
+            prefix_map: Vec::new(),
+            keep_temporaries: false,
+            executable_stack: None,
+        }
+    }
+}
+
+/// Reads the files that `.include` and `.incbin` name.
+pub trait Files {
+    /// The contents of the file, or why it cannot be read.
+    fn read(&mut self, name: &str) -> Result<Vec<u8>, String>;
+}

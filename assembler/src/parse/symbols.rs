@@ -1,0 +1,361 @@
+//! Labels, assignments, and directives that describe symbols.
+
+use alloc::{format, string::String};
+
+use object::elf::{self, SymbolType, SymbolVisibility};
+
+use super::{
+    Cursor, Directive, Parser,
+    scan::is_blank,
+    space::{checked_power, power_of},
+};
+use crate::{
+    message::shown,
+    program::{Anchored, Binding, Definition, Expression, Kind, Naming, Padding, Pattern, Program, Sections, SymbolId},
+};
+
+pub const DIRECTIVES: &[Directive] = &[
+    (".global", |parser, cursor| bind(parser, cursor, Binding::Global)),
+    (".globl", |parser, cursor| bind(parser, cursor, Binding::Global)),
+    (".weak", |parser, cursor| bind(parser, cursor, Binding::Weak)),
+    (".local", |parser, cursor| bind(parser, cursor, Binding::Local)),
+    (".hidden", |parser, cursor| restrict(parser, cursor, elf::STV_HIDDEN)),
+    (".internal", |parser, cursor| restrict(parser, cursor, elf::STV_INTERNAL)),
+    (".protected", |parser, cursor| restrict(parser, cursor, elf::STV_PROTECTED)),
+    (".set", |parser, cursor| parser.set(cursor).map(|_| ())),
+    (".equ", |parser, cursor| parser.set(cursor).map(|_| ())),
+    (".equiv", set_once),
+    (".eqv", formula),
+    (".weakref", weak_reference),
+    (".symver", version),
+    (".type", symbol_type),
+    (".size", size),
+    (".comm", common),
+    (".common", common),
+    (".lcomm", local_common),
+    (".reloc", relocation),
+];
+
+const TYPES: &[(&str, &str, SymbolType)] = &[
+    ("function", "STT_FUNC", elf::STT_FUNC),
+    ("object", "STT_OBJECT", elf::STT_OBJECT),
+    ("tls_object", "STT_TLS", elf::STT_TLS),
+    ("notype", "STT_NOTYPE", elf::STT_NOTYPE),
+    ("common", "STT_COMMON", elf::STT_OBJECT),
+    ("gnu_indirect_function", "STT_GNU_IFUNC", elf::STT_GNU_IFUNC),
+    ("gnu_unique_object", "gnu_unique_object", elf::STT_OBJECT),
+];
+
+impl Program<'_> {
+    /// Gives a symbol a value, which uses from here on see. Gives the symbol that has the name now.
+    pub(crate) fn assign(&mut self, mut symbol: SymbolId, mut value: Expression) -> SymbolId {
+        if let Definition::Equal(old) = self.symbols[symbol].definition {
+            // A pointer that steps along, as in `.set p, p + 4`, makes no chain.
+            if let (Expression::Symbol(named, step), Expression::Symbol(base, offset)) = (value, self.expressions[old])
+                && named == symbol
+            {
+                value = Expression::Symbol(base, offset.wrapping_add(step));
+            }
+            if self.symbols[symbol].captured {
+                symbol = self.symbols.supersede(symbol);
+            }
+        }
+        self.symbols[symbol].definition = Definition::Equal(self.expressions.add(value));
+        symbol
+    }
+
+    fn relocation_named(&self, name: &[u8]) -> Option<elf::RelocationType> {
+        let names = elf::machine_names(self.facts.machine).r;
+        let is_named = |&kind: &elf::RelocationType| names.name(kind).is_some_and(|known| known.as_bytes() == name);
+        (0..=u8::MAX.into()).map(elf::RelocationType).find(is_named)
+    }
+
+    /// Makes sure that a symbol has no definition yet.
+    pub(crate) fn check_undefined(&self, symbol: SymbolId) -> Result<(), String> {
+        match self.symbols[symbol].definition {
+            Definition::Undefined => Ok(()),
+            _ => Err(format!("`{}` is already defined", self.symbols.shown(symbol))),
+        }
+    }
+}
+
+impl Parser<'_, '_> {
+    #[inline]
+    pub(super) fn label(&mut self, cursor: &mut Cursor) -> Result<(), String> {
+        let program = &mut *self.program;
+        let mut label = if cursor.text[0].is_ascii_digit() {
+            let number = str::from_utf8(cursor.text).ok().and_then(|digits| digits.parse().ok());
+            program.symbols.pass_numeric(number.ok_or("a label that starts with a digit must be a number")?)
+        } else {
+            program.symbol_operand(cursor)?
+        };
+        cursor.at = 0;
+        match program.symbols[label].definition {
+            Definition::Undefined => {}
+            Definition::Equal(_) => label = program.symbols.supersede(label),
+            Definition::Label { section, fragment, offset }
+                if (section, fragment, offset)
+                    == (program.current, program.sections[section].fragment, program.sections[section].offset) =>
+            {
+                return Ok(());
+            }
+            _ => program.check_undefined(label)?,
+        }
+        if self.function_follows && !program.symbol(label).is_temporary() {
+            self.function_follows = false;
+            if !program.symbol(label).is_function() {
+                program.symbols[label].kind = elf::STT_FUNC;
+            }
+        }
+        match program.structure_offset {
+            Some(offset) => _ = program.assign(label, Expression::Constant(offset)),
+            None => program.place_label(label),
+        }
+        Ok(())
+    }
+
+    /// Reads `name, value`, and gives the symbol unless it is `.`.
+    pub fn set(&mut self, cursor: &mut Cursor) -> Result<Option<SymbolId>, String> {
+        let name = cursor.name()?;
+        cursor.expect(b',')?;
+        self.assign(&name, cursor)
+    }
+
+    fn assign(&mut self, name: &[u8], cursor: &mut Cursor) -> Result<Option<SymbolId>, String> {
+        let value = self.program.expression(cursor)?;
+        if name == b"." {
+            return self.move_to(value, 0).map(|()| None);
+        }
+        let symbol = self.program.symbols.intern(name);
+        if !matches!(self.program.symbols[symbol].definition, Definition::Equal(_)) {
+            self.program.check_undefined(symbol).inspect_err(|_| cursor.at = 0)?;
+        }
+        self.program.symbols.assigned_at.insert(symbol, self.program.place);
+        Ok(Some(self.program.assign(symbol, value)))
+    }
+
+    fn define_formula(&mut self, name: &[u8], cursor: &mut Cursor) -> Result<(), String> {
+        let symbol = self.program.symbols.intern(name);
+        self.program.check_undefined(symbol)?;
+        let text = cursor.rest();
+        self.program.expression(cursor)?;
+        self.program.symbols[symbol].definition = Definition::Formula;
+        self.program.symbols.formulas.insert(symbol, text.into());
+        self.program.symbols.assigned_at.insert(symbol, self.program.place);
+        Ok(())
+    }
+
+    /// Gives each `.eqv` its value at the end of the file, for earlier uses and the symbol table.
+    pub(super) fn define_formulas(&mut self) {
+        let program = &mut *self.program;
+        let mut formulas: alloc::vec::Vec<_> = program.symbols.formulas.clone().into_iter().collect();
+        formulas.sort_unstable();
+        for (symbol, text) in formulas {
+            match program.expression(&mut Cursor::new(&text)) {
+                Ok(value) => _ = program.assign(symbol, value),
+                Err(cause) => program.report(crate::Severity::Error, program.symbols.assigned_at[&symbol], cause),
+            }
+        }
+    }
+
+    /// Reserves space for a local symbol after everything else in `.bss`.
+    fn reserve(&mut self, symbol: SymbolId, size: i64, power: u8) -> Result<(), String> {
+        let (current, structure_offset) = (self.program.current, self.program.structure_offset);
+        let tail = self.program.sections.subsection(Sections::BSS, 1);
+        self.program.enter_section(tail);
+        self.program.push_alignment(power, Padding::default());
+        self.program.place_label(symbol);
+        self.repeat(Expression::Constant(size), Pattern::ZERO)?;
+        let size = self.program.expressions.add(Expression::Constant(size));
+        self.program.push(Kind::Size(symbol, size));
+        self.program.symbols[symbol].kind = elf::STT_OBJECT;
+        self.program.enter_section(current);
+        self.program.structure_offset = structure_offset;
+        Ok(())
+    }
+}
+
+/// `name = value`, or `name == formula`.
+pub fn assignment(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    cursor.at = 0;
+    let name = cursor.name()?;
+    cursor.expect(b'=')?;
+    if cursor.eat(b'=') { parser.define_formula(&name, cursor) } else { parser.assign(&name, cursor).map(|_| ()) }
+}
+
+/// Whether the text after a name and a dot makes the statement a `.req`.
+pub fn is_register_alias(text: &[u8]) -> bool {
+    text.len() > 3 && text[..3].eq_ignore_ascii_case(b"req") && is_blank(text[3])
+}
+
+/// `name .req register`. The name works as it is written, in upper case and in lower case.
+pub fn register_alias(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    cursor.at = 0;
+    let (name, _, register) = (cursor.name()?, cursor.word(), cursor.word());
+    let aliases = &mut parser.program.register_aliases;
+    let register = aliases.get(register).map_or(register, |known| known).to_ascii_lowercase();
+    let is_coprocessor = matches!(&register[..], [b'p' | b'c', b'0'..=b'9', ..]);
+    if parser.program.set.register_named(&register).is_none() && !is_coprocessor {
+        return Err(cursor.unknown("register", &register));
+    }
+    if aliases.get(&*name).is_some_and(|old| *old != register) {
+        parser.program.warn(format!("`{}` keeps the register that it had first", shown(&name)));
+        return Ok(());
+    }
+    for spelling in [name.to_vec(), name.to_ascii_lowercase(), name.to_ascii_uppercase()] {
+        aliases.entry(spelling).or_insert_with(|| register.clone());
+    }
+    Ok(())
+}
+
+fn each_symbol(
+    parser: &mut Parser,
+    cursor: &mut Cursor,
+    change: impl Fn(&mut Program, SymbolId),
+) -> Result<(), String> {
+    loop {
+        let symbol = parser.program.symbol_operand(cursor)?;
+        change(parser.program, symbol);
+        if !cursor.eat(b',') || cursor.is_at_end() {
+            return Ok(());
+        }
+    }
+}
+
+fn bind(parser: &mut Parser, cursor: &mut Cursor, binding: Binding) -> Result<(), String> {
+    each_symbol(parser, cursor, |program, symbol| {
+        let old = &mut program.symbols[symbol].binding;
+        if !matches!((*old, binding), (Binding::Weak, _) | (Binding::Unique, Binding::Global | Binding::Weak)) {
+            *old = binding;
+        }
+    })
+}
+
+fn restrict(parser: &mut Parser, cursor: &mut Cursor, visibility: SymbolVisibility) -> Result<(), String> {
+    each_symbol(parser, cursor, |program, symbol| {
+        let symbol = &mut program.symbols[symbol];
+        symbol.other = symbol.other.with_visibility(visibility);
+        symbol.kept = true;
+    })
+}
+
+fn set_once(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    let symbol = parser.program.symbol_operand(&mut cursor.clone())?;
+    parser.program.check_undefined(symbol)?;
+    parser.set(cursor).map(|_| ())
+}
+
+fn formula(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    let name = cursor.name()?;
+    cursor.expect(b',')?;
+    parser.define_formula(&name, cursor)
+}
+
+fn weak_reference(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    let program = &mut *parser.program;
+    let alias = program.symbol_operand(cursor)?;
+    program.check_undefined(alias)?;
+    cursor.expect(b',')?;
+    let target = program.symbol_operand(cursor)?;
+    program.assign(alias, Expression::Symbol(target, 0));
+    program.symbols[alias].naming = Naming::WeakReference;
+    Ok(())
+}
+
+fn version(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    let program = &mut *parser.program;
+    let symbol = program.symbol_operand(cursor)?;
+    cursor.expect(b',')?;
+    let versioned = cursor.token()?;
+    if !versioned.contains(&b'@') || versioned.contains(&0) {
+        return Err(format!("`{}` is not a name with a version", shown(&versioned)));
+    }
+    program.symbols.versions.push((symbol, versioned.into_owned()));
+    Ok(())
+}
+
+fn symbol_type(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    let symbol = parser.program.symbol_operand(cursor)?;
+    cursor.eat(b',');
+    if cursor.is_at_end() && parser.program.facts.comment == b'@' {
+        return Err("expected a type such as `%function`; `@` starts a comment".into());
+    }
+    _ = cursor.eat(b'@') || cursor.eat(b'%') || cursor.eat(b'#');
+    let name = cursor.name()?;
+    let is = |known: &str| known.as_bytes().eq_ignore_ascii_case(&name);
+    let row = TYPES.iter().find(|row| is(row.0) || is(row.1)).ok_or_else(|| cursor.unknown("symbol type", &name))?;
+    let symbol = &mut parser.program.symbols[symbol];
+    symbol.kind = row.2;
+    if is("gnu_unique_object") {
+        symbol.binding = Binding::Unique;
+    }
+    Ok(())
+}
+
+fn size(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    let program = &mut *parser.program;
+    let symbol = program.symbol_operand(cursor)?;
+    cursor.expect(b',')?;
+    let value = program.expression(cursor)?;
+    let value = program.expressions.add(value);
+    program.push(Kind::Size(symbol, value));
+    Ok(())
+}
+
+/// Reads `name, size` and an optional alignment.
+fn reservation(program: &mut Program, cursor: &mut Cursor) -> Result<(SymbolId, i64, Option<i64>), String> {
+    let symbol = program.symbol_operand(cursor)?;
+    cursor.eat(b',');
+    let size = program.number::<u64>(cursor, "a size")? as i64;
+    Ok((symbol, size, program.further_constant(cursor)?))
+}
+
+fn common(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    let program = &mut *parser.program;
+    let (symbol, size, alignment) = reservation(program, cursor)?;
+    if matches!(program.symbols[symbol].definition, Definition::Common { .. }) {
+        return Ok(());
+    }
+    program.check_undefined(symbol)?;
+    if program.symbols[symbol].binding == Binding::Local {
+        return parser.reserve(symbol, size, power_of(alignment.unwrap_or(0))?);
+    }
+    let natural = (size as u64).min(16).next_power_of_two() as i64;
+    let alignment = 1 << power_of(alignment.filter(|&bytes| bytes != 0).unwrap_or(natural))?;
+    let size = program.expressions.add(Expression::Constant(size));
+    let symbol = &mut program.symbols[symbol];
+    (symbol.definition, symbol.binding, symbol.kind) =
+        (Definition::Common { size, alignment }, Binding::Global, elf::STT_OBJECT);
+    Ok(())
+}
+
+fn local_common(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    let (symbol, size, alignment) = reservation(parser.program, cursor)?;
+    parser.program.check_undefined(symbol)?;
+    let power = match alignment {
+        Some(bytes) => power_of(bytes)?,
+        None => checked_power(size.clamp(1, 8).ilog2().into())?,
+    };
+    parser.reserve(symbol, size, power)
+}
+
+fn relocation(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    let program = &mut *parser.program;
+    let at = program.expression(cursor)?;
+    cursor.expect(b',')?;
+    let name = cursor.word();
+    let kind = match &name.to_ascii_uppercase()[..] {
+        b"BFD_RELOC_NONE" => Some(elf::RelocationType(0)),
+        b"BFD_RELOC_8" => program.dialect.data_relocation(1),
+        b"BFD_RELOC_16" => program.dialect.data_relocation(2),
+        b"BFD_RELOC_32" => program.dialect.data_relocation(4),
+        b"BFD_RELOC_64" => program.dialect.data_relocation(8),
+        name => program.relocation_named(name),
+    };
+    let kind = kind.ok_or_else(|| cursor.unknown("relocation", name))?;
+    let value = cursor.eat(b',').then(|| program.expression(cursor)).transpose()?;
+    let (at, value) = (program.expressions.add(at), value.map(|value| program.expressions.add(value)));
+    let anchored = program.details.anchored.add(Anchored::Relocation { at, kind, value });
+    program.push(Kind::Anchored(anchored));
+    Ok(())
+}

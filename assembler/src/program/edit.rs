@@ -1,0 +1,88 @@
+//! What the optimizer needs to make statements and put them in.
+
+use alloc::vec::Vec;
+use core::{mem, ops::Range};
+
+use hashbrown::HashSet;
+use lathe_isa::{Expansion, ExpressionId, Features, ParseState};
+
+use super::{Definition, Expression, Kind, Padding, Program, Space, Statement, SymbolId};
+use crate::parse::OperandReader;
+
+impl Program<'_> {
+    /// A temporary label with a name of its own, for a new [`Kind::Label`] to define.
+    pub fn new_label(&mut self) -> SymbolId {
+        let label = self.symbols.anonymous();
+        self.symbols[label].definition = Definition::Added;
+        label
+    }
+
+    /// An expression that is just `symbol`.
+    pub fn symbol_expression(&mut self, symbol: SymbolId) -> ExpressionId {
+        self.expressions.add(Expression::Symbol(symbol, 0))
+    }
+
+    /// Padding, which can be executed, to a multiple of two to this power.
+    pub fn alignment(&mut self, power: u8) -> Kind {
+        Kind::Align(power, self.details.paddings.add(Padding::default()))
+    }
+
+    /// Parses an instruction outside any block, unless it is wrong or unwise, or uses `.` or a literal pool.
+    pub fn parse_instruction(&mut self, text: &str, features: Features) -> Option<Expansion> {
+        let set = self.set;
+        let mut state = ParseState { features, detached: true, ..ParseState::default() };
+        let mut reader = OperandReader::detached(self);
+        let expansion = set.parse(text.trim().as_bytes(), &mut state, &mut reader).ok()?;
+        (!reader.is_rejected).then_some(expansion)
+    }
+
+    /// Replaces ranges of statements, which are sorted and disjoint, in one pass.
+    pub fn replace(&mut self, edits: Vec<(Range<usize>, Vec<Statement>)>) {
+        if edits.is_empty() {
+            return;
+        }
+        let old = mem::take(&mut self.statements);
+        self.statements.reserve(old.len() + edits.iter().map(|(_, new)| new.len()).sum::<usize>());
+        let mut copied = 0;
+        for (range, new) in edits {
+            let roots = old[range.clone()].iter().chain(&new).map(|statement| self.sources.root(statement.place));
+            self.edited.extend(roots.clone().min().zip(roots.max()).map(|(first, last)| first..last + 1));
+            self.statements.extend_from_slice(&old[copied..range.start]);
+            self.statements.extend(new);
+            copied = range.end;
+        }
+        self.statements.extend_from_slice(&old[copied..]);
+        if self.original.is_empty() {
+            self.original = old;
+        }
+        self.refill_pools();
+    }
+
+    /// Leaves in each pool the literals that are still loaded, in the order that parsing the printed text would give.
+    fn refill_pools(&mut self) {
+        if self.details.literals.0.is_empty() {
+            return;
+        }
+        let mut waiting = alloc::vec![Vec::new(); self.sections.len()];
+        let (mut section, mut seen) = (0, HashSet::new());
+        for statement in &self.statements {
+            match statement.kind {
+                Kind::Section(id) => section = id.0 as usize,
+                Kind::Instruction(instruction) => {
+                    if let Some((label, _)) = instruction.symbolic().and_then(|operand| self.as_symbol(operand))
+                        && let Definition::Literal(literal) = self.symbols[label].definition
+                        && seen.insert(label)
+                    {
+                        waiting[section].push(literal);
+                    }
+                }
+                Kind::Space(space) => {
+                    if let Space::Pool(literals) = &mut self.details.spaces[space] {
+                        *literals = mem::take(&mut waiting[section]);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
