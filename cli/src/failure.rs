@@ -10,7 +10,6 @@ pub enum Failure {
     /// Bad input, or a file that cannot be read or written: exit status 1.
     Input(String),
     /// Bad input whose diagnostics are already printed: exit status 1.
-    #[allow(dead_code)]
     Reported,
 }
 

@@ -1,5 +1,6 @@
 //! The `lathe` program: files, flags and rendering around `lathe-driver`.
 
+mod assemble;
 mod failure;
 mod output;
 mod response;
@@ -14,6 +15,8 @@ type Subcommand = fn(Vec<OsString>) -> Result<(), Failure>;
 /// Name, summary and entry point of each subcommand.
 const SUBCOMMANDS: &[(&str, &str, Subcommand)] = &[
     // In the order that `--help` lists them.
+    ("as", "Assemble, and with -O1 or -O2 optimize", assemble::assemble),
+    ("opt", "Rewrite assembly text", assemble::optimize),
     ("shims", "Make DIR/as and DIR/ld, for `gcc -B DIR`", shims::run),
 ];
 

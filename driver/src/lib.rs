@@ -5,7 +5,13 @@
 
 extern crate alloc;
 
+mod assemble;
 mod diagnostic;
+mod optimize;
+mod options;
 
+pub use assemble::{Includes, NoIncludes, Translation, assemble};
 pub use diagnostic::{Diagnostic, Severity};
 pub use lathe_isa::{Target, UnknownTarget};
+pub use optimize::optimize;
+pub use options::{Level, Options, Warnings};

@@ -1,0 +1,111 @@
+//! `lathe as` and `lathe opt`.
+
+mod flags;
+mod includes;
+
+use std::{
+    ffi::OsString,
+    fs,
+    io::{self, IsTerminal, Read, Write},
+    path::{Path, PathBuf},
+};
+
+use lathe_driver::{Diagnostic, Includes, Level, Options, Translation};
+
+use crate::{failure::Failure, output};
+use flags::{Call, Request};
+use includes::SearchPath;
+
+/// A person reads the first few messages; a program may want them all.
+const MESSAGES_ON_A_TERMINAL: usize = 30;
+
+/// What tells the two subcommands apart.
+struct Tool {
+    usage: &'static str,
+    level: Level,
+    output: &'static str,
+    translate: fn(&str, &[u8], &Options, &mut dyn Includes) -> Translation,
+}
+
+/// Runs `lathe as`.
+pub fn assemble(arguments: Vec<OsString>) -> Result<(), Failure> {
+    let usage = "Usage: lathe as [OPTIONS] [FILE.s ...] [-o FILE.o]\n\nAssembles, by default at -O0 and to a.out.";
+    run(&Tool { usage, level: Level::O0, output: "a.out", translate: lathe_driver::assemble }, arguments)
+}
+
+/// Runs `lathe opt`.
+pub fn optimize(arguments: Vec<OsString>) -> Result<(), Failure> {
+    let usage = "Usage: lathe opt [OPTIONS] [FILE.s] [-o FILE.s]\n\nRewrites assembly, by default at -O1 and to standard output.";
+    run(&Tool { usage, level: Level::O1, output: "-", translate: lathe_driver::optimize }, arguments)
+}
+
+fn run(tool: &Tool, arguments: Vec<OsString>) -> Result<(), Failure> {
+    let call = match flags::parse(arguments, tool.level)? {
+        Request::Help => return output::print(&format!("{}\n\n{}", tool.usage, flags::HELP)),
+        Request::Version => return output::print(flags::VERSION),
+        Request::Translate(call) => call,
+    };
+    let destination = call.output.as_deref().unwrap_or(Path::new(tool.output));
+    if tool.level == Level::O0 && call.inputs.iter().any(|input| is_same_file(input, destination)) {
+        return Err(Failure::Usage(format!("the object would replace the source, {}", destination.display())));
+    }
+    let (name, source) = read_sources(&call)?;
+    let mut includes = SearchPath::new(&call.include_directories, call.inputs.first());
+    let translation = (tool.translate)(&name, &source, &call.options, &mut includes);
+    report(&translation.diagnostics);
+    output::write(destination, &translation.output.ok_or(Failure::Reported)?)?;
+    call.dependencies.as_ref().map_or(Ok(()), |rules| {
+        output::write(rules, make_rule(destination, call.inputs.iter().chain(&includes.found)).as_bytes())
+    })
+}
+
+fn is_same_file(first: &Path, second: &Path) -> bool {
+    first.is_file()
+        && matches!((first.canonicalize(), second.canonicalize()), (Ok(first), Ok(second)) if first == second)
+}
+
+/// The name and text of the source. Several files are one source, with a line marker before each.
+fn read_sources(call: &Call) -> Result<(String, Vec<u8>), Failure> {
+    let read = |path: &Path| {
+        if path != Path::new("-") {
+            return Ok((
+                path.display().to_string(),
+                fs::read(path).map_err(|error| Failure::file("read", path, error))?,
+            ));
+        }
+        let mut text = Vec::new();
+        io::stdin().read_to_end(&mut text).map_err(|error| Failure::file("read", path, error))?;
+        Ok(("<stdin>".to_owned(), text))
+    };
+    match &call.inputs[..] {
+        [] => read(Path::new("-")),
+        [only] => read(only),
+        several => several.iter().try_fold((String::new(), Vec::new()), |(_, mut all), path| {
+            let (name, text) = read(path)?;
+            all.extend(
+                format!("\n# 1 \"{}\"\n", name.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n")).bytes(),
+            );
+            all.extend(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text));
+            Ok((name, all))
+        }),
+    }
+}
+
+fn report(diagnostics: &[Diagnostic]) {
+    let shown =
+        if io::stderr().is_terminal() { diagnostics.len().min(MESSAGES_ON_A_TERMINAL) } else { diagnostics.len() };
+    let mut text: String = diagnostics[..shown].iter().map(|diagnostic| format!("{diagnostic}\n")).collect();
+    if shown < diagnostics.len() {
+        text += &format!("lathe: {} more; redirect standard error to see them all\n", diagnostics.len() - shown);
+    }
+    // There is nowhere to report that standard error has gone.
+    _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// The rule that tells `make` what the output depends on.
+fn make_rule<'p>(target: &Path, sources: impl Iterator<Item = &'p PathBuf>) -> String {
+    let escaped = |path: &Path| path.display().to_string().replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#");
+    let sources: String =
+        sources.filter(|source| *source != Path::new("-")).map(|source| format!(" {}", escaped(source))).collect();
+    format!("{}:{sources}\n", escaped(target))
+}

@@ -1,0 +1,161 @@
+//! What to assemble for, and how far to optimize.
+
+use alloc::{string::String, vec::Vec};
+
+use lathe_isa::Target;
+
+use crate::{Diagnostic, Severity};
+
+/// How far code is rewritten.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Level {
+    /// Not at all: the bytes are those that GNU as gives.
+    #[default]
+    O0,
+    /// Hardware loops, tail predication, predicate clean-up and `vsetvli` placement.
+    O1,
+    /// Loops are also vectorized.
+    O2,
+}
+
+/// What becomes of warnings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Warnings {
+    /// They are reported.
+    #[default]
+    Report,
+    /// They are dropped.
+    Ignore,
+    /// They are errors.
+    Fail,
+}
+
+/// The settings of [`assemble`](crate::assemble()) and [`optimize`](crate::optimize()).
+///
+/// ```
+/// use lathe_driver::{Level, Options, Target};
+///
+/// let mut options = Options::for_machine(None, &["-mcpu=cortex-m55+nomve"]).unwrap();
+/// options.level = Level::O1;
+/// assert_eq!(options.target(), Target::CortexM55);
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    target: Target,
+    machine_flags: Vec<String>,
+    /// How far code is rewritten.
+    pub level: Level,
+    /// Lets [`Level::O2`] reorder and fuse float operations.
+    pub fast_math: bool,
+    /// Glob patterns; if there are any, only the functions that match one are rewritten.
+    pub only: Vec<String>,
+    /// Glob patterns of functions to leave alone.
+    pub skip: Vec<String>,
+    /// The names of passes not to run.
+    pub disabled_passes: Vec<String>,
+    /// Stop after this many rewrites.
+    pub max_rewrites: Option<usize>,
+    /// Whether a rewrite may make a function use more stack.
+    pub frame_growth: bool,
+    /// What becomes of warnings.
+    pub warnings: Warnings,
+    /// Symbols that are defined before the first line.
+    pub symbols: Vec<(String, i64)>,
+    /// Give the object a line table for the source itself, unless the source has a numbered `.file`.
+    pub describe_source: bool,
+    /// The DWARF version of line tables, from 2 to 5.
+    pub dwarf_version: Option<u8>,
+    /// The directory that relative file names in debug information start from.
+    pub directory: String,
+    /// Old and new starts of file names in debug information.
+    pub prefix_map: Vec<(String, String)>,
+    /// Keep `.L` labels in the symbol table.
+    pub keep_temporaries: bool,
+    /// Whether to mark the stack as executable or not, if at all.
+    pub executable_stack: Option<bool>,
+}
+
+impl Options {
+    /// Plain assembly for everything that the target has.
+    pub fn new(target: Target) -> Self {
+        Self {
+            target,
+            machine_flags: Vec::new(),
+            level: Level::O0,
+            fast_math: false,
+            only: Vec::new(),
+            skip: Vec::new(),
+            disabled_passes: Vec::new(),
+            max_rewrites: None,
+            frame_growth: true,
+            warnings: Warnings::Report,
+            symbols: Vec::new(),
+            describe_source: false,
+            dwarf_version: None,
+            directory: String::new(),
+            prefix_map: Vec::new(),
+            keep_temporaries: false,
+            executable_stack: None,
+        }
+    }
+
+    /// Plain assembly for what GNU as's machine flags describe. Each flag is one word, such as `-march=rv64gc`.
+    /// Without `target`, the flags must imply one.
+    pub fn for_machine(target: Option<Target>, flags: &[impl AsRef<str>]) -> Result<Self, Diagnostic> {
+        let error = |message| Diagnostic::new(Severity::Error, message);
+        let machine_flags: Vec<String> = flags.iter().map(|flag| flag.as_ref().into()).collect();
+        let target = target.or_else(|| implied_target(&machine_flags));
+        let target =
+            target.ok_or_else(|| error("no target; give --target, or a flag such as -mcpu or -march".into()))?;
+        let options = Self { machine_flags, ..Self::new(target) };
+        lathe_assembler::Program::new("", b"", &options.for_assembler()).map_err(error)?;
+        Ok(options)
+    }
+
+    /// The processor.
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    pub(crate) fn for_assembler(&self) -> lathe_assembler::Options {
+        lathe_assembler::Options {
+            target: self.target,
+            machine_flags: self.machine_flags.clone(),
+            symbols: self.symbols.clone(),
+            describe_source: self.describe_source,
+            dwarf_version: self.dwarf_version.map(|version| version.clamp(2, 5)),
+            directory: self.directory.clone(),
+            prefix_map: self.prefix_map.clone(),
+            keep_temporaries: self.keep_temporaries,
+            executable_stack: self.executable_stack,
+        }
+    }
+}
+
+/// The starts of flags that imply a target, the most telling first.
+const TELLING_FLAGS: &[(&str, Target)] = &[
+    ("-march=rv64", Target::Rv64gcv),
+    ("-march=rv32", Target::Rv32gcv),
+    ("-mabi=lp64", Target::Rv64gcv),
+    ("-mabi=ilp32", Target::Rv32gcv),
+    ("-a64", Target::Power9),
+    ("-a32", Target::Ppc32),
+    ("-mppc64", Target::Power9),
+    ("-mpower", Target::Power9),
+    ("-mppc", Target::Ppc32),
+    ("-me500", Target::Ppc32),
+    ("-mbooke", Target::Ppc32),
+    ("-march=arm", Target::CortexM55),
+    ("-mcpu=cortex", Target::CortexM55),
+    ("-mthumb", Target::CortexM55),
+    ("-mfpu=", Target::CortexM55),
+    ("-mfloat-abi=", Target::CortexM55),
+    ("-meabi=", Target::CortexM55),
+];
+
+fn implied_target(flags: &[String]) -> Option<Target> {
+    TELLING_FLAGS.iter().find(|(start, _)| flags.iter().any(|flag| flag.starts_with(start))).map(|row| row.1)
+}
