@@ -38,8 +38,8 @@ pub struct Facts {
     pub data_operators: &'static [DataOperator],
     /// How GNU as arrives at the sizes of branches.
     pub relaxation: Relaxation,
-    /// A code section's size is a multiple of its alignment.
-    pub pads_code_sections: bool,
+    /// A code section's size is a multiple of its alignment, up to two to this power.
+    pub code_size_power: u8,
     /// The linker may shorten code, so a relocation names its own symbol, never a section and an offset.
     pub linker_relaxes: bool,
     /// Relocations carry their addends, rather than finding them in the section.

@@ -59,7 +59,7 @@ static FACTS: Facts = Facts {
         word("(tpoff)", elf::R_ARM_TLS_LE32),
     ],
     relaxation: Relaxation::Predictive,
-    pads_code_sections: true,
+    code_size_power: 2,
     linker_relaxes: false,
     explicit_addends: false,
     machine: elf::EM_ARM,

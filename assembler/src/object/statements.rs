@@ -200,7 +200,7 @@ impl Object<'_, '_> {
     fn end_section(&mut self) {
         let section = &self.program.sections[self.section];
         let mut power =
-            if section.is_code() && self.program.facts.pads_code_sections { self.content.alignment } else { 0 };
+            if section.is_code() { self.content.alignment.min(self.program.facts.code_size_power) } else { 0 };
         if section.has(elf::SHF_MERGE) && section.entry_size != 0 {
             power = power.max(section.entry_size.trailing_zeros().min(8) as u8);
         }
