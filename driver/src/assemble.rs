@@ -4,7 +4,7 @@ use alloc::{string::String, vec::Vec};
 
 use lathe_assembler::{Message, Program};
 
-use crate::{Diagnostic, Options, Severity, Warnings, optimize::rewrite};
+use crate::{Diagnostic, Options, Remark, Severity, Warnings, optimize::rewrite};
 
 /// Reads the files that `.include` and `.incbin` name. A closure does.
 pub trait Includes {
@@ -36,6 +36,8 @@ pub struct Translation {
     pub output: Option<Vec<u8>>,
     /// Errors and warnings.
     pub diagnostics: Vec<Diagnostic>,
+    /// One for each loop, if [`Options::remarks`] is set.
+    pub remarks: Vec<Remark>,
 }
 
 /// Assembles `source` to an ELF object, and optimizes it as far as the options say. `name` is for diagnostics.

@@ -9,9 +9,11 @@ mod assemble;
 mod diagnostic;
 mod optimize;
 mod options;
+mod remark;
 
 pub use assemble::{Includes, NoIncludes, Translation, assemble};
 pub use diagnostic::{Diagnostic, Severity};
 pub use lathe_isa::{Target, UnknownTarget};
 pub use optimize::optimize;
 pub use options::{Level, Options, Warnings};
+pub use remark::Remark;

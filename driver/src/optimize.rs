@@ -2,7 +2,7 @@
 
 use lathe_assembler::Program;
 
-use crate::{Includes, Level, Options, Translation, assemble::translate};
+use crate::{Diagnostic, Includes, Level, Options, Remark, Severity, Translation, assemble::translate};
 
 /// Rewrites `source` as far as the options say, into text that GNU as accepts. A rewritten function has its macros
 /// expanded, and all else is as it was written. `name` is for diagnostics.
@@ -24,6 +24,24 @@ pub fn optimize(name: &str, source: &[u8], options: &Options, includes: &mut dyn
 }
 
 /// Runs the optimizer, if the level asks for it.
-pub(crate) fn rewrite(_program: &mut Program, options: &Options, _translation: &mut Translation) {
-    if options.level > Level::O0 {}
+pub(crate) fn rewrite(program: &mut Program, options: &Options, translation: &mut Translation) {
+    if options.level == Level::O0 {
+        return;
+    }
+    let report = match options.for_optimizer() {
+        Ok(options) => lathe_optimizer::optimize(program, &options),
+        Err(error) => return translation.diagnostics.push(error),
+    };
+    for (severity, messages) in [(Severity::Error, report.errors), (Severity::Warning, report.warnings)] {
+        translation.diagnostics.extend(messages.into_iter().map(|(place, message)| {
+            let (file, line, column) = program.locate(place);
+            Diagnostic {
+                file: Some(file.into()),
+                line: Some(line),
+                column: Some(column),
+                ..Diagnostic::new(severity, message)
+            }
+        }));
+    }
+    translation.remarks.extend(report.remarks.into_iter().map(Remark::of));
 }

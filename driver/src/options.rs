@@ -1,8 +1,9 @@
 //! What to assemble for, and how far to optimize.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 
 use lathe_isa::Target;
+use lathe_optimizer::Pass;
 
 use crate::{Diagnostic, Severity};
 
@@ -60,6 +61,8 @@ pub struct Options {
     pub max_rewrites: Option<usize>,
     /// Whether a rewrite may make a function use more stack.
     pub frame_growth: bool,
+    /// Say what became of each loop, in [`Translation::remarks`](crate::Translation).
+    pub remarks: bool,
     /// What becomes of warnings.
     pub warnings: Warnings,
     /// Symbols that are defined before the first line.
@@ -91,6 +94,7 @@ impl Options {
             disabled_passes: Vec::new(),
             max_rewrites: None,
             frame_growth: true,
+            remarks: false,
             warnings: Warnings::Report,
             symbols: Vec::new(),
             describe_source: false,
@@ -118,6 +122,32 @@ impl Options {
     /// The processor.
     pub fn target(&self) -> Target {
         self.target
+    }
+
+    /// Checks the settings that are given as text, as [`assemble`](crate::assemble()) does before it optimizes.
+    pub fn check(&self) -> Result<(), Diagnostic> {
+        self.for_optimizer().map(drop)
+    }
+
+    pub(crate) fn for_optimizer(&self) -> Result<lathe_optimizer::Options, Diagnostic> {
+        let unknown = |name: &String| {
+            let names: Vec<&str> = Pass::ALL.iter().map(|&(_, name)| name).collect();
+            Diagnostic::new(Severity::Error, format!("unknown pass `{name}`; the passes are {}", names.join(", ")))
+        };
+        Ok(lathe_optimizer::Options {
+            vectorize: self.level >= Level::O2,
+            fast_math: self.fast_math,
+            only: self.only.clone(),
+            skip: self.skip.clone(),
+            disabled: self
+                .disabled_passes
+                .iter()
+                .map(|name| Pass::named(name).ok_or_else(|| unknown(name)))
+                .collect::<Result<_, _>>()?,
+            max_rewrites: self.max_rewrites.and_then(|most| most.try_into().ok()),
+            no_frame_growth: !self.frame_growth,
+            remarks: self.remarks,
+        })
     }
 
     pub(crate) fn for_assembler(&self) -> lathe_assembler::Options {

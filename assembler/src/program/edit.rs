@@ -22,6 +22,11 @@ impl Program<'_> {
         self.expressions.add(Expression::Symbol(symbol, 0))
     }
 
+    /// An expression that is just `value`.
+    pub fn constant_expression(&mut self, value: i64) -> ExpressionId {
+        self.expressions.add(Expression::Constant(value))
+    }
+
     /// Padding, which can be executed, to a multiple of two to this power.
     pub fn alignment(&mut self, power: u8) -> Kind {
         Kind::Align(power, self.details.paddings.add(Padding::default()))

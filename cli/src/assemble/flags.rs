@@ -168,6 +168,8 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
     options.level = level;
     options.directory = env::current_dir().unwrap_or_default().display().to_string();
     settings.into_iter().for_each(|setting| setting(&mut options));
+    options.remarks = remarks.is_some();
+    options.check().map_err(|error| Failure::Usage(error.message))?;
     Ok(Request::Translate(Box::new(Call { options, inputs, output, include_directories, dependencies, remarks })))
 }
 

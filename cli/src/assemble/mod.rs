@@ -2,6 +2,7 @@
 
 mod flags;
 mod includes;
+mod remarks;
 
 use std::{
     ffi::OsString,
@@ -53,6 +54,9 @@ fn run(tool: &Tool, arguments: Vec<OsString>) -> Result<(), Failure> {
     let mut includes = SearchPath::new(&call.include_directories, call.inputs.first());
     let translation = (tool.translate)(&name, &source, &call.options, &mut includes);
     report(&translation.diagnostics);
+    if let Some(format) = call.remarks.filter(|_| translation.output.is_some()) {
+        _ = io::stderr().write_all(remarks::render(&translation.remarks, format).as_bytes());
+    }
     output::write(destination, &translation.output.ok_or(Failure::Reported)?)?;
     call.dependencies.as_ref().map_or(Ok(()), |rules| {
         output::write(rules, make_rule(destination, call.inputs.iter().chain(&includes.found)).as_bytes())

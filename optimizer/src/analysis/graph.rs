@@ -1,0 +1,250 @@
+//! The value graph. Equal expressions are one node, so two values are compared by their ids.
+
+use alloc::vec::Vec;
+use core::{hash::BuildHasher, ops::Index};
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+use lathe_isa::{Condition, Operation, Unit, Value};
+
+use crate::function::{At, BlockId};
+
+/// A constant plus multiples of values, modulo the word. Terms are sorted, and none is itself a sum.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Linear {
+    pub terms: heapless::Vec<(Value, i64), 5>,
+    pub constant: i64,
+}
+
+/// The unused inputs of an operation.
+pub const NO_INPUT: Value = Value(u32::MAX);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    /// Sign-extended from the word.
+    Constant(i64),
+    Sum(Linear),
+    Apply(Operation, [Value; 3]),
+    /// A condition on flags that is not a relation between integers.
+    Test(Condition, Value),
+    /// What a unit holds on entry to a block where paths with different values meet, or to the function.
+    Phi(BlockId, Unit),
+    /// What an instruction leaves in a unit, where its row does not say.
+    Opaque(At, Unit),
+    /// The bytes that an instruction loads from an address.
+    Load(At, Value, u8),
+    /// A name that a pass makes up, as a function of two values.
+    Token(u32, [Value; 2]),
+}
+
+/// What is known of a value wherever it is used.
+#[derive(Clone, Copy)]
+struct Summary {
+    /// The bits that may be set.
+    possible: u64,
+    /// It is the sign extension of this many bits.
+    signed_bits: u8,
+    /// The last block, with its rank, in which something that it depends on is defined.
+    home: (u32, BlockId),
+}
+
+pub struct Graph {
+    pub bits: u8,
+    nodes: Vec<(Node, Summary)>,
+    index: HashTable<Value>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Graph {
+    pub fn new(bits: u8) -> Self {
+        Self { bits, nodes: Vec::new(), index: HashTable::new(), hasher: DefaultHashBuilder::default() }
+    }
+
+    /// A value that is defined in `home`, and has at most `bits` significant bits.
+    pub fn leaf(&mut self, node: Node, home: (u32, BlockId), bits: u8) -> Value {
+        let bits = bits.min(self.bits);
+        self.insert(node, |graph, _| Summary {
+            possible: low_bits(bits),
+            signed_bits: (bits + 1).min(graph.bits),
+            home,
+        })
+    }
+
+    /// Adds a node as it is; the methods in `simplify` fold first.
+    pub fn intern(&mut self, node: Node) -> Value {
+        self.insert(node, Self::summarize)
+    }
+
+    fn insert(&mut self, node: Node, summarize: impl FnOnce(&Self, &Node) -> Summary) -> Value {
+        let hash = self.hasher.hash_one(&node);
+        if let Some(&known) = self.index.find(hash, |&value| self[value] == node) {
+            return known;
+        }
+        let (value, summary) = (Value(self.nodes.len() as u32), summarize(self, &node));
+        self.nodes.push((node, summary));
+        let (nodes, hasher) = (&self.nodes, &self.hasher);
+        self.index.insert_unique(hash, value, |value| hasher.hash_one(&nodes[value.0 as usize].0));
+        value
+    }
+
+    fn summarize(&self, node: &Node) -> Summary {
+        let all = self.mask();
+        let up_to = |bits: u64| u64::MAX.checked_shr(bits.leading_zeros()).unwrap_or(0);
+        let (possible, signed_bits) = match *node {
+            Node::Constant(value) => (value as u64 & all, 65 - (value ^ value >> 63).leading_zeros() as u8),
+            Node::Sum(ref sum) => self.summarize_sum(sum),
+            Node::Test(..) | Node::Apply(Operation::Compare(_) | Operation::FloatCompare(..), _) => (1, 2),
+            Node::Apply(operation, [a, b, c]) => {
+                let either = |a, b| (self.possible(a) | self.possible(b), self.signed_bits(a).max(self.signed_bits(b)));
+                let amount = || self.as_constant(b).map_or(0, |amount| amount.clamp(0, 63) as u8);
+                match operation {
+                    Operation::And => (self.possible(a) & self.possible(b), either(a, b).1),
+                    Operation::Or | Operation::Xor => either(a, b),
+                    Operation::MinSigned | Operation::MaxSigned | Operation::MinUnsigned | Operation::MaxUnsigned => {
+                        either(a, b)
+                    }
+                    Operation::Select => either(b, c),
+                    Operation::ShiftRightUnsigned if self.as_constant(b).is_some() => {
+                        (self.possible(a) >> amount(), self.bits)
+                    }
+                    Operation::ShiftRightUnsigned => (up_to(self.possible(a)), self.bits),
+                    Operation::ShiftRightSigned => (all, self.signed_bits(a).saturating_sub(amount()).max(1)),
+                    Operation::SignExtend(bits) => (all << self.possible(a).trailing_zeros().min(63) & all, bits),
+                    Operation::Multiply => {
+                        let product = self.possible(a).checked_mul(self.possible(b));
+                        (product.map_or(all, up_to) & all, self.signed_bits(a) + self.signed_bits(b))
+                    }
+                    Operation::CountLeadingZeros => (127, 8),
+                    _ => (all, self.bits),
+                }
+            }
+            _ => (all, self.bits),
+        };
+        let signed_bits = signed_bits.min(65 - possible.leading_zeros() as u8).min(self.bits);
+        let home = node.inputs().map(|input| self.nodes[input.0 as usize].1.home).max().unwrap_or((0, BlockId::ROOT));
+        Summary { possible, signed_bits, home }
+    }
+
+    fn summarize_sum(&self, sum: &Linear) -> (u64, u8) {
+        let (mut least, mut most) = (i128::from(sum.constant), i128::from(sum.constant));
+        let mut zeros = sum.constant.trailing_zeros();
+        for &(term, factor) in &sum.terms {
+            let (low, high) = self.bounds(term);
+            let (a, b) = (low * i128::from(factor), high * i128::from(factor));
+            (least, most) = (least.saturating_add(a.min(b)), most.saturating_add(a.max(b)));
+            zeros = zeros.min(factor.trailing_zeros() + self.possible(term).trailing_zeros());
+        }
+        let width = |bound: i128| 128 - (bound ^ bound >> 127).leading_zeros().max(64) as u8;
+        let high_bits = if least >= 0 { low_bits(width(most)) } else { u64::MAX };
+        (high_bits & self.mask() & u64::MAX.checked_shl(zeros).unwrap_or(0), width(least).max(width(most)) + 1)
+    }
+
+    /// The least and greatest that a value can be as a signed number, by its bits alone.
+    pub fn bounds(&self, value: Value) -> (i128, i128) {
+        let half = 1i128 << (self.signed_bits(value) - 1);
+        if self.possible(value) >> (self.bits - 1) == 0 { (0, self.possible(value).into()) } else { (-half, half - 1) }
+    }
+
+    pub fn mask(&self) -> u64 {
+        low_bits(self.bits)
+    }
+
+    /// Reduces a number to the word, as a signed number.
+    pub fn wrap(&self, value: i64) -> i64 {
+        sign_extend(value, self.bits)
+    }
+
+    pub fn constant(&mut self, value: i64) -> Value {
+        self.intern(Node::Constant(self.wrap(value)))
+    }
+
+    pub fn as_constant(&self, value: Value) -> Option<i64> {
+        if let Node::Constant(constant) = self[value] { Some(constant) } else { None }
+    }
+
+    /// The first input and the constant second input of `operation`, if the value is one.
+    pub fn with_constant(&self, value: Value, operation: Operation) -> Option<(Value, i64)> {
+        match self[value] {
+            Node::Apply(found, [a, b, _]) if found == operation => Some((a, self.as_constant(b)?)),
+            _ => None,
+        }
+    }
+
+    pub fn possible(&self, value: Value) -> u64 {
+        self.nodes[value.0 as usize].1.possible
+    }
+
+    pub fn signed_bits(&self, value: Value) -> u8 {
+        self.nodes[value.0 as usize].1.signed_bits
+    }
+
+    /// The last block that defines something that the value depends on. A value that a loop uses is invariant in
+    /// it exactly if this block is outside.
+    pub fn home(&self, value: Value) -> BlockId {
+        self.nodes[value.0 as usize].1.home.1
+    }
+
+    pub fn linear(&self, value: Value) -> Linear {
+        match self[value] {
+            Node::Constant(constant) => Linear { constant, ..Linear::default() },
+            Node::Sum(ref sum) => sum.clone(),
+            _ => Linear { terms: [(value, 1)].into_iter().collect(), constant: 0 },
+        }
+    }
+
+    /// `a - b`, if that is a constant.
+    pub fn distance(&self, a: Value, b: Value) -> Option<i64> {
+        let alone = |value: Value, sum: &Linear| sum.terms[..] == [(value, 1)];
+        let difference = match (&self[a], &self[b]) {
+            _ if a == b => 0,
+            (Node::Constant(a), Node::Constant(b)) => a.wrapping_sub(*b),
+            (Node::Sum(a), Node::Sum(b)) if a.terms == b.terms => a.constant.wrapping_sub(b.constant),
+            (Node::Sum(a), _) if alone(b, a) => a.constant,
+            (_, Node::Sum(b)) if alone(a, b) => b.constant.wrapping_neg(),
+            _ => return None,
+        };
+        Some(self.wrap(difference))
+    }
+
+    /// The first value, among `value` and what it is computed from, that `wanted` accepts. Looks only so far.
+    pub fn search(&self, value: Value, wanted: &dyn Fn(Value) -> bool) -> Option<Value> {
+        let mut work = alloc::vec![value];
+        for _ in 0..64 {
+            let value = work.pop()?;
+            if wanted(value) {
+                return Some(value);
+            }
+            work.extend(self[value].inputs());
+        }
+        None
+    }
+}
+
+impl Node {
+    /// The values that it is computed from. A load is not computed from its address.
+    pub fn inputs(&self) -> impl Iterator<Item = Value> + '_ {
+        let (plain, terms): (&[Value], &[(Value, i64)]) = match self {
+            Self::Sum(sum) => (&[], &sum.terms),
+            Self::Apply(_, inputs) => (inputs, &[]),
+            Self::Token(_, inputs) => (inputs, &[]),
+            Self::Test(_, flags) => (core::slice::from_ref(flags), &[]),
+            _ => (&[], &[]),
+        };
+        plain.iter().copied().filter(|&input| input != NO_INPUT).chain(terms.iter().map(|&(term, _)| term))
+    }
+}
+
+impl Index<Value> for Graph {
+    type Output = Node;
+    fn index(&self, value: Value) -> &Node {
+        &self.nodes[value.0 as usize].0
+    }
+}
+
+/// A mask of the low `bits`.
+pub fn low_bits(bits: u8) -> u64 {
+    u64::MAX.checked_shr(64 - u32::from(bits)).unwrap_or(0)
+}
+
+pub fn sign_extend(value: i64, bits: u8) -> i64 {
+    value << (64 - bits) >> (64 - bits)
+}

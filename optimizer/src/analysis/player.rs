@@ -1,0 +1,166 @@
+//! Plays one instruction's meaning into the value graph.
+
+use alloc::vec::Vec;
+
+use lathe_assembler::Kind;
+use lathe_isa::{Condition, Guard, Machine, Operation, Unit, Units, Value};
+
+use super::graph::{Graph, NO_INPUT, Node};
+use crate::{
+    env::Env,
+    function::{At, BlockId, Function, Op},
+};
+
+/// Stands for an instruction's symbolic operand in a [`Node::Opaque`].
+const SYMBOLIC: Unit = Unit(u8::MAX);
+/// Stands for anything else that a meaning uses and the graph cannot name.
+const UNNAMED: Unit = Unit(u8::MAX - 1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MemoryAccess {
+    pub address: Value,
+    pub bytes: u8,
+    pub is_store: bool,
+    /// What is loaded or stored, if the row says.
+    pub value: Option<Value>,
+}
+
+/// What instructions were seen to do. Playing appends.
+#[derive(Default)]
+pub struct Outcome {
+    pub writes: Vec<(Unit, Value)>,
+    pub accesses: Vec<MemoryAccess>,
+    /// Not zero when the last branch is taken.
+    pub condition: Option<Value>,
+}
+
+pub struct Player<'s, 'p, 'a> {
+    pub env: &'s Env<'p, 'a>,
+    pub function: &'s Function,
+    pub graph: &'s mut Graph,
+    pub at: At,
+    /// The rank of the instruction's block.
+    pub rank: u32,
+    /// The value of each unit that the instruction reads.
+    pub inputs: &'s [(Unit, Value)],
+    pub outcome: &'s mut Outcome,
+}
+
+impl Player<'_, '_, '_> {
+    pub fn play(mut self, op: &Op) {
+        let first = self.outcome.writes.len();
+        self.outcome.condition = None;
+        self.env.isa.meaning(op.instruction, &mut Playing { player: &mut self, op, unnamed: 0 });
+        if let guard @ Guard::If(condition) = op.guard()
+            && condition != Condition::Al
+        {
+            let units = self.env.backend.guard_reads(guard);
+            let mut playing = Playing { player: &mut self, op, unnamed: 8 };
+            let holds = playing.test(condition, units);
+            for index in first..playing.player.outcome.writes.len() {
+                let (unit, new) = playing.player.outcome.writes[index];
+                let old = playing.read(unit);
+                playing.player.outcome.writes[index].1 = playing.apply(Operation::Select, &[holds, new, old]);
+            }
+            self.outcome.condition = Some(holds);
+        }
+        // A predicated vector write mixes old and new lanes, whatever the row says of a whole one.
+        if op.is_vector() && (op.tail_predicated || op.guard() == Guard::Then) {
+            let whole: Vec<_> = self
+                .outcome
+                .writes
+                .drain(first..)
+                .filter(|&(unit, _)| !self.env.convention.vector.contains(unit))
+                .collect();
+            self.outcome.writes.extend(whole);
+        }
+    }
+
+    fn home(&self) -> (u32, BlockId) {
+        (self.rank, self.at.block)
+    }
+
+    /// The constant that a literal load reads, if its pool is in the function and holds one.
+    fn literal(&self, op: &Op, bytes: u8, further: i64) -> Option<i64> {
+        let program = self.env.program.borrow();
+        let (label, offset) = program.as_symbol(op.instruction.symbolic()?)?;
+        let data =
+            self.function.pool(label)?.iter().map(|note| note.kind).filter(|kind| !matches!(kind, Kind::Label(_)));
+        let known = data.map_while(|kind| if let Kind::Bytes(run) = kind { Some(program.bytes(run)) } else { None });
+        let wanted: Vec<u8> =
+            known.flatten().copied().skip(usize::try_from(offset + further).ok()?).take(bytes.into()).collect();
+        let is_relative = self.env.isa.fixups(op.instruction).first()?.origin != lathe_isa::Origin::Absolute;
+        (is_relative && wanted.len() == usize::from(bytes) && bytes <= 4)
+            .then(|| wanted.iter().rev().fold(0, |value, &byte| value << 8 | i64::from(byte)))
+    }
+}
+
+struct Playing<'q, 's, 'p, 'a> {
+    player: &'q mut Player<'s, 'p, 'a>,
+    op: &'q Op,
+    unnamed: u8,
+}
+
+impl Playing<'_, '_, '_, '_> {
+    fn opaque(&mut self, unit: Unit) -> Value {
+        let (at, home) = (self.player.at, self.player.home());
+        self.player.graph.leaf(Node::Opaque(at, unit), home, u8::MAX)
+    }
+
+    fn unnamed(&mut self) -> Value {
+        self.unnamed += 1;
+        self.opaque(Unit(UNNAMED.0 - self.unnamed))
+    }
+}
+
+impl Machine for Playing<'_, '_, '_, '_> {
+    fn constant(&mut self, value: i64) -> Value {
+        self.player.graph.constant(value)
+    }
+
+    fn symbolic(&mut self) -> Value {
+        self.opaque(SYMBOLIC)
+    }
+
+    fn read(&mut self, unit: Unit) -> Value {
+        self.player.inputs.iter().find(|(known, _)| *known == unit).map_or_else(|| self.unnamed(), |&(_, value)| value)
+    }
+
+    fn apply(&mut self, operation: Operation, inputs: &[Value]) -> Value {
+        self.player.graph.apply(operation, inputs)
+    }
+
+    fn test(&mut self, condition: Condition, units: Units) -> Value {
+        let first = units.iter().next().map_or(NO_INPUT, |unit| self.read(unit));
+        if first != NO_INPUT && units.iter().all(|unit| self.read(unit) == first) {
+            return self.player.graph.test(condition, first);
+        }
+        let mixed = self.unnamed();
+        self.player.graph.test(condition, mixed)
+    }
+
+    fn load(&mut self, address: Value, bytes: u8) -> Value {
+        let (at, home) = (self.player.at, self.player.home());
+        let pool = self.op.instruction.symbolic().map(|_| self.symbolic());
+        let literal =
+            pool.and_then(|pool| self.player.literal(self.op, bytes, self.player.graph.distance(address, pool)?));
+        if let Some(literal) = literal {
+            return self.constant(literal);
+        }
+        let value = self.player.graph.leaf(Node::Load(at, address, bytes), home, bytes.saturating_mul(8));
+        self.player.outcome.accesses.push(MemoryAccess { address, bytes, is_store: false, value: Some(value) });
+        value
+    }
+
+    fn store(&mut self, address: Value, bytes: u8, value: Option<Value>) {
+        self.player.outcome.accesses.push(MemoryAccess { address, bytes, is_store: true, value });
+    }
+
+    fn write(&mut self, unit: Unit, value: Value) {
+        self.player.outcome.writes.push((unit, value));
+    }
+
+    fn branch_if(&mut self, condition: Value) {
+        self.player.outcome.condition = Some(condition);
+    }
+}

@@ -1,0 +1,87 @@
+//! Questions about one instruction that its meaning answers without any context.
+
+use lathe_isa::{Access, Condition, Guard, Machine, Operation, Register, Role, Unit, Units, Value};
+
+use crate::{env::Env, function::Op};
+
+const COMPUTED: Value = Value(u32::MAX);
+
+#[derive(Default)]
+struct Probe {
+    /// Each unit that is given another's value, with that other.
+    copies: heapless::Vec<(Unit, Unit), 4>,
+    test: Option<(Condition, Units)>,
+}
+
+impl Machine for Probe {
+    fn constant(&mut self, value: i64) -> Value {
+        if value == 0 { ZERO } else { COMPUTED }
+    }
+
+    fn symbolic(&mut self) -> Value {
+        COMPUTED
+    }
+
+    fn read(&mut self, unit: Unit) -> Value {
+        Value(unit.0.into())
+    }
+
+    fn apply(&mut self, operation: Operation, inputs: &[Value]) -> Value {
+        match (operation, inputs) {
+            (Operation::Compare(relation), _) => self.test = Some((relation, Units::NONE)),
+            (Operation::Or, &[a, b]) if a == b => return a,
+            (Operation::Add | Operation::Or | Operation::ShiftLeft, &[a, ZERO]) | (Operation::Add, &[ZERO, a]) => {
+                return a;
+            }
+            _ => {}
+        }
+        COMPUTED
+    }
+
+    fn test(&mut self, condition: Condition, units: Units) -> Value {
+        self.test = Some((condition, units));
+        COMPUTED
+    }
+
+    fn load(&mut self, _: Value, _: u8) -> Value {
+        COMPUTED
+    }
+
+    fn store(&mut self, _: Value, _: u8, _: Option<Value>) {}
+
+    fn write(&mut self, unit: Unit, value: Value) {
+        if let Ok(source) = u8::try_from(value.0) {
+            _ = self.copies.push((unit, Unit(source)));
+        }
+    }
+
+    fn branch_if(&mut self, _: Value) {}
+}
+
+const ZERO: Value = Value(u32::MAX - 1);
+
+fn probe(env: &Env, op: &Op) -> Probe {
+    let mut probe = Probe::default();
+    env.isa.meaning(op.instruction, &mut probe);
+    probe
+}
+
+/// The destination and source of an instruction that copies a register to another of its kind, leaving aside
+/// its predication and any flags that it sets.
+pub fn copy_of(env: &Env, op: &Op) -> Option<(Register, Register)> {
+    if op.accesses_memory() || op.role() != Role::Ordinary || matches!(op.guard(), Guard::If(_)) {
+        return None;
+    }
+    let mut registers = env.registers(op);
+    let ((to, Access::Write), (from, _)) = (registers.next()?, registers.next()?) else { return None };
+    let same_kind = [env.convention.general, env.convention.vector]
+        .iter()
+        .any(|kind| kind.contains(to.first) && kind.contains(from.first));
+    let pairs = to.units().iter().zip(from.units().iter());
+    (same_kind && to.count == from.count && probe(env, op).copies.into_iter().eq(pairs)).then_some((to, from))
+}
+
+/// What a conditional branch tests: a condition on these flags, or with no flags, a relation between its operands.
+pub fn branch_test(env: &Env, op: &Op) -> Option<(Condition, Units)> {
+    probe(env, op).test.filter(|_| op.role() == Role::Ordinary)
+}

@@ -1,0 +1,159 @@
+//! What every pass can reach: the program, the target, the options, and a way to make instructions.
+
+use alloc::{format, string::String, vec::Vec};
+use core::{
+    cell::{Cell, RefCell},
+    fmt,
+};
+
+use lathe_assembler::{Place, Program};
+use lathe_isa::{Access, Convention, Features, Guard, Instruction, InstructionSet, Lanes, Register, Unit, Units};
+
+use crate::{Options, Pass, function::Op, target::Backend};
+
+/// Assembles `format!`-style text to an [`Op`], or gives `None` if no enabled instruction has that form.
+macro_rules! op {
+    ($env:expr, $($text:tt)*) => { $env.assemble(format_args!($($text)*)) };
+}
+pub(crate) use op;
+
+pub struct Env<'p, 'a> {
+    pub program: RefCell<&'p mut Program<'a>>,
+    pub isa: &'static dyn InstructionSet,
+    pub backend: &'static dyn Backend,
+    pub options: &'p Options,
+    pub convention: Convention,
+    pub word_bits: u8,
+    /// What the function in hand may use.
+    pub features: Cell<Features>,
+    /// Sticky flags that nothing in the file reads, and that effects therefore leave out.
+    pub unobserved: Units,
+    /// A label to write in a new branch; its block's successor replaces it on output.
+    pub anywhere: &'static str,
+    rewrites_left: Cell<u32>,
+}
+
+impl<'p, 'a> Env<'p, 'a> {
+    pub fn new(program: &'p mut Program<'a>, backend: &'static dyn Backend, options: &'p Options) -> Self {
+        let isa = program.instruction_set();
+        Self {
+            isa,
+            backend,
+            options,
+            convention: *isa.convention(),
+            word_bits: program.target().word_bits(),
+            features: Cell::new(program.initial_features()),
+            unobserved: Units::NONE,
+            anywhere: ".Lanywhere",
+            rewrites_left: Cell::new(options.max_rewrites.unwrap_or(u32::MAX)),
+            program: RefCell::new(program),
+        }
+    }
+
+    pub fn has(&self, features: Features) -> bool {
+        self.features.get().has(features)
+    }
+
+    pub fn enabled(&self, pass: Pass) -> bool {
+        self.rewrites_left.get() > 0 && !self.options.disabled.contains(&pass)
+    }
+
+    /// Takes one rewrite from the budget of `--max-rewrites`.
+    pub fn permit(&self, pass: Pass) -> bool {
+        let permitted = self.enabled(pass);
+        self.rewrites_left.set(self.rewrites_left.get() - u32::from(permitted));
+        permitted
+    }
+
+    /// The instructions of one statement, of which a pseudo-instruction may have several.
+    pub fn expand(&self, text: fmt::Arguments<'_>) -> Option<Vec<Op>> {
+        let expansion = self.program.borrow_mut().parse_instruction(&format!("{text}"), self.features.get())?;
+        Some(expansion.iter().map(|&instruction| self.op(instruction, Place(0))).collect())
+    }
+
+    pub fn assemble(&self, text: fmt::Arguments<'_>) -> Option<Op> {
+        self.expand(text).filter(|ops| ops.len() == 1).map(|ops| ops[0])
+    }
+
+    pub fn op(&self, instruction: Instruction, place: Place) -> Op {
+        let mut effects = self.isa.effects(instruction);
+        effects.reads -= self.unobserved;
+        effects.writes -= self.unobserved;
+        let mut op = Op::new(instruction, effects, place);
+        self.derive_reads(&mut op);
+        op
+    }
+
+    /// Adds what predication reads: its flags or mask, and every destination that it may leave unchanged.
+    pub fn derive_reads(&self, op: &mut Op) {
+        let lanes = op.effects.lanes;
+        let kept_lanes = match lanes {
+            Lanes::Scalar | Lanes::Whole | Lanes::Load { .. } => Units::NONE,
+            _ => op.effects.writes & self.convention.vector,
+        };
+        op.reads = op.effects.reads;
+        match op.guard() {
+            Guard::Always => {}
+            guard @ Guard::If(_) => op.reads |= self.backend.guard_reads(guard) | op.effects.writes,
+            guard => op.reads |= self.backend.guard_reads(guard) | kept_lanes,
+        }
+        if op.tail_predicated && lanes != Lanes::Scalar {
+            op.reads |= kept_lanes | self.backend.tail_state();
+        }
+    }
+
+    /// The same operation under `guard` and with other registers.
+    pub fn rebuild(&self, op: &Op, guard: Guard, rename: &dyn Fn(Register, Access) -> Register) -> Option<Op> {
+        let instruction = self.isa.rebuild(op.instruction, self.features.get(), guard, rename).filter(|_| !op.fixed)?;
+        let mut rebuilt = Op { instruction, effects: self.op(instruction, op.site.place).effects, ..*op };
+        self.derive_reads(&mut rebuilt);
+        Some(rebuilt)
+    }
+
+    pub fn with_guard(&self, op: &Op, guard: Guard) -> Option<Op> {
+        self.rebuild(op, guard, &|register, _| register)
+    }
+
+    /// The operation with `to` wherever it names `from`, unless it also uses `from` in another way.
+    pub fn renamed(&self, op: &Op, from: Register, to: Register) -> Option<Op> {
+        if !op.touches().meets(from.units()) {
+            return Some(*op);
+        }
+        let renamed = self.rebuild(op, op.guard(), &|register, _| if register == from { to } else { register })?;
+        // A register list transfers in numerical order, so renaming a member would permute it.
+        let listed = |operand: &_| matches!(operand, lathe_isa::Operand::List(list, _) if list.meets(from.units()));
+        (!renamed.touches().meets(from.units()) && !self.isa.operands(op.instruction).iter().any(listed))
+            .then_some(renamed)
+    }
+
+    /// The registers that an instruction names, in the order of its syntax.
+    pub fn registers(&self, op: &Op) -> impl Iterator<Item = (Register, Access)> + use<> {
+        self.isa.operands(op.instruction).into_iter().filter_map(|operand| match operand {
+            lathe_isa::Operand::Register(register, access) => Some((register, access)),
+            _ => None,
+        })
+    }
+
+    pub fn name(&self, register: impl Into<Register>) -> Name {
+        Name(self.isa, register.into())
+    }
+
+    /// The name of the register that holds `unit`, for a remark.
+    pub fn describe(&self, unit: Unit) -> String {
+        self.backend.describe(unit).unwrap_or_else(|| format!("{}", self.name(unit)))
+    }
+
+    pub fn text(&self, op: &Op) -> String {
+        self.program.borrow().instruction_text(op.instruction).replace('\t', " ")
+    }
+}
+
+/// A register as assembly text.
+#[derive(Clone, Copy)]
+pub struct Name(&'static dyn InstructionSet, Register);
+
+impl fmt::Display for Name {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.write_register(self.1, out)
+    }
+}

@@ -1,0 +1,206 @@
+//! What the callers in a file need of each function.
+//!
+//! A compiler that sees a callee keeps values in registers that the convention lets it destroy, and hand-written
+//! code has conventions of its own. So each caller leaves a summary of what happens to registers after its calls.
+
+use alloc::{vec, vec::Vec};
+
+use lathe_assembler::SymbolId;
+use lathe_isa::{Flow, Units};
+
+use super::survey::Survey;
+use crate::{
+    analysis::cfg::Cfg,
+    analysis::liveness::Liveness,
+    env::Env,
+    function::{BlockId, Contract, Function, Leave, Op, lift::lift},
+};
+
+/// Where the values that registers hold at some point can end up.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Fate {
+    read: Units,
+    at_call: Units,
+    at_return: Units,
+}
+
+impl Fate {
+    fn join(self, other: Self) -> Self {
+        Self {
+            read: self.read | other.read,
+            at_call: self.at_call | other.at_call,
+            at_return: self.at_return | other.at_return,
+        }
+    }
+
+    fn before(self, op: &Op) -> Self {
+        let killed = op.writes() - op.reads;
+        let at_call = if op.is_call() { Units::ALL } else { self.at_call };
+        Self { read: op.live_before(self.read), at_call: at_call - killed, at_return: self.at_return - killed }
+    }
+}
+
+#[derive(Clone, Default)]
+struct Summary {
+    /// Each call to a function in the file, with the fate of the registers after it.
+    calls: Vec<(usize, Fate)>,
+    /// What it, or a function that it calls, reads before writing.
+    inputs: Units,
+    /// What some caller is seen to read after it returns.
+    read_after: Units,
+    /// That, and what a caller may hand on to unseen code.
+    needed_after: Units,
+}
+
+pub struct Callers(Vec<Summary>);
+
+impl Callers {
+    pub fn of(env: &Env, survey: &Survey, live_hints: &[Units]) -> Self {
+        let mut summaries = vec![Summary::default(); survey.regions.len()];
+        for (number, summary) in summaries.iter_mut().enumerate() {
+            summary.describe(env, survey, &lift(env, survey, number, false));
+            summary.read_after = if survey.regions[number].unknown_caller { Units::ALL } else { live_hints[number] };
+        }
+        let mut callers = Self(summaries);
+        callers.propagate(env);
+        callers
+    }
+
+    fn propagate(&mut self, env: &Env) {
+        let mut called_by = vec![Vec::new(); self.0.len()];
+        for (caller, summary) in self.0.iter().enumerate() {
+            summary.calls.iter().for_each(|&(callee, _)| called_by[callee].push(caller));
+        }
+        let mut work: Vec<usize> = (0..self.0.len()).collect();
+        while let Some(callee) = work.pop() {
+            for &caller in &called_by[callee] {
+                // A call sets the link register anew.
+                let inputs = self.0[caller].inputs | (self.0[callee].inputs - env.convention.link);
+                if core::mem::replace(&mut self.0[caller].inputs, inputs) != inputs {
+                    work.push(caller);
+                }
+            }
+        }
+        work.extend(0..self.0.len());
+        while let Some(caller) = work.pop() {
+            let Summary { calls, read_after, needed_after, .. } = self.0[caller].clone();
+            let handed_on: Units =
+                calls.iter().map(|&(callee, _)| self.0[callee].inputs - env.convention.link).collect();
+            for (callee, fate) in calls {
+                let read = fate.read | (fate.at_call & handed_on) | (fate.at_return & read_after);
+                let needed = (fate.at_call & env.convention.arguments)
+                    | (fate.at_return & (needed_after | env.convention.results));
+                let summary = &mut self.0[callee];
+                if !(read - summary.read_after).is_empty() || !(needed - summary.needed_after).is_empty() {
+                    summary.read_after |= read;
+                    summary.needed_after |= needed;
+                    work.push(callee);
+                }
+            }
+        }
+    }
+
+    /// Sets a lifted function's contract, makes its calls read their arguments, and fixes in place the
+    /// instructions that seem to do nothing.
+    pub fn bind(&self, env: &Env, survey: &Survey, number: usize, function: &mut Function, cfg: &Cfg) {
+        let convention = &env.convention;
+        let written: Units = function.ops().map(Op::writes).collect();
+        let bare = Liveness::of(function, cfg).live_in(BlockId::ENTRY);
+        let (not_returned, not_passed) = env.backend.temporaries(function, written, bare);
+        let summary = &self.0[number];
+        let falls_out = |block: &BlockId| function[*block].leave == Leave::Unknown && !function[*block].ends_in_call();
+        let has_side_door = function.has_foreign_entry || cfg.order.iter().any(falls_out);
+        let expected = convention.preserved | convention.sticky | summary.read_after | (summary.needed_after - written);
+        let expected = if has_side_door { Units::ALL } else { expected };
+        let inputs_of = |callee: Option<SymbolId>| {
+            callee.and_then(|callee| survey.owner(callee)).map_or(Units::NONE, |callee| self.0[callee].inputs)
+        };
+        let passed = (convention.arguments - not_passed)
+            | convention.sticky
+            | (convention.preserved - convention.general - convention.vector - convention.flags);
+        let mut contract = Contract {
+            on_return: expected | (convention.results - not_returned),
+            on_tail_call: expected | passed | convention.link,
+        };
+        for block in &mut function.blocks {
+            if let Leave::TailCall(callee) = block.leave {
+                contract.on_tail_call |= inputs_of(callee);
+            }
+            for op in block.ops.iter_mut().filter(|op| op.is_call()) {
+                let private = inputs_of(callee_of(env, op)) - op.writes();
+                op.reads |=
+                    if op.effects.flow == Flow::Trap { convention.all - env.unobserved } else { passed | private };
+            }
+        }
+        function.contract = contract;
+        keep_unexplained(function, cfg);
+    }
+}
+
+/// An instruction whose result nothing seems to read is there for a reason that Lathe cannot see, such as a
+/// private convention or timing. It stays, and what it writes is taken to be read at every call and return.
+fn keep_unexplained(function: &mut Function, cfg: &Cfg) {
+    let liveness = Liveness::of(function, cfg);
+    let mut unexplained = Units::NONE;
+    for block in function.ids() {
+        let mut live = liveness.live_out(function, block);
+        // Whether the value now in each register lasts until a call or the block's end.
+        let mut lasting = Units::ALL;
+        for op in function[block].ops.iter_mut().rev() {
+            if op.is_pure() && !op.writes().meets(live) {
+                op.fixed = true;
+                unexplained |= op.writes() & lasting;
+            } else {
+                live = liveness.before(op, live);
+            }
+            lasting = if op.is_call() { Units::ALL } else { lasting - op.touches() };
+        }
+    }
+    function.contract.on_return |= unexplained;
+    function.contract.on_tail_call |= unexplained;
+    function.ops_mut().filter(|op| op.is_call()).for_each(|op| op.reads |= unexplained - op.writes());
+}
+
+fn callee_of(env: &Env, op: &Op) -> Option<SymbolId> {
+    op.instruction.symbolic().and_then(|operand| env.program.borrow().as_symbol(operand)).map(|(symbol, _)| symbol)
+}
+
+impl Summary {
+    fn describe(&mut self, env: &Env, survey: &Survey, function: &Function) {
+        let mut fates = vec![Fate::default(); function.blocks.len()];
+        let after = |fates: &[Fate], block: BlockId| {
+            let leaving = match function[block].leave {
+                _ if function.barrier.is_some() => Fate { read: Units::ALL, ..Fate::default() },
+                Leave::Never => Fate::default(),
+                Leave::Return => Fate { at_return: Units::ALL, ..Fate::default() },
+                Leave::Unknown if !function[block].ends_in_call() => Fate { read: Units::ALL, ..Fate::default() },
+                Leave::TailCall(_) | Leave::Unknown => {
+                    Fate { read: Units::NONE, at_call: Units::ALL, at_return: Units::ALL }
+                }
+            };
+            function[block].successors().fold(leaving, |fate, next| fate.join(fates[next.index()]))
+        };
+        let cfg = Cfg::of(function);
+        cfg.solve_backward(|block| {
+            let fate = function[block].ops.iter().rev().fold(after(&fates, block), Fate::before);
+            core::mem::replace(&mut fates[block.index()], fate) != fate
+        });
+        self.inputs = fates[if function.has_foreign_entry { BlockId::ROOT } else { BlockId::ENTRY }.index()].read;
+        for block in function.ids() {
+            if let Leave::TailCall(Some(callee)) = function[block].leave {
+                self.calls.extend(
+                    survey.owner(callee).map(|callee| (callee, Fate { at_return: Units::ALL, ..Fate::default() })),
+                );
+            }
+            let mut fate = after(&fates, block);
+            for op in function[block].ops.iter().rev() {
+                if op.is_call() {
+                    self.calls.extend(
+                        callee_of(env, op).and_then(|callee| survey.owner(callee)).map(|callee| (callee, fate)),
+                    );
+                }
+                fate = fate.before(op);
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The `lathe:` comments and the flags that choose functions.
+
+use alloc::{format, string::String, vec::Vec};
+
+use lathe_assembler::{Kind, Place, Program};
+use lathe_isa::Units;
+use wildcard::Wildcard;
+
+use super::survey::Region;
+use crate::Options;
+
+/// A `lathe: vectorize` comment, which is about the next loop or the one that it stands in.
+#[derive(Clone, Copy, Debug)]
+pub struct VectorizeHint {
+    pub place: Place,
+    pub width: Option<u32>,
+    pub interleave: Option<u32>,
+}
+
+/// What the user has said of one function.
+#[derive(Clone, Debug, Default)]
+pub struct Hints {
+    pub excluded: bool,
+    /// `--only` names it, which opens its inline assembly to the passes.
+    pub named: bool,
+    pub live: Units,
+    pub vectorize: Vec<VectorizeHint>,
+}
+
+impl Hints {
+    pub fn of(program: &Program, region: &Region, options: &Options, errors: &mut Vec<(Place, String)>) -> Self {
+        let name = program.symbol(region.symbol).name();
+        let matches = |globs: &[String]| {
+            globs.iter().any(|glob| Wildcard::new(glob.as_bytes()).is_ok_and(|glob| glob.is_match(name)))
+        };
+        let named = matches(&options.only);
+        let mut hints =
+            Self { excluded: matches(&options.skip) || !(named || options.only.is_empty()), named, ..Self::default() };
+        for statement in &program.statements()[region.preamble..region.statements.end] {
+            if let Kind::Hint(hint) = statement.kind
+                && let Err(message) = hints.read(program, program.hint(hint), statement.place)
+            {
+                errors.push((statement.place, message));
+            }
+        }
+        hints
+    }
+
+    fn read(&mut self, program: &Program, text: &str, place: Place) -> Result<(), String> {
+        let text = text.to_ascii_lowercase();
+        let mut words = text.split([' ', '\t', ',', '\r']).filter(|word| !word.is_empty());
+        match words.next().unwrap_or_default() {
+            "off" => self.excluded = true,
+            "live" => {
+                for word in words {
+                    let isa = program.instruction_set();
+                    self.live |= match (word, isa.register_named(word.as_bytes())) {
+                        (_, Some(register)) => register.units(),
+                        ("flags", _) => isa.convention().flags,
+                        ("all", _) => isa.convention().all,
+                        _ => return Err(format!("`{word}` in `lathe: live` is not a register, `flags` or `all`")),
+                    };
+                }
+            }
+            "vectorize" => {
+                let mut hint = VectorizeHint { place, width: None, interleave: None };
+                for word in words {
+                    let setting = word.split_once('=').and_then(|(key, value)| Some((key, value.parse::<u32>().ok()?)));
+                    match setting.filter(|(_, value)| value.is_power_of_two()) {
+                        Some(("width", value)) => hint.width = Some(value),
+                        Some(("interleave", value)) => hint.interleave = Some(value),
+                        _ => return Err(format!("`{word}` is not `width=N` or `interleave=N` with N a power of two")),
+                    }
+                }
+                self.vectorize.push(hint);
+            }
+            other => return Err(format!("unknown hint `{other}`; the hints are `off`, `live` and `vectorize`")),
+        }
+        Ok(())
+    }
+}

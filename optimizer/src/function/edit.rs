@@ -1,0 +1,237 @@
+//! The one place where a function changes. Passes collect [`Edits`] against an unchanged function.
+
+use alloc::{vec, vec::Vec};
+
+use lathe_assembler::Kind;
+use lathe_isa::Role;
+
+use super::{At, Block, BlockId, Function, Leave, Notes, Op, Site};
+use crate::env::Env;
+
+#[derive(Clone, Copy)]
+enum Change {
+    InsertBefore(Op),
+    Replace(Option<Op>),
+}
+
+/// Where a new block goes in the layout.
+#[derive(Clone, Copy, Debug)]
+pub enum Position {
+    Before(BlockId),
+    After(BlockId),
+}
+
+#[derive(Clone)]
+enum Restructure {
+    Add { ops: Vec<Op>, position: Position, like: At },
+    Successors { block: BlockId, taken: Option<BlockId>, next: Option<BlockId> },
+    Redirect { from: BlockId, old: BlockId, new: BlockId },
+    Move { block: BlockId, position: Position },
+    KeepOrder { block: BlockId, landing: BlockId },
+}
+
+/// Changes to one function. Positions are those before any change; block-level changes apply in order.
+#[derive(Clone)]
+pub struct Edits {
+    changes: Vec<(At, Change)>,
+    structure: Vec<Restructure>,
+    blocks: u32,
+}
+
+impl Edits {
+    pub fn new(function: &Function) -> Self {
+        Self { changes: Vec::new(), structure: Vec::new(), blocks: function.blocks.len() as u32 }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty() && self.structure.is_empty()
+    }
+
+    /// Replaces or removes an instruction. Its notes stay where they are. The last replacement wins.
+    pub fn set(&mut self, at: At, op: Option<Op>) {
+        self.changes.push((at, Change::Replace(op)));
+    }
+
+    pub fn insert(&mut self, before: At, ops: impl IntoIterator<Item = Op>) {
+        self.changes.extend(ops.into_iter().map(|op| (before, Change::InsertBefore(op))));
+    }
+
+    /// Adds a block without successors, whose instructions have the source line and frame of `like`.
+    pub fn add_block(&mut self, ops: Vec<Op>, position: Position, like: At) -> BlockId {
+        self.structure.push(Restructure::Add { ops, position, like });
+        self.blocks += 1;
+        BlockId(self.blocks - 1)
+    }
+
+    pub fn set_successors(&mut self, block: BlockId, taken: Option<BlockId>, next: Option<BlockId>) {
+        self.structure.push(Restructure::Successors { block, taken, next });
+    }
+
+    /// Makes the edges from `from` to `old` lead to `new`.
+    pub fn redirect(&mut self, from: BlockId, old: BlockId, new: BlockId) {
+        self.structure.push(Restructure::Redirect { from, old, new });
+    }
+
+    /// Runs `ops` on the way from `from` to `to`.
+    pub fn on_edge(&mut self, from: BlockId, to: BlockId, ops: Vec<Op>, position: Position) -> BlockId {
+        let block = self.add_block(ops, position, to.at(0));
+        self.set_successors(block, None, Some(to));
+        self.redirect(from, to, block);
+        block
+    }
+
+    /// Lays a block's instructions out elsewhere.
+    pub fn move_block(&mut self, block: BlockId, position: Position) {
+        self.structure.push(Restructure::Move { block, position });
+        self.blocks += 1;
+    }
+
+    /// Stops output from inverting a block's branch or leading it past `landing`.
+    pub fn keep_order(&mut self, block: BlockId, landing: BlockId) {
+        self.structure.push(Restructure::KeepOrder { block, landing });
+    }
+
+    pub fn apply(mut self, env: &Env, function: &mut Function) {
+        let sites: Vec<Option<Site>> = (self.structure.iter())
+            .map(|change| if let Restructure::Add { like, .. } = change { function.site_at(*like) } else { None })
+            .collect();
+        self.changes.sort_by_key(|&(at, change)| (at, matches!(change, Change::Replace(_))));
+        for changes in self.changes.chunk_by(|a, b| a.0.block == b.0.block) {
+            function.change_block(changes);
+        }
+        for (change, site) in self.structure.into_iter().zip(sites) {
+            match change {
+                Restructure::Add { mut ops, position, .. } => {
+                    ops.iter_mut()
+                        .for_each(|op| *op = Op { notes: Notes::default(), ..op.at(site.unwrap_or(op.site)) });
+                    function.place(Block { ops, ..Block::default() }, position);
+                }
+                Restructure::Successors { block, taken, next } => {
+                    (function[block].taken, function[block].next) = (taken, next)
+                }
+                Restructure::Redirect { from, old, new } => {
+                    let Block { taken, next, .. } = &mut function[from];
+                    [taken, next].into_iter().filter(|edge| **edge == Some(old)).for_each(|edge| *edge = Some(new));
+                }
+                Restructure::Move { block, position } => function.move_ops(block, position),
+                Restructure::KeepOrder { block, landing } => {
+                    function[block].ops.last_mut().into_iter().for_each(|branch| branch.fixed = true);
+                    function[landing].label = Some(env.program.borrow_mut().new_label());
+                    function[landing].label_is_new = true;
+                }
+            }
+        }
+        function.mark_tail_predication(env);
+    }
+}
+
+impl Function {
+    /// The site of the first instruction that runs from `at` on.
+    pub fn site_at(&self, at: At) -> Option<Site> {
+        let onward = core::iter::successors(self[at.block].next, |&block| self[block].next).take(8);
+        let first = |block: &Block, index| block.ops.get(index).or(block.jump.as_ref()).map(|op| op.site);
+        first(&self[at.block], at.index as usize)
+            .or_else(|| onward.filter_map(|block| first(&self[block], 0)).next())
+            .or_else(|| self[at.block].ops.last().map(|op| op.site))
+    }
+
+    fn change_block(&mut self, changes: &[(At, Change)]) {
+        let block = changes[0].0.block;
+        let end_site = self.site_at(self.end(block));
+        let old = core::mem::take(&mut self[block].ops);
+        let mut ops = Vec::with_capacity(old.len() + changes.len());
+        let (mut changes, mut carried) = (changes.iter().peekable(), Notes::default());
+        for index in 0..=old.len() {
+            let mut kept = old.get(index).copied();
+            let site = kept.map(|op| op.site).or(end_site);
+            carried = self.join(carried, kept.map(|op| op.notes).unwrap_or_default());
+            let mut add =
+                |op: Op| ops.push(Op { notes: core::mem::take(&mut carried), ..op.at(site.unwrap_or(op.site)) });
+            while let Some((_, change)) = changes.next_if(|(at, _)| at.index as usize == index) {
+                match *change {
+                    Change::InsertBefore(op) => add(op),
+                    Change::Replace(op) => kept = op,
+                }
+            }
+            kept.into_iter().for_each(add);
+        }
+        match self[block].jump {
+            Some(jump) => self[block].jump = Some(Op { notes: self.join(carried, jump.notes), ..jump }),
+            None => self[block].tail = self.join(carried, self[block].tail),
+        }
+        self[block].emptied = ops.is_empty();
+        self[block].ops = ops;
+    }
+
+    fn place(&mut self, block: Block, position: Position) -> BlockId {
+        let id = BlockId(self.blocks.len() as u32);
+        let (before, after) = match position {
+            Position::Before(after) => (self[after].before, Some(after)),
+            Position::After(before) => (Some(before), self[before].after),
+        };
+        self.blocks.push(Block { before, after, ..block });
+        before.into_iter().for_each(|before| self[before].after = Some(id));
+        after.into_iter().for_each(|after| self[after].before = Some(id));
+        id
+    }
+
+    /// Line numbers travel with the instructions. Other notes keep their order, on which debug ranges rely.
+    fn move_ops(&mut self, block: BlockId, position: Position) {
+        let mut ops = core::mem::take(&mut self[block].ops);
+        let mut staying = Vec::new();
+        for op in &mut ops {
+            let notes = self.notes(op.notes).to_vec();
+            let start = self.notes.len() as u32;
+            for statement in notes.chunk_by(|a, b| a.place == b.place) {
+                let is_line = statement.iter().any(|note| matches!(note.kind, Kind::Line(_)));
+                if is_line { &mut self.notes } else { &mut staying }.extend_from_slice(statement);
+            }
+            op.notes = Notes { start, end: self.notes.len() as u32 };
+        }
+        let start = self.notes.len() as u32;
+        self.notes.append(&mut staying);
+        self[block].lead = self.join(self[block].lead, Notes { start, end: self.notes.len() as u32 });
+        self[block].emptied = true;
+        let Block { taken, next, leave, .. } = self[block];
+        let moved = self.place(Block { ops, taken, next, leave, ..Block::default() }, position);
+        (self[block].taken, self[block].next, self[block].leave) = (None, Some(moved), Leave::Never);
+    }
+
+    /// Finds the instructions that run under tail predication, where every vector write is partial.
+    pub fn mark_tail_predication(&mut self, env: &Env) {
+        let starts = |op: &Op| matches!(op.role(), Role::LoopStart { tail_bits: Some(_) });
+        let mut work: Vec<(BlockId, bool)> =
+            self.ids().filter(|&block| self[block].ops.iter().any(starts)).map(|block| (block, false)).collect();
+        let mut entered = vec![false; if work.is_empty() { 0 } else { self.blocks.len() }];
+        while let Some((block, mut active)) = work.pop() {
+            for op in &mut self[block].ops {
+                if active && !op.tail_predicated && !op.is_call() {
+                    op.tail_predicated = true;
+                    env.derive_reads(op);
+                }
+                active =
+                    starts(op) || (active && !(op.role() == Role::ClearTail && op.guard() == lathe_isa::Guard::Always));
+            }
+            let onward = match self[block].ops.last().filter(|_| self[block].ends_in_branch()).map(Op::role) {
+                Some(Role::LoopEnd { tail_predicated: true }) => self[block].taken.into_iter().collect(),
+                Some(Role::LoopStart { tail_bits: Some(_) }) => self[block].next.into_iter().collect(),
+                _ => self[block].successors().collect::<Vec<_>>(),
+            };
+            work.extend(
+                onward
+                    .into_iter()
+                    .filter(|next| active && !core::mem::replace(&mut entered[next.index()], true))
+                    .map(|next| (next, true)),
+            );
+        }
+    }
+
+    /// The first block from `block` on that does anything.
+    pub fn skip_empty(&self, block: BlockId) -> BlockId {
+        let is_empty = |block: &Block| {
+            block.ops.is_empty() && block.leave == Leave::Never && !block.jump.is_some_and(|jump| jump.fixed)
+        };
+        let onward = core::iter::successors(Some(block), |&block| self[block].next.filter(|_| is_empty(&self[block])));
+        onward.take(16).last().unwrap_or(block)
+    }
+}

@@ -1,0 +1,339 @@
+//! Builds a [`Function`] from a region's statements.
+
+use alloc::{vec, vec::Vec};
+
+use hashbrown::HashMap;
+use lathe_assembler::{Detail, Frame, Kind, Program, Statement, SymbolId, Unwind};
+use lathe_isa::{Flow, Guard, Instruction, Role};
+
+use super::{Block, BlockId, Function, Leave, Notes, Op, Site, frame::Cursor};
+use crate::{env::Env, file::survey::Survey};
+
+/// Lifts region `number`. Without `for_editing`, notes are left out: the result serves analysis alone.
+pub fn lift(env: &Env, survey: &Survey, number: usize, for_editing: bool) -> Function {
+    let region = &survey.regions[number];
+    env.features.set(region.features);
+    let mut lifter = Lifter {
+        env,
+        survey,
+        number,
+        for_editing,
+        function: Function { blocks: vec![Block::default(); 3], ..Function::default() },
+        labels: Vec::new(),
+        pending: 0,
+        boundary: None,
+        closed: false,
+        frame: Cursor::default(),
+        line: None,
+        inline_assembly: region.in_inline_assembly,
+        anchored: false,
+        measured: false,
+        inverted: false,
+    };
+    let mut section = region.section;
+    for index in region.statements.clone() {
+        let statement = env.program.borrow().statements()[index];
+        if let Kind::Section(entered) = statement.kind {
+            section = entered;
+        }
+        if section == region.section { lifter.take(statement) } else { lifter.note(statement) }
+    }
+    lifter.finish()
+}
+
+struct Lifter<'e, 'p, 'a> {
+    env: &'e Env<'p, 'a>,
+    survey: &'e Survey,
+    number: usize,
+    for_editing: bool,
+    function: Function,
+    labels: Vec<(SymbolId, BlockId)>,
+    /// The first note that has no owner yet.
+    pending: u32,
+    /// The first of those that belongs with what follows rather than with what came before.
+    boundary: Option<u32>,
+    /// The last block can take no more instructions.
+    closed: bool,
+    frame: Cursor,
+    line: Option<Detail>,
+    inline_assembly: bool,
+    anchored: bool,
+    measured: bool,
+    /// The open VPT block is in an else slot.
+    inverted: bool,
+}
+
+impl Lifter<'_, '_, '_> {
+    fn current(&self) -> BlockId {
+        BlockId(self.function.blocks.len() as u32 - 1)
+    }
+
+    fn note(&mut self, statement: Statement) {
+        if self.for_editing {
+            self.function.notes.push(statement);
+        }
+    }
+
+    fn mark_boundary(&mut self) {
+        self.boundary.get_or_insert(self.function.notes.len() as u32);
+    }
+
+    fn claim_notes(&mut self, end: Option<u32>) -> Notes {
+        let end = end.unwrap_or(self.function.notes.len() as u32);
+        self.boundary = None;
+        Notes { start: core::mem::replace(&mut self.pending, end), end }
+    }
+
+    fn extend_lead(&mut self) {
+        let (block, notes) = (self.current(), self.claim_notes(None));
+        self.function[block].lead = self.function.join(self.function[block].lead, notes);
+    }
+
+    fn start_block(&mut self) {
+        let (previous, tail) = (self.current(), self.claim_notes(self.boundary));
+        self.function.blocks.push(Block { before: Some(previous), ..Block::default() });
+        self.function[previous].tail = tail;
+        self.function[previous].after = Some(self.current());
+        self.closed = false;
+    }
+
+    fn take(&mut self, statement: Statement) {
+        let block = &self.function[self.current()];
+        let (has_ops, has_data) = (!block.ops.is_empty(), block.has_data);
+        self.measured |=
+            matches!(statement.kind, Kind::Label(symbol) if self.env.program.borrow().symbol(symbol).is_measured());
+        match statement.kind {
+            Kind::Instruction(instruction) => return self.instruction(instruction, statement),
+            Kind::Label(symbol) if self.is_entry_symbol(symbol) && self.current() == BlockId::ENTRY && !has_ops => {
+                self.note(statement);
+                return self.extend_lead();
+            }
+            Kind::Label(symbol) if self.survey.uses(symbol).any() => {
+                self.mark_boundary();
+                if has_ops || has_data || self.current() == BlockId::ENTRY {
+                    self.start_block();
+                }
+                let block = self.current();
+                self.labels.push((symbol, block));
+                self.function[block].label.get_or_insert(symbol);
+                self.note(statement);
+                self.function.pools.insert(symbol, self.function.notes.len() as u32);
+                return self.extend_lead();
+            }
+            Kind::Bytes(_) | Kind::Value(..) | Kind::Space(_) => {
+                self.mark_boundary();
+                if has_ops {
+                    self.start_block();
+                }
+                let block = self.current();
+                (self.function[block].has_data, self.closed) = (true, true);
+                self.note(statement);
+                return self.extend_lead();
+            }
+            Kind::Align(..) | Kind::Size(..) | Kind::Unwind(Unwind::End) => self.mark_boundary(),
+            Kind::Frame(directive) => {
+                if directive == Frame::End {
+                    self.mark_boundary();
+                }
+                self.frame.follow(directive, self.env);
+            }
+            Kind::Line(line) => self.line = Some(line),
+            Kind::InlineAssembly(starts) => self.inline_assembly = starts,
+            Kind::Anchored(_) => self.anchored = true,
+            _ => {}
+        }
+        self.note(statement);
+        // Nothing may be inserted ahead of the directives that open a function.
+        if !has_ops
+            && matches!(
+                statement.kind,
+                Kind::Frame(Frame::Start(_)) | Kind::Unwind(Unwind::Start) | Kind::Mode(_) | Kind::Anchored(_)
+            )
+            && !self.closed
+        {
+            self.extend_lead();
+        }
+    }
+
+    fn is_entry_symbol(&self, symbol: SymbolId) -> bool {
+        let program = self.env.program.borrow();
+        symbol == self.survey.regions[self.number].symbol
+            || program.symbol(symbol).is_function()
+            || program.symbol(symbol).is_global()
+    }
+
+    fn instruction(&mut self, instruction: Instruction, statement: Statement) {
+        if self.closed {
+            self.start_block();
+        }
+        let op = self.env.op(instruction, statement.place);
+        if matches!(op.role(), Role::OpenBlock { .. } | Role::CompareAndOpenBlock { .. }) {
+            self.inverted = false;
+            self.function.block_openers += usize::from(matches!(op.role(), Role::OpenBlock { .. }));
+        }
+        let env = self.env;
+        let plain = match (op.role(), op.guard()) {
+            (Role::OpenBlock { .. }, _) => return,
+            (Role::CompareAndOpenBlock { .. }, _) => env.backend.without_block(env, &op),
+            (_, guard @ (Guard::Then | Guard::Else)) => {
+                if core::mem::replace(&mut self.inverted, guard == Guard::Else) != self.inverted {
+                    self.push(env.backend.invert_mask(env), statement);
+                }
+                if guard == Guard::Else { env.with_guard(&op, Guard::Then) } else { Some(op) }
+            }
+            _ => Some(op),
+        };
+        self.push(plain, statement);
+    }
+
+    fn push(&mut self, op: Option<Op>, statement: Statement) {
+        let Some(mut op) = op else {
+            self.function.barrier = Some("has a VPT block that cannot be taken apart");
+            return;
+        };
+        op.site = Site {
+            place: statement.place,
+            line: self.line,
+            row: self.frame.record(&mut self.function.frame_rows),
+            ..op.site
+        };
+        op.notes = self.claim_notes(None);
+        op.inline_assembly = self.inline_assembly;
+        op.fixed = core::mem::take(&mut self.anchored);
+        self.closed = op.effects.flow != Flow::Next && !op.is_call();
+        let block = self.current();
+        self.function[block].ops.push(op);
+    }
+
+    fn finish(mut self) -> Function {
+        self.mark_boundary();
+        self.start_block();
+        self.extend_lead();
+        let closing = self.current();
+        self.function[closing].has_data = true;
+        let program = self.env.program.borrow();
+        if self.measured {
+            self.function.barrier = Some("has a size that the source has used as a number");
+        }
+        let blocks: HashMap<SymbolId, BlockId> = self.labels.iter().copied().collect();
+        for block in self.function.ids().skip(BlockId::ENTRY.index()) {
+            self.connect(&program, &blocks, block);
+        }
+        self.find_entries(&program);
+        self.function
+    }
+
+    fn connect(&mut self, program: &Program, blocks: &HashMap<SymbolId, BlockId>, id: BlockId) {
+        let function = &mut self.function;
+        if function[id].has_data {
+            return;
+        }
+        let last = function[id].ops.last().copied();
+        let flow = last.map_or(Flow::Next, |op| op.effects.flow);
+        let guarded = last.is_some_and(|op| op.guard() != Guard::Always);
+        let falls = guarded
+            || match flow {
+                Flow::Jump | Flow::Return | Flow::Table => false,
+                Flow::Indirect => last.is_some_and(|op| op.reads.meets(self.env.convention.flags)),
+                _ => true,
+            };
+        let operand = last.and_then(|op| op.instruction.symbolic());
+        let target = operand.and_then(|operand| program.as_symbol(operand));
+        match flow {
+            Flow::Return | Flow::MaybeReturn => function[id].leave = Leave::Return,
+            Flow::Table => function[id].taken = Some(BlockId::TABLE),
+            Flow::Indirect => (function[id].taken, function[id].leave) = (Some(BlockId::TABLE), Leave::TailCall(None)),
+            Flow::Jump | Flow::Branch => match (target, target.and_then(|(symbol, _)| blocks.get(&symbol))) {
+                (Some((_, 0)), Some(&local)) if !function[local].has_data => {
+                    function.targets.extend(operand.map(|operand| (operand, local)));
+                    if falls {
+                        function[id].taken = Some(local);
+                    } else {
+                        (function[id].jump, function[id].next) = (function[id].ops.pop(), Some(local));
+                    }
+                }
+                (Some((symbol, 0)), None) if !program.symbol(symbol).is_temporary() => {
+                    function[id].leave = Leave::TailCall(Some(symbol))
+                }
+                (Some((_, 0)), _) => function[id].leave = Leave::Unknown,
+                _ => function.barrier = Some("branches to an address that is not a label"),
+            },
+            _ => {}
+        }
+        match function[id].after.filter(|_| falls) {
+            Some(after) if function[after].has_data => {
+                function[id].leave = Leave::Unknown;
+                let resumes = function[after].after.is_some_and(|beyond| !function[beyond].has_data);
+                if resumes && (function[id].ops.is_empty() || !function[id].ends_in_call()) {
+                    function.barrier = Some("runs through bytes that are not parsed as instructions");
+                }
+            }
+            Some(after) => function[id].next = Some(after),
+            None => {}
+        }
+    }
+
+    fn find_entries(&mut self, program: &Program) {
+        let function = &mut self.function;
+        let indirect = |op: &&Op| matches!(op.effects.flow, Flow::Indirect | Flow::Table);
+        let has_indirect = function.ops().any(|op| indirect(&op));
+        if function
+            .ops()
+            .filter(indirect)
+            .any(|op| op.effects.flow == Flow::Indirect && op.effects.pinned && !op.effects.loads)
+        {
+            function.barrier = Some("computes a branch from the program counter");
+        }
+        if self.survey.uses(self.survey.regions[self.number].symbol).with_offset {
+            function.barrier = Some("is entered at a distance from its symbol");
+        }
+        function[BlockId::ROOT].fan.push(BlockId::ENTRY);
+        for &(symbol, block) in &self.labels {
+            let uses = self.survey.uses(symbol);
+            if function[block].has_data {
+                continue;
+            }
+            let names_its_instruction =
+                function[block].ops.first().is_some_and(|op| self.env.backend.is_named_by_label(self.env, op));
+            if names_its_instruction {
+                function[block].ops[0].fixed = true;
+            } else if uses.with_offset || (uses.addressed && has_indirect) {
+                function.barrier = Some("computes an address inside its own code");
+            }
+            function.has_foreign_entry |= uses.foreign || program.symbol(symbol).is_global();
+            if uses.escapes
+                || uses.foreign
+                || (!names_its_instruction && (uses.addressed || (uses.in_data && !has_indirect)))
+            {
+                function[BlockId::ROOT].fan.push(block);
+            } else if uses.in_data && has_indirect {
+                function[BlockId::TABLE].fan.push(block);
+            }
+        }
+        function.adopt_unreachable();
+    }
+}
+
+impl Function {
+    /// Code that no edge reaches is taken to be entered from outside.
+    fn adopt_unreachable(&mut self) {
+        let mut reached = vec![false; self.blocks.len()];
+        let mut work = Vec::new();
+        for start in self.ids() {
+            if reached[start.index()]
+                || (start != BlockId::ROOT && self[start].ops.is_empty() && self[start].jump.is_none())
+            {
+                continue;
+            }
+            if start != BlockId::ROOT {
+                self[BlockId::ROOT].fan.push(start);
+            }
+            work.push(start);
+            while let Some(block) = work.pop() {
+                if !core::mem::replace(&mut reached[block.index()], true) {
+                    work.extend(self[block].successors());
+                }
+            }
+        }
+    }
+}

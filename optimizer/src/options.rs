@@ -1,0 +1,78 @@
+//! What the caller asks of the optimizer.
+
+use alloc::{string::String, vec::Vec};
+
+/// A rewrite that can be turned off by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    /// Drops redundant mask moves and merges VPT blocks.
+    Predicates,
+    /// Vectorizes scalar loops.
+    Vectorize,
+    /// Folds a vector loop and its predicated tail into one loop.
+    FoldTail,
+    /// Turns `vctp` loops into `dlstp` and `letp`.
+    TailPredication,
+    /// Turns counted loops into hardware loops.
+    HardwareLoops,
+    /// Lets a hardware loop's start test for a count of zero.
+    WhileLoops,
+    /// Folds pointer steps into write-back.
+    WriteBack,
+    /// Propagates and coalesces copies.
+    Copies,
+    /// Moves invariant code out of loops.
+    Hoist,
+    /// Orders and aligns loop bodies.
+    Schedule,
+    /// Places `vsetvli`.
+    Vsetvli,
+}
+
+impl Pass {
+    /// Every pass, with the name that `--disable` takes.
+    pub const ALL: [(Self, &'static str); 11] = [
+        (Self::Predicates, "predicates"),
+        (Self::Vectorize, "vectorize"),
+        (Self::FoldTail, "fold-tail"),
+        (Self::TailPredication, "tail-predication"),
+        (Self::HardwareLoops, "hardware-loops"),
+        (Self::WhileLoops, "while-loops"),
+        (Self::WriteBack, "write-back"),
+        (Self::Copies, "copies"),
+        (Self::Hoist, "hoist"),
+        (Self::Schedule, "schedule"),
+        (Self::Vsetvli, "vsetvli"),
+    ];
+
+    /// The pass with this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().find(|(_, known)| *known == name).map(|&(pass, _)| pass)
+    }
+
+    /// The name that `--disable` takes.
+    pub const fn name(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+}
+
+/// The optimizer's settings.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Vectorize, as `-O2` does.
+    pub vectorize: bool,
+    /// Let float operations be reordered, fused and flushed.
+    pub fast_math: bool,
+    /// Unless empty, only functions that match one of these globs are changed.
+    pub only: Vec<String>,
+    /// Functions that match one of these globs are left alone.
+    pub skip: Vec<String>,
+    /// Passes that do not run.
+    pub disabled: Vec<Pass>,
+    /// The most rewrites to make in the file.
+    pub max_rewrites: Option<u32>,
+    /// Never use more stack than the input does.
+    pub no_frame_growth: bool,
+    /// Say what became of each loop.
+    pub remarks: bool,
+}

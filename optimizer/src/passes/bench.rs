@@ -1,0 +1,278 @@
+//! Computes values of the graph in registers, from what registers already hold.
+
+use alloc::vec::Vec;
+
+use lathe_isa::{Operation, Unit, Units, Value};
+
+use crate::{
+    analysis::{
+        Study,
+        facts::extension,
+        graph::{Linear, Node, low_bits},
+    },
+    function::Op,
+    target::Second,
+};
+
+/// How deep an expression may be.
+const DEPTH: u8 = 7;
+
+/// Straight-line code under construction.
+#[derive(Clone, Default)]
+pub struct Bench {
+    pub ops: Vec<Op>,
+    /// The general registers whose values are known.
+    pub held: Vec<(Unit, Value)>,
+    /// The registers and flags that may be overwritten.
+    pub free: Units,
+}
+
+impl Bench {
+    pub fn holder(&self, value: Value) -> Option<Unit> {
+        self.held.iter().find(|&&(_, held)| held == value).map(|&(unit, _)| unit)
+    }
+
+    pub fn push(&mut self, op: Op) {
+        self.held.retain(|&(unit, _)| !op.writes().contains(unit));
+        self.ops.push(op);
+    }
+
+    /// Appends an instruction that leaves `value` in `to`.
+    pub fn define(&mut self, op: Option<Op>, to: Unit, value: Value) -> Option<()> {
+        self.push(op?);
+        self.held.push((to, value));
+        Some(())
+    }
+
+    /// A free general register, if possible one whose value is of no use.
+    pub fn scratch(&self, study: &Study, avoid: Units) -> Option<Unit> {
+        let free = (self.free & study.env.convention.general) - study.env.backend.awkward() - avoid;
+        let useful = |unit: &Unit| {
+            self.held
+                .iter()
+                .any(|&(known, value)| known == *unit && !matches!(study.values.graph[value], Node::Phi(..)))
+        };
+        let is_held = |unit: &Unit| self.held.iter().any(|(known, _)| known == unit);
+        free.iter().min_by_key(|unit| (is_held(unit), useful(unit)))
+    }
+
+    /// Gets a value into some register: one that has it, or else `preferred`, or else a free one.
+    pub fn fetch(&mut self, study: &mut Study, value: Value, preferred: Option<Unit>) -> Option<Unit> {
+        self.operand(study, value, preferred, Units::NONE, DEPTH)
+    }
+
+    /// Leaves a value in `to`. On failure the bench is as it was.
+    pub fn compute(&mut self, study: &mut Study, value: Value, to: Unit) -> Option<()> {
+        self.attempt(|bench| bench.build(study, value, to, Units::NONE, DEPTH))
+    }
+
+    fn attempt<T>(&mut self, build: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let saved = self.clone();
+        build(self).or_else(|| {
+            *self = saved;
+            None
+        })
+    }
+
+    fn operand(
+        &mut self,
+        study: &mut Study,
+        value: Value,
+        preferred: Option<Unit>,
+        busy: Units,
+        depth: u8,
+    ) -> Option<Unit> {
+        if let Some(holder) = self.holder(value) {
+            return Some(holder);
+        }
+        let to = preferred.filter(|&unit| !busy.contains(unit)).or_else(|| self.scratch(study, busy))?;
+        self.attempt(|bench| bench.build(study, value, to, busy, depth)).map(|()| to)
+    }
+
+    /// `busy` registers hold parts of an enclosing expression.
+    fn build(&mut self, study: &mut Study, value: Value, to: Unit, busy: Units, depth: u8) -> Option<()> {
+        let (env, depth) = (study.env, depth.checked_sub(1)?);
+        if self.held.contains(&(to, value)) {
+            return Some(());
+        }
+        if let Some(from) = self.holder(value) {
+            return self.define(env.backend.copy(env, to, from), to, value);
+        }
+        if let Some(constant) = study.values.graph.as_constant(value) {
+            env.backend.constant(env, to, constant)?.into_iter().for_each(|op| self.push(op));
+            self.held.push((to, value));
+            return Some(());
+        }
+        if self.attempt(|bench| bench.combine_held(study, value, to, false)).is_some()
+            || self.attempt(|bench| bench.by_shape(study, value, to, busy, depth)).is_some()
+        {
+            return Some(());
+        }
+        self.combine_held(study, value, to, true)
+    }
+
+    fn by_shape(&mut self, study: &mut Study, value: Value, to: Unit, busy: Units, depth: u8) -> Option<()> {
+        match study.values.graph[value].clone() {
+            Node::Sum(sum) => self.sum(study, sum, value, to, busy, depth),
+            Node::Apply(Operation::Select, [condition, chosen, other]) => {
+                let (relation, a, b) = study.values.graph.relation(condition, false);
+                let a = self.operand(study, a, None, busy | to, depth).filter(|&a| a != to)?;
+                let b = self.second(study, b, busy | to | a, depth)?;
+                let busy = busy | a | b.units();
+                let other = self
+                    .second(study, other, busy | to, depth)
+                    .filter(|other| !(other.units() | b.units()).contains(to))?;
+                self.build(study, chosen, to, busy | other.units(), depth)?;
+                study
+                    .env
+                    .backend
+                    .move_if(study.env, (relation, a, b), to, other, self.free)?
+                    .into_iter()
+                    .for_each(|op| self.push(op));
+                self.held.push((to, value));
+                Some(())
+            }
+            Node::Apply(operation, [a, b, _]) => {
+                self.attempt(|bench| bench.binary(study, (operation, a, b), value, to, busy, depth)).or_else(|| {
+                    // Only a multiple of the value may be at hand, as an end pointer holds four times a count.
+                    let (inner, bits, _) = extension(&study.values.graph, value).filter(|&(_, _, signed)| !signed)?;
+                    let amount = study.env.word_bits - bits;
+                    let (multiple, amount) =
+                        (study.values.graph.scale(inner, 1 << amount), study.values.graph.constant(amount.into()));
+                    self.binary(study, (Operation::ShiftRightUnsigned, multiple, amount), value, to, busy, depth)
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn second(&mut self, study: &mut Study, value: Value, busy: Units, depth: u8) -> Option<Second> {
+        match study.values.graph.as_constant(value) {
+            Some(constant) => Some(Second::Constant(constant)),
+            None => self.operand(study, value, None, busy, depth).map(Second::Register),
+        }
+    }
+
+    fn binary(
+        &mut self,
+        study: &mut Study,
+        (operation, a, b): (Operation, Value, Value),
+        value: Value,
+        to: Unit,
+        busy: Units,
+        depth: u8,
+    ) -> Option<()> {
+        let env = study.env;
+        if let Operation::SignExtend(_) = operation {
+            let a = self.operand(study, a, Some(to), busy, depth)?;
+            return self.define(env.backend.compute(env, operation, to, a, Second::Constant(0)), to, value);
+        }
+        let waiting: Units = self.holder(b).into_iter().collect();
+        let a = self.operand(study, a, Some(to), busy | waiting, depth)?;
+        let direct = study
+            .values
+            .graph
+            .as_constant(b)
+            .and_then(|b| env.backend.compute(env, operation, to, a, Second::Constant(b)));
+        let op = direct.or_else(|| {
+            let b = self.operand(study, b, Some(to), busy | a, depth)?;
+            env.backend.compute(env, operation, to, a, Second::Register(b))
+        });
+        self.define(op, to, value)
+    }
+
+    /// Takes the constant, or else one term, off a sum.
+    fn sum(&mut self, study: &mut Study, sum: Linear, value: Value, to: Unit, busy: Units, depth: u8) -> Option<()> {
+        let graph = &mut study.values.graph;
+        // What is left of `x` when a multiple of its quotient is taken away is a mask of it.
+        for &(term, multiple) in &sum.terms {
+            if let Some((x, amount @ 1..32)) = graph
+                .with_constant(term, Operation::ShiftRightUnsigned)
+                .filter(|&(_, amount)| multiple == -1 << (amount & 31))
+            {
+                let (whole, low) =
+                    (graph.scale(term, -multiple), graph.with(Operation::And, x, low_bits(amount as u8) as i64));
+                let (added, rest) = (graph.add(value, whole), graph.subtract(low, x));
+                let masked = graph.add(added, rest);
+                if graph.linear(masked).terms.len() < sum.terms.len() {
+                    self.build(study, masked, to, busy, depth)?;
+                    self.held.push((to, value));
+                    return Some(());
+                }
+            }
+        }
+        let parts = match sum.terms[..] {
+            _ if sum.constant != 0 => {
+                (Operation::Add, graph.offset(value, sum.constant.wrapping_neg()), graph.constant(sum.constant))
+            }
+            [(term, multiple)] if multiple > 0 && multiple.count_ones() == 1 => {
+                (Operation::ShiftLeft, term, graph.constant(multiple.ilog2().into()))
+            }
+            [(term, multiple)] if multiple < 0 => {
+                (Operation::Subtract, graph.constant(0), graph.scale(term, multiple.checked_neg()?))
+            }
+            [(term, multiple)] => (Operation::Multiply, term, graph.constant(multiple)),
+            _ => {
+                let &(term, multiple) = sum.terms.iter().min_by_key(|(_, multiple)| *multiple)?;
+                let part = graph.scale(term, multiple);
+                let (rest, size) = (graph.subtract(value, part), graph.scale(term, multiple.checked_abs()?));
+                (if multiple < 0 { Operation::Subtract } else { Operation::Add }, rest, size)
+            }
+        };
+        self.binary(study, parts, value, to, busy, depth)
+    }
+
+    /// Makes a value of one or two that are held, in one instruction, or in two if `with_constant` is set.
+    fn combine_held(&mut self, study: &mut Study, value: Value, to: Unit, with_constant: bool) -> Option<()> {
+        let (env, graph) = (study.env, &mut study.values.graph);
+        let compute = |operation, first, second| env.backend.compute(env, operation, to, first, second);
+        let near = self
+            .held
+            .iter()
+            .find_map(|&(unit, held)| compute(Operation::Add, unit, Second::Constant(graph.distance(value, held)?)));
+        if near.is_some() {
+            return self.define(near, to, value);
+        }
+        let (wanted, held) = (graph.linear(value), self.held.clone());
+        for &(first, a) in held
+            .iter()
+            .filter(|&&(_, a)| {
+                graph.linear(a).terms.iter().any(|term| wanted.terms.iter().any(|other| other.0 == term.0))
+            })
+            .collect::<Vec<_>>()
+        {
+            let rest = graph.subtract(value, a);
+            let rest = graph.linear(rest);
+            for &(second, b) in &held {
+                let b = graph.linear(b);
+                let Some(factor) = rest.terms.first().zip(b.terms.first()).and_then(|(x, y)| x.1.checked_div(y.1))
+                else {
+                    continue;
+                };
+                let scaled = b.terms.iter().map(|&(term, multiple)| (term, graph.wrap(multiple.wrapping_mul(factor))));
+                let constant = graph.wrap(rest.constant.wrapping_sub(b.constant.wrapping_mul(factor)));
+                if factor.unsigned_abs().is_power_of_two()
+                    && scaled.eq(rest.terms.iter().copied())
+                    && (constant == 0 || with_constant)
+                {
+                    let second = if factor.unsigned_abs() == 1 {
+                        Second::Register(second)
+                    } else {
+                        Second::Shifted(second, factor.trailing_zeros())
+                    };
+                    let Some(op) =
+                        compute(if factor > 0 { Operation::Add } else { Operation::Subtract }, first, second)
+                    else {
+                        continue;
+                    };
+                    if constant == 0 {
+                        return self.define(Some(op), to, value);
+                    }
+                    self.push(op);
+                    return self.define(compute(Operation::Add, to, Second::Constant(constant)), to, value);
+                }
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,33 @@
+//! Removes what other passes have made useless.
+
+use crate::{
+    analysis::{Study, liveness::is_dead},
+    function::{BlockId, edit::Edits},
+};
+
+pub fn plan(study: &Study, edits: &mut Edits) {
+    let function = study.function;
+    for &id in &study.cfg.order {
+        let mut live = study.liveness.live_out(function, id);
+        if is_idle_branch(study, id) {
+            edits.set(function.last(id), None);
+            edits.set_successors(id, None, function[id].next);
+        }
+        for (at, op) in function.positions(id).rev() {
+            if is_dead(op, live) {
+                edits.set(at, None);
+            }
+            live = study.liveness.before(op, live);
+        }
+    }
+}
+
+/// Whether a block branches over nothing but a block that has been emptied.
+fn is_idle_branch(study: &Study, id: BlockId) -> bool {
+    let (function, block) = (study.function, &study.function[id]);
+    let (Some(taken), Some(next), Some(branch)) = (block.taken, block.next, block.ops.last()) else { return false };
+    (function[taken].emptied || function[next].emptied)
+        && function.skip_empty(taken) == function.skip_empty(next)
+        && branch.writes().is_empty()
+        && !branch.fixed
+}

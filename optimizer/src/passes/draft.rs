@@ -1,0 +1,161 @@
+//! A working copy of one loop and its preheader, on which a pass tries a rewrite and sees what it would free.
+
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+use lathe_isa::{Register, Units};
+
+use super::bench::Bench;
+use crate::{
+    analysis::{
+        Study,
+        liveness::{is_dead, leaving},
+        loops::LoopId,
+    },
+    function::{At, BlockId, Op, edit::Edits},
+};
+
+/// How many blocks before a preheader are searched for the registers that it can rely on.
+const TRUST_REACH: usize = 4;
+
+#[derive(Clone)]
+pub struct Draft {
+    pub id: LoopId,
+    pub preheader: BlockId,
+    /// Each instruction in its old position, or `None` where it is gone.
+    slots: HashMap<BlockId, Vec<Option<Op>>>,
+    live_in: HashMap<BlockId, Units>,
+    /// What is live after the loop but need not come out of it.
+    rebuilt: Units,
+}
+
+impl Draft {
+    pub fn new(study: &Study, id: LoopId, preheader: BlockId) -> Self {
+        let blocks = study.loops.blocks(id).iter().copied().chain([preheader]);
+        let slots =
+            blocks.map(|block| (block, study.function[block].ops.iter().copied().map(Some).collect())).collect();
+        Self { id, preheader, slots, live_in: HashMap::new(), rebuilt: Units::NONE }
+    }
+
+    pub fn set(&mut self, at: At, op: Option<Op>) {
+        if let Some(slots) = self.slots.get_mut(&at.block) {
+            slots[at.index as usize] = op;
+        }
+    }
+
+    pub fn block(&self, block: BlockId) -> impl DoubleEndedIterator<Item = (At, &Op)> + Clone {
+        self.slots[&block].iter().enumerate().filter_map(move |(index, op)| Some((block.at(index), op.as_ref()?)))
+    }
+
+    /// The instructions of the loop.
+    pub fn body<'d>(&'d self, study: &Study<'d, '_, '_>) -> impl Iterator<Item = (At, &'d Op)> + Clone + use<'d> {
+        study.loops.blocks(self.id).iter().flat_map(|&block| self.block(block))
+    }
+
+    pub fn touched(&self, study: &Study) -> Units {
+        self.body(study).map(|(_, op)| op.touches()).collect()
+    }
+
+    /// Changes every instruction of the loop, or gives up at the first that cannot be changed.
+    pub fn map_body(&mut self, study: &Study, change: impl Fn(&Op) -> Option<Op>) -> Option<()> {
+        for block in study.loops.blocks(self.id) {
+            for op in self.slots.get_mut(block)?.iter_mut().flatten() {
+                *op = change(op)?;
+            }
+        }
+        Some(())
+    }
+
+    pub fn rename(&mut self, study: &Study, from: Register, to: Register) -> Option<()> {
+        self.map_body(study, |op| study.env.renamed(op, from, to))
+    }
+
+    /// What is live on any way out of the loop.
+    pub fn live_after(&self, study: &Study) -> Units {
+        let exits = study.loops.exits(study.function, self.id).into_iter().map(|(_, to)| study.liveness.live_in(to));
+        exits.chain(study.loops.blocks(self.id).iter().map(|&block| leaving(study.function, block))).collect()
+    }
+
+    /// What the loop needs on entry, as of the last [`Self::prune`].
+    pub fn needs(&self, study: &Study) -> Units {
+        self.live_in[&study.loops[self.id].header]
+    }
+
+    pub fn live_out(&self, study: &Study, block: BlockId) -> Units {
+        let entering = |next| match study.loops.contains(self.id, next) {
+            true => self.live_in.get(&next).copied().unwrap_or_default(),
+            false => study.liveness.live_in(next) - self.rebuilt,
+        };
+        study.function[block].successors().map(entering).collect::<Units>() | leaving(study.function, block)
+    }
+
+    /// Removes the loop's dead instructions, given that the code before it supplies the final values of `rebuilt`,
+    /// and that `carried` is needed at its head in any case.
+    pub fn prune(&mut self, study: &Study, rebuilt: Units, carried: Units) {
+        self.rebuilt = rebuilt;
+        self.live_in.clear();
+        let (blocks, header) = (study.loops.blocks(self.id), study.loops[self.id].header);
+        let mut changed = true;
+        while core::mem::take(&mut changed) {
+            for &block in blocks.iter().rev() {
+                let live = self
+                    .block(block)
+                    .rev()
+                    .fold(self.live_out(study, block), |live, (_, op)| study.liveness.before(op, live));
+                let live = if block == header { live | carried } else { live };
+                changed |= self.live_in.insert(block, live) != Some(live);
+            }
+        }
+        blocks.iter().for_each(|&block| self.sweep(study, block, self.live_out(study, block)));
+    }
+
+    /// Removes what the preheader computes for the loop in vain, which may leave better values in registers.
+    pub fn prune_preheader(&mut self, study: &Study) {
+        self.sweep(study, self.preheader, self.needs(study));
+    }
+
+    fn sweep(&mut self, study: &Study, block: BlockId, mut live: Units) {
+        for slot in self.slots.get_mut(&block).into_iter().flatten().rev() {
+            slot.take_if(|op| is_dead(op, live));
+            live = slot.as_ref().map_or(live, |op| study.liveness.before(op, live));
+        }
+    }
+
+    /// A bench at the end of the preheader.
+    pub fn bench(&self, study: &mut Study) -> Bench {
+        let (trusted, mut held) = (trusted(study, self.preheader), Vec::new());
+        for unit in study.env.convention.general.iter() {
+            match self.block(self.preheader).rfind(|(_, op)| op.clobbers().contains(unit)) {
+                Some((at, op)) if !op.is_call() => held.push((unit, study.values.output(at, unit))),
+                Some((at, _)) if study.liveness.live_out(study.function, self.preheader).contains(unit) => {
+                    held.push((unit, study.values.output(at, unit)))
+                }
+                None if trusted.contains(unit) => held.push((unit, study.values.before(self.preheader.at(0), unit))),
+                _ => {}
+            }
+        }
+        // What the loop keeps anyway is the cheapest to use.
+        held.sort_by_key(|&(unit, _)| !self.needs(study).contains(unit));
+        Bench { ops: Vec::new(), held, free: !self.needs(study) }
+    }
+
+    /// How many instructions are gone from `blocks`.
+    pub fn removed(&self, blocks: impl IntoIterator<Item = BlockId>) -> usize {
+        blocks.into_iter().map(|block| self.slots[&block].iter().filter(|slot| slot.is_none()).count()).sum()
+    }
+
+    pub fn commit(&self, study: &Study, edits: &mut Edits) {
+        for &block in study.loops.blocks(self.id).iter().chain([&self.preheader]) {
+            self.slots[&block].iter().enumerate().for_each(|(index, &slot)| edits.set(block.at(index), slot));
+        }
+    }
+}
+
+/// The registers whose values at the start of `block` survive whatever is done to other loops in the same run:
+/// those that are live, or were written, since the last of those loops.
+pub fn trusted(study: &Study, block: BlockId) -> Units {
+    let same_level = |from: &BlockId| study.loops.innermost(*from) == study.loops.innermost(block);
+    let earlier = core::iter::successors(Some(block), |&block| study.cfg.sole_predecessor(block).filter(same_level));
+    let written = |from: BlockId| study.function[from].ops.iter().filter(move |_| from != block).map(Op::writes);
+    earlier.take(TRUST_REACH).flat_map(|from| written(from).chain([study.liveness.live_in(from)])).collect()
+}

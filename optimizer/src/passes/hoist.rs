@@ -1,0 +1,33 @@
+//! Moves invariant instructions out of vector loops.
+
+use lathe_isa::{Guard, Units};
+
+use super::prepare::{ops, screen};
+use crate::{Pass, analysis::Study, function::edit::Edits, session::Log};
+
+pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
+    let (function, loops) = (study.function, study.loops);
+    for id in loops.ids().filter(|&id| loops[id].height == 0 && ops(study, id).any(|op| op.is_vector())) {
+        let Ok(preheader) = screen(study, id) else { continue };
+        let (mut varying, mut written_twice) = (Units::NONE, Units::NONE);
+        for op in ops(study, id) {
+            written_twice |= varying & op.writes();
+            varying |= op.writes();
+        }
+        let occupied = written_twice | study.liveness.live_in(loops[id].header);
+        for &block in loops.blocks(id).iter().filter(|&&block| loops.on_every_trip(study.cfg, id, block)) {
+            for (at, op) in function.positions(block) {
+                let movable = op.is_pure() && op.guard() == Guard::Always && !(op.tail_predicated && op.is_vector());
+                if movable
+                    && !op.reads.meets(varying)
+                    && !op.writes().meets(occupied)
+                    && log.permit_in(study, Pass::Hoist, block)
+                {
+                    varying -= op.writes();
+                    edits.set(at, None);
+                    edits.insert(function.end(preheader), [*op]);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! What became of each loop, and why.
+
+use alloc::{string::String, vec::Vec};
+use core::fmt;
+
+use lathe_assembler::Place;
+
+use crate::Pass;
+
+/// What the optimizer has to say of a file.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// One for each loop, if [`Options::remarks`](crate::Options::remarks) is set.
+    pub remarks: Vec<Remark>,
+    /// Faults in the input, and rewrites that the verifier refused.
+    pub warnings: Vec<(Place, String)>,
+    /// Hints that cannot be understood.
+    pub errors: Vec<(Place, String)>,
+}
+
+/// What became of one loop.
+#[derive(Clone, Debug)]
+pub struct Remark {
+    /// The function that holds the loop.
+    pub function: String,
+    /// The file that `.loc` names, or else the assembly file.
+    pub file: String,
+    /// The loop's line in that file.
+    pub line: u32,
+    /// Its column, or zero.
+    pub column: u32,
+    /// The passes that changed the loop, in order.
+    pub applied: Vec<Pass>,
+    /// The most valuable rewrite that was not made.
+    pub declined: Option<(Pass, Reason)>,
+    /// How many bytes the whole function grew by.
+    pub code_growth: i32,
+    /// How many more bytes of stack are in use inside the loop.
+    pub stack_growth: u32,
+}
+
+impl fmt::Display for Remark {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut separator = "";
+        for pass in &self.applied {
+            write!(out, "{separator}{}", pass.achievement())?;
+            separator = ", ";
+        }
+        match &self.declined {
+            Some((_, reason)) if self.applied.is_empty() => return write!(out, "left alone: {reason}"),
+            Some((pass, reason)) => write!(out, "; not {}: {reason}", pass.achievement())?,
+            None => {}
+        }
+        write!(out, " (function {:+} bytes", self.code_growth)?;
+        if self.stack_growth != 0 {
+            write!(out, ", stack +{} bytes", self.stack_growth)?;
+        }
+        out.write_str(")")
+    }
+}
+
+impl Pass {
+    fn achievement(self) -> &'static str {
+        match self {
+            Self::Predicates => "predicates cleaned",
+            Self::Vectorize => "vectorized",
+            Self::FoldTail => "merged with its tail",
+            Self::TailPredication => "tail-predicated",
+            Self::HardwareLoops => "made a hardware loop",
+            Self::WhileLoops => "zero guard absorbed",
+            Self::WriteBack => "pointer steps folded",
+            Self::Copies => "copies removed",
+            Self::Hoist => "invariants hoisted",
+            Self::Schedule => "scheduled",
+            Self::Vsetvli => "`vsetvli` placed",
+        }
+    }
+}
+
+/// Why a rewrite was not made. Strings are register names or instruction text.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages explain the variants")]
+pub enum Reason {
+    #[error("its function is excluded by a flag or `lathe: off`")]
+    Excluded,
+    #[error("the pass is disabled, or the limit on rewrites is reached")]
+    Disabled,
+    #[error("its function {0}")]
+    Barrier(&'static str),
+    #[error("it holds inline assembly")]
+    InlineAssembly,
+    #[error("its only effect is time")]
+    OnlyTime,
+    #[error("`{0}` must stay exactly as it is")]
+    Exact(String),
+    #[error("it makes a call")]
+    Call,
+    #[error("it has an indirect branch")]
+    IndirectBranch,
+    #[error("it can be entered other than at its head")]
+    SeveralEntries,
+    #[error("the enabled features lack the instructions")]
+    Unsupported,
+    #[error("it is already a hardware loop")]
+    AlreadyHardware,
+    #[error("it is already tail-predicated")]
+    AlreadyTailPredicated,
+    #[error("an inner loop has the loop counter")]
+    InnerLoopCounts,
+    #[error("it holds other loops")]
+    NotInnermost,
+    #[error("no trip count: no exit is tested on every trip")]
+    NoCountedExit,
+    #[error("no trip count: the exit does not compare integers")]
+    NoComparison,
+    #[error("no trip count: {0} is loaded inside the loop")]
+    Loaded(String),
+    #[error("no trip count: {0} does not change by a constant step")]
+    NoStep(String),
+    #[error("no trip count: the counter may step past its limit or wrap")]
+    MayWrap,
+    #[error("the count may be zero, which a hardware loop takes for one")]
+    MayBeZero,
+    #[error("the count cannot be computed from the registers before the loop")]
+    CountUnavailable,
+    #[error("{0} is in use, and no register is free to take its place")]
+    CounterBusy(String),
+    #[error("saving {0} would grow the frame")]
+    FrameGrowth(String),
+    #[error("its blocks cannot be ordered so that the counted exit branches backward")]
+    Layout,
+    #[error("a branch or literal would be out of range")]
+    OutOfRange,
+    #[error("it would not pay at the likely trip count")]
+    Unprofitable,
+    #[error("the count of `{0}` does not fall by the number of lanes on each trip")]
+    MaskStep(String),
+    #[error("its tail masks differ in count or lane size")]
+    MasksDiffer,
+    #[error("the trip count is not proved to be the element count divided by the lanes")]
+    CountsDiffer,
+    #[error("`{0}` would act on fewer lanes")]
+    LanesUsed(String),
+    #[error("lanes past the tail reach {0}, which is read later")]
+    LanesLive(String),
+    #[error("it has too many paths")]
+    TooManyPaths,
+    #[error("the code after it does not repeat its body for the remaining elements")]
+    TailDiffers,
+    #[error("the verifier refused the result")]
+    Unverified,
+    #[error("nothing in it can be improved")]
+    NothingToDo,
+}

@@ -1,0 +1,145 @@
+//! Runs passes over one function, and keeps a record of each loop's fate.
+
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+
+use crate::{
+    Pass, Reason,
+    analysis::{Structure, Study, loops::LoopId},
+    env::Env,
+    file::hints::Hints,
+    function::{BlockId, Function, Site, edit::Edits},
+    passes::{dead_code, prepare},
+};
+
+/// How often a pass is run again while it finds work.
+const ROUNDS: usize = 4;
+
+#[derive(Clone, Debug)]
+pub struct Fate {
+    pub site: Option<Site>,
+    pub applied: Vec<Pass>,
+    pub declined: Option<(Pass, Reason)>,
+    pub stack_growth: u32,
+}
+
+/// The fate of each loop of the input, by its header.
+#[derive(Default)]
+pub struct Log {
+    pub fates: Vec<Fate>,
+    headers: HashMap<BlockId, usize>,
+    /// Passes that are off for this function alone.
+    pub withheld: &'static [Pass],
+}
+
+impl Log {
+    fn fate(&mut self, study: &Study, id: LoopId) -> Option<&mut Fate> {
+        self.headers.get(&study.loops[id].header).map(|&index| &mut self.fates[index])
+    }
+
+    /// Asks leave for a small rewrite in a block, and credits it to the loop around that block.
+    pub fn permit_in(&mut self, study: &Study, pass: Pass, block: BlockId) -> bool {
+        let permitted = !self.withheld.contains(&pass) && study.env.permit(pass);
+        let fate = study.loops.innermost(block).filter(|_| permitted).and_then(|id| self.fate(study, id));
+        fate.filter(|fate| !fate.applied.contains(&pass)).into_iter().for_each(|fate| fate.applied.push(pass));
+        permitted
+    }
+
+    /// Records a pass's verdict on a loop, and gives the plan if it is to be carried out.
+    pub fn decide<T>(&mut self, study: &Study, pass: Pass, id: LoopId, verdict: Result<T, Reason>) -> Option<T> {
+        let header = study.loops[id].header;
+        match verdict
+            .and_then(|plan| if self.permit_in(study, pass, header) { Ok(plan) } else { Err(Reason::Disabled) })
+        {
+            Ok(plan) => Some(plan),
+            Err(reason) => {
+                self.fate(study, id)?.declined.get_or_insert((pass, reason));
+                None
+            }
+        }
+    }
+
+    pub fn grow_stack(&mut self, study: &Study, id: LoopId, bytes: u32) {
+        self.fate(study, id).into_iter().for_each(|fate| fate.stack_growth += bytes);
+    }
+
+    /// Says of every loop that nothing was done to it after all.
+    pub fn retract(&mut self, reason: &Reason) {
+        for fate in &mut self.fates {
+            if !core::mem::take(&mut fate.applied).is_empty() || fate.declined.is_none() {
+                (fate.declined, fate.stack_growth) = (Some((Pass::HardwareLoops, reason.clone())), 0);
+            }
+        }
+    }
+}
+
+pub struct Session<'e, 'p, 'a> {
+    pub env: &'e Env<'p, 'a>,
+    pub function: Function,
+    pub hints: &'e Hints,
+    pub log: Log,
+    pub changed: bool,
+    structure: Structure,
+}
+
+impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
+    pub fn new(env: &'e Env<'p, 'a>, function: Function, structure: Structure, hints: &'e Hints) -> Self {
+        let mut log = Log::default();
+        let mut headers: Vec<BlockId> = structure
+            .loops
+            .ids()
+            .map(|id| structure.loops[id].header)
+            .filter(|&header| header >= BlockId::ENTRY)
+            .collect();
+        headers.sort_unstable();
+        for header in headers {
+            log.headers.insert(header, log.fates.len());
+            log.fates.push(Fate {
+                site: function.site_at(header.at(0)),
+                applied: Vec::new(),
+                declined: None,
+                stack_growth: 0,
+            });
+        }
+        Self { env, function, hints, log, changed: false, structure }
+    }
+
+    /// Fixes delay loops in place, and gives the other loops preheaders.
+    pub fn prepare(&mut self) {
+        let mut study = Study::new(self.env, &self.function, &self.structure);
+        let delays: Vec<LoopId> =
+            self.structure.loops.ids().filter(|&id| prepare::only_marks_time(&mut study, id)).collect();
+        for &block in delays.iter().flat_map(|&id| self.structure.loops.blocks(id)) {
+            let block = &mut self.function[block];
+            block.ops.iter_mut().chain(&mut block.jump).for_each(|op| (op.fixed, op.marks_time) = (true, true));
+        }
+        self.edit(|study, edits, _| prepare::add_preheaders(study, edits));
+    }
+
+    /// Runs a pass and clears up after it. Returns whether it changed anything.
+    pub fn run(&mut self, pass: impl FnOnce(&mut Study, &mut Edits, &mut Log)) -> bool {
+        let changed = self.edit(pass);
+        if changed {
+            self.changed = true;
+            _ = (0..ROUNDS).all(|_| self.edit(|study, edits, _| dead_code::plan(study, edits)));
+            self.edit(|study, edits, _| prepare::add_preheaders(study, edits));
+        }
+        changed
+    }
+
+    pub fn repeat(&mut self, pass: impl Fn(&mut Study, &mut Edits, &mut Log)) {
+        _ = (0..ROUNDS).all(|_| self.run(&pass));
+    }
+
+    fn edit(&mut self, pass: impl FnOnce(&mut Study, &mut Edits, &mut Log)) -> bool {
+        let mut edits = Edits::new(&self.function);
+        pass(&mut Study::new(self.env, &self.function, &self.structure), &mut edits, &mut self.log);
+        let changed = !edits.is_empty();
+        if changed {
+            edits.apply(self.env, &mut self.function);
+            self.structure = Structure::of(&self.function);
+        }
+        changed
+    }
+}

@@ -1,0 +1,302 @@
+//! Folds a loop over whole vectors, and the predicated copy of its body that follows, into one tail-predicated loop.
+//!
+//! ```text
+//! guard:  n >> k == 0 ? ──────┐
+//! loop:   n >> k trips        │
+//! join:   n & mask == 0 ? ◀───┘ ──┐
+//! tail:   the body, masked        │
+//!         ◀───────────────────────┘
+//! ```
+//!
+//! The loop takes over the tail as one more trip, and the guard skips it only for no elements at all. All scalar
+//! code stays until it is found dead. Where `n & mask` is zero nothing changes; the two other cases, with and
+//! without whole vectors, are run symbolically before and after.
+
+use alloc::vec::Vec;
+
+use lathe_isa::{
+    Condition, Guard, Operation, Role, Unit, Units,
+    arm::unit::{FLAGS, LR, TAIL_SIZE},
+};
+
+use super::{
+    lanes::{Simulator, State},
+    masks::counted_lanes,
+    tail::{Elements, predicate},
+};
+use crate::{
+    Pass, Reason,
+    analysis::{
+        Study,
+        loops::LoopId,
+        staircase::{Claim, Staircase},
+        trips::TripCount,
+    },
+    env::op,
+    function::{At, BlockId, Op, edit::Edits},
+    passes::{
+        counter::Plan,
+        draft::{Draft, trusted},
+        prepare::{ops, screen},
+    },
+    session::Log,
+    target::Second,
+};
+
+/// How many blocks may lie between the guard or the loop and the join.
+const MAX_APPROACH: usize = 4;
+
+struct Shape {
+    id: LoopId,
+    guard: BlockId,
+    /// From the guard to the join, past the loop and through it. Each ends with the join.
+    bypass: Vec<BlockId>,
+    entry: Vec<BlockId>,
+    onward: Vec<BlockId>,
+    tail: BlockId,
+    elements: Elements,
+    masks: Vec<At>,
+    /// The tail's vector instructions before this index are the body's copy.
+    copied: u32,
+}
+
+struct Fold {
+    shape: Shape,
+    plan: Plan,
+    test: Vec<Op>,
+    /// What puts pointers back by the extra trip.
+    repairs: Vec<Op>,
+}
+
+pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
+    let function = study.function;
+    // One loop's tail may be the next one's guard, which then waits for the next run.
+    let mut claimed = hashbrown::HashSet::new();
+    for id in study.loops.ids() {
+        let Some(shape) = recognize(study, id) else { continue };
+        let blocks: Vec<BlockId> =
+            [&shape.bypass[..], &shape.entry, &shape.onward, &[shape.guard, shape.tail]].concat();
+        if blocks.iter().any(|block| claimed.contains(block)) {
+            continue;
+        }
+        let verdict = plan_fold(study, shape);
+        let Some(Fold { shape, plan, mut test, repairs }) = log.decide(study, Pass::FoldTail, id, verdict) else {
+            continue;
+        };
+        claimed.extend(blocks);
+        log.grow_stack(study, id, plan.stack_growth(study));
+        plan.commit(study, edits);
+        edits.set(function.last(shape.guard), test.pop());
+        edits.insert(function.last(shape.guard), test);
+        edits.set_successors(shape.guard, Some(shape.bypass[0]), Some(shape.entry[0]));
+        function
+            .positions(shape.tail)
+            .filter(|(at, op)| shape.is_copy(*at, op))
+            .for_each(|(at, _)| edits.set(at, None));
+        edits.insert(shape.tail.at(shape.copied as usize), repairs);
+    }
+}
+
+impl Shape {
+    fn is_copy(&self, at: At, op: &Op) -> bool {
+        at.block == self.tail && at.index < self.copied && op.is_vector() && !matches!(op.role(), Role::TailMask { .. })
+    }
+}
+
+/// The blocks from `start` to the first that branches or that is `goal`.
+fn approach(study: &Study, start: BlockId, goal: Option<BlockId>) -> Option<Vec<BlockId>> {
+    let function = study.function;
+    let onward =
+        |&block: &BlockId| function[block].next.filter(|_| !function[block].ends_in_branch() && Some(block) != goal);
+    let blocks: Vec<BlockId> = core::iter::successors(Some(start), onward).take(MAX_APPROACH + 1).collect();
+    (blocks.len() <= MAX_APPROACH
+        && !blocks.iter().flat_map(|&block| &function[block].ops).any(|op| op.is_call() || op.effects.pinned))
+    .then_some(blocks)
+}
+
+fn recognize(study: &mut Study, id: LoopId) -> Option<Shape> {
+    let (function, cfg) = (study.function, study.cfg);
+    let &[body] = study.loops.blocks(id) else { return None };
+    if !ops(study, id).any(Op::is_vector) || ops(study, id).any(|op| op.tail_predicated) {
+        return None;
+    }
+    let preheader = screen(study, id).ok()?;
+    let earlier = core::iter::successors(Some(preheader), |&block| cfg.sole_predecessor(block));
+    let guard = earlier.take(MAX_APPROACH).find(|&block| function[block].taken.is_some())?;
+    let sides = [function[guard].next?, function[guard].taken?];
+    let enters =
+        sides.iter().position(|&side| cfg.sole_predecessor(side) == Some(guard) && cfg.dominates(side, preheader))?;
+    let (entry, bypass) = (approach(study, sides[enters], Some(preheader))?, approach(study, sides[1 - enters], None)?);
+    let onward = approach(study, function[body].successors().find(|&next| next != body)?, None)?;
+    let join = *onward.last().filter(|&join| bypass.last() == Some(join))?;
+    let is_mask = |op: &Op| matches!(op.role(), Role::TailMask { .. });
+    let tail = function[join]
+        .successors()
+        .find(|&next| cfg.sole_predecessor(next) == Some(join) && function[next].ops.iter().any(is_mask))?;
+    // Every way to the tail must have passed the guard just before.
+    let known = |from: &BlockId| [guard, body].contains(from) || bypass.contains(from) || onward.contains(from);
+    if !bypass.iter().chain(&onward).all(|&block| cfg.predecessors(block).iter().all(known)) {
+        return None;
+    }
+    let (Condition::Ne, remainder, zero) = study.relation_on_edge(join, tail)? else { return None };
+    let (count, mask) = study
+        .values
+        .graph
+        .with_constant(remainder, Operation::And)
+        .filter(|_| study.values.graph.as_constant(zero) == Some(0))?;
+    let elements =
+        [8, 16, 32].map(|bits| Elements { bits, count }).into_iter().find(|elements| elements.lanes() - 1 == mask)?;
+    let masks: Vec<At> = function
+        .positions(tail)
+        .map(|(at, _)| at)
+        .filter(|&at| counted_lanes(study, at) == Some((elements.bits, remainder)))
+        .collect();
+    let copied = function[tail].ops.iter().rposition(|op| op.guard() == Guard::Then)? + 1;
+    let is_plain = function[tail].ops[..copied]
+        .iter()
+        .all(|op| !(op.is_call() || op.effects.pinned || op.is_vector() && op.fixed));
+    (!masks.is_empty() && is_plain).then_some(Shape {
+        id,
+        guard,
+        bypass,
+        entry,
+        onward,
+        tail,
+        elements,
+        masks,
+        copied: copied as u32,
+    })
+}
+
+fn plan_fold(study: &mut Study, shape: Shape) -> Result<Fold, Reason> {
+    let (env, preheader) = (study.env, shape.entry[shape.entry.len() - 1]);
+    let facts = study.facts_in(preheader);
+    let count = study.trip_count(shape.id, &facts)?;
+    check_counts(study, &shape, count)?;
+    let test = new_guard(study, &shape).ok_or(Reason::CountUnavailable)?;
+    let mut simulator = Simulator::new(study, shape.elements.bits, shape.masks.clone());
+    let offsets = compare(&mut simulator, &shape, true)
+        .filter(|offsets| Some(offsets) == compare(&mut simulator, &shape, false).as_ref());
+    let repair =
+        |&(unit, offset): &(Unit, i64)| env.backend.compute(env, Operation::Add, unit, unit, Second::Constant(offset));
+    let repairs = offsets.and_then(|offsets| offsets.iter().map(repair).collect()).ok_or(Reason::TailDiffers)?;
+    let mut draft = Draft::new(study, shape.id, preheader);
+    // The body was compared as it stands, so none of its vector instructions may be found dead.
+    draft.map_body(study, |op| {
+        let mut op = Op { tail_predicated: true, ..*op };
+        env.derive_reads(&mut op);
+        Some(op)
+    });
+    let plan = predicate(study, draft, &facts, count, shape.elements, None, false)?;
+    Ok(Fold { shape, plan, test, repairs })
+}
+
+/// The guard and the loop together must make exactly one trip for each whole vector.
+fn check_counts(study: &mut Study, shape: &Shape, count: TripCount) -> Result<(), Reason> {
+    let (relation, a, b) = study.relation_on_edge(shape.guard, shape.entry[0]).ok_or(Reason::CountsDiffer)?;
+    let (facts, inside) = (study.facts_in(shape.guard), study.facts_in(shape.entry[0]));
+    let endless = study.endless(shape.id);
+    let graph = &mut study.values.graph;
+    let (enters, zero) = (graph.apply(Operation::Compare(relation), &[a, b]), graph.constant(0));
+    let trips = graph.apply(Operation::Select, &[enters, count.trips, zero]);
+    let expected = Staircase::quotient(shape.elements.lanes().ilog2(), false);
+    let claim = Claim { graph, facts: &facts, count: shape.elements.count, trips, expected, endless: endless.from };
+    let agrees = claim.single_trip_exceptions().is_some_and(|exceptions| exceptions.is_empty());
+    if agrees && (endless.sweeps || !inside.range(graph, count.trips).contains(0)) {
+        Ok(())
+    } else {
+        Err(Reason::CountsDiffer)
+    }
+}
+
+/// Instructions that branch when there are no elements.
+fn new_guard(study: &mut Study, shape: &Shape) -> Option<Vec<Op>> {
+    let (env, function) = (study.env, study.function);
+    let at = function.last(shape.guard);
+    let holder = (trusted(study, shape.entry[0]) & env.convention.general)
+        .iter()
+        .find(|&unit| study.values.before(at, unit) == shape.elements.count)?;
+    let (holder, label) = (env.name(holder), &env.anywhere);
+    let forward = study.cfg.position(shape.bypass[0]) > study.cfg.position(shape.guard);
+    let flags_are_free = !study.liveness.live_out(function, shape.guard).meets(FLAGS);
+    let short = op!(env, "cbz {holder}, {label}").filter(|_| forward).map(|branch| [branch].into());
+    let long =
+        || [op!(env, "cmp {holder}, #0").filter(|_| flags_are_free), op!(env, "beq {label}")].into_iter().collect();
+    // A `wls` leaves its count in LR, which only the loop's end may have read.
+    let sets_needed = function[at].writes().meets(study.liveness.live_in(shape.bypass[0])) || function[at].fixed;
+    short.or_else(long).filter(|_| !sets_needed)
+}
+
+/// Compares the old and new code for a count that leaves a remainder, with or without whole vectors before it.
+/// Gives the constants by which registers fall short afterward.
+fn compare(simulator: &mut Simulator, shape: &Shape, has_whole: bool) -> Option<Vec<(Unit, i64)>> {
+    let (function, id, elements) = (simulator.study.function, shape.id, shape.elements);
+    let shift = elements.lanes().ilog2().into();
+    let [whole, signed] = [Operation::ShiftRightUnsigned, Operation::ShiftRightSigned]
+        .map(|operation| simulator.graph().with(operation, elements.count, shift));
+    let trips = if has_whole { whole } else { simulator.graph().constant(0) };
+    simulator.substitutions = [(signed, trips), (whole, trips)].into();
+    let first = function[shape.guard].ops.iter().rposition(|op| op.is_call()).map_or(0, |call| call + 1);
+    let mut start = simulator.state_before(shape.guard.at(first));
+    let run = |simulator: &mut Simulator, state: &mut State, blocks: &[BlockId], skip: &dyn Fn(At, &Op) -> bool| {
+        let steps = blocks.iter().flat_map(|&block| function.positions(block));
+        steps
+            .filter(|(at, op)| op.effects.flow == lathe_isa::Flow::Next && !skip(*at, op))
+            .for_each(|(at, op)| simulator.step(state, at, op));
+    };
+    run(simulator, &mut start, &[shape.guard], &|at, _| (at.index as usize) < first);
+    let mut new = start.clone();
+    run(simulator, &mut new, &shape.entry, &|_, _| false);
+    let body = simulator.study.loops[id].header;
+    let varying = ops(simulator.study, id).map(Op::writes).collect::<Units>() | LR;
+    for unit in varying.iter().filter(|_| has_whole) {
+        let carried = simulator.study.values.before(body.at(0), unit);
+        match simulator
+            .study
+            .stride(id, carried)
+            .filter(|_| unit != LR && simulator.study.env.convention.general.contains(unit))
+        {
+            Some((_, step)) => {
+                let travelled = simulator.graph().scale(trips, step);
+                let value = simulator.graph().add(new.get(unit)[0], travelled);
+                simulator.write_whole(&mut new, unit, value);
+            }
+            None => simulator.forget(&mut new, unit, 0),
+        }
+    }
+    let mut old = if has_whole { new.clone() } else { start };
+    let past_copy = |at: At, _: &Op| at.index >= shape.copied;
+    run(simulator, &mut old, if has_whole { &shape.onward } else { &shape.bypass }, &|_, _| false);
+    run(simulator, &mut old, &[shape.tail], &past_copy);
+    new.tail_predicated = true;
+    run(simulator, &mut new, &[body], &|_, _| false);
+    new.tail_predicated = false;
+    if function[function.last(body)].writes().contains(LR) {
+        simulator.forget(&mut new, LR, 1);
+    }
+    run(simulator, &mut new, &shape.onward, &|_, _| false);
+    run(simulator, &mut new, &[shape.tail], &|at, op| past_copy(at, op) || shape.is_copy(at, op));
+
+    // The join's test must not see the extra trip.
+    let join = function.last(shape.onward[shape.onward.len() - 1]);
+    let tested = simulator.study.values.condition(join.block)?;
+    let live = simulator.study.liveness.through(function, shape.tail)[shape.copied as usize] - TAIL_SIZE;
+    if old.first_difference(&new).is_some()
+        || !simulator.study.cfg.dominates(simulator.study.values.graph.home(tested), shape.guard)
+    {
+        return None;
+    }
+    let general = simulator.study.env.convention.general;
+    let offset = |unit: Unit| {
+        Some((
+            unit,
+            simulator
+                .study
+                .values
+                .graph
+                .distance(old.get(unit)[0], new.get(unit)[0])
+                .filter(|_| general.contains(unit))?,
+        ))
+    };
+    old.differing(&new, live).iter().map(offset).collect()
+}

@@ -1,0 +1,377 @@
+//! Runs straight-line MVE code symbolically, to compare it with and without tail predication.
+//!
+//! Only a loop's last trip has disabled lanes. So every vector, and the mask, is a pair of values: its *active*
+//! lanes and its *tail*. Two pieces of code are equivalent if they give the same [`Event`]s and leave the same
+//! values in live registers. Nothing here knows an instruction by name: what it does to lanes is in its row.
+
+use alloc::{string::String, vec::Vec};
+
+use hashbrown::HashMap;
+use lathe_isa::{
+    Access, Guard, Lanes, Register, Role, Unit, Units, Value, Zero,
+    arm::unit::{FLAGS, P0},
+};
+
+use crate::{
+    analysis::{
+        Study,
+        graph::{Graph, NO_INPUT, Node},
+        player::{Outcome, Player},
+        probe::copy_of,
+    },
+    function::{At, Op},
+};
+
+const ACTIVE: usize = 0;
+const TAIL: usize = 1;
+
+/// The functions that tokens stand for. Instructions are numbered after these.
+#[derive(Clone, Copy)]
+enum Tag {
+    Chain,
+    Part,
+    Quarter,
+    Both,
+    Not,
+    Blend,
+    Fresh,
+    Instructions,
+}
+
+/// The active lanes and the tail. A scalar has its value in both.
+pub type Pair = [Value; 2];
+
+/// Something that the world outside the registers can see: an access or a branch.
+#[derive(Clone, Copy, Debug)]
+pub struct Event {
+    pub at: At,
+    pub what: Value,
+}
+
+#[derive(Clone)]
+pub struct State {
+    units: [Pair; Unit::COUNT / 2],
+    pub events: Vec<Event>,
+    /// Whether the hardware masks every vector instruction.
+    pub tail_predicated: bool,
+}
+
+impl State {
+    pub fn get(&self, unit: Unit) -> Pair {
+        self.units[usize::from(unit.0)]
+    }
+
+    pub fn set(&mut self, unit: Unit, value: Pair) {
+        self.units[usize::from(unit.0)] = value;
+    }
+
+    /// The first event that the other state lacks or has differently.
+    pub fn first_difference(&self, other: &Self) -> Option<At> {
+        let same = self.events.iter().zip(&other.events).take_while(|(a, b)| a.what == b.what).count();
+        self.events.get(same).or(other.events.get(same)).map(|event| event.at)
+    }
+
+    /// The units of `live` in which the states differ.
+    pub fn differing(&self, other: &Self, live: Units) -> Units {
+        (live & Units::run(Unit(0), self.units.len() as u8))
+            .iter()
+            .filter(|&unit| self.get(unit) != other.get(unit))
+            .collect()
+    }
+}
+
+pub struct Simulator<'m, 's, 'p, 'a> {
+    pub study: &'m mut Study<'s, 'p, 'a>,
+    /// The loop's lane width.
+    bits: u8,
+    /// The instructions whose result is the tail mask.
+    pub masks: Vec<At>,
+    /// Values that are known to be others.
+    pub substitutions: Vec<(Value, Value)>,
+    operations: HashMap<String, u32>,
+    zero: Value,
+    pub ones: Value,
+}
+
+impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
+    pub fn new(study: &'m mut Study<'s, 'p, 'a>, bits: u8, masks: Vec<At>) -> Self {
+        let (zero, ones) = (study.values.graph.constant(0), study.values.graph.constant(-1));
+        Self { study, bits, masks, substitutions: Vec::new(), operations: HashMap::new(), zero, ones }
+    }
+
+    pub fn graph(&mut self) -> &mut Graph {
+        &mut self.study.values.graph
+    }
+
+    /// The state before `at`, of which nothing is known but what the value graph says.
+    pub fn state_before(&mut self, at: At) -> State {
+        let mut state = State { units: [[NO_INPUT; 2]; Unit::COUNT / 2], events: Vec::new(), tail_predicated: false };
+        for unit in (0..state.units.len() as u8).map(Unit) {
+            let value = self.study.values.before(at, unit);
+            self.write_whole(&mut state, unit, value);
+        }
+        state
+    }
+
+    /// Gives a unit a value that equals no other. The same `version` gives the same value.
+    pub fn forget(&mut self, state: &mut State, unit: Unit, version: i64) {
+        let (number, version) = (self.graph().constant(unit.0.into()), self.graph().constant(version));
+        let value = self.token(Tag::Fresh as u32, number, version);
+        self.write_whole(state, unit, value);
+    }
+
+    fn has_lanes(&self, unit: Unit) -> bool {
+        unit == P0 || self.study.env.convention.vector.contains(unit)
+    }
+
+    pub fn write_whole(&mut self, state: &mut State, unit: Unit, value: Value) {
+        let value = self.substituted(value);
+        let pair = match self.has_lanes(unit) && value != self.zero {
+            true => [self.zero, self.ones].map(|part| self.token(Tag::Part as u32, value, part)),
+            false => [value; 2],
+        };
+        state.set(unit, pair);
+    }
+
+    fn substituted(&mut self, value: Value) -> Value {
+        let Self { study, substitutions, .. } = self;
+        let mut replace =
+            |_: &mut Graph, value| substitutions.iter().find(|&&(from, _)| from == value).map_or(value, |&(_, to)| to);
+        if substitutions.is_empty() { value } else { study.values.graph.rewrite(value, 6, &mut replace) }
+    }
+
+    fn read_whole(&mut self, state: &State, unit: Unit) -> Value {
+        let [active, tail] = state.get(unit);
+        if self.has_lanes(unit) { self.token(Tag::Chain as u32, active, tail) } else { active }
+    }
+
+    fn token(&mut self, tag: u32, a: Value, b: Value) -> Value {
+        self.graph().intern(Node::Token(tag, [a, b]))
+    }
+
+    fn chain(&mut self, first: Value, rest: impl IntoIterator<Item = Value>) -> Value {
+        rest.into_iter().fold(first, |so_far, next| self.token(Tag::Chain as u32, so_far, next))
+    }
+
+    fn read_vector(&mut self, state: &State, register: Register) -> Pair {
+        [ACTIVE, TAIL].map(|part| {
+            let quarters: Vec<Value> = register.units().iter().map(|unit| state.get(unit)[part]).collect();
+            let whole = match self.graph()[quarters[0]] {
+                Node::Token(tag, [whole, _]) if tag == Tag::Quarter as u32 => whole,
+                _ => self.zero,
+            };
+            let is_split = (0..).zip(&quarters).all(|(index, &quarter)| self.quarter(whole, index) == quarter);
+            if is_split { whole } else { self.chain(self.ones, quarters) }
+        })
+    }
+
+    fn quarter(&mut self, whole: Value, index: i64) -> Value {
+        let index = self.graph().constant(index);
+        if whole == self.zero { whole } else { self.token(Tag::Quarter as u32, whole, index) }
+    }
+
+    /// Writes the lanes that `mask` enables.
+    fn write_vector(&mut self, state: &mut State, register: Register, value: [Option<Value>; 2], mask: Pair) {
+        for (index, unit) in (0..).zip(register.units().iter()) {
+            let old = state.get(unit);
+            let new = [ACTIVE, TAIL].map(|part| match value[part].map(|value| self.quarter(value, index)) {
+                Some(new) => self.blend(mask[part], new, old[part]),
+                None => old[part],
+            });
+            state.set(unit, new);
+        }
+    }
+
+    fn blend(&mut self, mask: Value, new: Value, old: Value) -> Value {
+        match mask {
+            _ if mask == self.ones || new == old => new,
+            _ if mask == self.zero => old,
+            _ => {
+                let both = self.token(Tag::Chain as u32, new, old);
+                self.token(Tag::Blend as u32, mask, both)
+            }
+        }
+    }
+
+    fn both(&mut self, a: Value, b: Value) -> Value {
+        match (a, b) {
+            _ if a == self.zero || b == self.ones => a,
+            _ if b == self.zero || a == self.ones => b,
+            _ => self.token(Tag::Both as u32, a, b),
+        }
+    }
+
+    /// Names what an instruction does, apart from its registers, its guard and how it forms a stated address.
+    fn operation(&mut self, op: &Op, has_address: bool) -> Value {
+        let env = self.study.env;
+        let plain = env.with_guard(&Op { fixed: false, ..*op }, Guard::Always).filter(|_| op.guard() == Guard::Then);
+        let text = env.text(&plain.unwrap_or(*op));
+        let text = text.split('[').next().filter(|_| has_address).unwrap_or(&text);
+        let is_register = |word: &&str| {
+            op.is_vector() && env.isa.register_named(word.trim_matches(['[', ']', '!']).as_bytes()).is_some()
+        };
+        let words = text.split([' ', ',']).filter(|word| !is_register(word) || op.effects.lanes == Lanes::Whole);
+        let next = Tag::Instructions as u32 + self.operations.len() as u32;
+        let tag = *self.operations.entry(words.collect()).or_insert(next);
+        self.token(tag, NO_INPUT, NO_INPUT)
+    }
+
+    pub fn step(&mut self, state: &mut State, at: At, op: &Op) {
+        let inputs: Vec<(Unit, Value)> = op.reads.iter().map(|unit| (unit, self.read_whole(state, unit))).collect();
+        let (env, function, rank) = (self.study.env, self.study.function, self.study.cfg.rank(at.block));
+        let mut outcome = Outcome::default();
+        Player { env, function, graph: self.graph(), at, rank, inputs: &inputs, outcome: &mut outcome }.play(op);
+        let is_plain = matches!(op.effects.lanes, Lanes::Scalar | Lanes::Whole)
+            && !matches!(op.role(), Role::InvertMask | Role::TailMask { .. });
+        let (unstated, written) = match is_plain {
+            true => (self.scalar(state, at, op, &inputs, &mut outcome), Units::NONE),
+            false => (self.vector(state, at, op, &outcome), op.writes() & (env.convention.vector | P0)),
+        };
+        for (index, unit) in (0..).zip((op.writes() - written).iter()) {
+            let stated = outcome.writes.iter().rfind(|&&(known, _)| known == unit).map(|&(_, value)| value);
+            let value = stated.unwrap_or_else(|| self.quarter(unstated, index));
+            self.write_whole(state, unit, value);
+        }
+    }
+
+    /// Records a scalar instruction's events, and gives what its unstated results are a function of.
+    fn scalar(&mut self, state: &mut State, at: At, op: &Op, inputs: &[(Unit, Value)], outcome: &mut Outcome) -> Value {
+        let operation = self.operation(op, false);
+        let everything = self.chain(operation, inputs.iter().map(|&(_, value)| value));
+        // The graph has no name for a test of flags from two instructions.
+        let mut flags = inputs.iter().filter(|(unit, _)| FLAGS.contains(*unit)).map(|&(_, value)| value);
+        if flags.next().is_some_and(|first| flags.any(|other| other != first)) {
+            outcome.writes.clear();
+        }
+        if (op.accesses_memory() || op.effects.flow != lathe_isa::Flow::Next) && !op.is_pure() {
+            state.events.push(Event { at, what: everything });
+        }
+        everything
+    }
+
+    /// Runs an instruction that obeys predication, and gives what its scalar results are a function of.
+    fn vector(&mut self, state: &mut State, at: At, op: &Op, outcome: &Outcome) -> Value {
+        let (env, address) = (self.study.env, outcome.accesses.first().map(|access| self.substituted(access.address)));
+        let mut mask = if op.guard() == Guard::Then { state.get(P0) } else { [self.ones; 2] };
+        if state.tail_predicated {
+            mask[TAIL] = self.zero;
+        }
+        let operation = self.operation(op, address.is_some());
+        let (mut scalars, mut vectors, mut outputs) = (self.chain(operation, address), Vec::new(), Vec::new());
+        let mut named = Units::NONE;
+        for (register, access) in env.registers(op).filter(|(register, _)| op.touches().meets(register.units())) {
+            named |= register;
+            if register.count == 4 && access != Access::Read {
+                outputs.push((register, access));
+            }
+            match access {
+                Access::Write => {}
+                _ if register.count == 4 => vectors.push(self.read_vector(state, register)),
+                _ if address.is_some() => {}
+                _ => scalars = self.chain(scalars, [state.get(register.first)[ACTIVE]]),
+            }
+        }
+        for unit in (op.effects.reads - named).iter() {
+            match unit {
+                P0 => vectors.push(state.get(P0)),
+                _ => scalars = self.chain(scalars, [state.get(unit)[ACTIVE]]),
+            }
+        }
+        let (bits, zero, skips_zero) = match op.effects.lanes {
+            Lanes::Each { bits, zero, float } => {
+                (bits, if float && !env.options.fast_math { Zero::Unknown } else { zero }, false)
+            }
+            Lanes::Load { bits } | Lanes::Store { bits } => (bits, Zero::Unknown, false),
+            Lanes::Reduce { bits, skips_zero } => (bits, Zero::Unknown, skips_zero),
+            _ if op.role() == Role::InvertMask || self.masks.contains(&at) => (0, Zero::Unknown, false),
+            _ => (u8::MAX, Zero::Unknown, false),
+        };
+        let lane_wise = bits <= self.bits;
+        if !lane_wise {
+            // A group may straddle the boundary, so each part depends on everything. Only a load's, reduction's or
+            // carry's result depends on the mask as well.
+            let masks = mask.into_iter().filter(|_| !matches!(op.effects.lanes, Lanes::Each { .. }));
+            scalars = self.chain(scalars, vectors.drain(..).flatten().chain(masks));
+        }
+        if op.effects.loads {
+            let epoch = self.graph().constant(state.events.len() as i64);
+            scalars = self.chain(scalars, [epoch]);
+        }
+        let result = [(ACTIVE, self.zero), (TAIL, self.ones)]
+            .map(|(part, side)| self.chain(scalars, vectors.iter().map(|vector| vector[part]).chain([side])));
+        let tails: Vec<Value> = vectors.iter().map(|vector| vector[TAIL]).collect();
+        let tail_is_idle = mask[TAIL] == self.zero || (skips_zero && tails.contains(&self.zero));
+        let acting_tail = [result[TAIL], mask[TAIL]].into_iter().filter(|_| !tail_is_idle);
+        let whole = self.chain(result[ACTIVE], [mask[ACTIVE]].into_iter().chain(acting_tail));
+        if op.accesses_memory() {
+            // A load may lose lanes.
+            let what = if op.effects.stores { whole } else { self.chain(result[ACTIVE], [mask[ACTIVE]]) };
+            state.events.push(Event { at, what });
+        }
+        if op.writes().contains(P0) {
+            let made = match op.role() {
+                _ if self.masks.contains(&at) => [self.ones, self.zero],
+                Role::InvertMask => state.get(P0).map(|part| self.inverse(part)),
+                _ => result,
+            };
+            state.set(P0, [ACTIVE, TAIL].map(|part| self.both(mask[part], made[part])));
+        }
+        for (register, access) in outputs {
+            match (op.effects.lanes, copy_of(env, op)) {
+                (_, Some((to, from))) => {
+                    for (to, from) in to.units().iter().zip(from.units().iter()) {
+                        let (new, old) = (state.get(from), state.get(to));
+                        state.set(to, [ACTIVE, TAIL].map(|part| self.blend(mask[part], new[part], old[part])));
+                    }
+                }
+                // Whether a gather writes back the addresses of disabled lanes is left open.
+                (Lanes::Load { .. } | Lanes::Store { .. }, _) if access == Access::Modify => {
+                    let stepped = [ACTIVE, TAIL].map(|part| Some(self.chain(result[part], [mask[part]])));
+                    self.write_vector(state, register, stepped, [self.ones; 2]);
+                }
+                (Lanes::Load { .. }, _) => {
+                    let loaded = [ACTIVE, TAIL].map(|part| {
+                        Some(if part == TAIL && !lane_wise {
+                            result[part]
+                        } else {
+                            self.blend(mask[part], result[part], self.zero)
+                        })
+                    });
+                    self.write_vector(state, register, loaded, [self.ones; 2]);
+                }
+                _ => {
+                    let tail = if lane_wise {
+                        self.tail_result(zero, &tails, result[TAIL], access)
+                    } else {
+                        Some(result[TAIL])
+                    };
+                    let unchanged = tail == Some(self.read_vector(state, register)[TAIL]);
+                    self.write_vector(state, register, [Some(result[ACTIVE]), tail.filter(|_| !unchanged)], mask);
+                }
+            }
+        }
+        whole
+    }
+
+    fn inverse(&mut self, mask: Value) -> Value {
+        if self.graph().as_constant(mask).is_some() {
+            return if mask == self.zero { self.ones } else { self.zero };
+        }
+        self.token(Tag::Not as u32, mask, NO_INPUT)
+    }
+
+    /// The tail of a lane-wise result, using what the row says of zeros. `None` leaves the destination as it is.
+    fn tail_result(&self, rule: Zero, tails: &[Value], general: Value, destination: Access) -> Option<Value> {
+        let is_zero = |tail: &Value| *tail == self.zero;
+        match (rule, tails) {
+            (Zero::Accumulates, [_, factors @ ..]) if destination == Access::Modify && factors.iter().any(is_zero) => {
+                None
+            }
+            (Zero::Neutral | Zero::NeutralSecond, [first, second]) if is_zero(second) => Some(*first),
+            (Zero::Neutral, [first, second]) if is_zero(first) => Some(*second),
+            (Zero::Absorbs, _) if tails.iter().any(is_zero) => Some(self.zero),
+            (Zero::Keeps, [_, ..]) if tails.iter().all(is_zero) => Some(self.zero),
+            _ => Some(general),
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! Cortex-M55: low-overhead loops, tail predication and VPT blocks.
+
+mod blocks;
+mod fold;
+mod lanes;
+mod masks;
+mod schedule;
+mod tail;
+mod while_loop;
+mod write_back;
+
+use alloc::{format, string::String, vec::Vec};
+
+use lathe_isa::{
+    Condition, Guard, Lanes, Operation, Unit, Units,
+    arm::{
+        feature,
+        unit::{C, FLAGS, FLOAT_STICKY, LR, N, P0, S0, TAIL_SIZE, V, Z, q},
+    },
+};
+
+use super::{Backend, EndForm, HardwareLoops, Second};
+use crate::{
+    analysis::probe::branch_test,
+    env::{Env, op},
+    function::{Function, Op},
+    passes,
+    session::Session,
+};
+
+const LOOPS: HardwareLoops =
+    HardwareLoops { counter: LR, zero_is_one: true, backward_reach: Some(4094), cycles_saved: 1 };
+
+pub struct Arm;
+
+impl Backend for Arm {
+    fn optimize(&self, session: &mut Session) {
+        let has_vectors = session.function.ops().any(Op::is_vector);
+        if has_vectors {
+            session.run(masks::drop_round_trips);
+            session.run(passes::copies::plan);
+            session.run(passes::hoist::plan);
+            session.run(write_back::give_streams_pointers);
+            session.run(fold::plan);
+            session.run(tail::plan);
+        }
+        passes::hardware_loop::run(session);
+        if has_vectors || session.changed {
+            session.run(while_loop::simplify_counts);
+            session.repeat(passes::copies::plan);
+            session.run(write_back::fold_steps);
+            session.run(while_loop::absorb_guards);
+            session.run(schedule::plan);
+            blocks::note_merges(session);
+        }
+    }
+
+    fn jump(&self, env: &Env) -> Option<Op> {
+        op!(env, "b {}", env.anywhere)
+    }
+
+    fn invert_branch(&self, env: &Env, branch: &Op) -> Option<Op> {
+        let (condition, flags) = branch_test(env, branch).filter(|_| branch.guard() == Guard::Always)?;
+        match env.registers(branch).next().filter(|_| flags.is_empty()) {
+            Some((tested, _)) => op!(
+                env,
+                "cb{}z {}, {}",
+                if condition == Condition::Eq { "n" } else { "" },
+                env.name(tested),
+                env.anywhere
+            ),
+            None => op!(env, "b{} {}", condition.inverse().name(), env.anywhere),
+        }
+    }
+
+    fn copy(&self, env: &Env, to: Unit, from: Unit) -> Option<Op> {
+        op!(env, "mov {}, {}", env.name(to), env.name(from))
+    }
+
+    fn constant(&self, env: &Env, to: Unit, value: i64) -> Option<Vec<Op>> {
+        let to = env.name(to);
+        env.expand(format_args!("mov {to}, #{value}")).or_else(|| {
+            [op!(env, "movw {to}, #{}", value as u16), op!(env, "movt {to}, #{}", (value >> 16) as u16)]
+                .into_iter()
+                .collect()
+        })
+    }
+
+    fn compute(&self, env: &Env, operation: Operation, to: Unit, first: Unit, second: Second) -> Option<Op> {
+        let (to, a, b) = (env.name(to), env.name(first), second.text(env, "#"));
+        let mnemonic = match (operation, second) {
+            (Operation::Add, Second::Constant(negative @ ..0)) => return op!(env, "sub {to}, {a}, #{}", -negative),
+            (Operation::And, Second::Constant(mask @ 0x100..)) if mask & (mask + 1) == 0 => {
+                return op!(env, "ubfx {to}, {a}, #0, #{}", mask.count_ones());
+            }
+            (Operation::SignExtend(bits), _) => return op!(env, "sbfx {to}, {a}, #0, #{bits}"),
+            (Operation::Add, _) => "add",
+            (Operation::Subtract, _) => "sub",
+            (Operation::And, _) => "and",
+            (Operation::Multiply, Second::Register(_)) => "mul",
+            (Operation::ShiftLeft, Second::Constant(_)) => "lsl",
+            (Operation::ShiftRightUnsigned, Second::Constant(_)) => "lsr",
+            (Operation::ShiftRightSigned, Second::Constant(_)) => "asr",
+            _ => return None,
+        };
+        op!(env, "{mnemonic} {to}, {a}, {b}")
+    }
+
+    fn move_if(
+        &self,
+        env: &Env,
+        (relation, a, b): (Condition, Unit, Second),
+        to: Unit,
+        value: Second,
+        free: Units,
+    ) -> Option<Vec<Op>> {
+        let compare = op!(env, "cmp {}, {}", env.name(a), b.text(env, "#")).filter(|_| (FLAGS - free).is_empty());
+        [compare, op!(env, "mov{} {}, {}", relation.name(), env.name(to), value.text(env, "#"))].into_iter().collect()
+    }
+
+    fn push_and_pop(&self, env: &Env, unit: Unit) -> Option<(Op, Op)> {
+        op!(env, "push {{{}}}", env.name(unit)).zip(op!(env, "pop {{{}}}", env.name(unit)))
+    }
+
+    fn hardware_loops(&self, env: &Env) -> Option<&'static HardwareLoops> {
+        env.has(feature::V8_1).then_some(&LOOPS)
+    }
+
+    fn loop_start(&self, env: &Env, count: Unit) -> Option<Op> {
+        op!(env, "dls lr, {}", env.name(count))
+    }
+
+    fn loop_end(&self, env: &Env, form: EndForm) -> Option<Op> {
+        op!(env, "le lr, {}", env.anywhere).filter(|_| form == EndForm::Stay)
+    }
+
+    /// Results and arguments fill registers from the lowest up. So a vector register that the function overwrites
+    /// unread, above one that it never writes, is neither. Only soft-float vectors are returned in `r2` and `r3`.
+    /// In both cases a write that nothing else reads makes the register a result after all.
+    fn temporaries(&self, function: &Function, written: Units, read_on_entry: Units) -> (Units, Units) {
+        let scalar: Units = function.ops().filter(|op| op.effects.lanes == Lanes::Scalar).map(Op::writes).collect();
+        let above_gap =
+            (0..4).skip_while(|&number| written.meets(q(number).units())).skip(1).map(|number| q(number).units());
+        let vectors: Units =
+            above_gap.filter(|&vector| written.meets(vector) && !(scalar | read_on_entry).meets(vector)).collect();
+        (vectors | Units::run(Unit(2), 2), vectors)
+    }
+
+    fn is_named_by_label(&self, _: &Env, op: &Op) -> bool {
+        op.effects.flow == lathe_isa::Flow::Table
+    }
+
+    fn unit_bits(&self, unit: Unit) -> u8 {
+        if unit == P0 { 16 } else { 32 }
+    }
+
+    fn describe(&self, unit: Unit) -> Option<String> {
+        match unit {
+            P0 => Some("p0".into()),
+            FLOAT_STICKY => Some("FPSCR".into()),
+            _ if FLAGS.contains(unit) => Some("the flags".into()),
+            _ => unit.0.checked_sub(S0.0).map(|single| format!("q{}", single / 4)),
+        }
+    }
+
+    fn guard_reads(&self, guard: Guard) -> Units {
+        let tested: [&[Unit]; 8] = [&[Z], &[C], &[N], &[V], &[C, Z], &[N, V], &[N, V, Z], &[]];
+        match guard {
+            Guard::Always => Units::NONE,
+            Guard::If(condition) => tested[condition as usize / 2].iter().copied().collect(),
+            Guard::Then | Guard::Else => P0.into(),
+        }
+    }
+
+    fn tail_state(&self) -> Units {
+        TAIL_SIZE.into()
+    }
+
+    fn without_block(&self, env: &Env, op: &Op) -> Option<Op> {
+        blocks::respell_compare(env, op, "vcmp")
+    }
+
+    fn invert_mask(&self, env: &Env) -> Option<Op> {
+        op!(env, "vpnot")
+    }
+
+    fn form_blocks(&self, env: &Env, function: &mut Function, ops: &[Op]) -> Option<Vec<Op>> {
+        blocks::form(env, function, ops)
+    }
+}

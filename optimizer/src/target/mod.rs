@@ -1,0 +1,173 @@
+//! What a target supplies to the shared passes: legal forms, costs and lowering.
+
+#[cfg(feature = "arm")]
+mod arm;
+#[cfg(feature = "power")]
+mod power;
+#[cfg(feature = "riscv")]
+mod riscv;
+
+use alloc::{string::String, vec::Vec};
+use core::fmt;
+
+use lathe_isa::{Architecture, Condition, Guard, Operation, Unit, Units};
+
+use crate::{
+    env::Env,
+    function::{Function, Op},
+    session::Session,
+};
+
+pub fn backend(architecture: Architecture) -> Option<&'static dyn Backend> {
+    match architecture {
+        #[cfg(feature = "arm")]
+        Architecture::Arm => Some(&arm::Arm),
+        #[cfg(feature = "power")]
+        Architecture::Power => Some(&power::Power),
+        #[cfg(feature = "riscv")]
+        Architecture::RiscV => Some(&riscv::RiscV),
+        #[allow(unreachable_patterns, reason = "it depends on the Cargo features")]
+        _ => None,
+    }
+}
+
+/// The second input of an instruction.
+#[derive(Clone, Copy, Debug)]
+pub enum Second {
+    Register(Unit),
+    /// A register shifted left.
+    Shifted(Unit, u32),
+    Constant(i64),
+}
+
+impl Second {
+    pub fn units(self) -> Units {
+        match self {
+            Self::Register(unit) | Self::Shifted(unit, _) => unit.into(),
+            Self::Constant(_) => Units::NONE,
+        }
+    }
+
+    /// As an operand, with `prefix` before a number.
+    pub fn text<'e>(self, env: &'e Env, prefix: &'static str) -> impl fmt::Display + 'e {
+        fmt::from_fn(move |out| match self {
+            Self::Register(unit) => write!(out, "{}", env.name(unit)),
+            Self::Shifted(unit, amount) => write!(out, "{}, lsl #{amount}", env.name(unit)),
+            Self::Constant(constant) => write!(out, "{prefix}{constant}"),
+        })
+    }
+}
+
+/// A processor's hardware loops.
+pub struct HardwareLoops {
+    pub counter: Unit,
+    /// A count of zero runs the body once, instead of wrapping round.
+    pub zero_is_one: bool,
+    /// The end can only branch backward, and at most this many bytes.
+    pub backward_reach: Option<u32>,
+    /// The cycles that the end saves over a taken branch.
+    pub cycles_saved: u32,
+}
+
+/// Where a hardware loop's end goes when it branches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EndForm {
+    /// Round the loop, while the count lasts.
+    Stay,
+    /// Out of it, when the count runs out.
+    Leave,
+    /// To the caller, when the count runs out.
+    Return,
+}
+
+/// Methods that make instructions give `None` where the target has no such form.
+pub trait Backend: Sync {
+    /// Runs the target's passes on one function.
+    fn optimize(&self, session: &mut Session);
+
+    fn jump(&self, env: &Env) -> Option<Op>;
+    fn invert_branch(&self, env: &Env, branch: &Op) -> Option<Op>;
+    fn copy(&self, env: &Env, to: Unit, from: Unit) -> Option<Op>;
+    fn constant(&self, env: &Env, to: Unit, value: i64) -> Option<Vec<Op>>;
+    /// One instruction that leaves the flags alone.
+    fn compute(&self, env: &Env, operation: Operation, to: Unit, first: Unit, second: Second) -> Option<Op>;
+
+    /// Sets `to` to `value` if a relation holds, and may change the flags in `free`.
+    fn move_if(
+        &self,
+        _: &Env,
+        _test: (Condition, Unit, Second),
+        _to: Unit,
+        _value: Second,
+        _free: Units,
+    ) -> Option<Vec<Op>> {
+        None
+    }
+
+    /// Instructions that put a register on the stack and take it off again.
+    fn push_and_pop(&self, _: &Env, _: Unit) -> Option<(Op, Op)> {
+        None
+    }
+
+    /// General registers that are not taken as scratch.
+    fn awkward(&self) -> Units {
+        Units::NONE
+    }
+
+    fn hardware_loops(&self, _: &Env) -> Option<&'static HardwareLoops> {
+        None
+    }
+
+    fn loop_start(&self, _: &Env, _count: Unit) -> Option<Op> {
+        None
+    }
+
+    fn loop_end(&self, _: &Env, _: EndForm) -> Option<Op> {
+        None
+    }
+
+    /// The registers that the convention offers for results, and for arguments, but that this function shows to
+    /// be its own temporaries.
+    fn temporaries(&self, _: &Function, _written: Units, _read_on_entry: Units) -> (Units, Units) {
+        (Units::NONE, Units::NONE)
+    }
+
+    /// Whether a label on this instruction is there to name its address, and not to be jumped to.
+    fn is_named_by_label(&self, _: &Env, _: &Op) -> bool {
+        false
+    }
+
+    /// How many bits a unit has, if fewer than a word.
+    fn unit_bits(&self, _: Unit) -> u8 {
+        u8::MAX
+    }
+
+    /// A unit's name in a remark, where that is not its register's.
+    fn describe(&self, _: Unit) -> Option<String> {
+        None
+    }
+
+    /// What an instruction reads for its guard.
+    fn guard_reads(&self, _: Guard) -> Units {
+        Units::NONE
+    }
+
+    /// What a vector instruction reads for tail predication.
+    fn tail_state(&self) -> Units {
+        Units::NONE
+    }
+
+    /// The plain compare in an instruction that also opens a block.
+    fn without_block(&self, _: &Env, _: &Op) -> Option<Op> {
+        None
+    }
+
+    fn invert_mask(&self, _: &Env) -> Option<Op> {
+        None
+    }
+
+    /// Adds the instructions that open blocks for guarded ones.
+    fn form_blocks(&self, _: &Env, _: &mut Function, ops: &[Op]) -> Option<Vec<Op>> {
+        Some(ops.to_vec())
+    }
+}

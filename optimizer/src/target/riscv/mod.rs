@@ -1,0 +1,77 @@
+//! RISC-V: `vsetvli` placement.
+
+use alloc::vec::Vec;
+
+use lathe_isa::{Condition, Flow, Operation, Origin, Unit};
+
+use super::{Backend, Second};
+use crate::{
+    analysis::probe::branch_test,
+    env::{Env, op},
+    function::Op,
+    session::Session,
+};
+
+pub struct RiscV;
+
+impl Backend for RiscV {
+    fn optimize(&self, _: &mut Session) {}
+
+    fn jump(&self, env: &Env) -> Option<Op> {
+        op!(env, "j {}", env.anywhere)
+    }
+
+    fn invert_branch(&self, env: &Env, branch: &Op) -> Option<Op> {
+        let (relation, _) = branch_test(env, branch)?;
+        let mut registers = env.registers(branch).map(|(register, _)| register.first);
+        branch_if(env, relation.inverse(), registers.next()?, registers.next().unwrap_or(Unit(0)))
+    }
+
+    fn copy(&self, env: &Env, to: Unit, from: Unit) -> Option<Op> {
+        op!(env, "mv {}, {}", env.name(to), env.name(from))
+    }
+
+    fn constant(&self, env: &Env, to: Unit, value: i64) -> Option<Vec<Op>> {
+        env.expand(format_args!("li {}, {value}", env.name(to)))
+    }
+
+    fn compute(&self, env: &Env, operation: Operation, to: Unit, first: Unit, second: Second) -> Option<Op> {
+        let (to, a, b) = (env.name(to), env.name(first), second.text(env, ""));
+        let immediate = match second {
+            Second::Register(_) => "",
+            Second::Constant(-2048..2048) => "i",
+            _ => return None,
+        };
+        let mnemonic = match operation {
+            Operation::SignExtend(32) => return op!(env, "addiw {to}, {a}, 0"),
+            Operation::Add => "add",
+            Operation::Subtract => "sub",
+            Operation::Multiply => "mul",
+            Operation::And => "and",
+            Operation::Or => "or",
+            Operation::Xor => "xor",
+            Operation::ShiftLeft => "sll",
+            Operation::ShiftRightUnsigned => "srl",
+            Operation::ShiftRightSigned => "sra",
+            _ => return None,
+        };
+        op!(env, "{mnemonic}{immediate} {to}, {a}, {b}")
+    }
+
+    /// `%pcrel_lo` names its `auipc` by a label.
+    fn is_named_by_label(&self, env: &Env, op: &Op) -> bool {
+        op.effects.flow == Flow::Next
+            && env.isa.fixups(op.instruction).iter().any(|fixup| fixup.origin != Origin::Absolute)
+    }
+}
+
+fn branch_if(env: &Env, relation: Condition, a: Unit, b: Unit) -> Option<Op> {
+    let suffix = match relation {
+        Condition::Lo => "ltu",
+        Condition::Hs => "geu",
+        Condition::Hi => "gtu",
+        Condition::Ls => "leu",
+        signed => signed.name(),
+    };
+    op!(env, "b{suffix} {}, {}, {}", env.name(a), env.name(b), env.anywhere)
+}

@@ -1,0 +1,176 @@
+//! Checks a function's statements as the processor would meet them. It uses nothing that the passes computed.
+
+use alloc::{string::String, vec, vec::Vec};
+
+use hashbrown::HashMap;
+use lathe_assembler::{Kind, Place, Program, SectionId, Statement, SymbolId};
+use lathe_isa::{Argument, Context, Effects, ExpressionId, Flow, Guard, Instruction, ParseState, Role, Unit};
+
+/// An instruction that breaks a rule.
+pub type Fault = (Place, &'static str);
+
+pub const COUNTER_UNSET: &str = "this loop end can be reached with its count unset or overwritten";
+
+/// The states that the loop hardware may be in, as a set.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Possible {
+    counting: bool,
+    idle: bool,
+    masked: bool,
+    unmasked: bool,
+}
+
+impl Possible {
+    const OUTSIDE: Self = Self { counting: false, idle: true, masked: false, unmasked: true };
+
+    fn or(self, other: Self) -> Self {
+        Self {
+            counting: self.counting | other.counting,
+            idle: self.idle | other.idle,
+            masked: self.masked | other.masked,
+            unmasked: self.unmasked | other.unmasked,
+        }
+    }
+}
+
+/// A function's instructions in order.
+pub struct Listing {
+    pub code: Vec<(Instruction, Effects, Place)>,
+    /// The instruction that each one branches to, where that is in the function.
+    pub targets: Vec<Option<usize>>,
+}
+
+impl Listing {
+    pub fn of(program: &Program, statements: &[Statement], home: SectionId) -> Self {
+        let (mut code, mut labels, mut section) = (Vec::new(), HashMap::<SymbolId, usize>::new(), home);
+        for statement in statements {
+            match statement.kind {
+                Kind::Section(entered) => section = entered,
+                Kind::Label(symbol) if section == home => _ = labels.insert(symbol, code.len()),
+                Kind::Instruction(instruction) if section == home => {
+                    code.push((instruction, program.instruction_set().effects(instruction), statement.place))
+                }
+                _ => {}
+            }
+        }
+        let target = |(instruction, effects, _): &(Instruction, Effects, Place)| {
+            let (symbol, _) = program
+                .as_symbol(instruction.symbolic().filter(|_| matches!(effects.flow, Flow::Jump | Flow::Branch))?)?;
+            labels.get(&symbol).copied()
+        };
+        Self { targets: code.iter().map(target).collect(), code }
+    }
+
+    /// Whether control can go from instruction `index` to the one after it.
+    pub fn continues(&self, index: usize) -> bool {
+        let (instruction, effects, _) = self.code[index];
+        instruction.guard() != Guard::Always
+            || !matches!(effects.flow, Flow::Jump | Flow::Return | Flow::Indirect | Flow::Table)
+    }
+
+    pub fn faults(&self, program: &Program, counter: Option<Unit>) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        self.check_blocks(program, &mut faults);
+        if let Some(counter) = counter.filter(|_| {
+            self.code
+                .iter()
+                .any(|(_, effects, _)| matches!(effects.role, Role::LoopStart { .. } | Role::LoopEnd { .. }))
+        }) {
+            self.check_loops(program, counter, &mut faults);
+        }
+        faults
+    }
+
+    /// Each guard must be the one that the assembler reads from the block's opener.
+    fn check_blocks(&self, program: &Program, faults: &mut Vec<Fault>) {
+        let mut state = ParseState { features: program.instruction_set().features(), ..ParseState::default() };
+        let mut is_target = vec![false; self.code.len() + 1];
+        self.targets.iter().flatten().for_each(|&target| is_target[target] = true);
+        for (index, &(instruction, effects, place)) in self.code.iter().enumerate() {
+            let slot = state.open_slots.pop();
+            let is_loop = matches!(effects.role, Role::LoopStart { .. } | Role::LoopEnd { .. });
+            if slot.unwrap_or_default() != instruction.guard() {
+                faults.push((place, "this instruction does not match its block's mask"));
+            } else if slot.is_some() && (is_target[index] || is_loop) {
+                faults.push((place, "a branch target or loop instruction is inside a block"));
+            }
+            if matches!(effects.role, Role::OpenBlock { .. } | Role::CompareAndOpenBlock { .. }) {
+                _ = program.instruction_set().parse(
+                    program.instruction_text(instruction).as_bytes(),
+                    &mut state,
+                    &mut NoExpressions,
+                );
+            }
+        }
+    }
+
+    fn check_loops(&self, program: &Program, counter: Unit, faults: &mut Vec<Fault>) {
+        // A counter that is not a general register is written for no other purpose.
+        let dedicated = !program.instruction_set().convention().general.contains(counter);
+        let mut states = vec![Possible::default(); self.code.len() + 1];
+        for entry in 0..self.code.len() {
+            let mut work =
+                if states[entry] == Possible::default() { vec![(entry, Possible::OUTSIDE)] } else { continue };
+            while let Some((index, arriving)) = work.pop() {
+                let state = states[index].or(arriving);
+                if core::mem::replace(&mut states[index], state) == state || index == self.code.len() {
+                    continue;
+                }
+                let effects = self.code[index].1;
+                let (started, stopped) = (
+                    Possible { counting: true, idle: false, ..state },
+                    Possible { counting: false, idle: true, ..state },
+                );
+                let (taken, next) = match effects.role {
+                    Role::LoopStart { tail_bits: Some(_) } => {
+                        (stopped, Possible { masked: true, unmasked: false, ..started })
+                    }
+                    Role::LoopStart { .. } => (stopped, started),
+                    Role::LoopEnd { tail_predicated: true } => (state, Possible::OUTSIDE),
+                    Role::ClearTail => (state, Possible { masked: false, unmasked: true, ..state }),
+                    Role::LoopEnd { .. } => (state, state),
+                    _ if effects.flow == Flow::Call => (stopped, stopped),
+                    _ if effects.writes.contains(counter) => (stopped, if dedicated { started } else { stopped }),
+                    _ => (state, state),
+                };
+                work.extend(self.targets[index].map(|target| (target, taken)));
+                work.extend(self.continues(index).then_some((index + 1, next)));
+            }
+        }
+        for (index, (&(_, effects, place), state)) in self.code.iter().zip(states).enumerate() {
+            let leaves = effects.flow != Flow::Next && self.targets[index].is_none();
+            faults.extend(match effects.role {
+                Role::LoopEnd { .. } if state.idle => Some((place, COUNTER_UNSET)),
+                Role::LoopEnd { tail_predicated } if if tail_predicated { state.unmasked } else { state.masked } => {
+                    Some((place, "this loop end does not match its start"))
+                }
+                Role::LoopStart { .. } if state.masked => Some((place, "a loop starts under tail predication")),
+                _ if leaves && state.masked => Some((place, "control leaves the function under tail predication")),
+                _ => None,
+            });
+        }
+    }
+}
+
+/// A block's opener has no expression in it.
+struct NoExpressions;
+
+impl Context for NoExpressions {
+    fn expression(&mut self, _: &[u8]) -> Result<(Argument, usize), String> {
+        Err(String::new())
+    }
+
+    fn group(&mut self, _: &[Argument]) -> ExpressionId {
+        ExpressionId(core::num::NonZeroU32::MAX)
+    }
+
+    fn literal(&mut self, _: Argument, _: u8) -> ExpressionId {
+        self.group(&[])
+    }
+
+    fn register_alias(&self, _: &[u8]) -> Option<&[u8]> {
+        None
+    }
+
+    fn warn(&mut self, _: &str) {}
+}
