@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{Fallible, number};
+use crate::{Fallible, format::token, number, table::Table};
 
 /// An operand that rows may name.
 pub struct Field {
@@ -13,6 +13,8 @@ pub struct Field {
     pub is_register: bool,
     /// Its value where a row's syntax or an alias leaves it out.
     pub default: i64,
+    /// The token that stands for it in a shape, if one does.
+    pub token: Option<u8>,
     /// The engine's `Field`, as Rust.
     pub rust: String,
 }
@@ -21,8 +23,8 @@ pub struct Field {
 type Run = (u32, u32, u32);
 
 impl Field {
-    /// Reads `Name syntax bits options...`. `keywords` holds the names of keyword sets.
-    pub fn parse(text: &str, keywords: &[(String, String)]) -> Fallible<Self> {
+    /// Reads `Name syntax bits options...`.
+    pub fn parse(text: &str, table: &Table) -> Fallible<Self> {
         let words: Vec<&str> = text.split_whitespace().collect();
         let [name, syntax, bits, options @ ..] = &words[..] else {
             return Err("an operand needs a name, a syntax and bits".into());
@@ -69,9 +71,10 @@ impl Field {
             [bias, align] => format!("Origin::Relative {{ bias: {bias}, align: {align} }}"),
             _ => return Err("`relative` takes a bias and an alignment".into()),
         };
+        let token = if *syntax == "number" { Some(token::NUMBER) } else { table.tokens.get(*syntax).copied() };
         let (syntax, is_register) = match syntax.split_once(':') {
             Some(("list", class)) => (format!("List(class::{class})"), true),
-            Some(("keyword", set)) if keywords.iter().any(|(known, _)| known == set) => {
+            Some(("keyword", set)) if table.keywords.iter().any(|(known, _)| known == set) => {
                 (format!("Keyword({})", set.to_uppercase()), false)
             }
             Some(_) => return Err(format!("unknown syntax `{syntax}`")),
@@ -102,7 +105,7 @@ impl Field {
             scale.trailing_zeros(),
             scale < 0,
         );
-        Ok(Self { name: (*name).to_owned(), mask, is_register, default, rust })
+        Ok(Self { name: (*name).to_owned(), mask, is_register, default, token, rust })
     }
 }
 

@@ -9,6 +9,7 @@ mod field;
 mod format;
 mod program;
 mod row;
+mod shape;
 mod table;
 
 use std::{

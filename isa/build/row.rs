@@ -8,6 +8,7 @@ use crate::{
     format::{LONGEST_MNEMONIC, SLOTS, piece},
     number,
     program::Compiler,
+    shape::shapes,
     table::Table,
 };
 
@@ -23,6 +24,7 @@ pub struct Slot {
 /// A form of an instruction, or another spelling of one.
 pub struct Row {
     pub mnemonic: String,
+    /// Its shapes, and then its pieces.
     pub syntax: Vec<u8>,
     pub bits: u32,
     /// The engine's `Traits`, as Rust.
@@ -144,6 +146,7 @@ impl Row {
             return Err("a group is not closed, or there are too many operands".into());
         }
         syntax.push(piece::END);
+        let syntax = [shapes(&syntax, &table.fields), syntax].concat();
         let (mnemonic, traits) = (mnemonic.to_owned(), String::new());
         Ok(Self { mnemonic, syntax, bits: 0, traits, program: Vec::new(), target: None, slots })
     }

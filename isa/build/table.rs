@@ -1,12 +1,13 @@
 //! Reads table files: declarations and rows.
 
-use std::{fs, path::Path};
+use std::{collections::HashMap, fs, path::Path};
 
 use crate::{
     Fallible,
     expression::Expression,
     family::{self, Family},
     field::Field,
+    format::token,
     number,
     program::Vocabulary,
     row::Row,
@@ -18,6 +19,8 @@ pub struct Table {
     /// Each feature's constant, and its name in messages.
     pub features: Vec<(String, String)>,
     pub marks: Vec<String>,
+    /// The token that the dialect gives for a register of each class.
+    pub tokens: HashMap<String, u8>,
     /// Each keyword set's name, and its members as Rust.
     pub keywords: Vec<(String, String)>,
     pub fields: Vec<Field>,
@@ -63,6 +66,8 @@ impl Table {
         match first {
             "feature" => self.features.push((name.into(), value.into())),
             "marks" => self.marks.extend(words(rest)),
+            "tokens" => self.tokens.extend(words(rest).into_iter().zip(1..token::END)),
+            "numbered" => self.tokens.extend(words(rest).into_iter().map(|class| (class, token::NUMBER))),
             "units" if value.is_empty() => {
                 self.vocabulary
                     .units
@@ -77,7 +82,7 @@ impl Table {
                 self.vocabulary.units.insert(name.into(), members);
             }
             "keywords" => self.keywords.push((name.into(), keywords(value)?)),
-            "operand" => self.fields.push(Field::parse(rest, &self.keywords)?),
+            "operand" => self.fields.push(Field::parse(rest, self)?),
             "operation" => {
                 let (name, parameters) = signature(name)?;
                 self.vocabulary.operations.insert(name, (parameters.len(), format!("Operation::{value}")));

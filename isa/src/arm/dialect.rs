@@ -105,6 +105,11 @@ impl Dialect for Arm {
     }
 
     #[inline(always)]
+    fn read_token(&self, scanner: &mut Scanner) -> Option<(u8, i64)> {
+        operand::read_token(scanner)
+    }
+
+    #[inline(always)]
     fn read_register(class: &Class, scanner: &mut Scanner) -> Option<i64> {
         register::read(class, scanner)
     }

@@ -5,7 +5,7 @@ use core::fmt::{self, Write};
 use super::{reference, register};
 use crate::{
     Argument,
-    engine::{Field, Scanner, Syntax, Term},
+    engine::{Field, Scanner, Syntax, Term, token},
 };
 
 /// What `kind=` and `codec=` name in the tables.
@@ -91,6 +91,22 @@ pub fn describe(kind: Kind) -> Option<&'static str> {
 #[inline(always)]
 fn as_word(value: i64) -> i64 {
     u32::try_from(value).map_or(value, |word| (word as i32).into())
+}
+
+#[inline(always)]
+pub fn read_token(scanner: &mut Scanner) -> Option<(u8, i64)> {
+    if scanner.eat(b'#') || scanner.peek() <= b'9' {
+        return scanner.plain_number().map(|value| (token::NUMBER, as_word(value)));
+    }
+    let (letter, number) = register::named(scanner.word())?;
+    let class = match letter {
+        b'r' => 1,
+        b's' => 2,
+        b'd' => 3,
+        b'q' => 4,
+        _ => return None,
+    };
+    Some((class, number.into()))
 }
 
 #[inline(always)]

@@ -75,6 +75,9 @@ pub trait Dialect: Sync + Sized + 'static {
         out.write_str(name)
     }
 
+    /// Takes a register of a class in the tables' `tokens` line, or a plain number, and gives its token and value.
+    /// It must agree with the readers below, and may decline whatever is rare.
+    fn read_token(&self, scanner: &mut Scanner) -> Option<(u8, i64)>;
     fn read_register(class: &Class, scanner: &mut Scanner) -> Option<i64>;
     fn write_register(class: &Class, number: i64, out: &mut dyn Write) -> fmt::Result;
     /// Reads an expression with its relocation operator, and applies the operator to a constant.

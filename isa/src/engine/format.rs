@@ -64,6 +64,31 @@ pub mod code {
     pub const REQUIRE: u8 = 19;
 }
 
+/// The four-bit tokens of a shape. From 1 to 7 are the register classes that a table's `tokens` line names.
+pub mod token {
+    /// A number.
+    pub const NUMBER: u8 = 0;
+    /// The end of the statement. Its bit is set in all punctuation.
+    pub const END: u8 = 8;
+    /// The most tokens in a shape.
+    pub const MOST: usize = 15;
+
+    /// The token for a byte that is punctuation. Only after a number can `(` not start an expression.
+    #[inline(always)]
+    pub fn of_punctuation(letter: u8, last: Option<u8>) -> Option<u8> {
+        match letter {
+            b',' => Some(9),
+            0 => Some(END),
+            b'[' => Some(10),
+            b']' => Some(11),
+            b'!' if last.is_some_and(|last| last != 9) => Some(12),
+            b'(' if last == Some(NUMBER) => Some(13),
+            b')' => Some(14),
+            _ => None,
+        }
+    }
+}
+
 /// The most distinct operands in a row.
 pub const SLOTS: usize = 8;
 /// The deepest stack that a program needs.

@@ -5,6 +5,7 @@ use super::{
     field::NEGATIVE_ZERO,
     format::{ROW_BITS, SLOTS},
     interpret::{self, Entry},
+    shape::{Shape, Verdict},
     tables::{Piece, Row, Traits, Use},
 };
 use crate::{Access, Argument, ExpressionId, Features, Guard, Instruction, Units};
@@ -61,12 +62,18 @@ pub fn select<D: Dialect>(
     scanner: &mut Scanner,
 ) -> Option<(Instruction, &'static Traits)> {
     let start = scanner.at;
+    let shape = Shape::read(dialect, scanner);
     let mut attempt = Attempt::<D, false>::new(dialect, scanner);
     for index in mnemonic.rows.clone() {
         let row = D::TABLES.row(index);
         if filter.admits(row.traits) {
-            if let Some(row) = attempt.fit(index, row) {
-                return Some(attempt.finish(row, filter.guard));
+            let fit = match shape.judge(row.shapes) {
+                Verdict::No => continue,
+                Verdict::Maybe => attempt.fit(index, row),
+                Verdict::Tokens { omitted } => attempt.fit_tokens(index, row, &shape, omitted),
+            };
+            if let Some((index, row)) = fit {
+                return Some(attempt.finish(index, row, filter.guard));
             }
             attempt.scanner.at = start;
         }
@@ -105,17 +112,53 @@ impl<'a, 'text, D: Dialect, const EXPLAIN: bool> Attempt<'a, 'text, D, EXPLAIN> 
 
     /// The row that encodes the statement, if this row or alias fits it.
     #[inline(always)]
-    pub fn fit(&mut self, index: u16, row: Row) -> Option<u16> {
+    pub fn fit(&mut self, index: u16, row: Row) -> Option<(u16, Row)> {
         (self.bits, self.symbolic, self.operator, self.unpredictable) = (row.bits, 0, 0, false);
         self.excused = None;
         let start = self.scanner.at;
         self.pieces(row.syntax)?;
-        let Some(target) = row.target else { return Some(index) };
-        if self.follow_recipe(row, D::TABLES.row(target)).is_none() {
+        self.encoding_row(index, row).or_else(|| {
             self.excused = Some((start, Mismatch::Recipe));
-            return self.fail(Mismatch::Recipe);
+            self.fail(Mismatch::Recipe)
+        })
+    }
+
+    /// The same for a statement whose shape is the row's, without the groups in `omitted`.
+    #[inline(always)]
+    fn fit_tokens(&mut self, index: u16, row: Row, shape: &Shape, mut omitted: u8) -> Option<(u16, Row)> {
+        (self.bits, self.symbolic, self.operator, self.unpredictable) = (row.bits, 0, 0, false);
+        let (mut syntax, mut next) = (row.syntax, 0);
+        while let Some(piece) = D::TABLES.piece(&mut syntax) {
+            match piece {
+                Piece::Text(_) => {}
+                Piece::Operand(operand) => {
+                    self.accept(operand, shape.values[next % SLOTS].into()).ok()?;
+                    next += 1;
+                }
+                Piece::Group { length, ditto } => {
+                    if omitted & 1 != 0 {
+                        self.omit(syntax.split_off(..length)?, ditto)?;
+                    }
+                    omitted >>= 1;
+                }
+            }
         }
-        Some(target)
+        self.encoding_row(index, row)
+    }
+
+    #[inline(always)]
+    fn encoding_row(&mut self, index: u16, row: Row) -> Option<(u16, Row)> {
+        let Some(index) = row.target else { return Some((index, row)) };
+        let target = D::TABLES.row(index);
+        self.follow_recipe(row.program, target.bits, target.syntax).map(|()| (index, target))
+    }
+
+    /// Gives their values to the operands of a group that is left out.
+    fn omit(&mut self, group: &'static [u8], ditto: bool) -> Option<()> {
+        D::TABLES.uses(group).try_for_each(|operand| {
+            let value = if ditto { self.values[0] } else { operand.field.default.into() };
+            self.accept(operand, value.into()).ok()
+        })
     }
 
     #[inline(always)]
@@ -162,11 +205,7 @@ impl<'a, 'text, D: Dialect, const EXPLAIN: bool> Attempt<'a, 'text, D, EXPLAIN> 
                     }
                     self.excused = excused;
                     (self.scanner.at, self.bits, self.symbolic, self.operator, self.unpredictable) = saved;
-                    for operand in D::TABLES.uses(&syntax[..length]) {
-                        let value = if ditto { self.values[0] } else { operand.field.default.into() };
-                        self.accept(operand, value.into()).ok()?;
-                    }
-                    syntax = &syntax[length..];
+                    self.omit(syntax.split_off(..length)?, ditto)?;
                 }
             }
         }
@@ -248,11 +287,11 @@ impl<'a, 'text, D: Dialect, const EXPLAIN: bool> Attempt<'a, 'text, D, EXPLAIN> 
         (self.symbolic >> slot & 1 != 0).then_some(ExpressionId((self.values[slot] as u32).try_into().ok()?))
     }
 
-    fn follow_recipe(&mut self, alias: Row, target: Row) -> Option<()> {
+    fn follow_recipe(&mut self, recipe: u16, bits: u32, syntax: &'static [u8]) -> Option<()> {
         let entry = |slot| self.expression_in(slot).map_or(Entry::Known(self.values[slot]), Entry::Expression);
-        let entries = interpret::recipe::<D>(alias.program, &entry)?;
-        (self.bits, self.symbolic, self.unpredictable) = (target.bits, 0, false);
-        for operand in D::TABLES.uses(target.syntax).filter(|operand| !operand.is_tied()) {
+        let entries = interpret::recipe::<D>(recipe, &entry)?;
+        (self.bits, self.symbolic, self.unpredictable) = (bits, 0, false);
+        for operand in D::TABLES.uses(syntax).filter(|operand| !operand.is_tied()) {
             let argument = match entries[operand.slot] {
                 Entry::Known(value) => Argument::Constant(value),
                 Entry::Expression(expression) if operand.field.is_expression() => Argument::Symbolic(expression),
@@ -264,23 +303,22 @@ impl<'a, 'text, D: Dialect, const EXPLAIN: bool> Attempt<'a, 'text, D, EXPLAIN> 
     }
 
     #[inline(always)]
-    fn finish(&mut self, index: u16, guard: Guard) -> (Instruction, &'static Traits) {
-        let row = D::TABLES.row(index);
+    fn finish(&mut self, index: u16, row: Row, guard: Guard) -> (Instruction, &'static Traits) {
         let mut instruction = Instruction { bits: self.bits, symbolic: None, row: index, guard, spelling: 0 };
         if self.symbolic != 0 {
-            self.attach_expressions(row, &mut instruction);
+            self.attach_expressions(row.syntax, &mut instruction);
         }
         if self.unpredictable {
             self.scanner.context.warn("the instruction is unpredictable with these registers");
-        } else if row.traits.checked && self.overlaps(row) {
+        } else if row.traits.checked && self.overlaps(row.syntax) {
             self.scanner.context.warn("the instruction is unpredictable, because an output overlaps another operand");
         }
         (instruction, row.traits)
     }
 
-    fn attach_expressions(&mut self, row: Row, instruction: &mut Instruction) {
+    fn attach_expressions(&mut self, syntax: &'static [u8], instruction: &mut Instruction) {
         let mut arguments = heapless::Vec::<Argument, 3>::new();
-        let expressions = D::TABLES.uses(row.syntax).filter(|operand| operand.field.is_expression());
+        let expressions = D::TABLES.uses(syntax).filter(|operand| operand.field.is_expression());
         for (place, operand) in (ROW_BITS..u16::BITS).zip(expressions) {
             if let Some(expression) = self.expression_in(operand.slot) {
                 instruction.row |= 1 << place;
@@ -294,9 +332,9 @@ impl<'a, 'text, D: Dialect, const EXPLAIN: bool> Attempt<'a, 'text, D, EXPLAIN> 
         });
     }
 
-    fn overlaps(&self, row: Row) -> bool {
+    fn overlaps(&self, syntax: &'static [u8]) -> bool {
         let (mut written, mut apart) = (Units::NONE, Units::NONE);
-        for operand in D::TABLES.uses(row.syntax) {
+        for operand in D::TABLES.uses(syntax) {
             let units = operand.field.units(self.values[operand.slot]);
             if operand.access() != Access::Read {
                 if written.meets(units) {

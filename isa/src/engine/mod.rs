@@ -16,6 +16,7 @@ mod print;
 mod replay;
 mod scanner;
 mod set;
+mod shape;
 mod tables;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -24,7 +25,7 @@ pub(crate) use decoded::FORCED;
 pub(crate) use dialect::{Class, Dialect, Reference};
 pub(crate) use explain::{Miss, unknown_mnemonic};
 pub(crate) use field::{Codec, Field, Syntax};
-pub(crate) use format::LONGEST_MNEMONIC;
+pub(crate) use format::{LONGEST_MNEMONIC, token};
 pub(crate) use matcher::{Filter, select};
 pub(crate) use replay::in_size;
 pub(crate) use scanner::{Scanner, Term};

@@ -120,7 +120,7 @@ impl<'a> Scanner<'a> {
                     value = value * 10 + i64::from(digit - b'0');
                     end += 1;
                 }
-                None | Some(b',' | b']' | b'(' | b')') if end > start => {
+                None | Some(b',' | b']' | b'(' | b')') if end > start && (value != 0 || !negative) => {
                     self.at = end;
                     return Some(if negative { -value } else { value });
                 }

@@ -18,6 +18,7 @@ pub struct Tables<K: 'static> {
     pub buckets: &'static [u8],
     /// Seven half-words for each row, which [`Tables::row`] names.
     pub rows: &'static [u8],
+    /// For each syntax, its number of shapes, those shapes, and its pieces.
     pub syntaxes: &'static [u8],
     pub programs: &'static [u8],
     pub traits: &'static [Traits],
@@ -60,6 +61,7 @@ pub struct Mnemonic {
 pub struct Row {
     pub bits: u32,
     pub mnemonic: u16,
+    pub shapes: &'static [[u8; 10]],
     pub syntax: &'static [u8],
     pub traits: &'static Traits,
     /// The offset of its meaning, or of an alias's recipe.
@@ -98,13 +100,16 @@ impl<K> Tables<K> {
         (0..self.mnemonics.len() / 6).map(|index| self.mnemonic(index as u16))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, index: u16) -> Row {
         let [low, high, mnemonic, syntax, traits, program, target] = record(self.rows, index.into());
+        let count = usize::from(self.syntaxes[usize::from(syntax)]);
+        let (shapes, syntax) = self.syntaxes[usize::from(syntax) + 1..].split_at(10 * count);
         Row {
             bits: u32::from(high) << 16 | u32::from(low),
             mnemonic,
-            syntax: &self.syntaxes[syntax.into()..],
+            shapes: shapes.as_chunks().0,
+            syntax,
             traits: &self.traits[usize::from(traits)],
             program,
             target: (target != NONE).then_some(target),

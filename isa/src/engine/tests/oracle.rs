@@ -22,6 +22,7 @@ impl Oracle {
         let folder = tempfile::tempdir().unwrap();
         let (source, output) = (folder.path().join("in.s"), folder.path().join("out.o"));
         let mut kept: Vec<usize> = (0..lines.len()).filter(|&index| !(self.errs_on)(&lines[index])).collect();
+        let mut spared = BTreeSet::new();
         loop {
             let body: String = kept.iter().map(|&index| format!("{}; .balign 32, 0\n", lines[index])).collect();
             fs::write(&source, format!("{}\n{body}", self.prelude)).unwrap();
@@ -36,10 +37,10 @@ impl Oracle {
             let errors = messages.lines().filter(|message| message.contains("rror: "));
             let refused: BTreeSet<usize> = errors.filter_map(line_of).collect();
             assert!(!refused.is_empty(), "{messages}");
-            // A refused line may leave a block open, so the one after it gets another chance.
-            let is_victim = |line: usize| refused.contains(&(line - 1)) && lines[kept[line - 3]].contains("; ");
-            let stays = |(line, _): &(usize, &usize)| !refused.contains(line) || is_victim(*line);
-            kept = (2..).zip(&kept).filter(stays).map(|(_, &index)| index).collect();
+            // A refused line may leave a block open, so the one after it gets a second chance.
+            let mut is_spared = |line: usize, index| refused.contains(&(line - 1)) && spared.insert(index);
+            let stays = |&(line, index): &(usize, usize)| !refused.contains(&line) || is_spared(line, index);
+            kept = (2..).zip(kept).filter(stays).map(|(_, index)| index).collect();
         }
         let data = fs::read(&output).unwrap();
         let file = object::File::parse(&*data).unwrap();
