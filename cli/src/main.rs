@@ -2,6 +2,7 @@
 
 mod assemble;
 mod failure;
+mod ld;
 mod output;
 mod response;
 mod shims;
@@ -17,6 +18,7 @@ const SUBCOMMANDS: &[(&str, &str, Subcommand)] = &[
     // In the order that `--help` lists them.
     ("as", "Assemble, and with -O1 or -O2 optimize", assemble::assemble),
     ("opt", "Rewrite assembly text", assemble::optimize),
+    ("ld", "Link objects and archives into an executable", ld::run),
     ("shims", "Make DIR/as and DIR/ld, for `gcc -B DIR`", shims::run),
 ];
 

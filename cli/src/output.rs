@@ -1,5 +1,4 @@
 //! Writing results: a file appears whole or not at all, and a device or pipe is written in place.
-#![allow(dead_code)]
 
 use crate::failure::Failure;
 use std::{

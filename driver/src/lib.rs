@@ -7,6 +7,7 @@ extern crate alloc;
 
 mod assemble;
 mod diagnostic;
+mod link;
 mod optimize;
 mod options;
 mod remark;
@@ -14,6 +15,7 @@ mod remark;
 pub use assemble::{Includes, NoIncludes, Translation, assemble};
 pub use diagnostic::{Diagnostic, Severity};
 pub use lathe_isa::{Target, UnknownTarget};
+pub use link::{BuildId, LinkFiles, LinkInput, LinkOptions, Linked, Orphans, Strip, builtin_linker_script, link};
 pub use optimize::optimize;
 pub use options::{Level, Options, Warnings};
 pub use remark::Remark;

@@ -23,6 +23,7 @@ mod register;
 #[cfg(feature = "riscv")]
 pub mod riscv;
 mod set;
+pub mod relocation;
 mod target;
 
 pub use effects::{Effects, Flow, Lanes, Role, Zero};

@@ -1,6 +1,102 @@
 //! Static linking of ELF objects and archives under a GNU linker script.
 //!
+//! `run_phases` lists the phases. They share one `Link`, in which whatever the linker makes itself (tables, stubs,
+//! merged strings) is an ordinary section with ordinary relocations.
+//!
 //! This crate is internal to Lathe and may change in any release. Programs use `lathe-driver`.
 
 #![no_std]
 #![forbid(unsafe_code)]
+#![cfg_attr(not(all(feature = "arm", feature = "riscv", feature = "power")), allow(unused))]
+
+extern crate alloc;
+
+mod arch;
+mod attributes;
+mod collect;
+mod elf;
+mod explain;
+mod frames;
+mod input;
+mod layout;
+mod list;
+mod merge;
+mod message;
+mod model;
+mod options;
+mod place;
+mod provided;
+mod report;
+mod script;
+mod stubs;
+mod tables;
+mod write;
+
+use alloc::{string::String, vec::Vec};
+pub use message::Message;
+pub use options::{BuildId, Files, Input, Options, Orphans, Strip};
+pub use script::builtin::script as builtin_script;
+
+/// What a link made.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// The executable, unless there was an error.
+    pub image: Option<Vec<u8>>,
+    /// The link map, if it was asked for and the layout got far enough.
+    pub map: Option<String>,
+    /// How full each memory region is, likewise.
+    pub memory_usage: Option<String>,
+    /// The sections that garbage collection removed, likewise.
+    pub removed: Option<String>,
+    /// Errors and warnings.
+    pub messages: Vec<Message>,
+}
+
+/// Links the inputs that `options` names.
+pub fn link(options: &Options, files: &dyn Files) -> Outcome {
+    let arena = typed_arena::Arena::new();
+    let mut outcome = Outcome::default();
+    match input::load(options, files, &arena) {
+        Ok((mut link, mut script)) => {
+            let result = run_phases(&mut link, &mut script, &mut outcome);
+            outcome.messages = link.messages;
+            outcome.messages.extend(result.err());
+        }
+        Err(error) => outcome.messages.push(error),
+    }
+    outcome.messages.iter_mut().for_each(|message| message.is_error |= options.fatal_warnings);
+    if outcome.messages.iter().any(|message| message.is_error) {
+        outcome.image = None;
+    }
+    outcome
+}
+
+fn run_phases<'a>(
+    link: &mut model::Link<'a>,
+    script: &mut script::Script<'a>,
+    outcome: &mut Outcome,
+) -> message::Result<()> {
+    let mut frames = frames::Frames::split(link)?;
+    let tables = tables::Tables::reserve(link);
+    link.backend.add_support_code(link);
+    attributes::merge(link)?;
+    place::match_rules(link, script);
+    let removed = collect::remove_unused(link, script, &frames);
+    outcome.removed = link.options.list_removed.then(|| report::removed(link, &removed));
+    frames.prune(link);
+    tables.fill(link);
+    place::arrange(link, script)?;
+    frames.share_headers(link);
+    provided::define(link);
+    merge::merge_constants(link);
+
+    let layout = layout::lay_out(link, script)?;
+    outcome.map = link.options.map.then(|| report::map(link, script, &layout));
+    outcome.memory_usage = link.options.memory_usage.then(|| report::memory_usage(&layout));
+    let mut faults = explain::check_references(link, script);
+    if layout.is_sound {
+        outcome.image = Some(write::image(link, &layout, &frames, &mut faults)?);
+    }
+    explain::report(link, faults, outcome.image.as_deref());
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! The linker's view of the file system.
+
+use lathe_driver::LinkFiles;
+use std::{
+    cell::RefCell,
+    collections::BTreeMap,
+    fs::{self, File},
+    io::{self, ErrorKind, Read},
+};
+
+/// Mapping a smaller file costs more than reading it.
+const LEAST_MAPPED: u64 = 32 << 10;
+
+/// Files stay in memory until the program ends.
+#[derive(Default)]
+pub struct Disk {
+    loaded: RefCell<BTreeMap<String, &'static [u8]>>,
+}
+
+impl Disk {
+    pub fn paths(&self) -> Vec<String> {
+        self.loaded.borrow().keys().cloned().collect()
+    }
+
+    /// Whether the file at `path` was read, under any name.
+    pub fn has_read(&self, path: &str) -> bool {
+        let Ok(length) = fs::metadata(path).map(|file| file.len()) else { return false };
+        let is_same = |other: &str| fs::canonicalize(other).ok() == fs::canonicalize(path).ok();
+        length != 0 && self.loaded.borrow().iter().any(|(other, data)| data.len() as u64 == length && is_same(other))
+    }
+}
+
+impl LinkFiles for Disk {
+    fn read(&self, path: &str) -> Result<Option<&[u8]>, String> {
+        if let Some(data) = self.loaded.borrow().get(path) {
+            return Ok(Some(data));
+        }
+        match load(path) {
+            Ok(data) => Ok(Some(self.loaded.borrow_mut().entry(path.into()).or_insert(data))),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+}
+
+fn load(path: &str) -> io::Result<&'static [u8]> {
+    let mut file = File::open(path)?;
+    if file.metadata()?.len() >= LEAST_MAPPED {
+        // SAFETY: as with any linker, the inputs must not change while it runs.
+        return Ok(Box::leak(Box::new(unsafe { memmap2::Mmap::map(&file) }?)));
+    }
+    let mut data = Vec::new();
+    file.read_to_end(&mut data)?;
+    Ok(data.leak())
+}

@@ -1,0 +1,62 @@
+//! `lathe ld`.
+
+mod files;
+mod flags;
+
+use crate::{failure::Failure, output};
+use files::Disk;
+use flags::Call;
+use std::{ffi::OsString, path::Path};
+
+/// Build systems look for "GNU" here to choose their flags.
+const VERSION: &str = concat!("Lathe ", env!("CARGO_PKG_VERSION"), " (compatible with GNU ld 2.40)\n");
+
+/// Runs the subcommand.
+pub fn run(arguments: Vec<OsString>) -> Result<(), Failure> {
+    let call = Call::parse(arguments).map_err(Failure::Usage)?;
+    if call.shows_help {
+        return output::print(include_str!("help.txt"));
+    }
+    if call.shows_version {
+        output::print(VERSION)?;
+    }
+    if let Some(target) = call.options.target.filter(|_| call.shows_script) {
+        output::print(&lathe_driver::builtin_linker_script(target))?;
+    }
+    if call.only_version || call.shows_version && call.options.inputs.is_empty() {
+        return Ok(());
+    }
+    if call.options.inputs.is_empty() {
+        return Err(Failure::Usage("no input files".into()));
+    }
+    let disk = Disk::default();
+    let linked = lathe_driver::link(&call.options, &disk);
+    let read = disk.paths();
+    if let Some(path) = [Some(&call.output), call.map.as_ref()].into_iter().flatten().find(|path| disk.has_read(path)) {
+        return Err(Failure::Usage(format!("{path} is both an input and an output")));
+    }
+    if call.traces {
+        output::print(&read.iter().flat_map(|path| [path, "\n"]).collect::<String>())?;
+    }
+    eprint!("{}", linked.removed.unwrap_or_default());
+    for diagnostic in &linked.diagnostics {
+        let program = if diagnostic.file.is_some() { "" } else { "lathe: " };
+        eprintln!("{program}{}", diagnostic.to_string().replace('\n', "\n  "));
+    }
+    output::print(&linked.memory_usage.unwrap_or_default())?;
+    if let Some((path, map)) = call.map.zip(linked.map) {
+        output::write(Path::new(&path), map.as_bytes())?;
+    }
+    let executable = linked.executable.ok_or(Failure::Reported)?;
+    if let Some(path) = &call.dependency_file {
+        output::write(Path::new(path), make_rule(&call.output, &read).as_bytes())?;
+    }
+    output::write_executable(Path::new(&call.output), &executable)
+}
+
+/// A rule for `make`, with an empty rule for each input so that a removed one is no error.
+fn make_rule(output: &str, inputs: &[String]) -> String {
+    let escape = |path: &str| path.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#");
+    let inputs: Vec<String> = inputs.iter().map(|path| escape(path)).collect();
+    format!("{}: {}\n\n{}:\n", escape(output), inputs.join(" \\\n  "), inputs.join(":\n"))
+}

@@ -1,0 +1,61 @@
+//! Linking objects and archives into an executable.
+
+use crate::{Diagnostic, Severity, Target};
+use alloc::{string::String, vec::Vec};
+pub use lathe_linker::{BuildId, Files as LinkFiles, Input as LinkInput, Options as LinkOptions, Orphans, Strip};
+
+/// What [`link`] made.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Linked {
+    /// The ELF executable, unless there was an error.
+    pub executable: Option<Vec<u8>>,
+    /// The link map, if the options ask for it. A full region does not prevent it.
+    pub map: Option<String>,
+    /// A table of how full each memory region is, likewise.
+    pub memory_usage: Option<String>,
+    /// A list of the sections that garbage collection removed, likewise.
+    pub removed: Option<String>,
+    /// Errors and warnings.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Links the inputs that `options` names, which `files` supplies, into a static executable.
+///
+/// ```
+/// use lathe_driver::{LinkFiles, LinkInput, LinkOptions, Target, link};
+///
+/// struct Rom;
+///
+/// impl LinkFiles for Rom {
+///     fn read(&self, path: &str) -> Result<Option<&[u8]>, String> {
+///         Ok(match path {
+///             "rom.ld" => Some(b"SECTIONS { .magic 0x100 : { LONG(0x4d4f52) } }"),
+///             "libempty.a" => Some(b"!<arch>\n"),
+///             _ => None,
+///         })
+///     }
+/// }
+///
+/// let mut options = LinkOptions::default();
+/// options.target = Some(Target::CortexM55);
+/// options.inputs = vec![LinkInput::Script("rom.ld".into()), LinkInput::File("libempty.a".into())];
+/// let executable = link(&options, &Rom).executable.unwrap();
+/// assert_eq!(&executable[0x100..0x104], b"ROM\0");
+/// ```
+pub fn link(options: &LinkOptions, files: &dyn LinkFiles) -> Linked {
+    let lathe_linker::Outcome { image, map, memory_usage, removed, messages } = lathe_linker::link(options, files);
+    let diagnostics = messages.into_iter().map(|message| Diagnostic {
+        file: message.file,
+        line: message.line,
+        column: message.column,
+        ..Diagnostic::new(if message.is_error { Severity::Error } else { Severity::Warning }, message.text)
+    });
+    Linked { executable: image, map, memory_usage, removed, diagnostics: diagnostics.collect() }
+}
+
+/// The linker script that applies when the options name none, for `lathe ld --verbose`.
+#[doc(hidden)]
+pub fn builtin_linker_script(target: Target) -> String {
+    lathe_linker::builtin_script(target)
+}

@@ -1,0 +1,176 @@
+//! The static relocations of the 64-bit ELFv2 and 32-bit PowerPC ABIs.
+
+use super::{Calculation::*, GotEntry, Kind, Origin::*, Range::*, Table, field::*, relocations};
+
+const LONG_BRANCH: Field = Field::new(Unit::Word, &[bits(2, 24, 2)]).multiple_of(4);
+const SHORT_BRANCH: Field = Field::new(Unit::Word, &[bits(2, 14, 2)]).multiple_of(4);
+const DISPLACEMENT: Field = Field::new(Unit::Word, &[bits(0, 16, 0)]);
+const DS: Field = Field::new(Unit::Half, &[bits(2, 14, 2)]).multiple_of(4);
+const HI: Field = Field::new(Unit::Half, &[bits(16, 16, 0)]);
+const HA: Field = Field::new(Unit::Half, &[high_bits(16, 16, 0, 16)]);
+const HIGHER: Field = Field::new(Unit::Half, &[bits(32, 16, 0)]);
+const HIGHERA: Field = Field::new(Unit::Half, &[high_bits(32, 16, 0, 16)]);
+const HIGHEST: Field = Field::new(Unit::Half, &[bits(48, 16, 0)]);
+const HIGHESTA: Field = Field::new(Unit::Half, &[high_bits(48, 16, 0, 16)]);
+const DX: Field =
+    Field::new(Unit::Word, &[high_bits(16, 1, 0, 16), high_bits(17, 5, 16, 16), high_bits(22, 10, 6, 16)]);
+const PREFIXED: Field = Field::new(Unit::Prefixed, &[bits(0, 16, 0), bits(16, 18, 32)]);
+
+/// 64-bit POWER. The few POWER10 rows serve the C library, which chooses such code at run time.
+pub mod ppc64 {
+    use super::*;
+
+    relocations! { "R_PPC64_";
+          0 NONE:               Marker,                               NOTHING,      Any;
+          1 ADDR32:             Address(Zero),                        WORD,         Either(32);
+          2 ADDR24:             Address(Zero),                        LONG_BRANCH,  Signed(26);
+          3 ADDR16:             Address(Zero),                        HALF,         Either(16);
+          4 ADDR16_LO:          Address(Zero),                        HALF,         Any;
+          5 ADDR16_HI:          Address(Zero),                        HI,           Signed(32);
+          6 ADDR16_HA:          Address(Zero),                        HA,           Signed(32);
+          7 ADDR14:             Address(Zero),                        SHORT_BRANCH, Signed(16);
+         10 REL24:              Branch,                               LONG_BRANCH,  Signed(26);
+         11 REL14:              Branch,                               SHORT_BRANCH, Signed(16);
+         12 REL14_BRTAKEN:      Branch,                               SHORT_BRANCH, Signed(16);
+         13 REL14_BRNTAKEN:     Branch,                               SHORT_BRANCH, Signed(16);
+         14 GOT16:              Got(GotEntry::Address, Table),        HALF,         Signed(16);
+         15 GOT16_LO:           Got(GotEntry::Address, Table),        HALF,         Any;
+         16 GOT16_HI:           Got(GotEntry::Address, Table),        HI,           Signed(32);
+         17 GOT16_HA:           Got(GotEntry::Address, Table),        HA,           Signed(32);
+         24 UADDR32:            Address(Zero),                        WORD,         Either(32);
+         25 UADDR16:            Address(Zero),                        HALF,         Either(16);
+         26 REL32:              Address(Place),                       WORD,         Signed(32);
+         38 ADDR64:             Address(Zero),                        DOUBLE,       Any;
+         39 ADDR16_HIGHER:      Address(Zero),                        HIGHER,       Any;
+         40 ADDR16_HIGHERA:     Address(Zero),                        HIGHERA,      Any;
+         41 ADDR16_HIGHEST:     Address(Zero),                        HIGHEST,      Any;
+         42 ADDR16_HIGHESTA:    Address(Zero),                        HIGHESTA,     Any;
+         43 UADDR64:            Address(Zero),                        DOUBLE,       Any;
+         44 REL64:              Address(Place),                       DOUBLE,       Any;
+         47 TOC16:              Address(Table),                       HALF,         Signed(16);
+         48 TOC16_LO:           Address(Table),                       HALF,         Any;
+         49 TOC16_HI:           Address(Table),                       HI,           Signed(32);
+         50 TOC16_HA:           Address(Table),                       HA,           Signed(32);
+         51 TOC:                GotBase(Zero),                        DOUBLE,       Any;
+         56 ADDR16_DS:          Address(Zero),                        DS,           Signed(16);
+         57 ADDR16_LO_DS:       Address(Zero),                        DS,           Any;
+         58 GOT16_DS:           Got(GotEntry::Address, Table),        DS,           Signed(16);
+         59 GOT16_LO_DS:        Got(GotEntry::Address, Table),        DS,           Any;
+         63 TOC16_DS:           Address(Table),                       DS,           Signed(16);
+         64 TOC16_LO_DS:        Address(Table),                       DS,           Any;
+         67 TLS:                Marker,                               NOTHING,      Any;
+         68 DTPMOD64:           Module,                               DOUBLE,       Any;
+         69 TPREL16:            Address(Thread),                      HALF,         Signed(16);
+         70 TPREL16_LO:         Address(Thread),                      HALF,         Any;
+         71 TPREL16_HI:         Address(Thread),                      HI,           Signed(32);
+         72 TPREL16_HA:         Address(Thread),                      HA,           Signed(32);
+         73 TPREL64:            Address(Thread),                      DOUBLE,       Any;
+         74 DTPREL16:           Address(ThreadBlock),                 HALF,         Signed(16);
+         75 DTPREL16_LO:        Address(ThreadBlock),                 HALF,         Any;
+         76 DTPREL16_HI:        Address(ThreadBlock),                 HI,           Signed(32);
+         77 DTPREL16_HA:        Address(ThreadBlock),                 HA,           Signed(32);
+         78 DTPREL64:           Address(ThreadBlock),                 DOUBLE,       Any;
+         79 GOT_TLSGD16:        Got(GotEntry::GeneralDynamic, Table), HALF,         Signed(16);
+         80 GOT_TLSGD16_LO:     Got(GotEntry::GeneralDynamic, Table), HALF,         Any;
+         81 GOT_TLSGD16_HI:     Got(GotEntry::GeneralDynamic, Table), HI,           Signed(32);
+         82 GOT_TLSGD16_HA:     Got(GotEntry::GeneralDynamic, Table), HA,           Signed(32);
+         83 GOT_TLSLD16:        Got(GotEntry::LocalDynamic, Table),   HALF,         Signed(16);
+         84 GOT_TLSLD16_LO:     Got(GotEntry::LocalDynamic, Table),   HALF,         Any;
+         85 GOT_TLSLD16_HI:     Got(GotEntry::LocalDynamic, Table),   HI,           Signed(32);
+         86 GOT_TLSLD16_HA:     Got(GotEntry::LocalDynamic, Table),   HA,           Signed(32);
+         87 GOT_TPREL16_DS:     Got(GotEntry::ThreadOffset, Table),   DS,           Signed(16);
+         88 GOT_TPREL16_LO_DS:  Got(GotEntry::ThreadOffset, Table),   DS,           Any;
+         89 GOT_TPREL16_HI:     Got(GotEntry::ThreadOffset, Table),   HI,           Signed(32);
+         90 GOT_TPREL16_HA:     Got(GotEntry::ThreadOffset, Table),   HA,           Signed(32);
+         91 GOT_DTPREL16_DS:    Got(GotEntry::BlockOffset, Table),    DS,           Signed(16);
+         92 GOT_DTPREL16_LO_DS: Got(GotEntry::BlockOffset, Table),    DS,           Any;
+         93 GOT_DTPREL16_HI:    Got(GotEntry::BlockOffset, Table),    HI,           Signed(32);
+         94 GOT_DTPREL16_HA:    Got(GotEntry::BlockOffset, Table),    HA,           Signed(32);
+         95 TPREL16_DS:         Address(Thread),                      DS,           Signed(16);
+         96 TPREL16_LO_DS:      Address(Thread),                      DS,           Any;
+        101 DTPREL16_DS:        Address(ThreadBlock),                 DS,           Signed(16);
+        102 DTPREL16_LO_DS:     Address(ThreadBlock),                 DS,           Any;
+        107 TLSGD:              Marker,                               NOTHING,      Any;
+        108 TLSLD:              Marker,                               NOTHING,      Any;
+        109 TOCSAVE:            Marker,                               NOTHING,      Any;
+        110 ADDR16_HIGH:        Address(Zero),                        HI,           Any;
+        111 ADDR16_HIGHA:       Address(Zero),                        HA,           Any;
+        116 REL24_NOTOC:        Branch,                               LONG_BRANCH,  Signed(26);
+        118 ENTRY:              Marker,                               NOTHING,      Any;
+        123 PCREL_OPT:          Marker,                               NOTHING,      Any;
+        124 REL24_P9NOTOC:      Branch,                               LONG_BRANCH,  Signed(26);
+        132 PCREL34:            Address(Place),                       PREFIXED,     Signed(34);
+        133 GOT_PCREL34:        Got(GotEntry::Address, Place),        PREFIXED,     Signed(34);
+        146 TPREL34:            Address(Thread),                      PREFIXED,     Signed(34);
+        246 REL16DX_HA:         Address(Place),                       DX,           Signed(32);
+        249 REL16:              Address(Place),                       HALF,         Signed(16);
+        250 REL16_LO:           Address(Place),                       HALF,         Any;
+        251 REL16_HI:           Address(Place),                       HI,           Signed(32);
+        252 REL16_HA:           Address(Place),                       HA,           Signed(32);
+    }
+}
+
+/// 32-bit PowerPC.
+pub mod ppc32 {
+    use super::*;
+
+    relocations! { "R_PPC_";
+          0 NONE:            Marker,                               NOTHING,      Any;
+          1 ADDR32:          Address(Zero),                        WORD,         Any;
+          2 ADDR24:          Address(Zero),                        LONG_BRANCH,  Signed(26);
+          3 ADDR16:          Address(Zero),                        HALF,         Either(16);
+          4 ADDR16_LO:       Address(Zero),                        HALF,         Any;
+          5 ADDR16_HI:       Address(Zero),                        HI,           Any;
+          6 ADDR16_HA:       Address(Zero),                        HA,           Any;
+          7 ADDR14:          Address(Zero),                        SHORT_BRANCH, Signed(16);
+         10 REL24:           Branch,                               LONG_BRANCH,  Signed(26);
+         11 REL14:           Branch,                               SHORT_BRANCH, Signed(16);
+         12 REL14_BRTAKEN:   Branch,                               SHORT_BRANCH, Signed(16);
+         13 REL14_BRNTAKEN:  Branch,                               SHORT_BRANCH, Signed(16);
+         14 GOT16:           Got(GotEntry::Address, Table),        HALF,         Signed(16);
+         15 GOT16_LO:        Got(GotEntry::Address, Table),        HALF,         Any;
+         16 GOT16_HI:        Got(GotEntry::Address, Table),        HI,           Any;
+         17 GOT16_HA:        Got(GotEntry::Address, Table),        HA,           Any;
+         18 PLTREL24:        Branch,                               LONG_BRANCH,  Signed(26);
+         23 LOCAL24PC:       Branch,                               LONG_BRANCH,  Signed(26);
+         24 UADDR32:         Address(Zero),                        WORD,         Any;
+         25 UADDR16:         Address(Zero),                        HALF,         Either(16);
+         26 REL32:           Address(Place),                       WORD,         Any;
+         32 SDAREL16:        Address(SmallData),                   HALF,         Signed(16);
+         67 TLS:             Marker,                               NOTHING,      Any;
+         68 DTPMOD32:        Module,                               WORD,         Any;
+         69 TPREL16:         Address(Thread),                      HALF,         Signed(16);
+         70 TPREL16_LO:      Address(Thread),                      HALF,         Any;
+         71 TPREL16_HI:      Address(Thread),                      HI,           Any;
+         72 TPREL16_HA:      Address(Thread),                      HA,           Any;
+         73 TPREL32:         Address(Thread),                      WORD,         Any;
+         74 DTPREL16:        Address(ThreadBlock),                 HALF,         Signed(16);
+         75 DTPREL16_LO:     Address(ThreadBlock),                 HALF,         Any;
+         76 DTPREL16_HI:     Address(ThreadBlock),                 HI,           Any;
+         77 DTPREL16_HA:     Address(ThreadBlock),                 HA,           Any;
+         78 DTPREL32:        Address(ThreadBlock),                 WORD,         Any;
+         79 GOT_TLSGD16:     Got(GotEntry::GeneralDynamic, Table), HALF,         Signed(16);
+         80 GOT_TLSGD16_LO:  Got(GotEntry::GeneralDynamic, Table), HALF,         Any;
+         81 GOT_TLSGD16_HI:  Got(GotEntry::GeneralDynamic, Table), HI,           Any;
+         82 GOT_TLSGD16_HA:  Got(GotEntry::GeneralDynamic, Table), HA,           Any;
+         83 GOT_TLSLD16:     Got(GotEntry::LocalDynamic, Table),   HALF,         Signed(16);
+         84 GOT_TLSLD16_LO:  Got(GotEntry::LocalDynamic, Table),   HALF,         Any;
+         85 GOT_TLSLD16_HI:  Got(GotEntry::LocalDynamic, Table),   HI,           Any;
+         86 GOT_TLSLD16_HA:  Got(GotEntry::LocalDynamic, Table),   HA,           Any;
+         87 GOT_TPREL16:     Got(GotEntry::ThreadOffset, Table),   HALF,         Signed(16);
+         88 GOT_TPREL16_LO:  Got(GotEntry::ThreadOffset, Table),   HALF,         Any;
+         89 GOT_TPREL16_HI:  Got(GotEntry::ThreadOffset, Table),   HI,           Any;
+         90 GOT_TPREL16_HA:  Got(GotEntry::ThreadOffset, Table),   HA,           Any;
+         91 GOT_DTPREL16:    Got(GotEntry::BlockOffset, Table),    HALF,         Signed(16);
+         92 GOT_DTPREL16_LO: Got(GotEntry::BlockOffset, Table),    HALF,         Any;
+         93 GOT_DTPREL16_HI: Got(GotEntry::BlockOffset, Table),    HI,           Any;
+         94 GOT_DTPREL16_HA: Got(GotEntry::BlockOffset, Table),    HA,           Any;
+         95 TLSGD:           Marker,                               NOTHING,      Any;
+         96 TLSLD:           Marker,                               NOTHING,      Any;
+        109 EMB_SDA21:       AnySmallData,                         DISPLACEMENT, Signed(16);
+        249 REL16:           Address(Place),                       HALF,         Signed(16);
+        250 REL16_LO:        Address(Place),                       HALF,         Any;
+        251 REL16_HI:        Address(Place),                       HI,           Any;
+        252 REL16_HA:        Address(Place),                       HA,           Any;
+    }
+}

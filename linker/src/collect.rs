@@ -1,0 +1,105 @@
+//! `--gc-sections`: keeps what the roots reach through relocations.
+
+use crate::{
+    elf::flag,
+    frames::Frames,
+    message::error,
+    model::{Definition, LINKER, Link, List, SectionId, SymbolId},
+    provided,
+    script::Script,
+};
+use alloc::vec::Vec;
+use hashbrown::HashMap;
+use object::elf;
+
+struct Marker<'l, 'a> {
+    link: &'l Link<'a>,
+    reached: List<SectionId, bool>,
+    pending: Vec<SectionId>,
+    /// Sections that `__start_NAME` and `__stop_NAME` would keep.
+    by_name: HashMap<&'a [u8], Vec<SectionId>>,
+}
+
+/// Gives the sections that it removed.
+pub fn remove_unused(link: &mut Link, script: &Script, frames: &Frames) -> Vec<SectionId> {
+    for id in link.sections.ids() {
+        let describes_nothing = link.sections[id].linked.is_some_and(|parent| !link.sections[parent].is_live);
+        link.sections[id].is_live &= !describes_nothing;
+    }
+    if !link.options.gc_sections {
+        return Vec::new();
+    }
+    let reached = mark(link, frames);
+    let mut contributes = link.objects.map(|_| false);
+    for (id, section) in link.sections.iter() {
+        contributes[section.object] |= reached[id] && section.has(flag::ALLOC) && section.kind != elf::SHT_NOTE;
+    }
+    if script.entry.is_none() && !contributes.values().skip(1).any(|&it| it) {
+        link.messages.push(error!("--gc-sections would remove everything: there is no entry symbol or KEEP"));
+    }
+    let unused = link.sections.iter().filter(|&(id, section)| {
+        let is_attached = section.linked.is_some() || section.next_in_group.is_some() && !section.is_debug();
+        let is_commentary = !section.has(flag::ALLOC) && !is_attached && contributes[section.object];
+        section.is_live && !reached[id] && !is_commentary && !frames.holds(id)
+    });
+    let unused: Vec<SectionId> = unused.map(|(id, _)| id).collect();
+    unused.iter().for_each(|&id| link.sections[id].is_live = false);
+    unused
+}
+
+fn mark(link: &Link, frames: &Frames) -> List<SectionId, bool> {
+    let mut marker =
+        Marker { link, reached: link.sections.map(|_| false), pending: Vec::new(), by_name: HashMap::new() };
+    let mut dependents = Vec::new();
+    for (id, section) in link.sections.iter() {
+        dependents.extend(section.linked.map(|parent| (parent, id)));
+        if provided::is_identifier(section.name) {
+            marker.by_name.entry(section.name).or_default().push(id);
+        }
+        let is_note = section.kind == elf::SHT_NOTE && section.next_in_group.is_none() && section.linked.is_none();
+        if section.is_root || section.has(flag::RETAIN) || is_note || section.object == LINKER {
+            marker.reach(id);
+        }
+    }
+    dependents.sort_unstable();
+    let unwinding = frames.dependencies(link);
+    link.roots.iter().for_each(|&symbol| marker.reach_symbol(symbol));
+    while let Some(id) = marker.pending.pop() {
+        let section = &link.sections[id];
+        // Unwind information mentions every function, and must not keep them all.
+        if !frames.holds(id) {
+            section.relocations.iter().for_each(|relocation| marker.reach_symbol(relocation.symbol));
+        }
+        section.next_in_group.into_iter().chain(following(&dependents, id)).for_each(|other| marker.reach(other));
+        following(&unwinding, id).for_each(|symbol| marker.reach_symbol(symbol));
+    }
+    marker.reached
+}
+
+/// What the sorted `edges` lead to from `from`.
+fn following<T: Copy>(edges: &[(SectionId, T)], from: SectionId) -> impl Iterator<Item = T> {
+    edges[edges.partition_point(|edge| edge.0 < from)..]
+        .iter()
+        .take_while(move |edge| edge.0 == from)
+        .map(|edge| edge.1)
+}
+
+impl Marker<'_, '_> {
+    fn reach(&mut self, id: SectionId) {
+        if !self.reached[id] && self.link.sections[id].is_live {
+            self.reached[id] = true;
+            self.pending.push(id);
+        }
+    }
+
+    fn reach_symbol(&mut self, id: SymbolId) {
+        let symbol = &self.link.symbols[id];
+        if let Definition::Section(section) = symbol.definition {
+            self.reach(section);
+        } else if let Some(name) =
+            symbol.name.strip_prefix(b"__start_").or_else(|| symbol.name.strip_prefix(b"__stop_"))
+        {
+            self.by_name.remove(name).into_iter().flatten().for_each(|section| self.reach(section));
+        }
+    }
+}

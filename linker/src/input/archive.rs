@@ -1,0 +1,127 @@
+//! Archives: their indices, and taking members from them.
+
+use super::{Loader, join_path, object};
+use crate::{
+    message::{Message, Result, error, text},
+    model::{Object, SymbolId},
+};
+use ::object::{
+    Object as _, ObjectSymbol, archive,
+    read::archive::{ArchiveFile, ArchiveMember, ArchiveOffset},
+};
+use alloc::vec::Vec;
+use core::ops::Range;
+use lathe_isa::Target;
+
+pub struct Archive<'a> {
+    path: &'a str,
+    data: &'a [u8],
+    file: ArchiveFile<'a>,
+    /// Each global definition that may yet be wanted, with the offset of its member's header.
+    index: Vec<(&'a [u8], u64)>,
+}
+
+pub fn is_archive(data: &[u8]) -> bool {
+    data.starts_with(&archive::MAGIC) || data.starts_with(&archive::THIN_MAGIC)
+}
+
+fn first_object(data: &[u8]) -> Option<&[u8]> {
+    let members = ArchiveFile::parse(data).ok()?.members();
+    members.map_while(|member| member.ok()?.data(data).ok()).find(|member| member.starts_with(b"\x7fELF"))
+}
+
+pub fn target(data: &[u8]) -> Option<Target> {
+    object::identify(first_object(data)?).ok()
+}
+
+pub fn is_foreign(data: &[u8], target: Target) -> bool {
+    // A placeholder library defines nothing, and may be built for any target.
+    let first_symbol = ArchiveFile::parse(data).ok().and_then(|file| file.symbols().ok()??.next());
+    first_symbol.is_some() && first_object(data).is_some_and(|member| object::identify(member) != Ok(target))
+}
+
+fn damaged(path: &str) -> impl Fn(::object::Error) -> Message {
+    move |cause| error!("damaged archive: {cause}").in_file(path)
+}
+
+impl Archive<'_> {
+    /// The offset of each member's header.
+    fn offsets(&self) -> Result<Vec<u64>> {
+        let offset = |member: ArchiveMember| Some((&raw const *member.header()?).addr() - self.data.as_ptr().addr());
+        let members = self.file.members().filter_map(|member| member.map(offset).transpose());
+        members.map(|offset| offset.map(|offset| offset as u64).map_err(damaged(self.path))).collect()
+    }
+}
+
+impl<'a> Loader<'a> {
+    pub(super) fn open_archive(&mut self, path: &'a str, data: &'a [u8]) -> Result<usize> {
+        let file = ArchiveFile::parse(data).map_err(damaged(path))?;
+        let mut archive = Archive { path, data, file, index: Vec::new() };
+        if let Some(symbols) = file.symbols().map_err(damaged(path))? {
+            for symbol in symbols {
+                archive.index.push(symbol.map(|it| (it.name(), it.offset().0)).map_err(damaged(path))?);
+            }
+        } else {
+            for offset in archive.offsets()? {
+                let Ok(member) = ::object::File::parse(self.member(&archive, offset)?.1) else { continue };
+                let defined = member.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined());
+                archive.index.extend(defined.filter_map(|symbol| Some((symbol.name_bytes().ok()?, offset))));
+            }
+        }
+        self.archives.push(archive);
+        Ok(self.archives.len() - 1)
+    }
+
+    /// The name and contents of a member.
+    fn member(&self, archive: &Archive<'a>, offset: u64) -> Result<(&'a [u8], &'a [u8])> {
+        let member = archive.file.member(ArchiveOffset(offset)).map_err(damaged(archive.path))?;
+        if !member.is_thin() {
+            return Ok((member.name(), member.data(archive.data).map_err(damaged(archive.path))?));
+        }
+        let directory = archive.path.rsplit_once('/').map_or("", |(directory, _)| directory);
+        Ok((member.name(), self.finder.open(&join_path(directory, &text(member.name())))?.1))
+    }
+
+    fn take(&mut self, index: usize, offset: u64, wanted_for: Option<SymbolId>) -> Result<()> {
+        let archive = &self.archives[index];
+        let (name, data) = self.member(archive, offset)?;
+        // A Rust library also holds metadata.
+        if !self.taken.insert((archive.path, offset)) || wanted_for.is_none() && !object::is_object(data) {
+            return Ok(());
+        }
+        let wanted_for = wanted_for.map(|symbol| (symbol, self.link.symbols[symbol].object));
+        self.add_object(Object { path: archive.path, member: Some(name), wanted_for, ..Object::default() }, data, false)
+    }
+
+    pub(super) fn take_all(&mut self, index: usize) -> Result<()> {
+        self.archives[index].offsets()?.into_iter().try_for_each(|offset| self.take(index, offset, None))
+    }
+
+    /// Takes members from a run of archives until none defines a symbol that is needed.
+    pub(super) fn search_archives(&mut self, run: Range<usize>) -> Result<()> {
+        loop {
+            let objects = self.link.objects.next_id();
+            for index in run.clone() {
+                while self.sweep(index)? {}
+            }
+            if objects == self.link.objects.next_id() || run.len() == 1 {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Goes through one index once, and says whether it took anything.
+    fn sweep(&mut self, index: usize) -> Result<bool> {
+        let objects = self.link.objects.next_id();
+        let mut remaining = Vec::with_capacity(self.archives[index].index.len());
+        for (name, offset) in core::mem::take(&mut self.archives[index].index) {
+            match self.link.find(name) {
+                Some(id) if self.link.symbols[id].is_needed() => self.take(index, offset, Some(id))?,
+                Some(id) if self.link.symbols[id].is_defined() => {}
+                _ => remaining.push((name, offset)),
+            }
+        }
+        self.archives[index].index = remaining;
+        Ok(objects != self.link.objects.next_id())
+    }
+}

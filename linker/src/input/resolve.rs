@@ -1,0 +1,65 @@
+//! Which definition of a global symbol wins.
+
+use super::Loader;
+use crate::{
+    explain::demangle,
+    message::error,
+    model::{Binding, Definition, LINKER, Symbol, SymbolId},
+};
+
+const VISIBILITY: u8 = 3;
+
+/// A definition replaces any that ranks lower.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Undefined,
+    Weak,
+    Common,
+    Strong,
+}
+
+fn rank(symbol: &Symbol) -> Rank {
+    match symbol.definition {
+        Definition::Undefined => Rank::Undefined,
+        Definition::Common => Rank::Common,
+        _ if symbol.binding == Binding::Weak => Rank::Weak,
+        _ => Rank::Strong,
+    }
+}
+
+impl<'a> Loader<'a> {
+    /// Enters one object's view of a global symbol.
+    pub(super) fn resolve(&mut self, mut new: Symbol<'a>) -> SymbolId {
+        let link = &mut self.link;
+        if new.definition == Definition::Undefined {
+            new.name = self.renames.get(new.name).unwrap_or(&new.name);
+        } else if new.section().is_some_and(|section| !link.sections[section].is_live) {
+            // The copy of its group that was kept defines it.
+            new.definition = Definition::Undefined;
+        }
+        let id = link.intern(new.name);
+        let old = &mut link.symbols[id];
+        let visibility = [old.other, new.other].map(|other| other & VISIBILITY).into_iter().filter(|&it| it != 0).min();
+        match (rank(old), rank(&new)) {
+            (Rank::Undefined, Rank::Undefined) => {
+                old.binding = old.binding.max(new.binding);
+                if old.object == LINKER {
+                    (old.object, old.kind) = (new.object, new.kind);
+                }
+            }
+            (Rank::Common, Rank::Common) => (old.size, old.value) = (old.size.max(new.size), old.value.max(new.value)),
+            (Rank::Strong, Rank::Strong) => {
+                let is_same = (old.definition, old.value) == (new.definition, new.value);
+                if !is_same && !link.options.allow_duplicates {
+                    let (name, first) = (demangle(new.name), link.objects[old.object].name());
+                    let error = error!("`{name}` is defined twice\nthe first definition is in {first}");
+                    link.messages.push(error.in_file(link.objects[new.object].name()));
+                }
+            }
+            (old_rank, new_rank) if new_rank > old_rank => *old = Symbol { is_scripted: old.is_scripted, ..new },
+            _ => {}
+        }
+        old.other = old.other & !VISIBILITY | visibility.unwrap_or(0);
+        id
+    }
+}

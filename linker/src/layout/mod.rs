@@ -1,0 +1,122 @@
+//! Giving everything an address.
+//!
+//! The script is run until its values stop changing, since it may read what it sets later. Then whatever depends on
+//! addresses (stubs, relaxation, unwind tables, the size of the headers) is brought up to date, and if that changed
+//! a size, the script is run again.
+
+mod check;
+mod evaluate;
+mod run;
+mod segments;
+
+use crate::{
+    message::{Result, error, text},
+    model::{Link, OutputId, SectionId},
+    script::Script,
+    stubs::Stubs,
+};
+use alloc::vec::Vec;
+use evaluate::Value;
+use run::Runner;
+pub use segments::Segment;
+
+const MAX_ROUNDS: usize = 200;
+
+/// The value that a script gave to a symbol.
+#[derive(Clone, Copy)]
+pub struct Assigned {
+    pub address: u64,
+    /// The section that the symbol table puts it in.
+    pub home: Option<OutputId>,
+    value: Value,
+    /// The run of the script that last set it.
+    run: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct Region<'a> {
+    pub name: &'a [u8],
+    pub origin: u64,
+    pub length: u64,
+    /// The next free address.
+    pub next: u64,
+    /// The last section in it, whose load address the next one follows.
+    last: Option<OutputId>,
+}
+
+pub struct Layout<'a> {
+    pub regions: Vec<Region<'a>>,
+    pub segments: Vec<Segment>,
+    pub entry: u64,
+    /// Where the contents of sections end in the file.
+    pub contents_end: u64,
+    /// Nothing was wrong, so sections can be copied to their places.
+    pub is_sound: bool,
+}
+
+pub fn lay_out<'a>(link: &mut Link<'a>, script: &Script<'a>) -> Result<Layout<'a>> {
+    segments::align_thread_data(link);
+    let (mut editor, mut stubs) = (link.backend.editor(link)?, Stubs::default());
+    let mut runner = Runner::new(link, script)?;
+    for round in 0.. {
+        if round == MAX_ROUNDS {
+            return Err(error!("the layout does not settle in {MAX_ROUNDS} rounds"));
+        }
+        runner.settle()?;
+        let link = &mut *runner.link;
+        let count = segments::plan(link, script)?.len();
+        let header_size = segments::header_size(link, count);
+        let headers_grew = header_size > runner.header_size;
+        runner.header_size = runner.header_size.max(header_size);
+        if !(headers_grew || sort_linked_sections(link) || editor.update(link, round) || stubs.update(link)) {
+            break;
+        }
+    }
+    editor.finish(runner.link);
+    let mut segments = segments::plan(runner.link, script)?;
+    runner.apply_segment_settings(&mut segments);
+    let Runner { link, mut regions, mut problems, .. } = runner;
+    regions.truncate(script.regions.len());
+    check::addresses(link, script, &regions, &mut problems);
+    let mut contents_end = 0;
+    if problems.is_empty() {
+        match segments::assign_file_offsets(link, &mut segments) {
+            Ok(end) => contents_end = end,
+            Err(problem) => problems.push(problem),
+        }
+    }
+    let is_sound = problems.is_empty();
+    link.messages.append(&mut problems);
+    Ok(Layout { regions, segments, entry: entry(link, script), contents_end, is_sound })
+}
+
+/// Orders the sections that describe others (`SHF_LINK_ORDER`) as those others lie. Says whether any moved.
+fn sort_linked_sections(link: &mut Link) -> bool {
+    let mut has_moved = false;
+    for members in link.members.values_mut() {
+        let key = |id: &SectionId| link.sections[*id].linked.map(|parent| link.sections[parent].address);
+        let mut linked: Vec<_> = members.iter().copied().filter(|id| key(id).is_some()).collect();
+        if !linked.is_sorted_by_key(key) {
+            linked.sort_by_key(key);
+            members.iter_mut().filter(|id| key(id).is_some()).zip(linked).for_each(|(slot, id)| *slot = id);
+            has_moved = true;
+        }
+    }
+    has_moved
+}
+
+fn entry(link: &mut Link, script: &Script) -> u64 {
+    let name = script.entry.unwrap_or(b"_start");
+    if let Some(symbol) = link.find_defined(name).filter(|&id| !link.is_discarded(id)) {
+        return link.address(symbol);
+    }
+    let name = text(name);
+    let number = name.strip_prefix("0x").map_or_else(|| name.parse(), |digits| u64::from_str_radix(digits, 16));
+    number.unwrap_or_else(|_| {
+        let start = link.find_output(b".text").map_or(0, |text| link.outputs[text].address);
+        if script.entry.is_some() {
+            link.messages.push(error!("the entry symbol `{name}` is not defined; using {start:#x}").warning());
+        }
+        start
+    })
+}

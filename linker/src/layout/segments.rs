@@ -1,0 +1,223 @@
+//! Program headers, and where each section lies in the file.
+
+use crate::{
+    elf::{access, align_up, flag},
+    message::{Message, Result, error, text},
+    model::{Link, Output, OutputId},
+    script::Script,
+};
+use alloc::{vec, vec::Vec};
+use object::elf::{self, ProgramType};
+
+const MAX_FILE_SIZE: u64 = (1 << 31) - 1;
+
+#[derive(Default)]
+pub struct Segment {
+    pub kind: ProgramType,
+    pub flags: u32,
+    pub file_offset: u64,
+    pub address: u64,
+    pub load_address: u64,
+    pub file_size: u64,
+    pub memory_size: u64,
+    pub alignment: u64,
+    pub(super) stated_load_address: Option<u64>,
+    outputs: Vec<OutputId>,
+    has_headers: bool,
+}
+
+impl Segment {
+    fn new(link: &Link, kind: ProgramType, outputs: Vec<OutputId>) -> Self {
+        let any =
+            |flags: u64, access: u32| if outputs.iter().any(|&id| link.outputs[id].has(flags)) { access } else { 0 };
+        let writes = if kind == elf::PT_TLS { 0 } else { any(flag::WRITE, access::WRITE) };
+        Self { kind, flags: access::READ | writes | any(flag::CODE, access::EXECUTE), outputs, ..Self::default() }
+    }
+}
+
+pub fn header_size(link: &Link, segments: usize) -> u64 {
+    link.format.file_header_size() + segments as u64 * link.format.program_header_size()
+}
+
+/// Each thread's block is a copy of all thread-local sections, so the first must be aligned for them all.
+pub fn align_thread_data(link: &mut Link) {
+    let local: Vec<OutputId> = link.order.iter().copied().filter(|&id| link.outputs[id].has(flag::TLS)).collect();
+    if let Some(alignment) = local.iter().map(|&id| link.outputs[id].alignment).max() {
+        link.outputs[local[0]].alignment = alignment;
+    }
+}
+
+/// Groups the sections into segments, and sets the address of the headers.
+pub fn plan(link: &mut Link, script: &Script) -> Result<Vec<Segment>> {
+    let mut segments = if script.segments.is_empty() { automatic(link) } else { declared(link, script)? };
+    let (size, page) = (header_size(link, segments.len()), link.page_size());
+    let is_automatic = script.segments.is_empty() && script.loads_headers;
+    let mut header_address = None;
+    for (index, load) in segments.iter_mut().filter(|segment| segment.kind == elf::PT_LOAD).enumerate() {
+        let first =
+            load.outputs.first().map(|&id| &link.outputs[id]).filter(|it| index == 0 && it.load_address >= size);
+        let has_room =
+            |it: &&Output| load.has_headers && it.address >= size || is_automatic && it.address % page >= size;
+        let start = first.filter(has_room).map(|first| (first.address - size) / page * page);
+        (load.has_headers, header_address) = (start.is_some(), header_address.or(start));
+    }
+    link.header_address = header_address.unwrap_or(0);
+    Ok(segments)
+}
+
+fn is_in_memory(output: &Output) -> bool {
+    output.is_present && output.has(flag::ALLOC)
+}
+
+fn declared(link: &Link, script: &Script) -> Result<Vec<Segment>> {
+    let mut members = vec![Vec::new(); script.segments.len()];
+    // A section that names no segment goes where the one before it went.
+    let first_named = link.order.iter().map(|&id| &script.outputs[id].segments).find(|names| !names.is_empty());
+    let mut names = first_named.map_or(&[][..], Vec::as_slice);
+    for &id in &link.order {
+        let description = &script.outputs[id];
+        if !description.segments.is_empty() {
+            names = &description.segments;
+        }
+        for name in names.iter().filter(|name| **name != b"NONE") {
+            let index = script.segments.iter().position(|segment| segment.name == *name);
+            let index = index.ok_or_else(|| description.position.locate(error!("PHDRS has no `{}`", text(name))))?;
+            members[index].extend(is_in_memory(&link.outputs[id]).then_some(id));
+        }
+    }
+    let segments = script.segments.iter().zip(members).map(|(declared, mut outputs)| {
+        outputs.sort_by_key(|&id| link.outputs[id].address);
+        Segment { has_headers: declared.has_headers, ..Segment::new(link, ProgramType(declared.kind), outputs) }
+    });
+    Ok(segments.collect())
+}
+
+fn automatic(link: &Link) -> Vec<Segment> {
+    let mut sorted: Vec<OutputId> = link.order.iter().copied().filter(|&id| is_in_memory(&link.outputs[id])).collect();
+    sorted.sort_by_key(|&id| link.outputs[id].load_address);
+    let (mut loads, mut is_writable) = (Vec::<Vec<OutputId>>::new(), false);
+    for &id in sorted.iter().filter(|&&id| link.outputs[id].footprint() != 0) {
+        let output = &link.outputs[id];
+        match loads.last_mut() {
+            Some(load) if continues(link, &link.outputs[load[load.len() - 1]], output, is_writable) => load.push(id),
+            _ => {
+                loads.push(vec![id]);
+                is_writable = false;
+            }
+        }
+        is_writable |= output.has(flag::WRITE);
+    }
+    loads.sort_by_key(|load| link.outputs[load[0]].address);
+    let mut segments: Vec<Segment> = loads.into_iter().map(|load| Segment::new(link, elf::PT_LOAD, load)).collect();
+
+    sorted.sort_by_key(|&id| link.outputs[id].address);
+    let select =
+        |keep: fn(&Output) -> bool| sorted.iter().copied().filter(|&id| keep(&link.outputs[id])).collect::<Vec<_>>();
+    let adjoin = |&a: &OutputId, &b: &OutputId| {
+        let (a, b) = (&link.outputs[a], &link.outputs[b]);
+        a.alignment == b.alignment && a.address + a.size == b.address
+    };
+    let notes = select(|output| output.kind == elf::SHT_NOTE);
+    let mut others: Vec<_> = notes.chunk_by(adjoin).map(|run| (elf::PT_NOTE, run.to_vec())).collect();
+    others.push((elf::PT_TLS, select(|output| output.has(flag::TLS))));
+    others.push((elf::PT_GNU_EH_FRAME, select(|output| output.name == b".eh_frame_hdr")));
+    if let Some((section_kind, kind)) = link.backend.abi().special_segment {
+        let is_special = |id: &OutputId| link.outputs[*id].is_present && link.outputs[*id].kind == section_kind;
+        others.push((kind, link.order.iter().copied().filter(is_special).take(1).collect()));
+    }
+    let others = others.into_iter().filter(|(_, outputs)| !outputs.is_empty());
+    segments.extend(others.map(|(kind, outputs)| Segment::new(link, kind, outputs)));
+
+    let asked = link.objects.values().filter_map(|object| object.executable_stack).max();
+    if let Some(is_executable) = link.options.executable_stack.or(asked) {
+        let flags = access::READ | access::WRITE | if is_executable { access::EXECUTE } else { 0 };
+        segments.push(Segment { kind: elf::PT_GNU_STACK, flags, alignment: 16, ..Segment::default() });
+    }
+    segments
+}
+
+/// Whether `next` can be loaded in one piece with the segment that ends in `last`.
+fn continues(link: &Link, last: &Output, next: &Output, is_writable: bool) -> bool {
+    let (end, page) = (last.address + last.size, link.page_size());
+    last.address.wrapping_sub(last.load_address) == next.address.wrapping_sub(next.load_address)
+        && next.address >= end
+        && (align_up(end, page) >= align_up(next.address, page) || next.address - end < next.alignment)
+        && (last.has_contents() || !next.has_contents())
+        && (is_writable || !next.has(flag::WRITE) || (end - 1) / page == next.address / page)
+}
+
+fn too_large(output: &Output) -> Message {
+    error!("`{}` would make the file larger than the limit of 2 GiB", text(output.name))
+}
+
+/// Places every section in the file, completes the segments, and gives the end of the last section.
+pub fn assign_file_offsets(link: &mut Link, segments: &mut [Segment]) -> Result<u64> {
+    let headers = header_size(link, segments.len());
+    let (mut end, mut is_placed) = (headers, link.outputs.map(|_| false));
+    for segment in segments.iter().filter(|segment| segment.kind == elf::PT_LOAD) {
+        let Some(&first) = segment.outputs.first() else { continue };
+        let start = if segment.has_headers { link.header_address } else { link.outputs[first].address };
+        // A loader maps pages, so offset and address agree within one.
+        let base = if segment.has_headers { 0 } else { end + start.wrapping_sub(end) % link.page_size() };
+        for &id in segment.outputs.iter().filter(|&&id| !core::mem::replace(&mut is_placed[id], true)) {
+            let output = &mut link.outputs[id];
+            output.file_offset = base.saturating_add(output.address - start);
+            if output.has_contents() {
+                end = end.max(output.file_offset.saturating_add(output.size));
+            } else if id != first {
+                output.file_offset = output.file_offset.min(end.max(base));
+            }
+            if end > MAX_FILE_SIZE {
+                return Err(too_large(output));
+            }
+        }
+    }
+    for &id in link.order.iter().filter(|&&id| !is_placed[id]) {
+        let output = &mut link.outputs[id];
+        output.file_offset = end;
+        if output.is_present && output.has_contents() {
+            output.file_offset = align_up(end, output.alignment);
+            end = output.file_offset.saturating_add(output.size);
+            if end > MAX_FILE_SIZE {
+                return Err(too_large(output));
+            }
+        }
+    }
+    segments.iter_mut().try_for_each(|segment| measure(link, segment, headers))?;
+    Ok(end)
+}
+
+fn measure(link: &Link, segment: &mut Segment, headers: u64) -> Result<()> {
+    if segment.kind == elf::PT_PHDR {
+        segment.file_offset = link.format.file_header_size();
+        segment.address = link.header_address + segment.file_offset;
+        (segment.load_address, segment.alignment) = (segment.address, link.format.word_size as u64);
+        (segment.file_size, segment.memory_size) = (headers - segment.file_offset, headers - segment.file_offset);
+        return Ok(());
+    }
+    let Some(first) = segment.outputs.first().map(|&id| &link.outputs[id]) else { return Ok(()) };
+    let is_load = segment.kind == elf::PT_LOAD;
+    let lead = if segment.has_headers && is_load { first.file_offset } else { 0 };
+    segment.file_offset = first.file_offset - lead;
+    segment.address = first.address - lead;
+    segment.load_address = segment.stated_load_address.unwrap_or(first.load_address.wrapping_sub(lead));
+    segment.alignment = if is_load { link.page_size() } else { 1 };
+    for output in segment.outputs.iter().map(|&id| &link.outputs[id]) {
+        let size = if segment.kind == elf::PT_TLS { output.size } else { output.footprint() };
+        let end = output.address - segment.address + size;
+        if output.has(flag::ALLOC) {
+            segment.memory_size = segment.memory_size.max(end);
+        }
+        if output.has_contents() {
+            segment.file_size = segment.file_size.max(end);
+        }
+        let load_distance = output.load_address.wrapping_sub(first.load_address);
+        if !is_load {
+            segment.alignment = segment.alignment.max(output.alignment);
+        } else if output.has_contents() && load_distance != output.address - first.address {
+            let (name, first) = (text(output.name), text(first.name));
+            return Err(error!("`{name}` cannot share a segment with `{first}`: it loads at another distance from it"));
+        }
+    }
+    Ok(())
+}

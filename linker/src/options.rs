@@ -1,0 +1,136 @@
+//! What a caller asks of a link.
+
+use alloc::{string::String, vec::Vec};
+use lathe_isa::Target;
+
+/// The caller's files. Paths use `/`, as they do in scripts.
+pub trait Files {
+    /// The contents of `path`, `None` if there is no such file, or the reason why it cannot be read.
+    fn read(&self, path: &str) -> Result<Option<&[u8]>, String>;
+}
+
+/// The inputs and settings of a link. Each field names the GNU ld flag that it stands for.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// `-m`. Without it, the first object decides.
+    pub target: Option<Target>,
+    /// Files, libraries and scripts, in order.
+    pub inputs: Vec<Input>,
+    /// `-L`.
+    pub search_paths: Vec<String>,
+    /// `--sysroot`.
+    pub sysroot: String,
+    /// `--entry`.
+    pub entry: Option<String>,
+    /// `--undefined`.
+    pub undefined: Vec<String>,
+    /// `--require-defined`.
+    pub required: Vec<String>,
+    /// `--wrap`.
+    pub wrapped: Vec<String>,
+    /// `--defsym`, each as `name=expression`.
+    pub definitions: Vec<String>,
+    /// `--section-start`.
+    pub section_starts: Vec<(String, u64)>,
+    /// `-Ttext-segment` and its like, as `SEGMENT_START` names them.
+    pub segment_starts: Vec<(String, u64)>,
+    /// `--gc-sections`.
+    pub gc_sections: bool,
+    /// `--print-gc-sections`.
+    pub list_removed: bool,
+    /// `--no-relax`.
+    pub no_relax: bool,
+    /// `--no-relax-gp`.
+    pub no_relax_gp: bool,
+    /// `--allow-multiple-definition`.
+    pub allow_duplicates: bool,
+    /// `--unresolved-symbols=ignore-all`.
+    pub allow_undefined: bool,
+    /// `--no-warn-mismatch`.
+    pub allow_mismatch: bool,
+    /// `--no-check-sections`.
+    pub allow_overlap: bool,
+    /// `--fatal-warnings`.
+    pub fatal_warnings: bool,
+    /// `--eh-frame-hdr`.
+    pub frame_index: bool,
+    /// `--sort-section=name`.
+    pub sort_by_name: bool,
+    /// `--sort-section=alignment`.
+    pub sort_by_alignment: bool,
+    /// `-z max-page-size`; `--nmagic` is a size of 1.
+    pub page_size: Option<u32>,
+    /// `-z execstack` or `-z noexecstack`. Without either, the objects decide.
+    pub executable_stack: Option<bool>,
+    /// `--orphan-handling`.
+    pub orphans: Orphans,
+    /// `--strip-debug` or `--strip-all`.
+    pub strip: Strip,
+    /// `--discard-all`.
+    pub discard_locals: bool,
+    /// `--build-id`.
+    pub build_id: Option<BuildId>,
+    /// `-Map`.
+    pub map: bool,
+    /// `--print-memory-usage`.
+    pub memory_usage: bool,
+}
+
+/// One input of a link.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Input {
+    /// An object, an archive, or a script that adds to the main one.
+    File(String),
+    /// `-l`.
+    Library(String),
+    /// `-T`.
+    Script(String),
+    /// `--just-symbols`.
+    SymbolsOf(String),
+    /// `--start-group`.
+    StartGroup,
+    /// `--end-group`.
+    EndGroup,
+    /// `--whole-archive` or `--no-whole-archive`.
+    WholeArchive(bool),
+}
+
+/// What becomes of a section that the script does not name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Orphans {
+    /// It goes beside sections like it.
+    #[default]
+    Place,
+    /// The same, with a warning.
+    Warn,
+    /// The link fails.
+    Error,
+    /// It is left out.
+    Discard,
+}
+
+/// What the executable goes without.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Strip {
+    /// Nothing.
+    #[default]
+    Nothing,
+    /// Debug sections.
+    Debug,
+    /// Debug sections and symbols.
+    All,
+}
+
+/// The contents of the build ID note.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BuildId {
+    /// A hash of the executable, this many bytes long.
+    Hash(u8),
+    /// These bytes.
+    Fixed(Vec<u8>),
+}

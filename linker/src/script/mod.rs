@@ -1,0 +1,227 @@
+//! Linker scripts: what all of a link's scripts say, as one description.
+
+pub mod builtin;
+mod cursor;
+mod expression;
+mod parse;
+mod pattern;
+mod sections;
+
+use crate::{
+    Input,
+    message::Message,
+    model::{List, OutputId, RuleId},
+};
+use alloc::{string::String, vec::Vec};
+pub use expression::{Binary, Expression, Query, Unary};
+use object::elf::SectionType;
+pub use parse::Parser;
+pub use pattern::{FilePattern, Glob, SectionPattern, Sort};
+
+#[derive(Default)]
+pub struct Script<'a> {
+    pub statements: Vec<Statement<'a>>,
+    pub outputs: List<OutputId, Description<'a>>,
+    /// In the order in which they claim sections.
+    pub rules: List<RuleId, Rule<'a>>,
+    pub regions: Vec<Region<'a>>,
+    /// `REGION_ALIAS`, as the alias and the region.
+    pub aliases: Vec<(&'a [u8], &'a [u8])>,
+    pub segments: Vec<Segment<'a>>,
+    pub entry: Option<&'a [u8]>,
+    pub externs: Vec<&'a [u8]>,
+    pub search_paths: Vec<String>,
+    /// What `INPUT` and `GROUP` named since this was last emptied.
+    pub inputs: Vec<Input>,
+    pub startup: Option<String>,
+    pub insertions: Vec<Insertion<'a>>,
+    pub barriers: Vec<Barrier<'a>>,
+    /// `LD_FEATURE("SANE_EXPR")`: absolute symbols are numbers everywhere.
+    pub plain_numbers: bool,
+    /// `SIZEOF_HEADERS` leaves room for the headers in memory.
+    pub loads_headers: bool,
+}
+
+/// A place in a script.
+#[derive(Clone, Copy, Default)]
+pub struct Position<'a> {
+    file: &'a str,
+    before: &'a [u8],
+}
+
+impl Position<'_> {
+    pub fn locate(self, message: Message) -> Message {
+        if self.file.is_empty() {
+            return message;
+        }
+        let line = memchr::memchr_iter(b'\n', self.before).count() + 1;
+        let column = self.before.iter().rev().take_while(|&&byte| byte != b'\n').count() + 1;
+        Message { line: Some(line as u32), column: Some(column as u32), ..message.in_file(self.file) }
+    }
+}
+
+pub enum Statement<'a> {
+    Assign(Assignment<'a>),
+    /// An `ASSERT`.
+    Check(Expression<'a>, Position<'a>),
+    /// Only outside an output section.
+    Output(OutputId),
+    /// This and the rest only inside one.
+    Inputs(RuleId),
+    Data {
+        size: usize,
+        value: Expression<'a>,
+        position: Position<'a>,
+    },
+    Text(Vec<u8>),
+    Fill(Fill<'a>),
+}
+
+pub struct Assignment<'a> {
+    /// A symbol, or `.`.
+    pub name: &'a [u8],
+    pub value: Expression<'a>,
+    /// It is a `PROVIDE` that nothing has needed so far.
+    pub is_dormant: bool,
+    pub is_hidden: bool,
+    pub position: Position<'a>,
+}
+
+#[derive(Clone)]
+pub enum Fill<'a> {
+    /// A plain hexadecimal number of any length.
+    Bytes(Vec<u8>),
+    /// Four bytes, the most significant first.
+    Word(Expression<'a>),
+}
+
+/// What the script says about an output section.
+#[derive(Default)]
+pub struct Description<'a> {
+    pub name: &'a [u8],
+    pub address: Option<Expression<'a>>,
+    pub load_address: Option<Expression<'a>>,
+    pub alignment: Option<Expression<'a>>,
+    pub input_alignment: Option<Expression<'a>>,
+    pub align_with_input: bool,
+    pub no_load: bool,
+    pub no_allocation: bool,
+    pub read_only: bool,
+    pub kind: Option<SectionType>,
+    /// `ONLY_IF_RW` is `true` and `ONLY_IF_RO` is `false`.
+    pub only_if_writable: Option<bool>,
+    pub is_overlay: bool,
+    /// Where `.` goes after the last section of an overlay.
+    pub overlay_end: Option<Expression<'a>>,
+    pub region: Option<&'a [u8]>,
+    pub load_region: Option<&'a [u8]>,
+    pub segments: Vec<&'a [u8]>,
+    pub fill: Option<Fill<'a>>,
+    pub body: Vec<Statement<'a>>,
+    pub position: Position<'a>,
+}
+
+impl Description<'_> {
+    pub fn is_discard(&self) -> bool {
+        self.name == b"/DISCARD/"
+    }
+}
+
+/// An input section description.
+#[derive(Default)]
+pub struct Rule<'a> {
+    pub output: OutputId,
+    pub file: FilePattern<'a>,
+    pub sort_files: bool,
+    pub sections: Vec<SectionPattern<'a>>,
+    pub required_flags: u64,
+    pub forbidden_flags: u64,
+    pub keep: bool,
+}
+
+pub struct Region<'a> {
+    pub name: &'a [u8],
+    pub attributes: &'a [u8],
+    pub origin: Expression<'a>,
+    pub length: Expression<'a>,
+    pub position: Position<'a>,
+}
+
+/// An entry of `PHDRS`.
+pub struct Segment<'a> {
+    pub name: &'a [u8],
+    pub kind: u32,
+    pub has_headers: bool,
+    pub load_address: Option<Expression<'a>>,
+    pub flags: Option<Expression<'a>>,
+    pub position: Position<'a>,
+}
+
+/// Statements that `INSERT` moves into another script.
+pub struct Insertion<'a> {
+    pub statements: Vec<Statement<'a>>,
+    pub after: bool,
+    pub anchor: &'a [u8],
+    pub position: Position<'a>,
+}
+
+/// `NOCROSSREFS`, or `NOCROSSREFS_TO` the first section.
+pub struct Barrier<'a> {
+    pub sections: Vec<&'a [u8]>,
+    pub only_to_first: bool,
+}
+
+impl<'a> Script<'a> {
+    /// Every statement, inside output sections and between them.
+    fn all_statements(&mut self) -> impl Iterator<Item = &mut Statement<'a>> {
+        self.statements.iter_mut().chain(self.outputs.values_mut().flat_map(|output| &mut output.body))
+    }
+
+    pub fn assignments(&mut self) -> impl Iterator<Item = &mut Assignment<'a>> {
+        self.all_statements().filter_map(|statement| match statement {
+            Statement::Assign(assignment) => Some(assignment),
+            _ => None,
+        })
+    }
+
+    /// The symbols that the script reads, apart from those in dormant assignments.
+    pub fn used_symbols(&mut self) -> Vec<&'a [u8]> {
+        let mut names = Vec::new();
+        for statement in self.all_statements() {
+            match statement {
+                Statement::Assign(Assignment { value, is_dormant: false, .. })
+                | Statement::Check(value, _)
+                | Statement::Data { value, .. } => value.collect_symbols(&mut names),
+                _ => {}
+            }
+        }
+        let of_outputs = self.outputs.values().flat_map(|it| [&it.address, &it.load_address, &it.alignment]).flatten();
+        let of_regions = self.regions.iter().flat_map(|region| [&region.origin, &region.length]);
+        of_outputs.chain(of_regions).for_each(|expression| expression.collect_symbols(&mut names));
+        names
+    }
+
+    pub fn find_region(&self, name: &[u8]) -> Option<usize> {
+        let name = self.aliases.iter().rfold(name, |name, &(alias, region)| if alias == name { region } else { name });
+        self.regions.iter().position(|region| region.name == name)
+    }
+
+    /// Each output section with the index of its statement.
+    pub fn outputs_in_order(&self) -> impl DoubleEndedIterator<Item = (usize, OutputId)> {
+        self.statements.iter().enumerate().filter_map(|(index, statement)| match statement {
+            Statement::Output(id) => Some((index, *id)),
+            _ => None,
+        })
+    }
+
+    /// Where a section goes that is to follow the statement at `index`: after the symbols that mark that section's
+    /// end, and before any move of `.` that prepares for the next.
+    pub fn position_after(&self, index: Option<usize>) -> usize {
+        let stops = |statement: &Statement| match statement {
+            Statement::Assign(Assignment { name, .. }) => index.is_some() && *name == b".",
+            statement => matches!(statement, Statement::Output(_)),
+        };
+        let start = index.map_or(0, |index| index + 1);
+        start + self.statements[start..].iter().take_while(|statement| !stops(statement)).count()
+    }
+}
