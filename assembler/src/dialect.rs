@@ -18,6 +18,8 @@ pub fn of(target: Target) -> Option<&'static dyn Dialect> {
     match target {
         #[cfg(feature = "arm")]
         Target::CortexM55 => Some(&crate::arm::Arm),
+        #[cfg(feature = "riscv")]
+        Target::Rv64gcv | Target::Rv32gcv => Some(&crate::riscv::RiscV),
         _ => None,
     }
 }

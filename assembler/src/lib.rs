@@ -26,6 +26,8 @@ mod options;
 mod parse;
 mod print;
 mod program;
+#[cfg(feature = "riscv")]
+mod riscv;
 
 pub use layout::Measure;
 pub use message::{Message, Severity};

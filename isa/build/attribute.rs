@@ -72,6 +72,7 @@ impl Traits {
             match word {
                 "load" => self.loads = true,
                 "store" => self.stores = true,
+                "pair" => self.size = 8,
                 "pinned" => self.pinned = true,
                 _ if table.features.iter().any(|(name, _)| name == word) => {
                     self.features.push(format!(" | feature::{word}.0"));

@@ -38,6 +38,10 @@ pub fn instruction_set(target: Target) -> Option<&'static dyn InstructionSet> {
     match target {
         #[cfg(feature = "arm")]
         Target::CortexM55 => Some(&engine::Engine(arm::Arm)),
+        #[cfg(feature = "riscv")]
+        Target::Rv64gcv => Some(&engine::Engine(riscv::RiscV(Target::Rv64gcv))),
+        #[cfg(feature = "riscv")]
+        Target::Rv32gcv => Some(&engine::Engine(riscv::RiscV(Target::Rv32gcv))),
         _ => None,
     }
 }

@@ -100,7 +100,8 @@ pub trait InstructionSet: Sync {
 
     /// The size in bytes.
     fn size(&self, instruction: Instruction) -> u8;
-    /// The bytes in the target's order; the first [`size`](Self::size) count.
+    /// The bytes in the target's order; the first [`size`](Self::size) count. A RISC-V `auipc` pair, such as `call`,
+    /// is one instruction of eight bytes, and these are its last four.
     fn bytes(&self, instruction: Instruction) -> [u8; 4];
     /// The fields that wait for a value.
     fn fixups(&self, instruction: Instruction) -> heapless::Vec<Fixup, 3>;

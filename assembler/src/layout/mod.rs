@@ -170,7 +170,11 @@ pub struct Layout {
 impl Layout {
     /// Lays out a whole program, or reports why not.
     pub fn new(program: &mut Program) -> Self {
-        let tracks = program.sections.ids().map(|_| Track::default()).collect();
+        let tracks = program
+            .sections
+            .ids()
+            .map(|id| Track { alignment: program.sections[id].least_alignment, ..Track::default() })
+            .collect();
         let mut layout = Self { tracks, positions: Positions::All(vec![None; program.symbols.len()]) };
         for mut stretch in stretches(program) {
             let section = program.sections[stretch.section].whole;

@@ -16,7 +16,7 @@ use lathe_isa::Features;
 
 use crate::{
     dialect::Contents,
-    layout::{Evaluator, Layout},
+    layout::{Evaluator, Layout, Sum},
     program::{Frame, Line, Place, Program, Section, SectionId, SymbolId},
 };
 
@@ -154,6 +154,16 @@ impl<'a> Object<'_, 'a> {
     fn size_of(&self, section: SectionId) -> u32 {
         let content = self.content_of(section);
         content.reserved + content.bytes.len() as u32
+    }
+
+    pub fn section(&self) -> SectionId {
+        self.section
+    }
+
+    /// The address that a sum is, if it is one in the current section.
+    pub fn address_here(&self, sum: Sum) -> Option<i64> {
+        let (section, address) = self.evaluator().address(sum.plus.filter(|_| sum.minus.is_none())?)?;
+        (section == self.section).then(|| address.wrapping_add(sum.constant))
     }
 
     /// The address of the next byte.

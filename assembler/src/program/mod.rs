@@ -72,6 +72,8 @@ pub struct Program<'a> {
 
     #[cfg(feature = "arm")]
     pub(crate) arm: crate::arm::State,
+    #[cfg(feature = "riscv")]
+    pub(crate) riscv: crate::riscv::State,
 }
 
 impl<'a> Program<'a> {
@@ -113,6 +115,8 @@ impl<'a> Program<'a> {
             stopped: false,
             #[cfg(feature = "arm")]
             arm: Default::default(),
+            #[cfg(feature = "riscv")]
+            riscv: Default::default(),
         };
         dialect.configure(&mut program)?;
         program.initial_features = program.features;

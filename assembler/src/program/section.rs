@@ -15,6 +15,8 @@ pub struct Section {
     pub(crate) kind: SectionType,
     pub(crate) flags: SectionFlags,
     pub(crate) entry_size: u64,
+    /// The alignment that it has even if nothing in it asks for one, as a power of two.
+    pub(crate) least_alignment: u8,
     /// The signature of its group, and whether the linker keeps only one group of that signature.
     pub(crate) group: Option<(SymbolId, bool)>,
     /// A symbol in the section that this one is ordered by.
@@ -78,6 +80,7 @@ impl Section {
             kind: *kind,
             flags: SectionFlags(letters.bytes().filter_map(Self::flag).fold(0, |all, flag| all | flag.0)),
             entry_size: 0,
+            least_alignment: 0,
             group: None,
             linked_to: None,
             unique: None,

@@ -114,6 +114,11 @@ impl<'p> SymbolRef<'p> {
         self.symbol.kind == elf::STT_GNU_IFUNC
     }
 
+    /// Whether RISC-V's `.variant_cc` says that it keeps more registers than the convention asks.
+    pub fn has_variant_convention(&self) -> bool {
+        self.symbol.other.0 & elf::STO_RISCV_VARIANT_CC.0 != 0
+    }
+
     /// Whether this file defines it.
     pub fn is_defined(&self) -> bool {
         self.symbol.definition != Definition::Undefined

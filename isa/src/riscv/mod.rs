@@ -1,3 +1,24 @@
-//! RISC-V.
+//! RISC-V with the vector extension, in both word sizes.
 
+mod csr;
+mod demands;
+mod dialect;
+pub mod feature;
+mod operand;
+mod reference;
+mod register;
+mod sequence;
+#[cfg(test)]
+mod tests;
 pub mod unit;
+
+pub use demands::{Demands, Length, demands};
+pub(crate) use dialect::RiscV;
+
+#[allow(unused_imports, clippy::identity_op, reason = "generated")]
+mod tables {
+    use super::{demands::mark, feature, operand::Kind, reference::relocation::*, register::class, unit};
+    use crate::{Access, engine::generated::*};
+
+    include!(concat!(env!("OUT_DIR"), "/riscv.rs"));
+}

@@ -4,7 +4,7 @@ extern crate std;
 
 use std::{collections::BTreeSet, format, fs, process::Command, string::String, vec, vec::Vec};
 
-use object::{Object, ObjectSection};
+use object::{Architecture, Object, ObjectSection};
 
 use super::bench::Slot;
 
@@ -49,7 +49,9 @@ impl Oracle {
         for (&index, slot) in kept.iter().zip(text.data().unwrap().as_chunks().0) {
             slots[index] = Some(Slot(*slot));
         }
-        for (offset, _) in text.relocations() {
+        // On RISC-V, a branch has its bytes as well as a relocation.
+        let has_both = matches!(file.architecture(), Architecture::Riscv32 | Architecture::Riscv64);
+        for (offset, _) in text.relocations().filter(|_| !has_both) {
             slots[kept[offset as usize / size_of::<Slot>()]] = None;
         }
         slots

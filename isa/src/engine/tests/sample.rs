@@ -9,7 +9,7 @@ use fastrand::Rng;
 use super::Subject;
 use crate::{
     Argument, Guard, Instruction, Origin,
-    engine::{Codec, Dialect, Field, Syntax, format::SLOTS, print},
+    engine::{Codec, Dialect, Field, Syntax, format::SLOTS, print, tables::Row},
 };
 
 /// Some statements for every row that the target has, each with the row's index. `LATHE_SEED` chooses others.
@@ -18,7 +18,9 @@ pub fn samples<D: Dialect>(subject: &Subject<D>) -> Vec<(u16, String)> {
     let features = subject.set.0.filter(subject.set.0.features(), Guard::Always).features;
     let mut lines = Vec::new();
     for mnemonic in D::TABLES.mnemonics() {
-        for index in mnemonic.rows.filter(|&index| features.has(D::TABLES.row(index).traits.features)) {
+        // Pairs have no bytes until they are linked.
+        let is_wanted = |row: Row| features.has(row.traits.features) && row.traits.size <= 4;
+        for index in mnemonic.rows.filter(|&index| is_wanted(D::TABLES.row(index))) {
             let count = if D::TABLES.row(index).target.is_some() { 40 } else { 16 };
             for operands in (0..count).filter_map(|_| operands::<D>(index, &mut random)).collect::<Vec<_>>() {
                 let marks = D::TABLES.row(index).traits.marks;

@@ -1,0 +1,192 @@
+//! RISC-V's flags and directives, and the attributes and header flags that come of them.
+
+use alloc::{format, string::String, vec::Vec};
+
+use lathe_isa::{Features, riscv::feature};
+use object::elf;
+
+use super::{THREAD_OFFSET_32, THREAD_OFFSET_64, architecture::Architecture};
+use crate::{
+    attributes::Attributes,
+    message::shown,
+    object::Object,
+    parse::{Cursor, Directive, Parser},
+    program::{Datum, Program, Sections},
+};
+
+const ARCHITECTURE_TAG: u32 = 5;
+const TAGS: &[(&str, u32)] = &[
+    ("stack_align", 4),
+    ("arch", ARCHITECTURE_TAG),
+    ("unaligned_access", 6),
+    ("priv_spec", 8),
+    ("priv_spec_minor", 10),
+    ("priv_spec_revision", 12),
+    ("atomic_abi", 14),
+];
+
+pub const DIRECTIVES: &[Directive] = &[
+    (".word", |parser, cursor| parser.integers(cursor, 4)),
+    (".dword", |parser, cursor| parser.integers(cursor, 8)),
+    (".dtprelword", |parser, cursor| thread_offset(parser, cursor, THREAD_OFFSET_32, 4)),
+    (".dtpreldword", |parser, cursor| thread_offset(parser, cursor, THREAD_OFFSET_64, 8)),
+    (".option", option),
+    (".attribute", attribute),
+    (".variant_cc", variant_convention),
+    (".insn", encoded),
+];
+
+/// What `.option push` saves.
+#[derive(Clone, Default)]
+struct Settings {
+    architecture: Architecture,
+    is_position_independent: bool,
+    is_fixed: bool,
+}
+
+/// What RISC-V's flags and directives remember.
+#[derive(Default)]
+pub struct State {
+    settings: Settings,
+    saved: Vec<Settings>,
+    attributes: Attributes,
+    omits_architecture: bool,
+    /// The header's bits for the float convention, if a flag names one.
+    float_convention: Option<u32>,
+    has_compressed: bool,
+}
+
+fn features(program: &mut Program) -> Features {
+    let Settings { architecture, is_position_independent, is_fixed } = &program.riscv.settings;
+    let word = if program.target().word_bits() == 64 { feature::RV64 } else { feature::RV32 };
+    let options =
+        if *is_position_independent { feature::PIC.0 } else { 0 } | if *is_fixed { 0 } else { feature::RELAX.0 };
+    let features = Features(architecture.features() | word.0 | options);
+    program.riscv.has_compressed |= features.has(feature::C);
+    features
+}
+
+pub fn configure(program: &mut Program) -> Result<(), String> {
+    let (target, state) = (program.target(), &mut program.riscv);
+    let bits = target.word_bits();
+    let convention = if bits == 64 { "lp64" } else { "ilp32" };
+    state.settings.architecture.choose(target.name(), bits)?;
+    for flag in &program.options.machine_flags {
+        match flag.split_once('=').unwrap_or((flag, "")) {
+            ("-march", text) => state.settings.architecture.choose(text, bits)?,
+            ("-mabi", name) if let Some(float @ ("" | "f" | "d")) = name.strip_prefix(convention) => {
+                state.float_convention =
+                    ["", "f", "d"].iter().position(|known| *known == float).map(|rank| 2 * rank as u32);
+            }
+            ("-misa-spec", version) => state.settings.architecture.has_old_base = version == "2.2",
+            ("-fpic" | "-fPIC" | "-fno-pic", _) => state.settings.is_position_independent = flag != "-fno-pic",
+            ("-mrelax" | "-mno-relax", _) => state.settings.is_fixed = flag == "-mno-relax",
+            ("-march-attr" | "-mno-arch-attr", _) => state.omits_architecture = flag == "-mno-arch-attr",
+            ("-mpriv-spec" | "-mcsr-check" | "-mno-csr-check" | "-mlittle-endian", _) => {}
+            _ => return Err(format!("`{flag}` is not supported for {target}")),
+        }
+    }
+    program.features = features(program);
+    program.sections[Sections::TEXT].least_alignment = if program.features.has(feature::C) { 1 } else { 2 };
+    Ok(())
+}
+
+fn option(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    let (bits, state) = (parser.program.target().word_bits(), &mut parser.program.riscv);
+    let settings = &mut state.settings;
+    match &cursor.token()?.to_ascii_lowercase()[..] {
+        b"rvc" => settings.architecture.add("c")?,
+        b"norvc" => settings.architecture.remove("c"),
+        name @ (b"pic" | b"nopic") => settings.is_position_independent = name == b"pic",
+        name @ (b"relax" | b"norelax") => settings.is_fixed = name == b"norelax",
+        b"csr-check" | b"no-csr-check" => {}
+        b"push" => state.saved.push(settings.clone()),
+        b"pop" => *settings = state.saved.pop().ok_or("there is no `.option push` for this to undo")?,
+        b"arch" => {
+            while cursor.eat(b',') {
+                let change = shown(&cursor.token()?).to_ascii_lowercase();
+                match change.split_at_checked(1) {
+                    Some(("+", name)) => settings.architecture.add(name)?,
+                    Some(("-", name)) => settings.architecture.remove(name),
+                    _ => settings.architecture.choose(&change, bits)?,
+                }
+            }
+        }
+        other => return Err(cursor.unknown("option", other)),
+    }
+    let features = features(parser.program);
+    parser.set_features(features);
+    Ok(())
+}
+
+fn attribute(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    let tag = if cursor.peek().is_some_and(|first| first.is_ascii_alphabetic()) {
+        let name = cursor.word();
+        let known = TAGS.iter().find(|row| row.0.as_bytes() == name.strip_prefix(b"Tag_RISCV_").unwrap_or(name));
+        known.ok_or_else(|| cursor.unknown("attribute", name))?.1
+    } else {
+        parser.program.number(cursor, "a tag")?
+    };
+    let value = parser.attribute_value(cursor)?;
+    let program = &mut *parser.program;
+    if tag != ARCHITECTURE_TAG {
+        program.riscv.attributes.0.insert(tag, value);
+        return Ok(());
+    }
+    let (text, bits) = (value.text.ok_or("the architecture is a string")?, program.target().word_bits());
+    program.riscv.settings.architecture.choose(&crate::message::printable(&text), bits)?;
+    let features = features(program);
+    parser.set_features(features);
+    Ok(())
+}
+
+fn thread_offset(parser: &mut Parser, cursor: &mut Cursor, operator: u8, bytes: u8) -> Result<(), String> {
+    let value = parser.program.expression(cursor)?;
+    parser.push_unknown(value, Datum { operator: Some(operator), ..Datum::plain(bytes) })
+}
+
+fn variant_convention(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    let symbol = parser.program.symbol_operand(cursor)?;
+    parser.program.symbols[symbol].other.0 |= elf::STO_RISCV_VARIANT_CC.0;
+    Ok(())
+}
+
+/// `.insn` with a format is a table row; without one it gives the bits, after an optional length.
+fn encoded(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    let mut ahead = cursor.clone();
+    if ahead.word().first().is_some_and(u8::is_ascii_alphabetic)
+        && ahead.peek().is_some_and(crate::parse::scan::is_name)
+    {
+        cursor.at = 0;
+        return parser.instruction(cursor);
+    }
+    let first = parser.program.constant(cursor)?;
+    let (length, bits) = parser.program.further_constant(cursor)?.map_or((None, first), |bits| (Some(first), bits));
+    let bytes = match bits.trailing_ones() {
+        0..2 => 2,
+        2..5 => 4,
+        5 => 6,
+        6 => 8,
+        _ => return Err("instructions of more than 64 bits are not supported".into()),
+    };
+    if length.is_some_and(|length| length != bytes) || (bits as u64).unbounded_shr(8 * bytes as u32) != 0 {
+        return Err(format!("the low bits of {bits:#x} make it an instruction of {bytes} bytes"));
+    }
+    parser.push_bytes(&bits.to_le_bytes()[..bytes as usize], true)
+}
+
+/// Writes the attributes, and gives the header's flags.
+pub fn finish(object: &mut Object) -> u32 {
+    let (bits, has_doubles) = (object.program.target().word_bits(), object.program.features.has(feature::D));
+    let state = &mut object.program.riscv;
+    if !state.omits_architecture {
+        state.attributes.set_text(ARCHITECTURE_TAG, state.settings.architecture.text(bits).as_bytes());
+    }
+    let float = state.float_convention.unwrap_or(if has_doubles { elf::EF_RISCV_FLOAT_ABI_DOUBLE.0 } else { 0 });
+    let flags = float | if state.has_compressed { elf::EF_RISCV_RVC.0 } else { 0 };
+    if let Some(bytes) = state.attributes.encode("riscv", &[], false) {
+        object.enter_named(".riscv.attributes", elf::SHT_RISCV_ATTRIBUTES, elf::SectionFlags(0));
+        object.append(&bytes);
+    }
+    flags
+}
