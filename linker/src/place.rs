@@ -298,11 +298,14 @@ fn place_orphans<'a>(link: &mut Link<'a>, script: &mut Script<'a>, orphans: Vec<
     Ok(())
 }
 
-/// The last output section of the same class, or else of the closest class before it.
+/// The last output section of the same class, or else of the closest class before it. Zeros follow everything.
 fn nearest(link: &Link, script: &Script, class: Class) -> Option<OutputId> {
     // A note ahead of everything would push a vector table from its place.
     let limit = if class == Class::Note { Class::Constant } else { class };
-    let used = script.outputs_in_order().map(|(_, id)| id).filter(|&id| link.sections_of(id).next().is_some());
+    let is_used = |id: &OutputId| {
+        link.sections_of(*id).next().is_some() || class == Class::Zeros && link.outputs[*id].has_contents()
+    };
+    let used = script.outputs_in_order().map(|(_, id)| id).filter(is_used);
     let candidates = used.map(|id| (Class::of(&link.outputs[id]), id)).filter(|&(other, _)| other <= limit);
-    candidates.max_by_key(|&(other, _)| (other == class, other)).map(|(_, id)| id)
+    candidates.max_by_key(|&(other, _)| (other == class, (class != Class::Zeros).then_some(other))).map(|(_, id)| id)
 }

@@ -15,7 +15,7 @@ reset:
 	.global _stack_init
 	.thumb_func
 _stack_init:
-	ldr r0, =0x20080000
+	ldr r0, =0x62000000
 	mov sp, r0
 	ldr r0, =__heap_limit
 	ldr r1, =0x61000000

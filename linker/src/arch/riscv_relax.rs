@@ -211,7 +211,7 @@ impl Editor for Relaxer {
             if site.role == Role::Low {
                 site.form = bases.register(link, site).map_or(Form::Original, Form::Based);
                 *is_free.entry(site.family).or_insert(true) &= site.form != Form::Original;
-            } else if site.role == Role::High && !site.may_relax {
+            } else if site.role == Role::High && bases.register(link, site).is_none() {
                 pinned.insert(site.family);
             }
         }

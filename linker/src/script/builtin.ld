@@ -26,6 +26,7 @@ SECTIONS {
   .fini : { KEEP(*(SORT_NONE(.fini))) }
   PROVIDE(etext = .); PROVIDE(_etext = .); PROVIDE(__etext = .);
   .rodata : { *(.rodata .rodata.* .gnu.linkonce.r.*) }
+  .rodata1 : { *(.rodata1) }
   .sdata2 : { *(.sdata2 .sdata2.*) }                                                   @rv ppc
   .sbss2 : { *(.sbss2 .sbss2.*) }                                                      @rv ppc
   .ARM.extab : { *(.ARM.extab*) }                                                      @arm
@@ -74,6 +75,7 @@ SECTIONS {
     __DATA_BEGIN__ = .;                                                                @rv
     *(.data .data.* .gnu.linkonce.d.*)
   }
+  .data1 : { *(.data1) }
   .got : { *(.got) }                                                                   @rv
   .sdata : {                                                                           @rv ppc
     __SDATA_BEGIN__ = .;                                                               @rv

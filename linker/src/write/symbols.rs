@@ -1,6 +1,6 @@
 //! The executable's symbol table.
 
-use crate::model::{Binding, Definition, LINKER, Link, List, OutputId, Symbol, SymbolId};
+use crate::model::{Binding, Link, List, OutputId, Symbol, SymbolId};
 use alloc::{vec, vec::Vec};
 use object::elf;
 
@@ -11,12 +11,10 @@ pub struct Table {
 }
 
 fn is_listed(link: &Link, id: SymbolId, symbol: &Symbol) -> bool {
-    let is_wanted = match symbol.binding {
-        Binding::Local => !symbol.name.starts_with(b".L") && !link.options.discard_locals && symbol.is_defined(),
-        Binding::Weak => symbol.is_defined() || symbol.object != LINKER,
-        Binding::Global => symbol.is_defined(),
-    };
-    is_wanted && !symbol.name.is_empty() && symbol.kind != elf::STT_SECTION && !link.is_discarded(id)
+    let is_dropped =
+        symbol.binding == Binding::Local && (link.options.discard_locals || symbol.name.starts_with(b".L"));
+    let is_named = !symbol.name.is_empty() && symbol.kind != elf::STT_SECTION;
+    !is_dropped && is_named && symbol.is_defined() && !link.is_discarded(id)
 }
 
 impl Table {
@@ -35,10 +33,8 @@ impl Table {
                 }
                 _ => symbol.size,
             };
-            let is_thread_local = symbol.kind == elf::STT_TLS && symbol.definition != Definition::Undefined;
-            let value = address.wrapping_sub(if is_thread_local { thread_data } else { 0 });
+            let value = address.wrapping_sub(if symbol.kind == elf::STT_TLS { thread_data } else { 0 });
             let section = match link.output_of(id).map(|output| indices[output]) {
-                _ if !symbol.is_defined() => 0,
                 Some(0) | None => elf::SHN_ABS.0.into(),
                 Some(index) => index.into(),
             };

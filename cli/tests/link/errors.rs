@@ -1,0 +1,86 @@
+//! What a failed link says, and that it leaves the old output alone.
+
+use crate::workspace::Workspace;
+
+const CC: &str = "arm-none-eabi-gcc -mcpu=cortex-m55 -c";
+
+#[track_caller]
+fn refuse(workspace: &Workspace, arguments: &str, status: i32, expected: &[&str]) {
+    workspace.write("a.out", "old");
+    let (found, output) = workspace.attempt(&format!("lathe ld {arguments}"));
+    assert!(found == status && expected.iter().all(|part| output.contains(part)), "status {found}\n{output}");
+    assert_eq!(workspace.read("a.out"), b"old");
+}
+
+#[test]
+fn symbols() {
+    let workspace = Workspace::new();
+    workspace.write("use.c", "int filter_run(void);\n\nint _start(void) {\n    return filter_run() + 1;\n}\n");
+    workspace.write("typo.c", "int fliter_run(void) { return 1; }");
+    workspace.write("mangled.cpp", "int filter_run() { return 1; }");
+    workspace.run(&format!("{CC} -g -fno-exceptions use.c typo.c mangled.cpp"));
+    let first = "use.c:4: error: undefined symbol `filter_run`";
+    refuse(&workspace, "use.o typo.o", 1, &[first, "did you mean `fliter_run`? it is in typo.o", "in `_start`"]);
+    refuse(&workspace, "use.o mangled.o", 1, &[first, "did you mean `filter_run()`? check `extern \"C\"`"]);
+    refuse(&workspace, "typo.o ./typo.o", 1, &["./typo.o: error: `fliter_run` is defined twice", "is in typo.o"]);
+    workspace.run(&format!("{CC} -mfloat-abi=hard typo.c -o hard.o"));
+    refuse(&workspace, "use.o hard.o", 1, &["hard.o: error: this object uses the hard-float ABI"]);
+    workspace.run(&format!("{CC} -flto typo.c -o lto.o"));
+    refuse(&workspace, "lto.o", 1, &["lto.o: error:", "(LTO)"]);
+    workspace.run("powerpc-linux-gnu-gcc -c typo.c -o power.o");
+    refuse(
+        &workspace,
+        "use.o power.o",
+        1,
+        &["power.o: error: this object is for ppc32, but the link is for cortex-m55"],
+    );
+}
+
+#[test]
+fn scripts() {
+    let workspace = Workspace::new();
+    workspace.run("arm-none-eabi-as -march=armv8.1-m.main parts.s -o parts.o");
+    let deep = format!("a = {}1;", "(".repeat(100_000));
+    for (script, expected) in [
+        (
+            "MEMORY { rom : o = 0, l = 30 }\nSECTIONS { .a : { *(.one .two stray_code) } > rom . = 1K; .b : { *(.text* .ro* .data*) } }",
+            &["bad.ld:1:10: error: region `rom` overflows by 10 bytes", "24  parts.o:(.two)"][..],
+        ),
+        ("SECTIONS {\n  .text : { *(.text) \n", &["bad.ld:3:1: error: expected `}`"]),
+        ("\nASSERT(SIZEOF(.text) < 2, \"too much code\")", &["bad.ld:2:1: error: too much code"]),
+        ("SECTIONS { .text : { *(.text) . = 2; } }", &["bad.ld:1:31: error: `.` cannot move backwards"]),
+        ("SECTIONS { .a 0 : { *(.one) } .b 4 : { *(.two) } }", &["overlaps"]),
+        ("SECTIONS { /DISCARD/ : { *(.text.helper) } }", &["`helper` is used, but its section is discarded"]),
+        ("NOCROSSREFS(.a .b) SECTIONS { .a : { *(.text) } .b : { *(.text.*) } }", &["NOCROSSREFS forbids"]),
+        ("SECTIONS { .a : { *(.one) . += 0xf0000000; } }", &["limit of 2 GiB"]),
+        ("SECTIONS { .a : { *(.one) . += SIZEOF(.a) + 1; } }", &["does not settle"]),
+        ("INCLUDE bad.ld", &["INCLUDE is limited to 16 levels"]),
+        (&deep, &["limit of 128 operators"]),
+    ] {
+        workspace.write("bad.ld", script);
+        refuse(&workspace, "-T bad.ld parts.o", 1, expected);
+    }
+}
+
+#[test]
+fn out_of_range() {
+    let workspace = Workspace::new();
+    workspace.write("far.s", ".global _start\n_start: jal far\n");
+    workspace.run("riscv64-unknown-elf-as far.s -o far.o");
+    let expected = "R_RISCV_JAL at 0x1000 to `far` at 0x401000 is out of range: 4194304 is not between -1048576 and";
+    refuse(&workspace, "far.o -Ttext=1000 --defsym far=0x401000", 1, &[expected, "far.o:(.text+0x0)"]);
+}
+
+#[test]
+fn calls_and_probes() {
+    let workspace = Workspace::new();
+    refuse(&workspace, "-pie a.o", 2, &["-pie: not supported", "dynamic linking"]);
+    refuse(&workspace, "--frobnicate a.o", 2, &["--frobnicate: unknown flag"]);
+    refuse(&workspace, "a.o", 1, &["cannot find a.o"]);
+    for probe in ["shims/ld -v", "shims/ld --version", "powerpc64le-linux-gnu-gcc -B shims -Wl,--version"] {
+        assert!(workspace.run(probe).contains("compatible with GNU ld"), "{probe}");
+    }
+    workspace.write("ld", "a real linker");
+    assert_eq!(workspace.attempt("lathe shims .").0, 1);
+    assert_eq!(workspace.read("ld"), b"a real linker");
+}

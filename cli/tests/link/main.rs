@@ -1,0 +1,7 @@
+//! `lathe ld`, against GNU ld and under QEMU. GNU tools make the objects.
+
+mod damage;
+mod errors;
+mod programs;
+mod scripts;
+mod workspace;

@@ -1,0 +1,171 @@
+//! Each script must give GNU ld's bytes and symbol values.
+
+use crate::workspace::Workspace;
+
+const MEMORY: &str = "MEMORY { rom (rx) : ORIGIN = 0x8000000, LENGTH = 64K  ram (w!x) : org = 0x20000000, l = 1M }\n";
+
+#[track_caller]
+fn check(script: &str, flags: &str) -> Workspace {
+    let workspace = Workspace::new();
+    workspace.run("arm-none-eabi-as -march=armv8.1-m.main parts.s -o parts.o");
+    workspace.write("test.ld", script.replace("MEMORY\n", MEMORY));
+    workspace
+        .compare("arm-none-eabi", &format!("{} parts.o {flags}", if script.is_empty() { "" } else { "-T test.ld" }));
+    workspace
+}
+
+#[test]
+fn built_in_script() {
+    check("", "");
+    check("", "-Ttext-segment=0x60000000 --section-start=stray_code=0x100 --defsym=handler=helper");
+    check("", "--gc-sections -u at.one -Tdata=0x20000000");
+}
+
+#[test]
+fn regions_load_addresses_and_orphans() {
+    let script = "MEMORY
+        REGION_ALIAS(\"code\", rom)
+        SECTIONS {
+          .text : { KEEP(*(.text)) *(.text.*) . = ALIGN(8); text_end = .; } > code
+          .empty : { *(.nothing) } > rom
+          .rodata : ALIGN(64) { *(SORT(.rodata.*)) *(.rodata) } > rom
+          .data : { data = .; *(.data*) } > ram AT > rom
+          source = LOADADDR(.data);
+          .arrays : { *(SORT_BY_INIT_PRIORITY(.init_array.*)) } > ram
+          .bss (NOLOAD) : { *(.bss) *(COMMON) } > ram
+          .heap (NOLOAD) : { . = ALIGN(16); heap = .; . += 1K; } > ram
+          bss_source = LOADADDR(.bss);
+          PROVIDE(handler = fallback); PROVIDE(fallback = helper); PROVIDE(unused = 1);
+          top = ORIGIN(ram) + LENGTH(ram);
+        }";
+    check(script, "");
+    check(script, "--gc-sections -e _start");
+}
+
+#[test]
+fn regions_by_attributes() {
+    check(
+        "MEMORY\nSECTIONS { .text : { *(.text* .one .two *code) } .data : { *(.data* .init* *data) } .bss : { *(.bss) } }",
+        "",
+    );
+}
+
+#[test]
+fn expressions() {
+    check(
+        "early = late + 1; small = 017 + 1Fh + 101b + 2M; \"quoted name\" = 3;
+        SECTIONS {
+          . = 0x1000;
+          .text : { *(.text* .ro* .one .two stray_code) relative = 0x10; exact = ABSOLUTE(0x10); span = . - _start; . = 0x100; low = . & 0xff; }
+          .data ALIGN(0x400) : AT(ADDR(.text) + SIZEOF(.text)) { *(.data .init* stray_data) copy = small; }
+          late = ALIGN(ADDR(.data) + 3, 16) | 1 << 20;
+          .after : { *(.data.wide) }
+          after = LOADADDR(.after);
+          counter = 1; counter += 4; counter <<= 2; counter = counter % 7;
+          choice = DEFINED(nothing) ? 1 : MAX(LOG2CEIL(33), ALIGNOF(.after)) - MIN(2, -1) / 2;
+          truth = (1 < 2 && !0 || 0) + (~5 & 7) * (helper > _start);
+          ASSERT(late > early - 2, \"never\")
+        }",
+        "",
+    );
+}
+
+#[test]
+fn data_and_fill() {
+    check(
+        "SECTIONS {
+          .text 0x100 : { BYTE(1) SHORT(0x203) *(.text*) LONG(helper) QUAD(-2) . += 7; FILL(0xa1b2c3) . = ALIGN(64); } =0x1122
+          .rodata : SUBALIGN(16) { *(.rodata*) } =0xfe + 1
+          .table : { LONG(ADDR(.rodata)) LONG(SIZEOF(.table)) }
+          /DISCARD/ : { *(.one .two) }
+        }",
+        "",
+    );
+}
+
+#[test]
+fn patterns_and_sorting() {
+    let script = "SECTIONS {
+          .first : { other.o(.text) parts.o(.rodata.[a-b]) *(EXCLUDE_FILE(*parts.o) .one) *(.t?o) }
+          .flags : { INPUT_SECTION_FLAGS(SHF_WRITE & !SHF_EXECINSTR) *(stray_*) }
+          .sorted : { *(SORT_BY_ALIGNMENT(.rodata*)) }
+          .constant : ONLY_IF_RO { *(.data*) }
+          .variable : ONLY_IF_RW { *(.data*) }
+          .rest : { *(.text* .one stray_code .init* .bss COMMON) }
+        }";
+    check(&script.replace("other.o", "*other.o"), "");
+}
+
+#[test]
+fn overlays() {
+    check(
+        "SECTIONS {
+          .text 0x1000 : { *(.text* .rodata* stray_code) }
+          OVERLAY 0x4000 : AT(0x2000) { .one { *(.one) } .two { *(.two) } }
+          past = .; first = __load_start_one; second = __load_stop_two;
+          .data : AT(0x3000) { *(.data* .init* stray_data) }
+        }",
+        "",
+    );
+}
+
+#[test]
+fn insert_into_the_built_in_script() {
+    check("SECTIONS { .mine : { mine = .; *(.one .rodata.a) } } INSERT AFTER .data;", "");
+    check("SECTIONS { .mine : { mine = .; *(.one) } } INSERT BEFORE .rodata;", "");
+}
+
+#[test]
+fn declared_segments() {
+    let workspace = check(
+        "ENTRY(_start) PHDRS { head PT_PHDR PHDRS; code PT_LOAD FILEHDR PHDRS; data PT_LOAD FLAGS(7); }
+        SECTIONS {
+          . = 0x10000 + SIZEOF_HEADERS;
+          .text : { *(.text* .one .two stray_code) } :code
+          .rodata : { *(.rodata*) }
+          .data 0x20000 : ALIGN_WITH_INPUT { *(.data* .init* stray_data) } :data
+          .bss : { *(.bss stray_zeros COMMON) }
+        }",
+        "",
+    );
+    let segments = |file| workspace.run(&format!("readelf -lW {file}"));
+    assert_eq!(segments("ours"), segments("gnu"));
+}
+
+#[test]
+fn scripts_as_people_save_them() {
+    let workspace = check("SECTIONS { .text 0x100 : { *(.text*) } .rodata : { *(.ro*) } }", "");
+    workspace.write("body.ld", b"/* caf\xe9 */\t*(.text*)\r\n");
+    workspace.write(
+        "saved.ld",
+        "\u{feff}SECTIONS\r\n{\r\n\t.text 0X100 :\r\n\t{ INCLUDE body.ld }\r\n.rodata : { *(.ro*) }}",
+    );
+    workspace.write("arguments", "-T saved.ld\r\n'parts.o'\r\n");
+    workspace.run("shims/ld @arguments -o saved");
+    assert!(workspace.read("saved") == workspace.read("ours"));
+}
+
+#[test]
+fn archives_groups_and_wrapping() {
+    let workspace = Workspace::new();
+    for (name, uses) in [
+        ("_start", "a, wrapped"),
+        ("a", "b"),
+        ("b", "c"),
+        ("c", "0"),
+        ("unused", "missing"),
+        ("wrapped", "0"),
+        ("__wrap_wrapped", "__real_wrapped"),
+    ] {
+        workspace.write("it.s", format!(".global {name}\n{name}: .word {uses}\n.section .one,\"aG\",%progbits,one,comdat\n.weak one\none: .word one\n"));
+        workspace.run(&format!("arm-none-eabi-as it.s -o {name}.o"));
+    }
+    workspace.run("arm-none-eabi-ar rcs libx.a c.o unused.o a.o wrapped.o __wrap_wrapped.o");
+    workspace.run("arm-none-eabi-ar rcsT liby.a b.o");
+    workspace.write("libboth.a", "GROUP(-lx liby.a)");
+    workspace.compare("arm-none-eabi", "_start.o -L. --start-group -lx -ly --end-group --wrap=wrapped");
+    workspace.compare("arm-none-eabi", "_start.o -L. -lboth --wrap wrapped");
+    // As with lld, a group is not needed.
+    workspace.run("lathe ld _start.o -L. -lx -ly --wrap=wrapped -o ungrouped");
+    assert!(workspace.read("ungrouped") == workspace.read("ours"));
+}
