@@ -133,7 +133,8 @@ impl Row {
                     flags = piece::READ;
                 }
                 // The printer puts a space after every comma.
-                b' ' if syntax.is_empty() || operands[..operands.len() - rest.len()].ends_with(',') => {}
+                b' ' if syntax.is_empty()
+                    || operands[..operands.len() - rest.len()].trim_end_matches('>').ends_with(',') => {}
                 _ => syntax.push(letter),
             }
             if let Some((start, _)) = group.take_if(|(_, open)| matches!((*open, letter), (b'<', b'>') | (b'~', b',')))

@@ -42,6 +42,10 @@ pub fn instruction_set(target: Target) -> Option<&'static dyn InstructionSet> {
         Target::Rv64gcv => Some(&engine::Engine(riscv::RiscV(Target::Rv64gcv))),
         #[cfg(feature = "riscv")]
         Target::Rv32gcv => Some(&engine::Engine(riscv::RiscV(Target::Rv32gcv))),
+        #[cfg(feature = "power")]
+        Target::Power9 => Some(&engine::Engine(power::Power(Target::Power9))),
+        #[cfg(feature = "power")]
+        Target::Ppc32 => Some(&engine::Engine(power::Power(Target::Ppc32))),
         _ => None,
     }
 }

@@ -92,7 +92,7 @@ pub mod token {
 /// The most distinct operands in a row.
 pub const SLOTS: usize = 8;
 /// The deepest stack that a program needs.
-pub const STACK: usize = 12;
+pub const STACK: usize = 14;
 /// The longest mnemonic.
 pub const LONGEST_MNEMONIC: usize = 24;
 /// A row's index has this many bits.

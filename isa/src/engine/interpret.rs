@@ -67,7 +67,8 @@ impl Stack {
             (Add | Subtract | Or | Xor | ShiftLeft | ShiftRightUnsigned | ShiftRightSigned, &[a, Known(0)])
             | (Add | Or | Xor, &[Known(0), a])
             | (And, &[a, Known(-1)]) => Some(a),
-            (And, &[_, Known(0)]) => Some(Known(0)),
+            (SignExtend(bits), &[a]) if bits >= self.word_bits => Some(a),
+            (And, &[_, Known(0)] | &[Known(0), _]) => Some(Known(0)),
             (ShiftLeft | ShiftRightUnsigned, &[_, Known(amount)]) if amount >= self.word_bits.into() => Some(Known(0)),
             _ => None,
         };

@@ -37,6 +37,10 @@ fn operands<D: Dialect>(index: u16, random: &mut Rng) -> Option<String> {
     let (mut values, mut bits) = ([0; SLOTS], row.bits);
     for operand in D::TABLES.uses(row.syntax).filter(|operand| !operand.is_tied()) {
         let field = operand.field;
+        if matches!(field.syntax, Syntax::Label) && field.mask == 0 {
+            // Such an operand is only a mark for the linker.
+            return None;
+        }
         // Refused registers are tried too, in case both other assemblers take them.
         let daring = random.u8(..4) == 0;
         let refused = |value| (daring && field.is_among(field.refuse, value)).then_some(0);
