@@ -20,6 +20,11 @@ pub fn of(target: Target) -> Option<&'static dyn Dialect> {
         Target::CortexM55 => Some(&crate::arm::Arm),
         #[cfg(feature = "riscv")]
         Target::Rv64gcv | Target::Rv32gcv => Some(&crate::riscv::RiscV),
+        #[cfg(feature = "power")]
+        Target::Power9 => Some(&crate::power::Power(Target::Power9)),
+        #[cfg(feature = "power")]
+        Target::Ppc32 => Some(&crate::power::Power(Target::Ppc32)),
+        #[allow(unreachable_patterns, reason = "an architecture may be left out")]
         _ => None,
     }
 }
@@ -30,6 +35,8 @@ pub struct Facts {
     pub comment: u8,
     /// `//` starts a comment too.
     pub double_slash_comments: bool,
+    /// `$` alone means the same as `.`.
+    pub dollar_is_location: bool,
     /// `name .req register` gives a register another name.
     pub register_aliases: bool,
     /// Characters besides those of names that keep a blank before or after them between macro arguments.

@@ -24,6 +24,8 @@ mod message;
 mod object;
 mod options;
 mod parse;
+#[cfg(feature = "power")]
+mod power;
 mod print;
 mod program;
 #[cfg(feature = "riscv")]

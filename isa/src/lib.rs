@@ -20,10 +20,10 @@ mod meaning;
 #[cfg(feature = "power")]
 pub mod power;
 mod register;
+pub mod relocation;
 #[cfg(feature = "riscv")]
 pub mod riscv;
 mod set;
-pub mod relocation;
 mod target;
 
 pub use effects::{Effects, Flow, Lanes, Role, Zero};
@@ -46,6 +46,7 @@ pub fn instruction_set(target: Target) -> Option<&'static dyn InstructionSet> {
         Target::Power9 => Some(&engine::Engine(power::Power(Target::Power9))),
         #[cfg(feature = "power")]
         Target::Ppc32 => Some(&engine::Engine(power::Power(Target::Ppc32))),
+        #[allow(unreachable_patterns, reason = "an architecture may be left out")]
         _ => None,
     }
 }

@@ -41,6 +41,7 @@ const GOT_BASE: RelocationType = elf::R_ARM_GOTPC;
 static FACTS: Facts = Facts {
     comment: b'@',
     double_slash_comments: true,
+    dollar_is_location: false,
     register_aliases: true,
     argument_characters: b"[]{}#",
     directives: directives::DIRECTIVES,

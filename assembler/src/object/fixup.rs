@@ -167,6 +167,15 @@ impl Object<'_, '_> {
         (!self.program.facts.explicit_addends).then_some(addend)
     }
 
+    /// Puts the last relocation before the one before it, if both are for the same place.
+    pub fn swap_last_relocations(&mut self) {
+        if let [.., first, second] = &mut self.content.relocations[..]
+            && first.offset == second.offset
+        {
+            core::mem::swap(first, second);
+        }
+    }
+
     /// Whether a sum is a distance that the linker may shorten.
     pub(super) fn may_change(&self, sum: Sum) -> bool {
         let address = |symbol: Option<SymbolId>| self.evaluator().address(symbol?);

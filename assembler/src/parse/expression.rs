@@ -88,6 +88,7 @@ impl<'r, 'a> ExpressionReader<'r, 'a> {
             Some(first) if is_name(first) || first == b'"' => match &*cursor.name()? {
                 b"." if first == b'.' && self.is_detached => Err("`.` has no value here".into()),
                 b"." if first == b'.' => Ok(self.program.here()),
+                b"$" if self.program.facts.dollar_is_location && !self.is_detached => Ok(self.program.here()),
                 name => {
                     let symbol = self.program.symbols.intern(name);
                     self.symbol(symbol)

@@ -72,6 +72,8 @@ pub struct Program<'a> {
 
     #[cfg(feature = "arm")]
     pub(crate) arm: crate::arm::State,
+    #[cfg(feature = "power")]
+    pub(crate) power: crate::power::State,
     #[cfg(feature = "riscv")]
     pub(crate) riscv: crate::riscv::State,
 }
@@ -115,6 +117,8 @@ impl<'a> Program<'a> {
             stopped: false,
             #[cfg(feature = "arm")]
             arm: Default::default(),
+            #[cfg(feature = "power")]
+            power: Default::default(),
             #[cfg(feature = "riscv")]
             riscv: Default::default(),
         };

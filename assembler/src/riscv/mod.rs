@@ -25,6 +25,7 @@ const THREAD_OFFSET_64: u8 = 1;
 static FACTS: Facts = Facts {
     comment: b'#',
     double_slash_comments: false,
+    dollar_is_location: false,
     register_aliases: false,
     argument_characters: b"",
     directives: options::DIRECTIVES,
