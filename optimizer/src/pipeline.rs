@@ -82,6 +82,11 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
             }
             log.retract(&Reason::OutOfRange);
         }
+        self.report.warnings.append(&mut log.warnings);
+        #[cfg(feature = "riscv")]
+        if !hints.excluded {
+            self.check_vector_state(number);
+        }
         if !self.verify(number, result.as_ref().map(|(statements, _)| &statements[..]), hints) {
             log.retract(&Reason::Unverified);
             result = None;
@@ -128,6 +133,17 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
                 .push((place, format!("a rewrite failed verification, so the function is unchanged: {fault}")));
         }
         new.is_none()
+    }
+
+    /// Warns of vector instructions in the source that may find no valid configuration.
+    #[cfg(feature = "riscv")]
+    fn check_vector_state(&mut self, number: usize) {
+        let (program, region) = (self.env.program.borrow(), &self.survey.regions[number]);
+        if program.target().architecture() == lathe_isa::Architecture::RiscV {
+            let listing = Listing::of(&program, &program.statements()[region.statements.clone()], region.section);
+            let faults = listing.vector_faults(&program, program.symbol(region.symbol).is_global());
+            self.report.warnings.extend(faults.into_iter().map(|(place, fault)| (place, fault.into())));
+        }
     }
 
     fn remark(&mut self, number: usize, log: Log, code_growth: i32) {

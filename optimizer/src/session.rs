@@ -1,8 +1,9 @@
 //! Runs passes over one function, and keeps a record of each loop's fate.
 
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 
 use hashbrown::HashMap;
+use lathe_assembler::Place;
 
 use crate::{
     Pass, Reason,
@@ -31,6 +32,8 @@ pub struct Log {
     headers: HashMap<BlockId, usize>,
     /// Passes that are off for this function alone.
     pub withheld: &'static [Pass],
+    /// Rewrites that a pass's own check refused.
+    pub warnings: Vec<(Place, String)>,
 }
 
 impl Log {

@@ -1,5 +1,7 @@
 //! RISC-V: `vsetvli` placement.
 
+mod vsetvli;
+
 use alloc::vec::Vec;
 
 use lathe_isa::{Condition, Flow, Operation, Origin, Unit};
@@ -15,7 +17,9 @@ use crate::{
 pub struct RiscV;
 
 impl Backend for RiscV {
-    fn optimize(&self, _: &mut Session) {}
+    fn optimize(&self, session: &mut Session) {
+        session.repeat(vsetvli::plan);
+    }
 
     fn jump(&self, env: &Env) -> Option<Op> {
         op!(env, "j {}", env.anywhere)

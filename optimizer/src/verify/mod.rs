@@ -1,5 +1,10 @@
 //! Checks a function's statements as the processor would meet them. It uses nothing that the passes computed.
 
+#[cfg(feature = "riscv")]
+pub mod configuration;
+#[cfg(feature = "riscv")]
+mod vector_state;
+
 use alloc::{string::String, vec, vec::Vec};
 
 use hashbrown::HashMap;
