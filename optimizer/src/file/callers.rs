@@ -6,7 +6,7 @@
 use alloc::{vec, vec::Vec};
 
 use lathe_assembler::SymbolId;
-use lathe_isa::{Flow, Units};
+use lathe_isa::{Flow, Role, Units};
 
 use super::survey::Survey;
 use crate::{
@@ -137,23 +137,46 @@ impl Callers {
     }
 }
 
+/// For each block, whether the vector configuration at its end can last until a call or the function's end.
+fn configuration_escapes(function: &Function, cfg: &Cfg) -> Vec<bool> {
+    let mut escapes = vec![true; function.blocks.len()];
+    if function.ops().any(|op| op.role() == Role::Configure) {
+        let mut on_entry = vec![false; escapes.len()];
+        cfg.solve_backward(|id| {
+            let block = &function[id];
+            escapes[id.index()] = block.leave != Leave::Never || block.successors().any(|next| on_entry[next.index()]);
+            let first = block.ops.iter().find(|op| op.is_call() || op.role() == Role::Configure);
+            let escaping = first.map_or(escapes[id.index()], |op| op.is_call());
+            core::mem::replace(&mut on_entry[id.index()], escaping) != escaping
+        });
+    }
+    escapes
+}
+
 /// An instruction whose result nothing seems to read is there for a reason that Lathe cannot see, such as a
 /// private convention or timing. It stays, and what it writes is taken to be read at every call and return.
 fn keep_unexplained(function: &mut Function, cfg: &Cfg) {
     let liveness = Liveness::of(function, cfg);
     let mut unexplained = Units::NONE;
+    let escapes = configuration_escapes(function, cfg);
     for block in function.ids() {
+        let mut escaping = escapes[block.index()];
         let mut live = liveness.live_out(function, block);
         // Whether the value now in each register lasts until a call or the block's end.
         let mut lasting = Units::ALL;
         for op in function[block].ops.iter_mut().rev() {
-            if op.is_pure() && !op.writes().meets(live) {
+            let is_configuring = op.role() == Role::Configure;
+            if is_configuring && !escaping {
+                // Another replaces it on every path, so no convention can give it a meaning.
+                live = op.live_before(live);
+            } else if op.is_pure() && !op.writes().meets(live) {
                 op.fixed = true;
                 unexplained |= op.writes() & lasting;
             } else {
                 live = liveness.before(op, live);
             }
             lasting = if op.is_call() { Units::ALL } else { lasting - op.touches() };
+            escaping = op.is_call() || (escaping && !is_configuring);
         }
     }
     function.contract.on_return |= unexplained;
