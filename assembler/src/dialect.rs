@@ -105,6 +105,11 @@ pub trait Dialect: Sync {
         set.dwarf_number(set.register_named(name)?.first)
     }
 
+    /// The alignment of `.eh_frame`.
+    fn frame_table_bytes(&self, address_bytes: u8) -> u8 {
+        address_bytes
+    }
+
     /// Last changes to the program before layout, after any optimization.
     fn before_layout(&self, _program: &mut Program) {}
 

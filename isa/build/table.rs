@@ -36,15 +36,11 @@ impl Table {
     pub fn read(&mut self, path: &Path) -> Fallible<()> {
         let text = fs::read_to_string(path).map_err(|error| format!("{}: {error}\n", path.display()))?;
         let (mut faults, mut shared) = (String::new(), String::new());
+        let outer_families = self.families.len();
         for (line_number, line) in logical_lines(&text) {
             let placed = |fault: String| format!("{}:{line_number}: {fault}\n", path.display());
             let outcome = match line.split_once(' ').unwrap_or((&line, "")) {
-                ("include", name) => {
-                    let outer = self.families.len();
-                    let outcome = self.read(&path.with_file_name(name.trim()));
-                    self.families.truncate(outer);
-                    outcome
-                }
+                ("include", name) => self.read(&path.with_file_name(name.trim())),
                 ("family", rest) => Family::parse(rest).map(|family| self.families.push(family)).map_err(placed),
                 ("with", rest) => {
                     rest.clone_into(&mut shared);
@@ -56,6 +52,7 @@ impl Table {
             };
             faults.extend(outcome.err());
         }
+        self.families.truncate(outer_families);
         if faults.is_empty() { Ok(()) } else { Err(faults) }
     }
 

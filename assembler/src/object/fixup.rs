@@ -10,7 +10,7 @@ use crate::{
     dialect::{Field, origin},
     layout::Sum,
     parse::fits,
-    program::{Datum, Definition, SectionId, SymbolId},
+    program::{Datum, Definition, Expression, SectionId, SymbolId},
 };
 
 /// The name of a mark that only relocations use. The blank keeps it apart from the source's symbols.
@@ -34,9 +34,19 @@ impl Object<'_, '_> {
 
     fn fill_field(&mut self, instruction: Instruction, index: usize, fixup: &Fixup) -> Result<Instruction, String> {
         let (set, dialect) = (self.program.set, self.program.dialect);
-        let sum = self.evaluator().sum(fixup.expression)?;
-        let sum = self.evaluator().fold(sum);
         let relocation = fixup.relocation.map(RelocationType);
+        let sum = match self.program.expressions[fixup.expression] {
+            // A table's entry for an alias is not the entry for its target plus an offset.
+            Expression::Symbol(symbol, constant)
+                if fixup.needs_linker
+                    && relocation.is_some_and(|kind| dialect.needs_symbol(self.program, kind, symbol))
+                    && self.evaluator().address(symbol).is_some() =>
+            {
+                Sum { plus: Some(symbol), minus: None, constant }
+            }
+            _ => self.evaluator().sum(fixup.expression)?,
+        };
+        let sum = self.evaluator().fold(sum);
         let known = match (fixup.origin, sum.plus, sum.minus) {
             _ if fixup.needs_linker => None,
             (Origin::Absolute, ..) => sum.as_constant(),

@@ -182,7 +182,8 @@ impl Object<'_, '_> {
 
     fn write_entries(&mut self, functions: &[Function], is_loaded: bool) {
         let address_bytes = self.program.address_bytes();
-        let word_power = address_bytes.ilog2() as u8;
+        let word_power =
+            if is_loaded { self.program.dialect.frame_table_bytes(address_bytes) } else { address_bytes }.ilog2() as u8;
         self.content.alignment = self.content.alignment.max(word_power);
         let mut written = HashMap::new();
         for (index, function) in functions.iter().enumerate() {

@@ -108,6 +108,10 @@ impl Dialect for Power {
         processor::apply_flags(program)
     }
 
+    fn frame_table_bytes(&self, _: u8) -> u8 {
+        4
+    }
+
     fn instruction_alignment(&self, _: Features) -> u8 {
         0
     }

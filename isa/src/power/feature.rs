@@ -29,6 +29,7 @@ pub(super) const OLDER_FORMS: Features = Features(1 << 34);
 pub(super) const BOOK_E_FORMS: Features = Features(1 << 35);
 pub(super) const ELF32: Features = Features(1 << 36);
 pub(super) const ELF64: Features = Features(1 << 37);
+pub(super) const BIG_ENDIAN: Features = Features(1 << 39);
 pub(super) const SELECT: Features = Features(1 << 38);
 
 /// Adds the features that only the tables name.
@@ -41,7 +42,7 @@ pub(super) fn implied(chosen: Features, word_bits: u8) -> Features {
         all | when(chosen.has(TWO_BIT_HINTS), none, ONE_BIT_HINTS)
             | when(chosen.has(SERVER), SERVER_FORMS, OLDER_FORMS)
             | when(chosen.has(BOOK_E), BOOK_E_FORMS, none)
-            | when(word_bits == 64, ELF64, ELF32)
+            | when(word_bits == 64, ELF64, Features(ELF32.0 | BIG_ENDIAN.0))
             | when(all & (SERVER.0 | BOOK_E.0) != 0, SELECT, none),
     )
 }

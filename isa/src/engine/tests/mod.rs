@@ -3,12 +3,14 @@
 extern crate std;
 
 mod bench;
+mod execution;
 mod oracle;
 mod sample;
 
 use std::{collections::BTreeSet, format, string::String, vec::Vec};
 
 pub use bench::Bench;
+pub use execution::{Computed, Rig, State};
 pub use oracle::Oracle;
 use sample::samples;
 

@@ -69,7 +69,9 @@ fn candidate<D: Dialect>(field: &Field<D::Kind>, bits: u32, random: &mut Rng) ->
         (Syntax::List(_), _) if random.u8(..4) == 0 => 1 << random.u32(..16),
         (Syntax::Number | Syntax::Own, _) if field.mask == 0 && field.min != field.max => {
             let byte = i64::from(random.u8(..));
-            let patterns = [byte, byte << random.u32(..24), byte * 0x0101, byte * 0x0001_0001, byte * 0x0101_0101];
+            let run = ((1 << random.u32(1..8)) - 1) << random.u32(..25);
+            let patterns =
+                [byte, run, run, byte << random.u32(..24), byte * 0x0101, byte * 0x0001_0001, byte * 0x0101_0101];
             let pattern = i64::from(random.choice(patterns)? as i32);
             let doubled = pattern << 32 | pattern & 0xffff_ffff;
             let pattern = if matches!(field.syntax, Syntax::Own) { doubled } else { pattern };

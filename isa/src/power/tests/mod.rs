@@ -1,3 +1,5 @@
+mod execution;
+
 use alloc::{format, string::String, vec::Vec};
 
 use object::elf;

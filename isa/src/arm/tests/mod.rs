@@ -1,3 +1,5 @@
+mod execution;
+
 use alloc::{format, string::String, vec::Vec};
 
 use super::{Arm, dialect::mark, feature, unit};
