@@ -46,7 +46,10 @@ impl<D: Dialect> Subject<D> {
         let mut faults = Vec::new();
         for (index, line) in lines.iter().enumerate() {
             let ours = Bench::new(self.set).assemble(line).map(|done| done.slot);
-            match (ours, gnu[index], llvm[index]) {
+            // A refusal may have been the fault of the line before.
+            let is_doubtful = gnu[index].is_none() && llvm[index].is_some_and(|llvm| ours.as_ref().is_ok_and(|&ours| ours != llvm));
+            let verdict = if is_doubtful { self.gnu.assemble(&lines[index..=index])[0] } else { gnu[index] };
+            match (ours, verdict, llvm[index]) {
                 (Ok(ours), Some(theirs), _) | (Ok(ours), None, Some(theirs)) if ours != theirs => {
                     faults.push(format!("{line}: {ours:?}, GNU {:?}, LLVM {:?}", gnu[index], llvm[index]));
                 }
