@@ -4,7 +4,7 @@ use super::{
     Dialect, Syntax,
     field::NEGATIVE_ZERO,
     format::ROW_BITS,
-    tables::{Row, Use},
+    tables::{Piece, Row, Use},
 };
 use crate::{Access, Argument, Effects, ExpressionId, Instruction, Operand, Operands};
 
@@ -14,7 +14,11 @@ pub const FORCED: u8 = 0x80;
 impl Instruction {
     #[inline]
     pub(crate) fn table_row<D: Dialect>(self) -> Row {
-        D::TABLES.row(self.row & ((1 << ROW_BITS) - 1))
+        D::TABLES.row(self.row_index())
+    }
+
+    pub(super) fn row_index(self) -> u16 {
+        self.row & ((1 << ROW_BITS) - 1)
     }
 
     pub(super) fn operator(self) -> u8 {
@@ -24,11 +28,24 @@ impl Instruction {
     /// The symbolic operands. Above the row's index is a bit for each of its first three expressions.
     #[inline]
     pub(super) fn pending<D: Dialect>(self) -> impl Iterator<Item = (Use<D::Kind>, ExpressionId)> {
-        let expressions = D::TABLES.uses(self.table_row::<D>().syntax).filter(|operand| operand.field.is_expression());
-        let pending = (ROW_BITS..u16::BITS).zip(expressions).filter(move |(place, _)| self.row >> place & 1 != 0);
-        (0..(self.row >> ROW_BITS).count_ones())
-            .zip(pending)
-            .filter_map(move |(rank, (_, operand))| Some((operand, ExpressionId(self.symbolic?.0.checked_add(rank)?))))
+        let (mut syntax, mut pending) = (D::TABLES.shapes(self.row_index()).1, self.row >> ROW_BITS);
+        let mut next = self.symbolic;
+        core::iter::from_fn(move || {
+            while pending != 0 {
+                if let Piece::Operand(operand) = D::TABLES.piece(&mut syntax)?
+                    && operand.field.is_expression()
+                {
+                    let is_pending = pending & 1 != 0;
+                    pending >>= 1;
+                    if is_pending {
+                        let expression = next?;
+                        next = expression.0.checked_add(1).map(ExpressionId);
+                        return Some((operand, expression));
+                    }
+                }
+            }
+            None
+        })
     }
 
     pub(super) fn argument<D: Dialect>(self, operand: Use<D::Kind>) -> Argument {

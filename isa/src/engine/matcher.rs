@@ -65,18 +65,16 @@ pub fn select<D: Dialect>(
     let shape = Shape::read(dialect, scanner);
     let mut attempt = Attempt::<D, false>::new(dialect, scanner);
     for index in mnemonic.rows.clone() {
-        let row = D::TABLES.row(index);
-        if filter.admits(row.traits) {
-            let fit = match shape.judge(row.shapes) {
-                Verdict::No => continue,
-                Verdict::Maybe => attempt.fit(index, row),
-                Verdict::Tokens { omitted } => attempt.fit_tokens(index, row, &shape, omitted),
-            };
-            if let Some((index, row)) = fit {
-                return Some(attempt.finish(index, row, filter.guard));
-            }
-            attempt.scanner.at = start;
+        let fit = match shape.judge(D::TABLES.shapes(index).0) {
+            Verdict::No => continue,
+            _ if !filter.admits(D::TABLES.traits(index)) => continue,
+            Verdict::Maybe => attempt.fit(index, D::TABLES.row(index)),
+            Verdict::Tokens { omitted } => attempt.fit_tokens(index, D::TABLES.row(index), &shape, omitted),
+        };
+        if let Some((index, row)) = fit {
+            return Some(attempt.finish(index, row, filter.guard));
         }
+        attempt.scanner.at = start;
     }
     None
 }

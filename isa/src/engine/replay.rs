@@ -5,7 +5,13 @@
 use alloc::string::String;
 use core::num::NonZeroU32;
 
-use super::{Dialect, Filter, Scanner, Syntax, field::members, matcher::select, print, tables::Use};
+use super::{
+    Dialect, Filter, Scanner, Syntax,
+    field::members,
+    matcher::select,
+    print,
+    tables::{Piece, Use},
+};
 use crate::{Access, Argument, Context, ExpressionId, Features, Guard, Instruction, Register};
 
 /// Knows the numbers that the printer writes, and `?7` for expression 7.
@@ -70,7 +76,7 @@ fn resize<D: Dialect>(
     let Instruction { guard, .. } = instruction;
     let row = instruction.table_row::<D>();
     let mut rows = D::TABLES.mnemonic(row.mnemonic).rows;
-    if !rows.any(|index| D::TABLES.row(index).traits.size & sizes != 0) {
+    if !rows.any(|index| D::TABLES.traits(index).size & sizes != 0) {
         return None;
     }
     let filter = dialect.filter(Features(dialect.features().0 | row.traits.features.0), guard);
@@ -79,7 +85,33 @@ fn resize<D: Dialect>(
 
 /// The instruction's encoding in `size` bytes, if it has one.
 pub fn in_size<D: Dialect>(dialect: &D, instruction: Instruction, size: u8) -> Option<Instruction> {
-    resize(dialect, instruction, size, &|operand| instruction.argument::<D>(operand))
+    in_next_row::<D>(instruction, size)
+        .or_else(|| resize(dialect, instruction, size, &|operand| instruction.argument::<D>(operand)))
+}
+
+/// Layout widens many branches and literal loads. Their long form is the next row, and takes the same operands.
+fn in_next_row<D: Dialect>(instruction: Instruction, size: u8) -> Option<Instruction> {
+    let (old, index) = (instruction.table_row::<D>(), instruction.row_index() + 1);
+    let new = D::TABLES.mnemonic(old.mnemonic).rows.contains(&index).then(|| D::TABLES.row(index))?;
+    let is_peer = new.target.is_none() && new.traits.size == size && new.traits.marks == old.traits.marks;
+    if !is_peer || !old.traits.features.has(new.traits.features) || instruction.symbolic.is_none() {
+        return None;
+    }
+    let (mut from, mut to, mut bits) = (old.syntax, new.syntax, new.bits);
+    loop {
+        match (D::TABLES.piece(&mut from), D::TABLES.piece(&mut to)) {
+            (None, None) => return Some(Instruction { bits, row: instruction.row + 1, ..instruction }),
+            (Some(Piece::Text(a)), Some(Piece::Text(b))) if a == b => {}
+            (Some(Piece::Operand(a)), Some(Piece::Operand(b))) => match (a.field.syntax, b.field.syntax) {
+                (Syntax::Label, Syntax::Label) => {}
+                (Syntax::Register(one), Syntax::Register(other)) if one == other && a.slot == b.slot => {
+                    bits |= b.field.encode::<D>(a.field.decode::<D>(instruction.bits), bits)?;
+                }
+                _ => return None,
+            },
+            _ => return None,
+        }
+    }
 }
 
 /// An encoding of the same size for a value that the one symbolic operand's field cannot hold: `sub` for `add`, say.

@@ -62,7 +62,7 @@ impl<D: Dialect> InstructionSet for Engine<D> {
     }
 
     fn size(&self, instruction: Instruction) -> u8 {
-        instruction.table_row::<D>().traits.size
+        D::TABLES.traits(instruction.row_index()).size
     }
 
     fn bytes(&self, instruction: Instruction) -> [u8; 4] {

@@ -30,8 +30,15 @@ pub enum Verdict {
 /// The bits of `count` tokens, and of whether the next is punctuation, which it is not if it stopped the reading.
 #[inline(always)]
 fn known_bits(count: usize) -> u64 {
-    let bits = 4 * count as u32;
-    ((1 << bits) - 1) | if count < token::MOST { u64::from(token::END) << bits } else { 0 }
+    const MASKS: [u64; token::MOST + 1] = {
+        let (mut masks, mut count) = ([u64::MAX >> 4; _], 0);
+        while count < token::MOST {
+            masks[count] = ((1 << (4 * count)) - 1) | (token::END as u64) << (4 * count);
+            count += 1;
+        }
+        masks
+    };
+    MASKS[count % MASKS.len()]
 }
 
 impl Shape {

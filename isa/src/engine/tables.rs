@@ -61,7 +61,6 @@ pub struct Mnemonic {
 pub struct Row {
     pub bits: u32,
     pub mnemonic: u16,
-    pub shapes: &'static [[u8; 10]],
     pub syntax: &'static [u8],
     pub traits: &'static Traits,
     /// The offset of its meaning, or of an alias's recipe.
@@ -72,7 +71,7 @@ pub struct Row {
 
 #[inline]
 fn record<const N: usize>(bytes: &[u8], index: usize) -> [u16; N] {
-    let halfwords = &bytes.as_chunks::<2>().0[index * N..][..N];
+    let halfwords = &bytes.as_chunks::<2>().0.as_chunks::<N>().0[index];
     core::array::from_fn(|index| u16::from_le_bytes(halfwords[index]))
 }
 
@@ -100,16 +99,30 @@ impl<K> Tables<K> {
         (0..self.mnemonics.len() / 6).map(|index| self.mnemonic(index as u16))
     }
 
+    /// Just the traits of a row.
+    #[inline(always)]
+    pub fn traits(&self, index: u16) -> &'static Traits {
+        let [.., traits, _, _] = record::<7>(self.rows, index.into());
+        &self.traits[usize::from(traits)]
+    }
+
+    /// Just the shapes of a row, which its syntax follows.
+    #[inline(always)]
+    pub fn shapes(&self, index: u16) -> (&'static [[u8; 10]], &'static [u8]) {
+        let [_, _, _, offset, ..] = record::<7>(self.rows, index.into());
+        let (count, rest) = self.syntaxes[offset.into()..].split_at(1);
+        let (shapes, syntax) = rest.split_at(10 * usize::from(count[0]));
+        (shapes.as_chunks().0, syntax)
+    }
+
     #[inline(always)]
     pub fn row(&self, index: u16) -> Row {
-        let [low, high, mnemonic, syntax, traits, program, target] = record(self.rows, index.into());
-        let count = usize::from(self.syntaxes[usize::from(syntax)]);
-        let (shapes, syntax) = self.syntaxes[usize::from(syntax) + 1..].split_at(10 * count);
+        let [low, high, mnemonic, _, traits, program, target] = record(self.rows, index.into());
+
         Row {
             bits: u32::from(high) << 16 | u32::from(low),
             mnemonic,
-            shapes: shapes.as_chunks().0,
-            syntax,
+            syntax: self.shapes(index).1,
             traits: &self.traits[usize::from(traits)],
             program,
             target: (target != NONE).then_some(target),

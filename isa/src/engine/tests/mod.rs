@@ -47,7 +47,8 @@ impl<D: Dialect> Subject<D> {
         for (index, line) in lines.iter().enumerate() {
             let ours = Bench::new(self.set).assemble(line).map(|done| done.slot);
             // A refusal may have been the fault of the line before.
-            let is_doubtful = gnu[index].is_none() && llvm[index].is_some_and(|llvm| ours.as_ref().is_ok_and(|&ours| ours != llvm));
+            let is_doubtful =
+                gnu[index].is_none() && llvm[index].is_some_and(|llvm| ours.as_ref().is_ok_and(|&ours| ours != llvm));
             let verdict = if is_doubtful { self.gnu.assemble(&lines[index..=index])[0] } else { gnu[index] };
             match (ours, verdict, llvm[index]) {
                 (Ok(ours), Some(theirs), _) | (Ok(ours), None, Some(theirs)) if ours != theirs => {
