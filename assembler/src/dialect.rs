@@ -4,12 +4,13 @@
 
 use alloc::string::String;
 
-use lathe_isa::{ExpressionId, Features, Fixup, Instruction, InstructionSet, Origin, Target};
+use lathe_isa::{ExpressionId, Features, Instruction, InstructionSet, Origin, Target};
 use object::elf::{Machine, RelocationType};
 
 use crate::{
+    layout::Ladder,
     object::Object,
-    parse::Directive,
+    parse::{Directive, Parser},
     program::{Program, SymbolId},
 };
 
@@ -93,6 +94,17 @@ pub enum Contents {
     Data,
 }
 
+/// Why code is padded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Gap {
+    /// The source asks for it.
+    Exact,
+    /// For the linker to trim; see [`Dialect::reserved_padding`].
+    Reserved,
+    /// To round up the section's size.
+    Final,
+}
+
 /// An architecture's decisions. The defaults suit one with neither relaxation nor mapping symbols.
 pub trait Dialect: Sync {
     fn facts(&self) -> &'static Facts;
@@ -110,15 +122,20 @@ pub trait Dialect: Sync {
         address_bytes
     }
 
+    /// Has a second try at a statement that is no instruction as it stands, and says whether that worked.
+    fn retry_instruction(&self, _parser: &mut Parser, _text: &[u8]) -> bool {
+        false
+    }
+
     /// Last changes to the program before layout, after any optimization.
     fn before_layout(&self, _program: &mut Program) {}
 
     /// The alignment that an instruction gives its section, as a power of two.
     fn instruction_alignment(&self, features: Features) -> u8;
 
-    /// Whether layout chooses the size of an instruction that has a symbolic operand.
-    fn may_grow(&self, set: &dyn InstructionSet, instruction: Instruction) -> bool {
-        set.widen(instruction).is_some()
+    /// The forms of an instruction with a symbolic operand, if layout chooses among them.
+    fn ladder(&self, set: &dyn InstructionSet, instruction: Instruction) -> Option<Ladder> {
+        Some(Ladder::plain(set, instruction)).filter(|ladder| ladder.wider.is_some())
     }
 
     /// Whether such an instruction may be sized by its distance from a symbol in its own section.
@@ -126,24 +143,13 @@ pub trait Dialect: Sync {
         !program.symbol(symbol).is_weak()
     }
 
-    /// Its size at `address`, given the address of its operand if that counts.
-    fn relaxed_size(&self, set: &dyn InstructionSet, instruction: Instruction, address: u32, to: Option<i64>) -> u8 {
-        let mut form = instruction;
-        while !to.is_some_and(|to| reaches(set, form, address, to))
-            && let Some(wider) = set.widen(form)
-        {
-            form = wider;
-        }
-        set.size(form)
-    }
-
     /// The bytes that an alignment in code takes wherever it lies, if the linker is left to trim them.
     fn reserved_padding(&self, _features: Features, _power: u8) -> Option<u32> {
         None
     }
 
-    /// Appends `bytes` of padding that can be executed. `reserved` says that they are those of `reserved_padding`.
-    fn pad_code(&self, object: &mut Object, bytes: u32, reserved: bool);
+    /// Appends `bytes` of padding that can be executed.
+    fn pad_code(&self, object: &mut Object, bytes: u32, gap: Gap);
 
     /// Appends an instruction with a symbolic operand, in the form that has `size` bytes.
     fn encode(&self, object: &mut Object, instruction: Instruction, size: u8) -> Result<(), String> {
@@ -211,16 +217,9 @@ pub enum Field {
 }
 
 /// The address that a fixup's value is measured from.
-pub fn origin(fixup: &Fixup, address: u32) -> i64 {
-    match fixup.origin {
+pub fn origin(origin: Origin, address: u32) -> i64 {
+    match origin {
         Origin::Absolute => 0,
         Origin::Relative { bias, align } => (i64::from(address) + i64::from(bias)) & -i64::from(align),
     }
-}
-
-/// Whether the first symbolic operand of an instruction at `address` can be `to`.
-pub fn reaches(set: &dyn InstructionSet, instruction: Instruction, address: u32, to: i64) -> bool {
-    set.fixups(instruction).first().is_some_and(|fixup| {
-        fixup.origin != Origin::Absolute && set.resolve(instruction, 0, to.wrapping_sub(origin(fixup, address))).is_ok()
-    })
 }

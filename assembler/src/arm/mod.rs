@@ -2,6 +2,7 @@
 
 mod attributes;
 mod directives;
+mod implicit;
 mod processor;
 mod unwind;
 
@@ -12,8 +13,9 @@ use object::elf::{self, RelocationType};
 
 use crate::{
     attributes::Attributes,
-    dialect::{Contents, DataOperator, Dialect, Facts, Relaxation},
+    dialect::{Contents, DataOperator, Dialect, Facts, Gap, Relaxation},
     object::Object,
+    parse::Parser,
     program::{Program, SymbolId},
 };
 
@@ -24,6 +26,7 @@ pub struct State {
     /// Those that the source states.
     attributes: Attributes,
     unwind: unwind::State,
+    implicit_block: Option<implicit::Block>,
 }
 
 pub struct Arm;
@@ -111,6 +114,10 @@ impl Dialect for Arm {
         }
     }
 
+    fn retry_instruction(&self, parser: &mut Parser, text: &[u8]) -> bool {
+        parser.program.arm.processor.has_implicit_blocks && implicit::guard(parser, text).is_some()
+    }
+
     fn before_layout(&self, program: &mut Program) {
         unwind::lower(program);
     }
@@ -129,7 +136,7 @@ impl Dialect for Arm {
         !named.is_weak() && if is_branch { !may_be_replaced } else { !is_function(program, symbol) }
     }
 
-    fn pad_code(&self, object: &mut Object, bytes: u32, _: bool) {
+    fn pad_code(&self, object: &mut Object, bytes: u32, _: Gap) {
         const NOP: [u8; 2] = [0x00, 0xbf];
         const WIDE_NOP: [u8; 4] = [0xaf, 0xf3, 0x00, 0x80];
         if bytes % 2 == 1 {

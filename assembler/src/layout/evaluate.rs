@@ -109,7 +109,9 @@ impl<'e, 'a> Evaluator<'e, 'a> {
     fn is_address_of_its_own(&self, alias: SymbolId, value: Sum) -> bool {
         let (program, symbol) = (self.program, self.program.symbol(alias));
         let is_address = value.minus.is_none() && value.plus.is_some_and(|target| program.symbol(target).is_defined());
-        is_address && program.symbols[alias].naming == Naming::Named && (symbol.is_global() || symbol.is_function())
+        let names_a_point = value.plus.is_some_and(|target| program.symbols[target].naming == Naming::Anonymous);
+        let has_lasting_name = matches!(program.symbols[alias].naming, Naming::Named | Naming::Temporary);
+        is_address && has_lasting_name && (symbol.is_global() || symbol.is_function() || names_a_point)
     }
 
     fn add(&mut self, left: Sum, right: Sum) -> Result<Sum, String> {

@@ -5,9 +5,8 @@ use alloc::{vec, vec::Vec};
 use hashbrown::HashMap;
 use lathe_isa::{Instruction, Origin};
 
-use super::{Evaluator, Layout, Positions, Track};
+use super::{Evaluator, Layout, Positions, Track, ladder::Rung};
 use crate::{
-    dialect::reaches,
     parse::fits,
     program::{Datum, Definition, Kind, Program, SectionId, Sections, Statement},
 };
@@ -44,7 +43,7 @@ impl Program<'_> {
             }
         }
         spots.push(layout.track(TRACK).end());
-        layout.prepare(self, TRACK);
+        layout.prepare(self, statements, TRACK);
         let unsettled = layout.relax(self, TRACK).err();
         let offsets: Vec<_> = spots.iter().map(|&spot| layout.track(TRACK).address(spot)).collect();
         let fails = |&index: &usize| match statements[index].kind {
@@ -84,8 +83,9 @@ impl Program<'_> {
         let Some(to) = Evaluator::new(self, layout).offset_in(TRACK, operand).ok().filter(|_| is_relative) else {
             return true;
         };
-        let mut forms = core::iter::successors(Some(instruction), |&form| self.set.widen(form));
+        let form =
+            if end - address > self.set.size(instruction).into() { self.widened(instruction) } else { instruction };
         // A form larger than any instruction is a sequence that the dialect makes for long distances.
-        end - address > 4 || forms.any(|form| reaches(self.set, form, address, to))
+        end - address > 4 || Rung::of(self.set, form).is_none_or(|rung| rung.reaches(address, to))
     }
 }

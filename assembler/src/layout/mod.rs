@@ -4,6 +4,7 @@
 //! of fixed bytes between them. Relaxation then visits only those.
 
 mod evaluate;
+mod ladder;
 mod measure;
 mod relax;
 
@@ -11,9 +12,11 @@ use alloc::{format, vec, vec::Vec};
 use core::ops::Range;
 
 use hashbrown::HashMap;
-use lathe_isa::{ExpressionId, Features, Instruction};
+use lathe_isa::{ExpressionId, Features};
 
 pub use evaluate::{Evaluator, Sum};
+use ladder::LadderId;
+pub use ladder::{Ladder, Ladders};
 pub use measure::Measure;
 
 use crate::{
@@ -54,7 +57,7 @@ pub struct Variable {
 #[derive(Clone, Copy)]
 enum Shape {
     /// With its operand's spot and offset from there, if the distance to it counts.
-    Instruction(Instruction, Option<(Spot, i32)>),
+    Instruction(LadderId, Option<(Spot, i32)>),
     /// An instruction whose size will not change again.
     Settled,
     Align {
@@ -215,8 +218,8 @@ impl Layout {
                 if track.alignment < 2 {
                     track.alignment = track.alignment.max(program.dialect.instruction_alignment(*features));
                 }
-                if instruction.symbolic().is_some() && program.dialect.may_grow(program.set, instruction) {
-                    track.vary(index, Shape::Instruction(instruction, None));
+                if let Some(ladder) = program.ladder(instruction) {
+                    track.vary(index, Shape::Instruction(ladder, None));
                 } else {
                     track.grow(program.set.size(instruction).into());
                 }

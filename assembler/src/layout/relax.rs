@@ -8,10 +8,10 @@ use alloc::vec::Vec;
 use gimli::leb128::write::{sleb128_size, uleb128_size};
 use lathe_isa::Instruction;
 
-use super::{Evaluator, Layout, Shape, Spot, Track};
+use super::{Evaluator, Layout, Shape, Spot, Track, Variable};
 use crate::{
     dialect::Relaxation,
-    program::{Program, SectionId},
+    program::{Kind, Program, SectionId, Statement},
 };
 
 /// Real code settles in a dozen passes. After this many, sizes only grow, and with a margin that ends any chain of
@@ -27,7 +27,7 @@ type Unsettled = usize;
 impl Layout {
     pub(super) fn relax_all(&mut self, program: &Program, order: &[SectionId]) -> Result<(), Unsettled> {
         for &section in order {
-            self.prepare(program, section);
+            self.prepare(program, &program.statements, section);
         }
         for round in 0.. {
             let mut changed = None;
@@ -47,12 +47,14 @@ impl Layout {
     }
 
     /// Finds the instructions' targets, links the alignments, and makes the first estimate.
-    pub(super) fn prepare(&mut self, program: &Program, section: SectionId) {
+    pub(super) fn prepare(&mut self, program: &Program, statements: &[Statement], section: SectionId) {
         let mut stricter: Vec<(u32, u8)> = Vec::new();
         for index in (0..self.track(section).variables.len()).rev() {
-            let mut shape = self.track(section).variables[index].shape;
-            if let Shape::Instruction(instruction, target) = &mut shape {
-                *target = self.target(program, section, *instruction);
+            let Variable { mut shape, statement, .. } = self.track(section).variables[index];
+            if let Shape::Instruction(_, target) = &mut shape
+                && let Kind::Instruction(instruction) = statements[statement as usize].kind
+            {
+                *target = self.target(program, section, instruction);
             }
             if let Shape::Align { power, .. } = shape {
                 while stricter.pop_if(|later| later.1 <= power).is_some() {}
@@ -64,16 +66,16 @@ impl Layout {
             }
         }
         let track = &mut self.tracks[section.0 as usize];
-        let mut through = 0u32;
+        let (mut through, ladders) = (0u32, program.ladders.list.borrow());
         for index in 0..track.variables.len() {
             let address = track.variables[index].fixed.saturating_add(through);
             let size = match track.variables[index].shape {
-                Shape::Instruction(instruction, _) if program.facts.relaxation == Relaxation::Predictive => {
-                    program.set.size(instruction).into()
+                Shape::Instruction(ladder, _) if program.facts.relaxation == Relaxation::Predictive => {
+                    ladders[ladder as usize].least_size.into()
                 }
-                Shape::Instruction(instruction, target) => {
+                Shape::Instruction(ladder, target) => {
                     let to = target.map(|(spot, offset)| i64::from(track.first_guess(index, spot)) + i64::from(offset));
-                    program.dialect.relaxed_size(program.set, instruction, address, to).into()
+                    ladders[ladder as usize].size(address, to)
                 }
                 Shape::Align { power, most } => padding(address, power, most),
                 Shape::Leb { .. } => 1,
@@ -108,6 +110,7 @@ impl Layout {
 
     fn pass(&mut self, program: &Program, section: SectionId, is_cautious: bool) -> Option<usize> {
         let is_predictive = program.facts.relaxation == Relaxation::Predictive;
+        let ladders = program.ladders.list.borrow();
         let (mut through, mut stretch, mut changed) = (0u32, 0i64, None);
         for index in 0..self.track(section).variables.len() {
             let track = self.track(section);
@@ -118,18 +121,18 @@ impl Layout {
             let mut settles = false;
             let size = match variable.shape {
                 Shape::Settled => variable.size,
-                Shape::Instruction(instruction, target) => {
+                Shape::Instruction(ladder, target) => {
                     let to = target.map(|(spot, offset)| {
                         let moved = if is_predictive { track.expected_move(index, spot, stretch) } else { 0 };
                         i64::from(track.address(spot)) + i64::from(offset) + moved
                     });
-                    let size_for = |to| u32::from(program.dialect.relaxed_size(program.set, instruction, address, to));
+                    let size_for = |to| ladders[ladder as usize].size(address, to);
                     let mut size = size_for(to);
                     if is_cautious {
                         let farther = to.map(|to| to + (to - i64::from(address)) / 4 * 4 * (MARGIN - 1));
                         size = size.max(size_for(farther)).max(variable.size);
                     }
-                    let is_long = size > program.set.size(instruction).into();
+                    let is_long = size > ladders[ladder as usize].least_size.into();
                     settles = to.is_none() || is_predictive && is_long && stretch <= 0;
                     size
                 }

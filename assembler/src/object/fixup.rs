@@ -20,10 +20,8 @@ impl Object<'_, '_> {
     /// Appends the form of an instruction that has `size` bytes, with its fields filled or relocated.
     pub fn encode(&mut self, mut instruction: Instruction, size: u8) -> Result<(), String> {
         let set = self.program.set;
-        while set.size(instruction) < size
-            && let Some(wider) = set.widen(instruction)
-        {
-            instruction = wider;
+        if set.size(instruction) < size {
+            instruction = self.program.widened(instruction);
         }
         for (index, fixup) in set.fixups(instruction).iter().enumerate() {
             instruction = self.fill_field(instruction, index, fixup)?;
@@ -57,7 +55,7 @@ impl Object<'_, '_> {
                 {
                     let target =
                         address.wrapping_add(sum.constant) | dialect.address_bias(self.program, instruction, symbol);
-                    Some(target.wrapping_sub(origin(fixup, self.address())))
+                    Some(target.wrapping_sub(origin(fixup.origin, self.address())))
                 }
                 _ => None,
             },

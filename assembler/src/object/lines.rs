@@ -33,6 +33,7 @@ impl Object<'_, '_> {
         let has_rows =
             |&section: &SectionId| !layout.track(section).rows.is_empty() && self.program.sections[section].is_code();
         let mut sections: Vec<_> = (0..layout.tracks.len() as u32).map(SectionId).filter(has_rows).collect();
+        sections.sort_by_key(|&section| layout.track(section).rows[0].line.0);
         sections.extend(own_rows.chunk_by(|first, second| first.0 == second.0).map(|rows| rows[0].0));
         let is_filled = |name| self.program.sections.find(name).is_some_and(|section| self.size_of(section) > 0);
         let has_unit = is_filled(".debug_info");
@@ -188,7 +189,9 @@ impl Object<'_, '_> {
     fn advance(&mut self, section: SectionId, from: Option<u32>, to: u32) -> u32 {
         let unit = u32::from(self.program.facts.code_alignment);
         match from {
-            Some(from) if (to - from) % unit == 0 && !self.may_shrink(section, from, to) => return (to - from) / unit,
+            Some(from) if (to - from).is_multiple_of(unit) && !self.may_shrink(section, from, to) => {
+                return (to - from) / unit;
+            }
             Some(from) if to - from <= u16::MAX.into() && self.program.facts.linker_relaxes => {
                 self.append(&[dwarf::DW_LNS_fixed_advance_pc.0]);
                 let distance = self.relocate_distance(Field::Bytes(2), section, from, to);

@@ -7,7 +7,7 @@ use object::elf;
 
 use super::{FrameEvent, Object};
 use crate::{
-    dialect::{Contents, Field},
+    dialect::{Contents, Field, Gap},
     layout::reserved_padding,
     message::shown,
     program::{Anchored, Datum, Detail, Kind, Line, Padding, Pattern, SectionId, SourceFile, Space},
@@ -140,7 +140,7 @@ impl Object<'_, '_> {
                     return Err(format!("this would move back from offset {address:#x} to {offset:#x}"));
                 }
             }
-            Space::Nops(bytes) => self.program.dialect.pad_code(self, bytes, false),
+            Space::Nops(bytes) => self.program.dialect.pad_code(self, bytes, Gap::Exact),
             Space::Pool(ref literals) => {
                 let literals = literals.clone();
                 self.fill(Pattern::ZERO, size.unwrap_or(0));
@@ -177,12 +177,12 @@ impl Object<'_, '_> {
         match (size, padding.fill) {
             (Some(0), _) => {}
             (Some(size), None) if section.is_code() && section.has_contents() => {
-                self.program.dialect.pad_code(self, size, false);
+                self.program.dialect.pad_code(self, size, Gap::Exact);
             }
             (Some(size), fill) => self.fill(fill.unwrap_or(Pattern::ZERO), size),
             (None, _) => match reserved_padding(self.program, self.section, self.features, power, padding) {
                 None | Some(0) => {}
-                Some(size) => self.program.dialect.pad_code(self, size, true),
+                Some(size) => self.program.dialect.pad_code(self, size, Gap::Reserved),
             },
         }
     }
@@ -204,8 +204,11 @@ impl Object<'_, '_> {
         if section.has(elf::SHF_MERGE) && section.entry_size != 0 {
             power = power.max(section.entry_size.trailing_zeros().min(8) as u8);
         }
-        if section.has_contents() {
-            self.align(power, Padding::default(), Some(self.address().wrapping_neg() & ((1 << power) - 1)));
+        match self.address().wrapping_neg() & ((1 << power) - 1) {
+            bytes @ 1.. if section.is_code() && section.has_contents() => {
+                self.program.dialect.pad_code(self, bytes, Gap::Final)
+            }
+            bytes => self.append_repeated(&[0], if section.has_contents() { bytes } else { 0 }),
         }
         self.content.is_complete = true;
     }

@@ -171,7 +171,7 @@ impl<'r, 'a> ExpressionReader<'r, 'a> {
             }
             Definition::Formula => {
                 self.count_step()?;
-                let text = self.program.symbols.formulas[&symbol].clone();
+                let text = self.program.symbols.formulas[&symbol].0.clone();
                 return self.nested(|reader| reader.read(&mut Cursor::new(&text)));
             }
             _ => {}

@@ -3,7 +3,7 @@
 use alloc::{string::String, vec::Vec};
 
 use hashbrown::HashMap;
-use lathe_isa::{Argument, Context, ExpressionId, Instruction};
+use lathe_isa::{Argument, Context, Expansion, ExpressionId, Instruction, ParseError};
 
 use super::{
     Cursor, Parser,
@@ -96,21 +96,27 @@ impl Parser<'_, '_> {
         if self.program.structure_offset.is_some() {
             return Err("a `.struct` holds no instructions".into());
         }
-        let set = self.program.set;
-        self.state.features = self.program.features;
-        let mut reader =
-            OperandReader { program: self.program, literals: Some(&mut self.literals), is_rejected: false };
-        match set.parse(cursor.rest(), &mut self.state, &mut reader) {
-            Ok(expansion) => {
-                expansion.iter().for_each(|&instruction| self.push_instruction(instruction));
-                cursor.at = cursor.text.len();
-                Ok(())
-            }
+        let (text, is_in_block) = (cursor.rest(), !self.state.open_slots.is_empty());
+        match self.read_instruction(text, false) {
+            Ok(expansion) => expansion.iter().for_each(|&instruction| self.push_instruction(instruction)),
+            Err(_) if !is_in_block && self.program.dialect.retry_instruction(self, text) => {}
             Err(error) => {
                 cursor.at += error.offset;
-                Err(error.message)
+                return Err(error.message);
             }
         }
+        cursor.at = cursor.text.len();
+        Ok(())
+    }
+
+    /// With `is_detached`, a condition needs no open block.
+    #[inline]
+    pub fn read_instruction(&mut self, text: &[u8], is_detached: bool) -> Result<Expansion, ParseError> {
+        let set = self.program.set;
+        (self.state.features, self.state.detached) = (self.program.features, is_detached);
+        let mut reader =
+            OperandReader { program: self.program, literals: Some(&mut self.literals), is_rejected: false };
+        set.parse(text, &mut self.state, &mut reader)
     }
 
     #[inline]
@@ -118,9 +124,7 @@ impl Parser<'_, '_> {
         let program = &mut *self.program;
         program.push(Kind::Instruction(instruction));
         program.advance(program.set.size(instruction).into());
-        if instruction.symbolic().is_some()
-            && (program.facts.linker_relaxes || program.dialect.may_grow(program.set, instruction))
-        {
+        if instruction.symbolic().is_some() && (program.facts.linker_relaxes || program.ladder(instruction).is_some()) {
             program.end_fragment();
         }
     }

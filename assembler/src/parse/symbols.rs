@@ -138,23 +138,17 @@ impl Parser<'_, '_> {
         let symbol = self.program.symbols.intern(name);
         self.program.check_undefined(symbol)?;
         let text = cursor.rest();
-        self.program.expression(cursor)?;
+        let value = self.program.expression(cursor)?;
         self.program.symbols[symbol].definition = Definition::Formula;
-        self.program.symbols.formulas.insert(symbol, text.into());
+        self.program.symbols.formulas.insert(symbol, (text.into(), value));
         self.program.symbols.assigned_at.insert(symbol, self.program.place);
         Ok(())
     }
 
-    /// Gives each `.eqv` its value at the end of the file, for earlier uses and the symbol table.
+    /// Gives each `.eqv` the value that it had at first, for earlier uses and the symbol table.
     pub(super) fn define_formulas(&mut self) {
-        let program = &mut *self.program;
-        let mut formulas: alloc::vec::Vec<_> = program.symbols.formulas.clone().into_iter().collect();
-        formulas.sort_unstable();
-        for (symbol, text) in formulas {
-            match program.expression(&mut Cursor::new(&text)) {
-                Ok(value) => _ = program.assign(symbol, value),
-                Err(cause) => program.report(crate::Severity::Error, program.symbols.assigned_at[&symbol], cause),
-            }
+        for (symbol, (_, value)) in core::mem::take(&mut self.program.symbols.formulas) {
+            self.program.assign(symbol, value);
         }
     }
 

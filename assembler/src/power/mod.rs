@@ -6,14 +6,14 @@ mod processor;
 use alloc::{format, string::String, vec::Vec};
 
 use lathe_isa::{
-    ExpressionId, Features, Instruction, InstructionSet, Target,
+    ExpressionId, Features, Instruction, Target,
     power::feature::{SERVER, TWO_BIT_HINTS, V3, VSX},
 };
 use object::elf::{self, RelocationType};
 
 use crate::{
     attributes::Attributes,
-    dialect::{DataOperator, Dialect, Facts, Relaxation},
+    dialect::{DataOperator, Dialect, Facts, Gap, Relaxation},
     object::Object,
     program::{Program, SymbolId},
 };
@@ -116,11 +116,7 @@ impl Dialect for Power {
         0
     }
 
-    fn may_grow(&self, _: &dyn InstructionSet, _: Instruction) -> bool {
-        false
-    }
-
-    fn pad_code(&self, object: &mut Object, bytes: u32, _: bool) {
+    fn pad_code(&self, object: &mut Object, bytes: u32, _: Gap) {
         const NOP: u32 = 0x6000_0000;
         const GROUP_ENDING_NOP: u32 = 0x6042_0000;
         const BRANCH: u32 = 0x4800_0000;

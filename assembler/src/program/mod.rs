@@ -27,6 +27,7 @@ use crate::{
     Message, Options, Severity,
     attributes::Attributes,
     dialect::{self, Dialect, Facts},
+    layout::Ladders,
     limits,
 };
 
@@ -42,6 +43,7 @@ pub struct Program<'a> {
     pub(crate) symbols: Symbols,
     pub(crate) expressions: Expressions,
     pub(crate) details: Details,
+    pub(crate) ladders: Ladders,
     pub(crate) debug: DebugInfo,
     pub(crate) gnu_attributes: Attributes,
     /// The strings of `.ident`, each with its terminator.
@@ -100,6 +102,7 @@ impl<'a> Program<'a> {
             symbols: Symbols::new(source),
             expressions: Expressions::default(),
             details: Details::default(),
+            ladders: Ladders::default(),
             debug: DebugInfo::default(),
             gnu_attributes: Attributes::default(),
             identification: Vec::new(),

@@ -10,7 +10,7 @@ use hashbrown::{DefaultHashBuilder, HashMap, HashTable, hash_table::Entry};
 use lathe_isa::ExpressionId;
 use object::elf::{self, SymbolOther, SymbolType};
 
-use super::{Detail, Place, SectionId, SymbolId};
+use super::{Detail, Expression, Place, SectionId, SymbolId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Definition {
@@ -152,7 +152,8 @@ pub struct Symbols {
     numeric: HashMap<u64, Numeric>,
     /// The number that each numeric label was written as.
     pub numbers: HashMap<SymbolId, u64>,
-    pub formulas: HashMap<SymbolId, Vec<u8>>,
+    /// The text and first value of each `.eqv`.
+    pub formulas: HashMap<SymbolId, (Vec<u8>, Expression)>,
     /// Where each symbol that has a value was given it, for errors in that value.
     pub assigned_at: HashMap<SymbolId, Place>,
     /// The further names that `.symver` gives.

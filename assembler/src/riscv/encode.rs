@@ -4,12 +4,11 @@
 
 use alloc::string::String;
 
-use lathe_isa::{Effects, Fixup, Flow, Instruction, InstructionSet, Origin, riscv::feature::RELAX};
+use lathe_isa::{Flow, Instruction, InstructionSet, Origin, riscv::feature::RELAX};
 use object::elf::{self, RelocationType};
 
 use crate::{
-    dialect::reaches,
-    layout::Sum,
+    layout::{Ladder, Sum},
     object::{Anchor, Object},
 };
 
@@ -18,44 +17,25 @@ const ADD_UPPER_TO_PC: u32 = 0x17;
 /// The bit that inverts the condition of a compressed branch, and of a full one.
 const INVERSIONS: [u32; 2] = [1 << 13, 1 << 12];
 
-fn relocation_of(fixup: &Fixup) -> RelocationType {
-    RelocationType(fixup.relocation.unwrap_or(0))
-}
-
-pub fn may_grow(set: &dyn InstructionSet, instruction: Instruction) -> bool {
-    let is_short = |fixup: &Fixup| {
-        [elf::R_RISCV_BRANCH, elf::R_RISCV_RVC_BRANCH, elf::R_RISCV_RVC_JUMP].contains(&relocation_of(fixup))
-    };
-    // An `.insn` and a `c.jal` stay as the source gives them.
-    let is_ordinary = |effects: Effects| !effects.pinned && effects.flow != Flow::Call;
-    set.fixups(instruction).first().is_some_and(is_short) && is_ordinary(set.effects(instruction))
-}
-
 /// A branch that no form reaches becomes its inverse over a jump.
-pub fn relaxed_size(set: &dyn InstructionSet, instruction: Instruction, address: u32, to: Option<i64>) -> u8 {
-    let size = set.size(instruction);
-    let fits = |form| to.is_some_and(|to| reaches(set, form, address, to));
-    if fits(instruction) {
-        return size;
-    }
-    match set.widen(instruction) {
-        Some(wide) if fits(wide) || set.effects(wide).flow != Flow::Branch => 4,
-        _ if to.is_some() => size + 4,
-        _ => 8,
+pub fn ladder(set: &dyn InstructionSet, instruction: Instruction) -> Option<Ladder> {
+    let (effects, ladder) = (set.effects(instruction), Ladder::plain(set, instruction));
+    match effects.flow {
+        // An `.insn` stays as the source gives it.
+        _ if effects.pinned => None,
+        Flow::Branch => Some(Ladder { far_size: ladder.least_size + 4, unknown_size: 8, ..ladder }),
+        _ => ladder.wider.map(|_| ladder),
     }
 }
 
 pub fn encode(object: &mut Object, instruction: Instruction, size: u8) -> Result<(), String> {
     let set = object.program.set;
     let own_size = set.size(instruction);
-    let form = if own_size == 2 && size != 2 && size != 6 {
-        set.widen(instruction).unwrap_or(instruction)
-    } else {
-        instruction
-    };
+    let form = if own_size == 2 && size != 2 && size != 6 { object.program.widened(instruction) } else { instruction };
     let Some(&fixup) = set.fixups(form).first() else { return object.encode(form, size) };
     let sum = object.evaluator().sum(fixup.expression)?;
-    let (sum, kind, address) = (object.evaluator().fold(sum), relocation_of(&fixup), object.address());
+    let (sum, kind, address) =
+        (object.evaluator().fold(sum), RelocationType(fixup.relocation.unwrap_or(0)), object.address());
     let bits = |instruction| u32::from_le_bytes(set.bytes(instruction));
     if own_size == 8 {
         return pair(object, bits(form), kind, sum);

@@ -12,7 +12,8 @@ use object::elf::{self, RelocationType};
 pub use options::State;
 
 use crate::{
-    dialect::{Contents, DataOperator, Dialect, Facts, Field, Relaxation},
+    dialect::{Contents, DataOperator, Dialect, Facts, Field, Gap, Relaxation},
+    layout::Ladder,
     object::{Anchor, Object},
     program::{Program, SymbolId},
 };
@@ -59,12 +60,8 @@ impl Dialect for RiscV {
         0
     }
 
-    fn may_grow(&self, set: &dyn InstructionSet, instruction: Instruction) -> bool {
-        encode::may_grow(set, instruction)
-    }
-
-    fn relaxed_size(&self, set: &dyn InstructionSet, instruction: Instruction, address: u32, to: Option<i64>) -> u8 {
-        encode::relaxed_size(set, instruction, address, to)
+    fn ladder(&self, set: &dyn InstructionSet, instruction: Instruction) -> Option<Ladder> {
+        encode::ladder(set, instruction)
     }
 
     fn reserved_padding(&self, features: Features, power: u8) -> Option<u32> {
@@ -72,10 +69,13 @@ impl Dialect for RiscV {
         (most == 0 || features.has(feature::RELAX)).then_some(most)
     }
 
-    fn pad_code(&self, object: &mut Object, bytes: u32, reserved: bool) {
+    fn pad_code(&self, object: &mut Object, bytes: u32, gap: Gap) {
         const SHORT_NOP: [u8; 2] = [0x01, 0];
         const NOP: [u8; 4] = [0x13, 0, 0, 0];
-        if reserved {
+        if gap == Gap::Final && object.program.features.has(feature::RELAX) {
+            return object.append_repeated(&[0], bytes);
+        }
+        if gap == Gap::Reserved {
             object.relocate_at(object.address(), elf::R_RISCV_ALIGN, Anchor::Zero, bytes.into());
             object.mark_relaxable();
         }

@@ -116,6 +116,8 @@ fn general_register(program: &Program, cursor: &mut Cursor) -> Result<u8, String
 pub fn save(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     const CODE: &[u8] = b"ra_auth_code";
     let (mut units, mut has_code) = (0u64, false);
+    // GNU as starts another opcode after each range.
+    let mut range_ends = Vec::new();
     cursor.expect(b'{')?;
     loop {
         if cursor.rest().get(..CODE.len()).is_some_and(|word| word.eq_ignore_ascii_case(CODE)) {
@@ -124,6 +126,7 @@ pub fn save(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
         } else {
             let first = register(parser.program, cursor)?;
             let last = if cursor.eat(b'-') { register(parser.program, cursor)? } else { first };
+            range_ends.extend((last != first).then_some(last.first.0 + 1));
             units |=
                 (first.first.0..last.first.0 + last.count).fold(0, |all, unit| all | 1u64.unbounded_shl(unit.into()));
         }
@@ -136,7 +139,11 @@ pub fn save(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     let (first, count) = (singles.trailing_zeros(), singles.count_ones());
     match u16::try_from(units) {
         Ok(general) if has_code => push_other(parser, cursor, Other::SaveWithCode(general)),
-        Ok(general @ 1..) => push(parser, cursor, Unwind::Save(general)),
+        Ok(mut general @ 1..) => range_ends.into_iter().rev().chain([0]).try_for_each(|start| {
+            let part = general & u16::MAX.unbounded_shl(start.into());
+            general -= part;
+            if part == 0 { Ok(()) } else { push(parser, cursor, Unwind::Save(part)) }
+        }),
         _ if units as u32 == 0
             && count > 0
             && (first | count) % 2 == 0

@@ -1,0 +1,1 @@
+	.byte 0x51, INCLUDED
