@@ -38,6 +38,8 @@ pub struct Translation {
     pub diagnostics: Vec<Diagnostic>,
     /// One for each loop, if [`Options::remarks`] is set.
     pub remarks: Vec<Remark>,
+    /// The vectorizer's plans, if [`Options::print_plans`] is set. The layout may change.
+    pub plans: String,
 }
 
 /// Assembles `source` to an ELF object, and optimizes it as far as the options say. `name` is for diagnostics.

@@ -16,6 +16,7 @@ pub use assemble::{Includes, NoIncludes, Translation, assemble};
 pub use diagnostic::{Diagnostic, Severity};
 pub use lathe_isa::{Target, UnknownTarget};
 pub use link::{BuildId, LinkFiles, LinkInput, LinkOptions, Linked, Orphans, Strip, builtin_linker_script, link};
+pub use lathe_optimizer::PlanFormat;
 pub use optimize::optimize;
 pub use options::{Level, Options, Warnings};
 pub use remark::Remark;

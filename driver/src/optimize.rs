@@ -43,5 +43,6 @@ pub(crate) fn rewrite(program: &mut Program, options: &Options, translation: &mu
             }
         }));
     }
+    translation.plans = report.plans;
     translation.remarks.extend(report.remarks.into_iter().map(Remark::of));
 }

@@ -3,7 +3,7 @@
 use alloc::{format, string::String, vec::Vec};
 
 use lathe_isa::Target;
-use lathe_optimizer::Pass;
+use lathe_optimizer::{Pass, PlanFormat};
 
 use crate::{Diagnostic, Severity};
 
@@ -63,6 +63,8 @@ pub struct Options {
     pub frame_growth: bool,
     /// Say what became of each loop, in [`Translation::remarks`](crate::Translation).
     pub remarks: bool,
+    /// Print the vectorizer's plans and their costs, in [`Translation::plans`](crate::Translation).
+    pub print_plans: Option<PlanFormat>,
     /// What becomes of warnings.
     pub warnings: Warnings,
     /// Symbols that are defined before the first line.
@@ -95,6 +97,7 @@ impl Options {
             max_rewrites: None,
             frame_growth: true,
             remarks: false,
+ print_plans: None,
             warnings: Warnings::Report,
             symbols: Vec::new(),
             describe_source: false,
@@ -147,6 +150,7 @@ impl Options {
             max_rewrites: self.max_rewrites.and_then(|most| most.try_into().ok()),
             no_frame_growth: !self.frame_growth,
             remarks: self.remarks,
+ print_plans: self.print_plans,
         })
     }
 

@@ -9,7 +9,7 @@ use core::{
 use lathe_assembler::{Place, Program};
 use lathe_isa::{Access, Convention, Features, Guard, Instruction, InstructionSet, Lanes, Register, Unit, Units};
 
-use crate::{Options, Pass, function::Op, target::Backend};
+use crate::{Options, Pass, function::{Op, Site}, target::Backend};
 
 /// Assembles `format!`-style text to an [`Op`], or gives `None` if no enabled instruction has that form.
 macro_rules! op {
@@ -141,6 +141,13 @@ impl<'p, 'a> Env<'p, 'a> {
     /// The name of the register that holds `unit`, for a remark.
     pub fn describe(&self, unit: Unit) -> String {
         self.backend.describe(unit).unwrap_or_else(|| format!("{}", self.name(unit)))
+    }
+
+    /// The file, line and column that `.loc` gives a site, or else those in the assembly.
+    pub fn position(&self, site: Site) -> (String, u32, u32) {
+        let program = self.program.borrow();
+        let (file, line, column) = site.line.map_or_else(|| program.locate(site.place), |line| program.line(line));
+        (file.into(), line, column)
     }
 
     pub fn text(&self, op: &Op) -> String {

@@ -24,8 +24,9 @@ mod pipeline;
 mod remark;
 mod session;
 mod target;
+mod vectorize;
 mod verify;
 
-pub use options::{Options, Pass};
+pub use options::{Options, Pass, PlanFormat};
 pub use pipeline::optimize;
 pub use remark::{Reason, Remark, Report};

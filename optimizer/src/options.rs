@@ -56,6 +56,16 @@ impl Pass {
     }
 }
 
+/// How the vectorizer's plans are printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PlanFormat {
+    /// For a person.
+    Text,
+    /// For Graphviz, one graph a loop.
+    Dot,
+}
+
 /// The optimizer's settings.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -75,4 +85,6 @@ pub struct Options {
     pub no_frame_growth: bool,
     /// Say what became of each loop.
     pub remarks: bool,
+    /// Print the vectorizer's plans and their costs.
+    pub print_plans: Option<PlanFormat>,
 }

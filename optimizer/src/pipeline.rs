@@ -91,6 +91,7 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
             log.retract(&Reason::Unverified);
             result = None;
         }
+        self.report.plans += &log.plans;
         if env.options.remarks {
             let before = || measure(env, &env.program.borrow().statements()[region.statements.clone()], true).0;
             self.remark(number, log, result.as_ref().map_or(0, |&(_, size)| size as i32 - before() as i32));
@@ -107,7 +108,7 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         let cfg = Cfg::of(&function);
         self.callers.bind(self.env, self.survey, number, &mut function, &cfg);
         let structure = Structure::over(&function, cfg);
-        Session::new(self.env, function, structure, hints)
+        Session::new(self.env, function, structure, self.name(number), hints)
     }
 
     /// Whether the rewritten statements, if there are any, have no fault that the source lacks.
@@ -146,19 +147,20 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         }
     }
 
+    fn name(&self, number: usize) -> String {
+        String::from_utf8_lossy(self.env.program.borrow().symbol(self.survey.regions[number].symbol).name()).into_owned()
+    }
+
     fn remark(&mut self, number: usize, log: Log, code_growth: i32) {
-        let program = self.env.program.borrow();
-        let function = String::from_utf8_lossy(program.symbol(self.survey.regions[number].symbol).name());
         for fate in log.fates {
             let Some(site) = fate.site else { continue };
-            let (file, line, column) = site.line.map_or_else(|| program.locate(site.place), |line| program.line(line));
+            let (file, line, column) = self.env.position(site);
             let is_moot = |(_, reason): &(Pass, Reason)| {
                 !fate.applied.is_empty() && matches!(reason, Reason::AlreadyHardware | Reason::AlreadyTailPredicated)
             };
             let declined = fate.declined.filter(|declined| !is_moot(declined));
             let declined = declined.or(fate.applied.is_empty().then_some((Pass::HardwareLoops, Reason::NothingToDo)));
-            let (function, file, applied, stack_growth) =
-                (function.clone().into_owned(), file.into(), fate.applied, fate.stack_growth);
+            let (function, applied, stack_growth) = (self.name(number), fate.applied, fate.stack_growth);
             self.report.remarks.push(Remark {
                 function,
                 file,

@@ -12,6 +12,8 @@ use crate::Pass;
 pub struct Report {
     /// One for each loop, if [`Options::remarks`](crate::Options::remarks) is set.
     pub remarks: Vec<Remark>,
+    /// The vectorizer's plans, if [`Options::print_plans`](crate::Options::print_plans) is set.
+    pub plans: String,
     /// Faults in the input, and rewrites that the verifier refused.
     pub warnings: Vec<(Place, String)>,
     /// Hints that cannot be understood.
@@ -147,6 +149,38 @@ pub enum Reason {
     TooManyPaths,
     #[error("the code after it does not repeat its body for the remaining elements")]
     TailDiffers,
+    #[error("it may be start-up code or an interrupt handler")]
+    StartUp,
+    #[error("it uses a constant address, which may be a device's")]
+    Device,
+    #[error("it writes or copies one address on every trip, as it would a device's")]
+    OnePlace,
+    #[error("it can leave before its count runs out")]
+    EarlyExit,
+    #[error("it is too large")]
+    TooLarge,
+    #[error("it neither stores nor sums")]
+    NoResult,
+    #[error("each trip needs the last one's {0}")]
+    Carried(String),
+    #[error("it reads or overwrites what it stored {0} trips earlier")]
+    Dependence(u32),
+    #[error("an address has no known bounds")]
+    UnboundedAddress,
+    #[error("it needs too many checks for overlap")]
+    TooManyChecks,
+    #[error("the checks before the vector loop would never pass")]
+    NeverTaken,
+    #[error("there is no vector form of `{0}`")]
+    NoLaneForm(String),
+    #[error("its values do not fit lanes of one width")]
+    TooWide,
+    #[error("its float results would change, which needs --fast-math")]
+    NeedsFastMath,
+    #[error("there are not enough free registers")]
+    Registers,
+    #[error("no plan has the width and interleave count that the hint asks for")]
+    HintUnmet,
     #[error("the verifier refused the result")]
     Unverified,
     #[error("nothing in it can be improved")]

@@ -30,6 +30,7 @@ pub struct Fate {
 pub struct Log {
     pub fates: Vec<Fate>,
     headers: HashMap<BlockId, usize>,
+    pub plans: String,
     /// Passes that are off for this function alone.
     pub withheld: &'static [Pass],
     /// Rewrites that a pass's own check refused.
@@ -80,6 +81,7 @@ impl Log {
 pub struct Session<'e, 'p, 'a> {
     pub env: &'e Env<'p, 'a>,
     pub function: Function,
+    pub name: String,
     pub hints: &'e Hints,
     pub log: Log,
     pub changed: bool,
@@ -87,7 +89,7 @@ pub struct Session<'e, 'p, 'a> {
 }
 
 impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
-    pub fn new(env: &'e Env<'p, 'a>, function: Function, structure: Structure, hints: &'e Hints) -> Self {
+    pub fn new(env: &'e Env<'p, 'a>, function: Function, structure: Structure, name: String, hints: &'e Hints) -> Self {
         let mut log = Log::default();
         let mut headers: Vec<BlockId> = structure
             .loops
@@ -105,7 +107,7 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
                 stack_growth: 0,
             });
         }
-        Self { env, function, hints, log, changed: false, structure }
+        Self { env, function, name, hints, log, changed: false, structure }
     }
 
     /// Fixes delay loops in place, and gives the other loops preheaders.

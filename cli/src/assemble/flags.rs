@@ -2,7 +2,7 @@
 
 use std::{env, ffi::OsString, path::PathBuf, str::FromStr, vec};
 
-use lathe_driver::{Level, Options, Target, Warnings};
+use lathe_driver::{Level, Options, PlanFormat, Target, Warnings};
 
 use crate::failure::Failure;
 
@@ -17,6 +17,7 @@ Without a file, or with -, the source is standard input.
   -O0, -O1, -O2           Assemble only; add hardware loops, tail predication and vsetvli placement; also vectorize
   --fast-math             Let -O2 reorder and fuse float operations
   --remarks[=text|json]   Say what was done to each loop, or why nothing was
+  --print-plans[=text|dot]  Show the vectorizer's plans and their costs
   --only GLOB             Rewrite only these functions
   --skip GLOB             Leave these functions alone
   --disable PASS          Do not run this pass
@@ -114,7 +115,7 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
     let mut words = Words { rest: arguments.into_iter(), flag: String::new(), attached: None };
     let (mut target, mut machine_flags, mut settings) = (None::<Target>, Vec::new(), Vec::new());
     let (mut inputs, mut output, mut include_directories, mut dependencies) = (Vec::new(), None, Vec::new(), None);
-    let (mut remarks, mut announces_version) = (None, false);
+    let (mut remarks, mut plans, mut announces_version) = (None, None, false);
     while let Some(argument) = words.rest.next() {
         let word = argument.to_string_lossy().into_owned();
         if !word.starts_with('-') || word == "-" || word == "--" {
@@ -140,6 +141,13 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
                     None | Some("text") => RemarkFormat::Text,
                     Some("json") => RemarkFormat::Json,
                     Some(other) => return Err(Failure::Usage(format!("remarks come as text or json, not `{other}`"))),
+                });
+            }
+            "--print-plans" => {
+                plans = Some(match words.attached.take().as_deref() {
+                    None | Some("text") => PlanFormat::Text,
+                    Some("dot") => PlanFormat::Dot,
+                    Some(other) => return Err(Failure::Usage(format!("plans come as text or dot, not `{other}`"))),
                 });
             }
             _ if let Some(setting) = setting(&mut words)? => settings.push(setting),
@@ -168,7 +176,7 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
     options.level = level;
     options.directory = env::current_dir().unwrap_or_default().display().to_string();
     settings.into_iter().for_each(|setting| setting(&mut options));
-    options.remarks = remarks.is_some();
+    (options.remarks, options.print_plans) = (remarks.is_some(), plans);
     options.check().map_err(|error| Failure::Usage(error.message))?;
     Ok(Request::Translate(Box::new(Call { options, inputs, output, include_directories, dependencies, remarks })))
 }

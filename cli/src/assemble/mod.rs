@@ -54,6 +54,7 @@ fn run(tool: &Tool, arguments: Vec<OsString>) -> Result<(), Failure> {
     let mut includes = SearchPath::new(&call.include_directories, call.inputs.first());
     let translation = (tool.translate)(&name, &source, &call.options, &mut includes);
     report(&translation.diagnostics);
+    _ = io::stderr().write_all(translation.plans.as_bytes());
     if let Some(format) = call.remarks.filter(|_| translation.output.is_some()) {
         _ = io::stderr().write_all(remarks::render(&translation.remarks, format).as_bytes());
     }

@@ -88,6 +88,10 @@ impl Cfg {
         if let [only] = self.predecessors(block) { Some(*only) } else { None }
     }
 
+    pub fn is_reached(&self, block: BlockId) -> bool {
+        self.rank(block) != UNREACHED
+    }
+
     /// The block's place in [`Self::order`].
     pub fn rank(&self, block: BlockId) -> u32 {
         self.rank[block.index()]

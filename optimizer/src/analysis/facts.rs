@@ -103,7 +103,12 @@ impl Facts {
                 } else {
                     i128::min
                 };
-                let (a, b) = (inner(a).bounds(signed), inner(b).bounds(signed));
+                let is_magnitude = operation == Operation::MaxSigned && graph.are_opposite(a, b);
+                let (mut a, b) = (inner(a).bounds(signed), inner(b).bounds(signed));
+                // Only the least number is its own negation.
+                if is_magnitude && a.0 > -(1 << (graph.bits - 1)) {
+                    a.0 = a.0.max(0);
+                }
                 between((pick(a.0, b.0), pick(a.1, b.1)))
             }
             _ => match extension(graph, value) {

@@ -183,6 +183,17 @@ impl Graph {
         self.nodes[value.0 as usize].1.home.1
     }
 
+    pub fn ranked_home(&self, value: Value) -> (u32, BlockId) {
+        self.nodes[value.0 as usize].1.home
+    }
+
+    /// Whether `a + b` is zero.
+    pub fn are_opposite(&self, a: Value, b: Value) -> bool {
+        let (a, b) = (self.linear(a), self.linear(b));
+        let negated = b.terms.iter().map(|&(term, multiple)| (term, self.wrap(multiple.wrapping_neg())));
+        a.constant == self.wrap(b.constant.wrapping_neg()) && negated.eq(a.terms.iter().copied())
+    }
+
     pub fn linear(&self, value: Value) -> Linear {
         match self[value] {
             Node::Constant(constant) => Linear { constant, ..Linear::default() },

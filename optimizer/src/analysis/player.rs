@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use lathe_assembler::Kind;
 use lathe_isa::{Condition, Guard, Machine, Operation, Unit, Units, Value};
 
-use super::graph::{Graph, NO_INPUT, Node};
+use super::{graph::{Graph, NO_INPUT, Node}, loops::{LoopId, Loops}};
 use crate::{
     env::Env,
     function::{At, BlockId, Function, Op},
@@ -44,6 +44,8 @@ pub struct Player<'s, 'p, 'a> {
     /// The value of each unit that the instruction reads.
     pub inputs: &'s [(Unit, Value)],
     pub outcome: &'s mut Outcome,
+    /// A loop in which a load from an invariant address is taken to be invariant itself.
+    pub steady: Option<(&'s Loops, LoopId)>,
 }
 
 impl Player<'_, '_, '_> {
@@ -147,6 +149,8 @@ impl Machine for Playing<'_, '_, '_, '_> {
         if let Some(literal) = literal {
             return self.constant(literal);
         }
+        let is_steady = self.player.steady.is_some_and(|(loops, id)| !loops.contains(id, self.player.graph.home(address)));
+        let home = if is_steady && self.op.guard() == Guard::Always { self.player.graph.ranked_home(address) } else { home };
         let value = self.player.graph.leaf(Node::Load(at, address, bytes), home, bytes.saturating_mul(8));
         self.player.outcome.accesses.push(MemoryAccess { address, bytes, is_store: false, value: Some(value) });
         value

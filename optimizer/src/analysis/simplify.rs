@@ -240,8 +240,9 @@ impl Graph {
         {
             return Some(self.with(operation, inner, first + i64::from(amount)));
         }
+        let (value, bits, _) = extension(self, value).filter(|&(_, bits, extends_sign)| extends_sign == signed && bits > amount).unwrap_or((value, self.bits, signed));
         let quotient = self.divide_exactly(value, 1i64.checked_shl(amount.into()).filter(|&divisor| divisor > 0)?)?;
-        Some(self.extend(quotient, self.bits - amount, signed))
+        Some(self.extend(quotient, bits - amount, signed))
     }
 
     /// One if `flags` satisfy `condition`, otherwise zero.
@@ -286,23 +287,27 @@ impl Graph {
         (if holds { relation } else { relation.inverse() }, a, b)
     }
 
-    /// Rebuilds a value from the bottom up, letting `replace` change each node. Looks only `depth` deep.
-    pub fn rewrite(&mut self, value: Value, depth: u8, replace: &mut dyn FnMut(&mut Self, Value) -> Value) -> Value {
-        let mut inner =
-            |graph: &mut Self, input| if input == NO_INPUT { input } else { graph.rewrite(input, depth - 1, replace) };
-        let rebuilt = match self[value].clone() {
-            _ if depth == 0 => value,
-            Node::Sum(sum) => sum.terms.iter().fold(self.constant(sum.constant), |total, &(term, multiple)| {
-                let term = inner(self, term);
+    /// The same operation on other inputs, which are in the order of [`Node::inputs`].
+    pub fn with_inputs(&mut self, value: Value, inputs: &[Value]) -> Value {
+        match self[value].clone() {
+            Node::Sum(sum) => sum.terms.iter().zip(inputs).fold(self.constant(sum.constant), |total, (&(_, multiple), &term)| {
                 let term = self.scale(term, multiple);
                 self.add(total, term)
             }),
-            Node::Apply(operation, inputs) => {
-                let inputs = inputs.map(|input| inner(self, input));
-                self.apply(operation, &inputs)
-            }
+            Node::Apply(operation, _) => self.apply(operation, inputs),
+            Node::Test(condition, _) => self.test(condition, inputs[0]),
             _ => value,
-        };
+        }
+    }
+
+    /// Rebuilds a value from the bottom up, letting `replace` change each node. Looks only `depth` deep.
+    pub fn rewrite(&mut self, value: Value, depth: u8, replace: &mut dyn FnMut(&mut Self, Value) -> Value) -> Value {
+        let node = self[value].clone();
+        if depth == 0 || matches!(node, Node::Token(..)) {
+            return replace(self, value);
+        }
+        let inputs: heapless::Vec<Value, 5> = node.inputs().map(|input| self.rewrite(input, depth - 1, replace)).collect();
+        let rebuilt = self.with_inputs(value, &inputs);
         replace(self, rebuilt)
     }
 }

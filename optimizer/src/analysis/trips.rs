@@ -95,6 +95,15 @@ impl Study<'_, '_, '_> {
         endless
     }
 
+    /// `(x & mask) + 1` as `(x + 1) & mask`, which is shorter, if they differ only where the loop is endless.
+    pub fn without_whole_period(&mut self, id: LoopId, trips: Value) -> Value {
+        let (endless, graph) = (self.endless(id), &mut self.values.graph);
+        let steps = graph.offset(trips, -1);
+        let Some((inner, bits, false)) = extension(graph, steps).filter(|&(inner, bits, _)| 1 << bits >= endless.from && graph.linear(inner).constant == -1) else { return trips };
+        let tests = graph.offset(inner, 1);
+        graph.extend(tests, bits, false)
+    }
+
     fn count_exit(&mut self, id: LoopId, exit: BlockId, stay: BlockId, facts: &Facts) -> Result<Value, Reason> {
         let (relation, a, b) = self.relation_on_edge(exit, stay).ok_or(Reason::NoComparison)?;
         let (relation, counter, limit) =

@@ -10,6 +10,7 @@ use lathe_isa::{Unit, Units, Value};
 use super::{
     cfg::Cfg,
     graph::{Graph, Node},
+    loops::Loops,
     player::{MemoryAccess, Outcome, Player},
 };
 use crate::{
@@ -42,6 +43,7 @@ pub struct Values<'s, 'p, 'a> {
     env: &'s Env<'p, 'a>,
     function: &'s Function,
     cfg: &'s Cfg,
+    loops: Option<&'s Loops>,
     blocks: Vec<BlockState>,
     records: Vec<Record>,
     inputs: Vec<(Unit, Value)>,
@@ -57,13 +59,16 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
             graph,
             env,
             function,
-            cfg,
-            blocks,
-            records,
+            cfg, loops: None, blocks, records,
             inputs,
             outcome: Outcome::default(),
             entries: HashMap::new(),
         }
+    }
+
+    /// Takes loads from invariant addresses in innermost loops to be invariant. The caller must check that at run time.
+    pub fn assume_steady_loads(&mut self, loops: &'s Loops) {
+        self.loops = Some(loops);
     }
 
     /// A unit needs a phi where it is defined between a join's dominator and one of its predecessors.
@@ -109,6 +114,8 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
         let (env, function) = (self.env, self.function);
         self.blocks[block.index()].records = Some(self.records.len() as u32);
         self.records.push(self.mark());
+        let steady = self.loops.and_then(|loops| Some((loops, loops.innermost(block)?)));
+        let steady = steady.filter(|&(loops, id)| loops[id].height == 0 && loops.on_every_trip(self.cfg, id, block));
         let mut writer = [None; Unit::COUNT];
         for (at, op) in function.positions(block) {
             if op.is_call() {
@@ -123,7 +130,7 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
                     self.inputs.push((unit, value));
                 }
                 let (graph, inputs, outcome) = (&mut self.graph, &self.inputs[first..], &mut self.outcome);
-                Player { env, function, graph, at, rank: self.cfg.rank(block), inputs, outcome }.play(op);
+                Player { env, function, graph, at, rank: self.cfg.rank(block), inputs, outcome, steady }.play(op);
                 op.writes().iter().for_each(|unit| writer[usize::from(unit.0)] = Some(at.index));
             }
             self.records.push(self.mark());

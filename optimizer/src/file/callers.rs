@@ -89,7 +89,7 @@ impl Callers {
             for (callee, fate) in calls {
                 let read = fate.read | (fate.at_call & handed_on) | (fate.at_return & read_after);
                 let needed = (fate.at_call & env.convention.arguments)
-                    | (fate.at_return & (needed_after | env.convention.results));
+                    | (fate.at_return & (needed_after | (env.convention.results - env.backend.never_passed_back())));
                 let summary = &mut self.0[callee];
                 if !(read - summary.read_after).is_empty() || !(needed - summary.needed_after).is_empty() {
                     summary.read_after |= read;
@@ -107,6 +107,7 @@ impl Callers {
         let written: Units = function.ops().map(Op::writes).collect();
         let bare = Liveness::of(function, cfg).live_in(BlockId::ENTRY);
         let (not_returned, not_passed) = env.backend.temporaries(function, written, bare);
+        let not_returned = not_returned | (env.backend.never_passed_back() - written - bare);
         let summary = &self.0[number];
         let falls_out = |block: &BlockId| function[*block].leave == Leave::Unknown && !function[*block].ends_in_call();
         let has_side_door = function.has_foreign_entry || cfg.order.iter().any(falls_out);

@@ -23,7 +23,8 @@ pub enum Position {
 
 #[derive(Clone)]
 enum Restructure {
-    Add { ops: Vec<Op>, position: Position, like: At },
+    Add { ops: Vec<Op>, position: Position, like: Option<At> },
+    Return(BlockId),
     Successors { block: BlockId, taken: Option<BlockId>, next: Option<BlockId> },
     Redirect { from: BlockId, old: BlockId, new: BlockId },
     Move { block: BlockId, position: Position },
@@ -58,9 +59,23 @@ impl Edits {
 
     /// Adds a block without successors, whose instructions have the source line and frame of `like`.
     pub fn add_block(&mut self, ops: Vec<Op>, position: Position, like: At) -> BlockId {
+        self.add(ops, position, Some(like))
+    }
+
+    /// Adds a block whose instructions have their sites already.
+    pub fn add_sited_block(&mut self, ops: Vec<Op>, position: Position) -> BlockId {
+        self.add(ops, position, None)
+    }
+
+    fn add(&mut self, ops: Vec<Op>, position: Position, like: Option<At>) -> BlockId {
         self.structure.push(Restructure::Add { ops, position, like });
         self.blocks += 1;
         BlockId(self.blocks - 1)
+    }
+
+    /// Says that a new block ends in a return.
+    pub fn set_return(&mut self, block: BlockId) {
+        self.structure.push(Restructure::Return(block));
     }
 
     pub fn set_successors(&mut self, block: BlockId, taken: Option<BlockId>, next: Option<BlockId>) {
@@ -93,7 +108,7 @@ impl Edits {
 
     pub fn apply(mut self, env: &Env, function: &mut Function) {
         let sites: Vec<Option<Site>> = (self.structure.iter())
-            .map(|change| if let Restructure::Add { like, .. } = change { function.site_at(*like) } else { None })
+            .map(|change| if let Restructure::Add { like, .. } = change { function.site_at((*like)?) } else { None })
             .collect();
         self.changes.sort_by_key(|&(at, change)| (at, matches!(change, Change::Replace(_))));
         for changes in self.changes.chunk_by(|a, b| a.0.block == b.0.block) {
@@ -113,6 +128,7 @@ impl Edits {
                     let Block { taken, next, .. } = &mut function[from];
                     [taken, next].into_iter().filter(|edge| **edge == Some(old)).for_each(|edge| *edge = Some(new));
                 }
+                Restructure::Return(block) => function[block].leave = Leave::Return,
                 Restructure::Move { block, position } => function.move_ops(block, position),
                 Restructure::KeepOrder { block, landing } => {
                     function[block].ops.last_mut().into_iter().for_each(|branch| branch.fixed = true);

@@ -25,6 +25,10 @@ pub struct Bench {
     pub held: Vec<(Unit, Value)>,
     /// The registers and flags that may be overwritten.
     pub free: Units,
+    /// Loads that may be made again.
+    pub loads: Vec<Value>,
+    /// Values that are still to be computed, whose ingredients are overwritten last.
+    pub wanted: Vec<Value>,
 }
 
 impl Bench {
@@ -47,13 +51,14 @@ impl Bench {
     /// A free general register, if possible one whose value is of no use.
     pub fn scratch(&self, study: &Study, avoid: Units) -> Option<Unit> {
         let free = (self.free & study.env.convention.general) - study.env.backend.awkward() - avoid;
-        let useful = |unit: &Unit| {
-            self.held
-                .iter()
-                .any(|&(known, value)| known == *unit && !matches!(study.values.graph[value], Node::Phi(..)))
-        };
+        let useful = |unit: &Unit| self.held.iter().any(|&(known, value)| known == *unit && self.is_ingredient(study, value));
         let is_held = |unit: &Unit| self.held.iter().any(|(known, _)| known == unit);
-        free.iter().min_by_key(|unit| (is_held(unit), useful(unit)))
+        free.iter().min_by_key(|unit| (useful(unit), is_held(unit)))
+    }
+
+    fn is_ingredient(&self, study: &Study, value: Value) -> bool {
+        let (graph, terms) = (&study.values.graph, study.values.graph.linear(value).terms);
+        self.wanted.iter().any(|&wanted| graph.search(wanted, &|node| terms.iter().any(|&(term, _)| term == node)).is_some())
     }
 
     /// Gets a value into some register: one that has it, or else `preferred`, or else a free one.
@@ -108,12 +113,30 @@ impl Bench {
         {
             return Some(());
         }
-        self.combine_held(study, value, to, true)
+        self.attempt(|bench| bench.combine_held(study, value, to, true)).or_else(|| {
+            // An end pointer may be all that is left of a small count.
+            let room = study.values.graph.possible(value).leading_zeros() - (64 - u32::from(env.word_bits));
+            (1..=room.min(3)).find_map(|amount| {
+                let multiple = study.values.graph.scale(value, 1 << amount);
+                self.attempt(|bench| {
+                    bench.combine_held(study, multiple, to, true)?;
+                    bench.define(env.backend.compute(env, Operation::ShiftRightUnsigned, to, to, Second::Constant(amount.into())), to, value)
+                })
+            })
+        })
     }
 
     fn by_shape(&mut self, study: &mut Study, value: Value, to: Unit, busy: Units, depth: u8) -> Option<()> {
         match study.values.graph[value].clone() {
             Node::Sum(sum) => self.sum(study, sum, value, to, busy, depth),
+            Node::Load(_, address, bytes) if self.loads.contains(&value) => {
+                let graph = &mut study.values.graph;
+                let near = self.held.iter().filter_map(|&(_, held)| graph.distance(address, held)).min_by_key(|offset| offset.unsigned_abs());
+                let offset = near.unwrap_or(graph.linear(address).constant);
+                let base = graph.offset(address, offset.wrapping_neg());
+                let base = self.operand(study, base, Some(to), busy, depth)?;
+                self.define(study.env.backend.load(study.env, to, base, offset, bytes), to, value)
+            }
             Node::Apply(Operation::Select, [condition, chosen, other]) => {
                 let (relation, a, b) = study.values.graph.relation(condition, false);
                 let a = self.operand(study, a, None, busy | to, depth).filter(|&a| a != to)?;
@@ -135,11 +158,16 @@ impl Bench {
             Node::Apply(operation, [a, b, _]) => {
                 self.attempt(|bench| bench.binary(study, (operation, a, b), value, to, busy, depth)).or_else(|| {
                     // Only a multiple of the value may be at hand, as an end pointer holds four times a count.
-                    let (inner, bits, _) = extension(&study.values.graph, value).filter(|&(_, _, signed)| !signed)?;
+                    let (inner, bits, signed) = extension(&study.values.graph, value)?;
                     let amount = study.env.word_bits - bits;
                     let (multiple, amount) =
                         (study.values.graph.scale(inner, 1 << amount), study.values.graph.constant(amount.into()));
-                    self.binary(study, (Operation::ShiftRightUnsigned, multiple, amount), value, to, busy, depth)
+                    if self.holder(multiple).is_none() && let Some(from) = self.operand(study, inner, Some(to), busy, depth) {
+    let raised = study.env.backend.compute(study.env, Operation::ShiftLeft, to, from, Second::Constant((study.env.word_bits - bits).into()));
+    self.define(raised, to, multiple)?;
+}
+let shift = if signed { Operation::ShiftRightSigned } else { Operation::ShiftRightUnsigned };
+self.binary(study, (shift, multiple, amount), value, to, busy, depth)
                 })
             }
             _ => None,
@@ -175,6 +203,8 @@ impl Bench {
             .as_constant(b)
             .and_then(|b| env.backend.compute(env, operation, to, a, Second::Constant(b)));
         let op = direct.or_else(|| {
+            // Two shifts clear high bits as quickly as a mask is made, and need no register for it.
+            study.values.graph.as_constant(b).is_none_or(|mask| operation != Operation::And || mask < 1 << 11 || mask & mask.wrapping_add(1) != 0).then_some(())?;
             let b = self.operand(study, b, Some(to), busy | a, depth)?;
             env.backend.compute(env, operation, to, a, Second::Register(b))
         });
@@ -208,9 +238,7 @@ impl Bench {
             [(term, multiple)] if multiple > 0 && multiple.count_ones() == 1 => {
                 (Operation::ShiftLeft, term, graph.constant(multiple.ilog2().into()))
             }
-            [(term, multiple)] if multiple < 0 => {
-                (Operation::Subtract, graph.constant(0), graph.scale(term, multiple.checked_neg()?))
-            }
+            [(term, multiple)] if multiple < 0 => (Operation::Multiply, graph.scale(term, multiple.checked_neg()?), graph.constant(-1)),
             [(term, multiple)] => (Operation::Multiply, term, graph.constant(multiple)),
             _ => {
                 let &(term, multiple) = sum.terms.iter().min_by_key(|(_, multiple)| *multiple)?;

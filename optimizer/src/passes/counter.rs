@@ -192,6 +192,7 @@ impl Request<'_> {
     ) -> Option<Plan> {
         let (env, counter) = (study.env, self.hardware.counter);
         let mut bench = draft.bench(study);
+        bench.wanted.extend(finals.iter().map(|&(_, value)| value).chain([self.count.trips]));
         let (mut shelter, mut restore, mut unsheltered) = (Shelter::default(), Vec::new(), 0);
         if let Refuge::Pushed(victim) = refuge {
             let (push, pop) = env.backend.push_and_pop(env, victim)?;

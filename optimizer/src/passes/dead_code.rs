@@ -7,6 +7,10 @@ use crate::{
 
 pub fn plan(study: &Study, edits: &mut Edits) {
     let function = study.function;
+    for id in function.ids().filter(|&id| !study.cfg.is_reached(id) && !function[id].ops.is_empty()) {
+        function.positions(id).for_each(|(at, _)| edits.set(at, None));
+        edits.set_successors(id, None, None);
+    }
     for &id in &study.cfg.order {
         let mut live = study.liveness.live_out(function, id);
         if is_idle_branch(study, id) {

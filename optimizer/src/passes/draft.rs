@@ -136,7 +136,7 @@ impl Draft {
         }
         // What the loop keeps anyway is the cheapest to use.
         held.sort_by_key(|&(unit, _)| !self.needs(study).contains(unit));
-        Bench { ops: Vec::new(), held, free: !self.needs(study) }
+        Bench { held, free: !self.needs(study), ..Bench::default() }
     }
 
     /// How many instructions are gone from `blocks`.

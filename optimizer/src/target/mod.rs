@@ -92,6 +92,26 @@ pub trait Backend: Sync {
     /// One instruction that leaves the flags alone.
     fn compute(&self, env: &Env, operation: Operation, to: Unit, first: Unit, second: Second) -> Option<Op>;
 
+    /// Loads `bytes` and extends them with zeros.
+    fn load(&self, env: &Env, to: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op>;
+    /// Branches if a relation holds, and may change the flags in `free`.
+    fn branch_if(&self, env: &Env, test: (Condition, Unit, Second), free: Units) -> Option<Vec<Op>>;
+
+    /// The same for a test of whether any bit of `mask` is set, where that is shorter than masking first.
+    fn branch_if_any(&self, _: &Env, _tested: Unit, _mask: i64, _free: Units) -> Option<Vec<Op>> {
+        None
+    }
+
+    /// Whether a scalar float access faults at a misaligned address.
+    fn floats_must_be_aligned(&self) -> bool {
+        false
+    }
+
+    /// Result registers that a function is never taken to hand back untouched.
+    fn never_passed_back(&self) -> Units {
+        Units::NONE
+    }
+
     /// Sets `to` to `value` if a relation holds, and may change the flags in `free`.
     fn move_if(
         &self,

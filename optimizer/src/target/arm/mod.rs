@@ -6,6 +6,7 @@ mod lanes;
 mod masks;
 mod schedule;
 mod tail;
+mod vector;
 mod while_loop;
 mod write_back;
 
@@ -26,6 +27,7 @@ use crate::{
     function::{Function, Op},
     passes,
     session::Session,
+ vectorize,
 };
 
 const LOOPS: HardwareLoops =
@@ -35,6 +37,7 @@ pub struct Arm;
 
 impl Backend for Arm {
     fn optimize(&self, session: &mut Session) {
+        vectorize::run(session, session.env.has(feature::MVE).then_some(&vector::Helium));
         let has_vectors = session.function.ops().any(Op::is_vector);
         if has_vectors {
             session.run(masks::drop_round_trips);
@@ -93,10 +96,13 @@ impl Backend for Arm {
             (Operation::And, Second::Constant(mask @ 0x100..)) if mask & (mask + 1) == 0 => {
                 return op!(env, "ubfx {to}, {a}, #0, #{}", mask.count_ones());
             }
+            (Operation::Multiply, Second::Constant(-1)) => return op!(env, "rsb {to}, {a}, #0"),
             (Operation::SignExtend(bits), _) => return op!(env, "sbfx {to}, {a}, #0, #{bits}"),
             (Operation::Add, _) => "add",
             (Operation::Subtract, _) => "sub",
             (Operation::And, _) => "and",
+(Operation::Or, _) => "orr",
+(Operation::Xor, _) => "eor",
             (Operation::Multiply, Second::Register(_)) => "mul",
             (Operation::ShiftLeft, Second::Constant(_)) => "lsl",
             (Operation::ShiftRightUnsigned, Second::Constant(_)) => "lsr",
@@ -116,6 +122,28 @@ impl Backend for Arm {
     ) -> Option<Vec<Op>> {
         let compare = op!(env, "cmp {}, {}", env.name(a), b.text(env, "#")).filter(|_| (FLAGS - free).is_empty());
         [compare, op!(env, "mov{} {}, {}", relation.name(), env.name(to), value.text(env, "#"))].into_iter().collect()
+    }
+
+    fn load(&self, env: &Env, to: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
+        op!(env, "ldr{} {}, [{}, #{offset}]", ["b", "h", ""].get(usize::from(bytes / 2))?, env.name(to), env.name(base))
+    }
+
+    fn branch_if(&self, env: &Env, (relation, a, b): (Condition, Unit, Second), free: Units) -> Option<Vec<Op>> {
+        let compare = op!(env, "cmp {}, {}", env.name(a), b.text(env, "#")).filter(|_| (FLAGS - free).is_empty());
+        [compare, op!(env, "b{} {}", relation.name(), env.anywhere)].into_iter().collect()
+    }
+
+    fn branch_if_any(&self, env: &Env, tested: Unit, mask: i64, free: Units) -> Option<Vec<Op>> {
+        [op!(env, "tst {}, #{mask}", env.name(tested)).filter(|_| (FLAGS - free).is_empty()), op!(env, "bne {}", env.anywhere)].into_iter().collect()
+    }
+
+    fn floats_must_be_aligned(&self) -> bool {
+        true
+    }
+
+    /// That would take a structure of three or four vectors that goes in and comes out unchanged.
+    fn never_passed_back(&self) -> Units {
+        q(2).units() | q(3)
     }
 
     fn push_and_pop(&self, env: &Env, unit: Unit) -> Option<(Op, Op)> {
@@ -141,9 +169,10 @@ impl Backend for Arm {
         let scalar: Units = function.ops().filter(|op| op.effects.lanes == Lanes::Scalar).map(Op::writes).collect();
         let above_gap =
             (0..4).skip_while(|&number| written.meets(q(number).units())).skip(1).map(|number| q(number).units());
-        let vectors: Units =
-            above_gap.filter(|&vector| written.meets(vector) && !(scalar | read_on_entry).meets(vector)).collect();
-        (vectors | Units::run(Unit(2), 2), vectors)
+        let overwritten = above_gap.filter(|&vector| written.meets(vector) && !read_on_entry.meets(vector));
+        // Scalar floats are passed in any of the four, and returned in the first two.
+        let vectors: Units = overwritten.clone().filter(|&vector| !scalar.meets(vector)).collect();
+        (vectors | (overwritten.collect::<Units>() & self.never_passed_back()) | Units::run(Unit(2), 2), vectors)
     }
 
     fn is_named_by_label(&self, _: &Env, op: &Op) -> bool {

@@ -2,22 +2,26 @@
 
 mod vsetvli;
 
+mod vector;
+
 use alloc::vec::Vec;
 
-use lathe_isa::{Condition, Flow, Operation, Origin, Unit};
+use lathe_isa::{Condition, Flow, Operation, Origin, Unit, Units, riscv::{feature, unit::{V0, VL, VTYPE}}};
 
 use super::{Backend, Second};
 use crate::{
     analysis::probe::branch_test,
     env::{Env, op},
-    function::Op,
+    function::{Function, Op},
     session::Session,
+ vectorize,
 };
 
 pub struct RiscV;
 
 impl Backend for RiscV {
     fn optimize(&self, session: &mut Session) {
+        vectorize::run(session, session.env.has(feature::V).then_some(&vector::Rvv));
         session.repeat(vsetvli::plan);
     }
 
@@ -48,6 +52,7 @@ impl Backend for RiscV {
         };
         let mnemonic = match operation {
             Operation::SignExtend(32) => return op!(env, "addiw {to}, {a}, 0"),
+            Operation::Multiply if matches!(second, Second::Constant(-1)) => return op!(env, "neg {to}, {a}"),
             Operation::Add => "add",
             Operation::Subtract => "sub",
             Operation::Multiply => "mul",
@@ -60,6 +65,30 @@ impl Backend for RiscV {
             _ => return None,
         };
         op!(env, "{mnemonic}{immediate} {to}, {a}, {b}")
+    }
+
+    fn load(&self, env: &Env, to: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
+        let (size, unsigned) = (['b', 'h', 'w', 'd'].get(bytes.ilog2() as usize)?, if bytes * 8 < env.word_bits { "u" } else { "" });
+        op!(env, "l{size}{unsigned} {}, {offset}({})", env.name(to), env.name(base))
+    }
+
+    fn branch_if(&self, env: &Env, (relation, a, b): (Condition, Unit, Second), _: Units) -> Option<Vec<Op>> {
+        let b = match b {
+            Second::Register(b) => b,
+            Second::Constant(0) => Unit(0),
+            _ => return None,
+        };
+        Some([branch_if(env, relation, a, b)?].into())
+    }
+
+    /// Only a function with vector code takes, hands on or returns vectors.
+    fn temporaries(&self, function: &Function, _: Units, _: Units) -> (Units, Units) {
+        let unused = if function.ops().any(Op::is_vector) { Units::NONE } else { self.never_passed_back() };
+        (unused, unused)
+    }
+
+    fn never_passed_back(&self) -> Units {
+        Units::run(V0, 32) | VL | VTYPE
     }
 
     /// `%pcrel_lo` names its `auipc` by a label.

@@ -1,5 +1,7 @@
 //! POWER: loops that count in CTR.
 
+mod vector;
+
 use alloc::vec::Vec;
 
 use lathe_isa::{
@@ -14,12 +16,15 @@ use crate::{
     function::Op,
     passes,
     session::Session,
+ vectorize,
 };
 
 pub struct Power;
 
 impl Backend for Power {
     fn optimize(&self, session: &mut Session) {
+        let has_vectors = session.env.word_bits == 64 && op!(session.env, "lxvl 32,3,4").is_some();
+        vectorize::run(session, has_vectors.then_some(&vector::Vsx));
         passes::hardware_loop::run(session);
     }
 
@@ -55,9 +60,11 @@ impl Backend for Power {
         match (operation, second) {
             // `addi` reads register 0 as zero.
             (Operation::Add, Second::Constant(b)) if a != 0 => op!(env, "addi {to},{a},{}", i16::try_from(b).ok()?),
+            (Operation::Multiply, Second::Constant(-1)) => op!(env, "neg {to},{a}"),
             (Operation::Multiply, Second::Constant(b)) => op!(env, "mulli {to},{a},{}", i16::try_from(b).ok()?),
             (Operation::ShiftLeft, Second::Constant(b)) => op!(env, "sl{size}i {to},{a},{b}"),
             (Operation::ShiftRightUnsigned, Second::Constant(b)) => op!(env, "sr{size}i {to},{a},{b}"),
+            (Operation::And, Second::Constant(b)) if b < 0 && b.wrapping_neg().count_ones() == 1 => op!(env, "clrr{size}i {to},{a},{}", b.trailing_zeros()),
             (Operation::And, Second::Constant(b)) if b > 0 && b & b.wrapping_add(1) == 0 => {
                 op!(env, "clrl{size}i {to},{a},{}", u32::from(env.word_bits) - b.count_ones())
             }
@@ -70,6 +77,23 @@ impl Backend for Power {
             (Operation::Multiply, Second::Register(b)) => op!(env, "mull{size} {to},{a},{}", b.0),
             _ => None,
         }
+    }
+
+    fn load(&self, env: &Env, to: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
+        op!(env, "l{} {},{offset}({})", ["bz", "hz", "wz", "d"].get(bytes.ilog2() as usize).filter(|_| base.0 != 0)?, to.0, base.0)
+    }
+
+    fn branch_if(&self, env: &Env, (relation, a, b): (Condition, Unit, Second), free: Units) -> Option<Vec<Op>> {
+        use Condition::{Ge, Gt, Hi, Hs, Le, Lo, Ls, Lt};
+        let field = (free & env.convention.flags).iter().next()?.0.checked_sub(CR0.0).filter(|&field| field < 8)?;
+        let unsigned = [(Lo, Lt), (Ls, Le), (Hi, Gt), (Hs, Ge)].into_iter().find(|pair| pair.0 == relation);
+        let (logical, size) = (if unsigned.is_some() { "l" } else { "" }, if env.word_bits == 64 { 'd' } else { 'w' });
+        let compare = match b {
+            Second::Register(b) => op!(env, "cmp{logical}{size} {field},{},{}", a.0, b.0),
+            Second::Constant(b @ 0..0x8000) => op!(env, "cmp{logical}{size}i {field},{},{b}", a.0),
+            _ => None,
+        };
+        [compare, op!(env, "b{} {field},{}", unsigned.map_or(relation, |pair| pair.1).name(), env.anywhere)].into_iter().collect()
     }
 
     fn awkward(&self) -> Units {

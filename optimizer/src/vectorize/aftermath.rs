@@ -1,0 +1,80 @@
+//! What the code just after a loop does with its totals, which may be less than the registers suggest.
+
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+use lathe_isa::{Guard, Operation, Unit, Units, Value};
+
+use super::{body::Registers, kernel::Kernel};
+use crate::{
+    analysis::{
+        Study,
+        graph::{Graph, NO_INPUT, Node},
+    },
+    function::BlockId,
+};
+
+/// How many blocks are followed.
+const REACH: usize = 3;
+const TOTAL: u32 = 1 << 19;
+
+/// Everything that can be seen of running the straight code from `exit` with these values in some registers.
+fn observe(study: &mut Study, exit: BlockId, values: &[(Unit, Value)]) -> Vec<Value> {
+    let (function, mut registers, mut seen) = (study.function, Registers::default(), Vec::new());
+    values.iter().for_each(|&(unit, value)| registers.set(unit, value));
+    let onward = |&block: &BlockId| function[block].next.filter(|_| !function[block].ends_in_branch());
+    let mut live = study.liveness.live_in(exit);
+    for block in core::iter::successors(Some(exit), onward).take(REACH) {
+        let through = study.liveness.through(function, block);
+        for (at, op) in function.positions(block) {
+            let inputs: Vec<Value> = op.reads.iter().filter_map(|unit| registers.get(unit)).collect();
+            let outcome = registers.step(study, exit.at(0), at, op);
+            let stated: Units = outcome.writes.iter().map(|&(unit, _)| unit).collect();
+            let is_known = !(op.writes() - stated).meets(through[at.index as usize + 1]) && (op.is_pure() || !outcome.accesses.is_empty());
+            let stored: Option<Vec<_>> = outcome.accesses.iter().map(|access| Some((access.address, access.value?, access.bytes))).collect();
+            match stored.filter(|_| is_known && op.guard() == Guard::Always) {
+                Some(stored) => stored.into_iter().for_each(|(address, value, bytes)| seen.extend([address, study.values.graph.extend(value, (bytes * 8).min(study.env.word_bits), false)])),
+                None => seen.extend(inputs),
+            }
+        }
+        live = study.liveness.live_out(function, block);
+    }
+    seen.extend((live & registers.units()).iter().filter_map(|unit| registers.get(unit)));
+    if study.env.options.fast_math {
+        let mut as_exact = |graph: &mut Graph, value| match graph[value] {
+            Node::Apply(Operation::FloatAdd(_), [a, b, _]) => graph.add(a, b),
+            _ => value,
+        };
+        seen.iter_mut().for_each(|value| *value = study.values.graph.rewrite(*value, 8, &mut as_exact));
+    }
+    seen
+}
+
+impl Kernel {
+    /// Joins sums that are only used added together, and narrows sums whose upper halves are never used.
+    pub fn simplify_totals(&mut self, study: &mut Study, exit: BlockId) {
+        let is_sum = |operation| matches!(operation, Operation::Add | Operation::FloatAdd(_));
+        let totals: HashMap<Unit, Value> = (self.reductions.iter())
+            .map(|reduction| (reduction.unit, study.values.graph.intern(Node::Token(TOTAL + u32::from(reduction.unit.0), [NO_INPUT; 2]))))
+            .collect();
+        let plain: Vec<(Unit, Value)> = self.reductions.iter().map(|reduction| (reduction.unit, totals[&reduction.unit])).collect();
+        let expected = if plain.is_empty() { return } else { observe(study, exit, &plain) };
+        let is_unseen = |study: &mut Study, changes: &[(Unit, Value)]| observe(study, exit, &[&plain[..], changes].concat()) == expected;
+        for second in (1..self.reductions.len()).rev() {
+            let (one, other) = (&self.reductions[0], &self.reductions[second]);
+            let graph = &mut study.values.graph;
+            let joined = [(one.unit, graph.add(totals[&one.unit], totals[&other.unit])), (other.unit, graph.constant(0))];
+            let is_whole = one.bits == study.env.word_bits && other.bits == one.bits;
+            if is_sum(one.operation) && one.operation == other.operation && is_whole && is_unseen(study, &joined) {
+                let terms = core::mem::take(&mut self.reductions[second].terms);
+                self.reductions[0].terms.extend(terms);
+            }
+        }
+        for reduction in self.reductions.iter_mut().filter(|reduction| reduction.operation == Operation::Add && reduction.upper.is_none()) {
+            let narrow = study.values.graph.extend(totals[&reduction.unit], 32, true);
+            if reduction.bits > 32 && is_unseen(study, &[(reduction.unit, narrow)]) {
+                (reduction.bits, reduction.signed, reduction.is_extended) = (32, true, false);
+            }
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Flattens one trip of a loop into straight-line values: branches and IT blocks become masks and selections.
+
+use alloc::{vec, vec::Vec};
+
+use hashbrown::HashMap;
+use lathe_isa::{Guard, Operation, Unit, Units, Value};
+
+use crate::{
+    Reason,
+    analysis::{
+        Study,
+        graph::Node,
+        loops::LoopId,
+        player::{MemoryAccess, Outcome, Player},
+        trips::TripCount,
+    },
+    function::{At, BlockId, Op},
+};
+
+/// The value of each unit that has been written, sorted by unit.
+#[derive(Clone, Default)]
+pub struct Registers(Vec<(Unit, Value)>);
+
+impl Registers {
+    pub fn get(&self, unit: Unit) -> Option<Value> {
+        self.0.binary_search_by_key(&unit, |&(known, _)| known).ok().map(|index| self.0[index].1)
+    }
+
+    pub fn set(&mut self, unit: Unit, value: Value) {
+        match self.0.binary_search_by_key(&unit, |&(known, _)| known) {
+            Ok(index) => self.0[index].1 = value,
+            Err(index) => self.0.insert(index, (unit, value)),
+        }
+    }
+
+    pub fn units(&self) -> Units {
+        self.0.iter().map(|&(unit, _)| unit).collect()
+    }
+
+    /// The value of a unit, which if it is unwritten is the one that it has before `start`.
+    pub fn read(&self, study: &mut Study, start: At, unit: Unit) -> Value {
+        self.get(unit).unwrap_or_else(|| study.values.before(start, unit))
+    }
+
+    /// Runs an instruction.
+    pub fn step(&mut self, study: &mut Study, start: At, at: At, op: &Op) -> Outcome {
+        let inputs: Vec<(Unit, Value)> = op.reads.iter().map(|unit| (unit, self.read(study, start, unit))).collect();
+        let (env, function, rank, mut outcome) = (study.env, study.function, study.cfg.rank(at.block), Outcome::default());
+        let graph = &mut study.values.graph;
+        Player { env, function, graph, at, rank, inputs: &inputs, outcome: &mut outcome, steady: None }.play(op);
+        for unit in op.writes().iter() {
+            let stated = outcome.writes.iter().rfind(|&&(known, _)| known == unit).map(|&(_, value)| value);
+            self.set(unit, stated.unwrap_or_else(|| graph.leaf(Node::Opaque(at, unit), (rank, at.block), u8::MAX)));
+        }
+        outcome
+    }
+}
+
+/// An access and the condition under which it happens.
+#[derive(Clone, Copy)]
+pub struct Masked {
+    pub at: At,
+    pub access: MemoryAccess,
+    pub mask: Value,
+}
+
+pub struct Body {
+    /// In program order.
+    pub accesses: Vec<Masked>,
+    /// The registers when the trip comes round.
+    pub end: Registers,
+}
+
+/// The conditions that must all hold for control to take a path.
+type Path = Vec<Value>;
+
+pub fn flatten(study: &mut Study, id: LoopId, count: TripCount) -> Result<Body, Reason> {
+    let (function, header) = (study.function, study.loops[id].header);
+    let mut arrivals: HashMap<BlockId, Vec<(Path, Registers)>> = HashMap::new();
+    let mut accesses = Vec::new();
+    for &block in study.loops.blocks(id) {
+        let (path, mut registers) = match arrivals.remove(&block) {
+            Some(arrivals) => merge(study, header, arrivals),
+            None => Default::default(),
+        };
+        let path = if study.loops.on_every_trip(study.cfg, id, block) { Vec::new() } else { path };
+        let mut condition = None;
+        for (at, op) in function.positions(block) {
+            let outcome = registers.step(study, header.at(0), at, op);
+            if op.accesses_memory() && outcome.accesses.is_empty() && !op.is_pure() {
+                return Err(Reason::NoLaneForm(study.env.text(op)));
+            }
+            let guard = outcome.condition.filter(|_| matches!(op.guard(), Guard::If(_)));
+            let mask = conjunction(study, path.iter().copied().chain(guard));
+            accesses.extend(outcome.accesses.iter().map(|&access| Masked { at, access, mask }));
+            condition = outcome.condition;
+        }
+        for next in function[block].successors().filter(|&next| study.loops.contains(id, next)) {
+            let mut path = path.clone();
+            if block != count.exit && function[block].successors().count() > 1 {
+                let condition = condition.ok_or_else(|| Reason::NoLaneForm(study.env.text(&function[function.last(block)])))?;
+                let (relation, a, b) = study.values.graph.relation(condition, function[block].taken == Some(next));
+                path.push(study.values.graph.apply(Operation::Compare(relation), &[a, b]));
+            }
+            arrivals.entry(next).or_default().push((path, registers.clone()));
+        }
+    }
+    let (_, end) = merge(study, header, arrivals.remove(&header).unwrap_or_default());
+    Ok(Body { accesses, end })
+}
+
+fn conjunction(study: &mut Study, conditions: impl Iterator<Item = Value>) -> Value {
+    let graph = &mut study.values.graph;
+    let all = conditions.reduce(|all, condition| graph.apply(Operation::And, &[all, condition]));
+    all.unwrap_or_else(|| graph.constant(1))
+}
+
+/// Joins paths two at a time, those that parted last first.
+fn merge(study: &mut Study, header: BlockId, mut arrivals: Vec<(Path, Registers)>) -> (Path, Registers) {
+    let shared = |a: &Path, b: &Path| a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    loop {
+        let pairs = (0..arrivals.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
+        let Some((first, second)) = pairs.max_by_key(|&(a, b)| shared(&arrivals[a].0, &arrivals[b].0)) else {
+            return arrivals.pop().unwrap_or_default();
+        };
+        let (mut other, mut one) = (arrivals.swap_remove(second), arrivals.swap_remove(first));
+        if other.0.len() < one.0.len() {
+            core::mem::swap(&mut one, &mut other);
+        }
+        let common = shared(&one.0, &other.0);
+        let [chosen, otherwise] = [&one.0, &other.0].map(|path| conjunction(study, path[common..].iter().copied()));
+        let mut registers = Registers::default();
+        for unit in (one.1.units() | other.1.units()).iter() {
+            let [a, b] = [&one.1, &other.1].map(|side| side.read(study, header.at(0), unit));
+            registers.set(unit, study.values.graph.apply(Operation::Select, &[chosen, a, b]));
+        }
+        let graph = &mut study.values.graph;
+        let either = match graph.with(Operation::Compare(lathe_isa::Condition::Eq), chosen, 0) == otherwise {
+            true => vec![],
+            false => vec![graph.apply(Operation::Or, &[chosen, otherwise])],
+        };
+        arrivals.push(([&one.0[..common], &either].concat(), registers));
+    }
+}

@@ -1,0 +1,152 @@
+//! Analyses a loop once, for all the plans that are then tried on it.
+
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+use lathe_isa::{Condition, Operation, Role, Unit, Units, Value};
+
+use super::{
+    body::flatten,
+    kernel::{Kernel, Translator},
+    reduction::Carried,
+};
+use crate::{
+    Reason,
+    analysis::{Study, graph::Node, loops::LoopId, trips::TripCount},
+    function::{BlockId, Leave, Op},
+    passes::prepare::{ops, screen},
+};
+
+/// The most instructions and blocks in a loop that is vectorized.
+const MAX_OPS: usize = 160;
+const MAX_BLOCKS: usize = 24;
+/// A constant this large in an address is taken for a device's.
+const DEVICE_ADDRESS: u64 = 1 << 24;
+
+pub struct Candidate {
+    pub kernel: Kernel,
+    pub count: TripCount,
+    pub preheader: BlockId,
+    /// The scalar trips that vector code may make. Unless `completes`, the scalar loop makes the last.
+    pub trips: Value,
+    pub completes: bool,
+    /// The number of a scalar trip, and what registers hold at its end, for those that depend on nothing else.
+    pub trip: Value,
+    pub ends: Vec<(Unit, Value)>,
+    /// What the loop writes, other than totals that vector code leaves as they are.
+    pub written: Units,
+    /// What the registers that the loop reads hold before it.
+    pub held: Vec<(Unit, Value)>,
+    /// The cycles of a scalar trip.
+    pub scalar_cost: u32,
+}
+
+impl Candidate {
+    pub fn of(study: &mut Study, id: LoopId) -> Result<Self, Reason> {
+        let (env, function, header) = (study.env, study.function, study.loops[id].header);
+        let preheader = screen(study, id)?;
+        check_shape(study, id)?;
+        let mut facts = study.facts_in(preheader);
+        let mut count = study.trip_count(id, &facts)?;
+        let mut checks = Vec::new();
+        // A loop that may stop after one trip whatever its limit does so in scalar code.
+        if let Node::Apply(Operation::Select, [condition, many, one]) = study.values.graph[count.trips]
+            && let Some(holds) = [one, many].iter().position(|&side| study.values.graph.as_constant(side) == Some(1))
+        {
+            let check @ (relation, a, b) = study.values.graph.relation(condition, holds == 0);
+            facts.assume(&mut study.values.graph, relation, a, b);
+            count.trips = facts.refine(&mut study.values.graph, [many, one][holds]);
+            checks.push(check);
+        }
+        count.trips = study.without_whole_period(id, count.trips);
+        let body = flatten(study, id, count)?;
+        let mut kernel = Kernel::new(study, id, facts, count.trips);
+        kernel.checks = checks;
+        let last = study.values.graph.offset(count.trips, -1);
+        let mut translator = Translator { kernel: &mut kernel, body: &body, last, known: HashMap::new() };
+        let live = study.liveness.live_in(header);
+        let others = translator.find_inductions(study, (live & body.end.units()) - env.convention.sticky);
+        let start = |&(unit, phi): &(Unit, Value)| {
+            let start = study.values.at_end(preheader, unit);
+            translator.narrow_carried(study, unit, phi, start)
+        };
+        let starts: Vec<Value> = others.iter().map(start).collect();
+        translator.translate_accesses(study)?;
+        let mut end = |study: &mut Study, unit| {
+            let value = body.end.read(study, header.at(0), unit);
+            translator.translate(study, value)
+        };
+        let carried = others.iter().zip(starts).map(|(&(unit, phi), start)| Carried { unit, phi, start, next: end(study, unit) }).collect();
+        let counter: Units = env.backend.hardware_loops(env).map(|hardware| hardware.counter).into_iter().collect();
+        let mut ends: Vec<(Unit, Value)> = (body.end.units() & (env.convention.general | counter)).iter().map(|unit| (unit, end(study, unit))).collect();
+        kernel.classify(study, carried)?;
+        check_accesses(study, &kernel)?;
+        let trip = kernel.index;
+        ends.retain(|&(_, value)| {
+            let fixed = kernel.substitute(study, value, &[(trip, last)]);
+            study.is_invariant(id, fixed)
+        });
+
+        // An end that a hardware loop's branch writes is only right for going round again.
+        let totals: Units = kernel.reductions.iter().flat_map(|reduction| [Some(reduction.unit), reduction.upper.map(|upper| upper.0)]).flatten().collect();
+        let known = ends.iter().map(|&(unit, _)| unit).collect::<Units>() | totals | env.convention.sticky;
+        let after = count.leave.filter(|_| study.loops[id].latches == [count.exit] && count.stay == header).map(|exit| study.liveness.live_in(exit));
+        let completes = after.is_some_and(|after| !(after & body.end.units()).meets(!known | function[function.last(count.exit)].writes()));
+        if let Some(exit) = count.leave.filter(|_| completes) {
+            kernel.simplify_totals(study, exit);
+        } else if let Some(unit) = ((live & body.end.units()) - known).iter().next() {
+            return Err(Reason::Carried(env.describe(unit)));
+        }
+        let idle: Units = kernel.reductions.iter().filter(|reduction| reduction.terms.is_empty()).map(|reduction| reduction.unit).collect();
+        kernel.reroll(study);
+        let held = (live & (env.convention.general | env.convention.vector)).iter().map(|unit| (unit, study.values.at_end(preheader, unit))).collect();
+        let scalar_cost = ops(study, id).map(|op| u32::from(!matches!(op.role(), Role::LoopEnd { .. })) + u32::from(op.effects.loads)).sum();
+        let (trips, written) = (if completes { count.trips } else { last }, body.end.units() - idle - env.convention.sticky);
+        let may_be_zero = kernel.facts.range(&study.values.graph, trips).contains(0);
+        if may_be_zero && !(completes && study.endless(id).sweeps) {
+            kernel.checks.push((Condition::Ne, trips, study.values.graph.constant(0)));
+        }
+        Ok(Self { kernel, count, preheader, trips, completes, trip, ends, written, held, scalar_cost })
+    }
+}
+
+fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
+    let (function, blocks) = (study.function, study.loops.blocks(id));
+    if ops(study, id).count() > MAX_OPS || blocks.len() > MAX_BLOCKS {
+        return Err(Reason::TooLarge);
+    }
+    if ops(study, id).any(|op: &Op| op.inline_assembly && op.fixed) {
+        return Err(Reason::InlineAssembly);
+    }
+    if let Some(op) = ops(study, id).find(|op| op.role() != Role::Ordinary && !matches!(op.role(), Role::LoopEnd { .. }) || op.tail_predicated) {
+        return Err(Reason::Exact(study.env.text(op)));
+    }
+    match study.loops.exits(function, id).len() + blocks.iter().filter(|&&block| function[block].leave != Leave::Never).count() {
+        0 | 1 => Ok(()),
+        _ => Err(Reason::EarlyExit),
+    }
+}
+
+/// Refuses what looks like a device: a constant address, a store to one place, or a copy from one place.
+fn check_accesses(study: &mut Study, kernel: &Kernel) -> Result<(), Reason> {
+    let mut streams_in = false;
+    for access in &kernel.accesses {
+        let (base, offset) = kernel.split_address(study, access.address);
+        let (base, is_fixed) = (study.values.graph.linear(base), study.values.graph.as_constant(offset).is_some());
+        let is_large = base.constant.unsigned_abs() >= DEVICE_ADDRESS && base.terms.iter().all(|&(term, multiple)| multiple != 1 || study.values.graph.signed_bits(term) < 24);
+        if is_large || (base.terms.is_empty() && kernel.affine(study, access.address).is_some()) {
+            return Err(Reason::Device);
+        }
+        if is_fixed && access.is_store {
+            return Err(Reason::OnePlace);
+        }
+        streams_in |= !is_fixed && !access.is_store;
+    }
+    let stored = kernel.accesses.iter().filter(|access| access.is_store).map(|store| store.value);
+    let roots: Vec<Value> = stored.chain(kernel.reductions.iter().flat_map(|reduction| reduction.terms.iter().copied())).collect();
+    let copies = |root: &Value| kernel.hoisted.iter().any(|&load| study.values.graph.search(*root, &|node| node == load).is_some());
+    if !streams_in && roots.iter().any(copies) {
+        return Err(Reason::OnePlace);
+    }
+    if kernel.reductions.is_empty() && !kernel.accesses.iter().any(|access| access.is_store) { Err(Reason::NoResult) } else { Ok(()) }
+}

@@ -1,0 +1,109 @@
+//! Recognizes minimum, maximum and absolute value by their meaning, however a compiler spelled them.
+
+use lathe_isa::{Condition, Operation, Value};
+
+use crate::analysis::{
+    facts::extension,
+    graph::{Graph, Node, low_bits},
+    simplify::{is_signed, swapped},
+};
+
+/// An equal value with an idiom at its root made explicit. An absolute value is the maximum of `x` and `-x`.
+pub fn recognize(graph: &mut Graph, value: Value) -> Value {
+    let word = graph.bits;
+    let found = match graph[value].clone() {
+        Node::Apply(Operation::Select, [condition, a, b]) => match (graph.as_constant(a), graph.as_constant(b)) {
+            (Some(1), Some(0)) if graph.possible(condition) == 1 => Some(condition),
+            (Some(0), Some(1)) => Some(graph.with(Operation::Compare(Condition::Eq), condition, 0)),
+            _ => extremum(graph, value, word),
+        },
+        Node::Apply(Operation::And, [a, b, _]) if graph.as_constant(b).is_none() => [(a, b), (b, a)].into_iter().find_map(|(kept, mask)| {
+            let (condition, zero) = (all_ones_if(graph, mask)?, graph.constant(0));
+            let selected = graph.apply(Operation::Select, &[condition, kept, zero]);
+            Some(recognize(graph, selected))
+        }),
+        Node::Sum(sum) => sum.terms.iter().find_map(|&(term, multiple)| {
+            let Node::Apply(Operation::Xor, [a, b, _]) = graph[term] else { return None };
+            let (x, sign) = [(a, b), (b, a)].into_iter().find(|&(x, sign)| sign_of(graph, sign) == Some(x))?;
+            sum.terms.contains(&(sign, multiple.wrapping_neg())).then(|| {
+                let (spelled, magnitude) = (graph.subtract(term, sign), absolute(graph, x));
+                let change = graph.subtract(magnitude, spelled);
+                let change = graph.scale(change, multiple);
+                graph.add(value, change)
+            })
+        }),
+        _ => extension(graph, value).and_then(|(inner, bits, signed)| {
+            let inner = extremum(graph, inner, bits)?;
+            Some(graph.extend(inner, bits, signed))
+        }),
+    };
+    found.unwrap_or(value)
+}
+
+fn absolute(graph: &mut Graph, value: Value) -> Value {
+    let negated = graph.scale(value, -1);
+    graph.apply(Operation::MaxSigned, &[value, negated])
+}
+
+/// The value whose sign bit `value` repeats.
+fn sign_of(graph: &Graph, value: Value) -> Option<Value> {
+    graph.with_constant(value, Operation::ShiftRightSigned).filter(|_| graph.signed_bits(value) == 1).map(|(inner, _)| inner)
+}
+
+/// The condition under which a value that is zero or all ones is all ones.
+fn all_ones_if(graph: &mut Graph, mask: Value) -> Option<Value> {
+    if let Some(tested) = sign_of(graph, mask) {
+        let complement = graph.with(Operation::Xor, tested, -1);
+        let (relation, tested) = if graph.linear(complement).constant == 0 { (Condition::Ge, complement) } else { (Condition::Lt, tested) };
+        return Some(graph.with(Operation::Compare(relation), tested, 0));
+    }
+    let sum = graph.linear(mask);
+    let condition = match (&sum.terms[..], sum.constant) {
+        (&[(condition, -1)], 0) if graph.possible(condition) == 1 => return Some(condition),
+        (&[(condition, 1)], -1) if graph.possible(condition) == 1 => condition,
+        (&[(inverse, -1)], -1) => all_ones_if(graph, inverse)?,
+        _ => return None,
+    };
+    Some(graph.with(Operation::Compare(Condition::Eq), condition, 0))
+}
+
+/// A minimum, maximum or absolute value with the same low `bits` as a selection.
+pub fn extremum(graph: &mut Graph, select: Value, bits: u8) -> Option<Value> {
+    use Condition::{Ge, Gt, Hi, Hs, Le, Lo, Ls, Lt};
+    let Node::Apply(Operation::Select, [condition, x, y]) = graph[select] else { return None };
+    let (relation, a, b) = graph.relation(condition, true);
+    // In each arrangement: `a` is chosen when it stands in `relation` to `b`.
+    let arrangements = [(relation, a, b, x, y), (relation.inverse(), a, b, y, x), (swapped(relation), b, a, x, y), (swapped(relation).inverse(), b, a, y, x)];
+    arrangements.into_iter().find_map(|(relation, a, b, chosen, other)| {
+        let is_least = [Lt, Le, Lo, Ls].contains(&relation);
+        let operation = match (is_least, is_signed(relation)) {
+            _ if !is_least && ![Gt, Ge, Hi, Hs].contains(&relation) || !same_low_bits(graph, a, chosen, bits) => return None,
+            (true, true) => Operation::MinSigned,
+            (true, false) => Operation::MinUnsigned,
+            (false, true) => Operation::MaxSigned,
+            (false, false) => Operation::MaxUnsigned,
+        };
+        // `a < 8 ? a : 7` is a minimum too.
+        let step = if [Lt, Lo, Ge, Hs].contains(&relation) { -1 } else { 1 };
+        let is_inner = |limit: i64| if is_signed(relation) { graph.wrap(limit.wrapping_add(step)).abs_diff(limit) == 1 } else { limit.max(limit.wrapping_add(step)) != 0 };
+        let neighbour = graph.as_constant(b).filter(|&limit| is_inner(limit)).map(|limit| graph.constant(limit + step));
+        let limits = [b].into_iter().chain(neighbour);
+        if let Some(limit) = limits.clone().find(|&limit| same_low_bits(graph, limit, other, bits)) {
+            return Some(graph.apply(operation, &[a, limit]));
+        }
+        let (negated, zero) = (graph.scale(a, -1), graph.constant(0));
+        (operation == Operation::MaxSigned && limits.clone().any(|limit| limit == zero) && same_low_bits(graph, negated, other, bits)).then(|| absolute(graph, a))
+    })
+}
+
+fn same_low_bits(graph: &mut Graph, a: Value, b: Value, bits: u8) -> bool {
+    let (a, b) = (graph.narrowed(a, bits), graph.narrowed(b, bits));
+    graph.distance(a, b).is_some_and(|distance| distance as u64 & low_bits(bits) == 0)
+}
+
+/// The `x` of an absolute value.
+pub fn magnitude_of(graph: &Graph, value: Value) -> Option<Value> {
+    let Node::Apply(Operation::MaxSigned, [a, b, _]) = graph[value] else { return None };
+    let leads_positive = graph.linear(a).terms.first().is_some_and(|&(_, multiple)| multiple > 0);
+    graph.are_opposite(a, b).then_some(if leads_positive { a } else { b })
+}

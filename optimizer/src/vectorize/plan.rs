@@ -1,0 +1,221 @@
+//! A vector loop as a graph of recipes that no target owns.
+//!
+//! All lanes of a plan have one width, and hold the low bits of the scalar values that they stand for. A plan says
+//! nothing of how many lanes there are, so it serves every grouping and interleave count.
+
+use alloc::{format, string::String, vec, vec::Vec};
+use core::fmt::Write;
+
+use lathe_isa::{Condition, Operation, Value};
+
+use super::reduction::Reduction;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RecipeId(pub usize);
+
+/// Evenly spaced addresses, served by one pointer.
+#[derive(Clone, Copy, Debug)]
+pub struct Stream {
+    pub start: Value,
+    pub step: i64,
+}
+
+/// The element of a stream that each trip reads or writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Element {
+    pub stream: usize,
+    pub offset: i64,
+    pub bytes: u8,
+    /// The address is known to be a multiple of the size.
+    pub is_aligned: bool,
+}
+
+/// An integer operation that no one scalar operation states. The flag says that lanes are signed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Idiom {
+    SaturatingAdd(bool),
+    SaturatingSubtract(bool),
+    /// Half the sum, rounded down.
+    Average(bool),
+    RoundingAverage(bool),
+    AbsoluteDifference(bool),
+    Absolute,
+    MultiplyHigh(bool),
+    /// `a * b + c`.
+    MultiplyAdd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// The same value in every lane, from a general register.
+    Uniform(Value),
+    /// The same, from a float register.
+    UniformFloat(Value),
+    /// `start + i * step` for trip `i`.
+    Index { start: Value, step: i64 },
+    /// An element, extended to the lane. An input is its mask.
+    Load { element: Element, signed: bool },
+    /// Loads from `base` plus the unsigned first input. A second input is its mask.
+    Gather { base: Value, bytes: u8, signed: bool },
+    /// What the input was one trip earlier, or `start` on the first.
+    Previous { start: Value },
+    /// The scalar operation in each lane. A comparison gives a mask, and `Select` blends by one.
+    Widen(Operation),
+    Idiom(Idiom),
+    BothMasks,
+    EitherMask,
+    InverseMask,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Recipe {
+    pub kind: Kind,
+    pub inputs: Vec<RecipeId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Store {
+    pub element: Element,
+    pub value: RecipeId,
+    pub mask: Option<RecipeId>,
+}
+
+/// One term of a reduction.
+#[derive(Clone, Copy, Debug)]
+pub struct Term {
+    pub value: RecipeId,
+    /// The term is the exact product of `value` and this.
+    pub factor: Option<RecipeId>,
+    pub mask: Option<RecipeId>,
+    /// How lanes extend to a total that is wider than they are, or compare.
+    pub signed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Total {
+    pub of: Reduction,
+    pub terms: Vec<Term>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub bits: u8,
+    pub streams: Vec<Stream>,
+    /// Each comes after its inputs.
+    pub recipes: Vec<Recipe>,
+    pub stores: Vec<Store>,
+    pub totals: Vec<Total>,
+    /// Lanes whose loads give zero change no total.
+    pub zeros_are_idle: bool,
+}
+
+impl core::ops::Index<RecipeId> for Plan {
+    type Output = Recipe;
+    fn index(&self, id: RecipeId) -> &Recipe {
+        &self.recipes[id.0]
+    }
+}
+
+impl Plan {
+    fn sinks(&self) -> impl Iterator<Item = (String, Vec<RecipeId>)> + '_ {
+        let stores = self.stores.iter().map(|store| (format!("store {}", self.place(store.element)), [store.value].into_iter().chain(store.mask).collect()));
+        let terms = self.totals.iter().flat_map(|total| {
+            let name = |term: &Term| format!("reduce{} {:?} to {} bits", if term.factor.is_some() { " products by" } else { " by" }, total.of.operation, total.of.bits);
+            total.terms.iter().map(move |term| (name(term), [term.value].into_iter().chain(term.factor).chain(term.mask).collect()))
+        });
+        stores.chain(terms)
+    }
+
+    /// How many readers each recipe has. One with none is dead.
+    pub fn readers(&self) -> Vec<usize> {
+        let mut readers = vec![0; self.recipes.len()];
+        self.sinks().flat_map(|(_, inputs)| inputs).for_each(|input| readers[input.0] += 1);
+        for (index, recipe) in self.recipes.iter().enumerate().rev() {
+            let weight = usize::from(readers[index] > 0);
+            recipe.inputs.iter().for_each(|input| readers[input.0] += weight);
+        }
+        readers
+    }
+
+    /// The recipes that something reads.
+    pub fn live(&self) -> impl Iterator<Item = (RecipeId, &Recipe)> {
+        self.recipes.iter().enumerate().zip(self.readers()).filter(|&(_, readers)| readers > 0).map(|((index, recipe), _)| (RecipeId(index), recipe))
+    }
+
+    /// The elements that are loaded, and whether under a mask.
+    pub fn loads(&self) -> impl Iterator<Item = (Element, bool)> {
+        self.live().filter_map(|(_, recipe)| if let Kind::Load { element, .. } = recipe.kind { Some((element, !recipe.inputs.is_empty())) } else { None })
+    }
+
+    pub fn elements(&self) -> impl Iterator<Item = Element> {
+        self.loads().map(|(element, _)| element).chain(self.stores.iter().map(|store| store.element))
+    }
+
+    pub fn step(&self, element: Element) -> i64 {
+        self.streams[element.stream].step
+    }
+
+    pub fn is_contiguous(&self, element: Element) -> bool {
+        self.step(element) == i64::from(element.bytes)
+    }
+
+    /// The offset of the first field and the number of fields, if `element` is one of an interleave group: unmasked
+    /// accesses of one size that together cover the step.
+    pub fn group(&self, element: Element, is_store: bool) -> Option<(i64, i64)> {
+        let stores = self.stores.iter().map(|store| (store.element, store.mask.is_some()));
+        let all: Vec<(Element, bool)> = if is_store { stores.collect() } else { self.loads().collect() };
+        let (size, step) = (i64::from(element.bytes), self.step(element));
+        let has = |offset| all.iter().any(|&(other, masked)| !masked && (other.stream, other.bytes, other.offset) == (element.stream, element.bytes, offset));
+        // Storing a group at once reorders its stores, which is safe only among themselves.
+        let fields = Some(step / size).filter(|&fields| (2..=8).contains(&fields) && step % size == 0 && (!is_store || all.len() as i64 == fields))?;
+        (0..fields).rev().map(|field| element.offset - field * size).find(|first| (0..fields).all(|field| has(first + field * size))).map(|first| (first, fields))
+    }
+
+    fn place(&self, element: Element) -> String {
+        let manner = match self.step(element) {
+            _ if self.is_contiguous(element) => "contiguous".into(),
+            step if step == -i64::from(element.bytes) => "reversed".into(),
+            step => format!("stride {step}"),
+        };
+        format!("{} bytes at stream{}{:+}, {manner}", element.bytes, element.stream, element.offset)
+    }
+
+    /// Each live recipe and sink: its name, what it does, and its inputs.
+    fn lines(&self, describe: &dyn Fn(Value) -> String) -> Vec<(String, String, Vec<RecipeId>)> {
+        let recipes = self.live().map(|(id, recipe)| {
+            let text = match recipe.kind {
+                Kind::Uniform(value) | Kind::UniformFloat(value) => format!("uniform {}", describe(value)),
+                Kind::Index { start, step } => format!("index from {} by {step}", describe(start)),
+                Kind::Load { element, .. } => format!("load {}", self.place(element)),
+                Kind::Gather { bytes, .. } => format!("gather {bytes} bytes"),
+                Kind::Previous { .. } => "previous".into(),
+                Kind::Widen(operation) => format!("widen {operation:?}"),
+                Kind::Idiom(idiom) => format!("{idiom:?}").replace("(true)", " signed").replace("(false)", " unsigned"),
+                other => format!("{other:?}"),
+            };
+            (format!("v{}", id.0), text, recipe.inputs.clone())
+        });
+        recipes.chain(self.sinks().enumerate().map(|(index, (text, inputs))| (format!("out{index}"), text, inputs))).collect()
+    }
+
+    pub fn write_text(&self, describe: &dyn Fn(Value) -> String, out: &mut String) {
+        for (name, text, inputs) in self.lines(describe) {
+            let inputs: String = inputs.iter().map(|input| format!(" v{}", input.0)).collect();
+            _ = writeln!(out, "    {name} = {text}{inputs}");
+        }
+    }
+
+    /// Writes nodes and edges whose names start with `prefix`.
+    pub fn write_dot(&self, prefix: &str, describe: &dyn Fn(Value) -> String, out: &mut String) {
+        for (name, text, inputs) in self.lines(describe) {
+            _ = writeln!(out, "    {prefix}{name} [label={text:?}];");
+            inputs.iter().for_each(|input| _ = writeln!(out, "    {prefix}v{} -> {prefix}{name};", input.0));
+        }
+    }
+}
+
+/// The relation to use on lanes that hold unsigned numbers.
+pub fn unsigned(relation: Condition) -> Condition {
+    use Condition::{Ge, Gt, Hi, Hs, Le, Lo, Ls, Lt};
+    [(Lt, Lo), (Le, Ls), (Gt, Hi), (Ge, Hs)].into_iter().find(|pair| pair.0 == relation).map_or(relation, |pair| pair.1)
+}

@@ -1,0 +1,122 @@
+//! Undoes a compiler's unrolling, so that the accesses of one trip are contiguous with those of the next.
+
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+use lathe_isa::{Operation, Value};
+
+use super::kernel::{Access, Kernel, as_load};
+use crate::analysis::{Study, graph::Node};
+
+impl Kernel {
+    pub fn reroll(&mut self, study: &mut Study) {
+        // Reordering the terms of a float sum changes it.
+        let is_ordered = self.reductions.iter().any(|reduction| matches!(reduction.operation, Operation::FloatAdd(_))) && !study.env.options.fast_math;
+        if self.delayed.is_empty() && !is_ordered {
+            [8, 4, 2].into_iter().any(|factor| self.reroll_by(study, factor).is_some());
+        }
+    }
+
+    fn reroll_by(&mut self, study: &mut Study, factor: i64) -> Option<()> {
+        let mut copies = Copies { kernel: self, finer: self.finer_index(study), factor, order: Vec::new() };
+        let stores: Vec<[Value; 3]> = self.accesses.iter().filter(|access| access.is_store).map(|store| [store.address, store.mask, store.value]).collect();
+        let stores = copies.first_copies(study, stores)?;
+        let mut terms = Vec::new();
+        for reduction in &self.reductions {
+            terms.push(copies.first_copies(study, reduction.terms.iter().map(|&term| [term]).collect())?);
+        }
+        let (finer, order) = (copies.finer, copies.order);
+        // Which copy of the body each access belongs to; a load that several share belongs to the last.
+        let (mut accesses, mut last_store) = (Vec::new(), 0);
+        for access in &self.accesses {
+            let key = if access.is_store { access.address } else { access.value };
+            let uses = order.iter().filter(|&&(copy, ..)| copy == key);
+            if study.is_invariant(self.id, access.address) {
+                accesses.push(*access);
+                continue;
+            }
+            if uses.clone().map(|&(_, _, number)| number).min()? < last_store {
+                return None;
+            }
+            for &(_, original, _) in uses.clone().filter(|&&(_, _, number)| number == 0) {
+                accesses.push(match as_load(&study.values.graph, original).filter(|_| !access.is_store) {
+                    Some((address, mask, _)) => Access { address, mask, value: original, ..*access },
+                    None => stores.iter().find(|store| store[0] == original).map(|&[address, mask, value]| Access { address, mask, value, ..*access })?,
+                });
+            }
+            last_store = if access.is_store { uses.map(|&(_, _, number)| number).max()? } else { last_store };
+        }
+        self.reductions.iter_mut().zip(terms).for_each(|(reduction, terms)| reduction.terms = terms.into_iter().flatten().collect());
+        (self.accesses, self.index, self.unrolled) = (accesses, finer, factor);
+        Some(())
+    }
+}
+
+struct Copies<'k> {
+    kernel: &'k Kernel,
+    finer: Value,
+    factor: i64,
+    /// Each load's leaf or store's address in the unrolled body, its form in the new one, and the copy's number.
+    order: Vec<(Value, Value, i64)>,
+}
+
+impl Copies<'_> {
+    /// Divides effects into runs of `factor` copies, and gives the first of each, as a function of the finer index.
+    fn first_copies<const N: usize>(&mut self, study: &mut Study, mut effects: Vec<[Value; N]>) -> Option<Vec<[Value; N]>> {
+        let mut firsts = Vec::new();
+        while !effects.is_empty() {
+            let (first, copies) = effects.iter().find_map(|effect| {
+                let first: Vec<Value> = effect.iter().map(|&value| self.refine(study, value)).collect::<Option<_>>()?;
+                let first: [Value; N] = first.try_into().ok()?;
+                let copies: Vec<[Value; N]> = (0..self.factor).map(|number| first.map(|value| self.copy(study, value, number))).collect();
+                copies.iter().all(|copy| effects.contains(copy)).then_some((first, copies))
+            })?;
+            for (number, copy) in (0..).zip(copies) {
+                effects.remove(effects.iter().position(|effect| *effect == copy)?);
+                let mut leaves = Vec::from_iter((N > 1).then_some(first[0]));
+                for value in first {
+                    self.kernel.transform(study, value, &mut HashMap::new(), &mut |study, node| {
+                        leaves.extend(as_load(&study.values.graph, node).map(|_| node));
+                        None
+                    });
+                }
+                for leaf in leaves {
+                    let entry = (self.copy(study, leaf, number), leaf, number);
+                    if !self.order.contains(&entry) {
+                        self.order.push(entry);
+                    }
+                }
+            }
+            firsts.push(first);
+        }
+        Some(firsts)
+    }
+
+    /// A value of the first copy as a function of the finer index.
+    fn refine(&self, study: &mut Study, value: Value) -> Option<Value> {
+        let (kernel, mut done) = (self.kernel, HashMap::new());
+        let mut sums = Vec::new();
+        kernel.transform(study, value, &mut done, &mut |study, node| {
+            sums.extend(matches!(&study.values.graph[node], Node::Sum(sum) if sum.terms.iter().any(|&(term, _)| term == kernel.index)).then_some(node));
+            None
+        });
+        done.clear();
+        // Inner sums come last, and are settled first.
+        for sum in sums.into_iter().rev() {
+            let step = study.values.graph.linear(sum).terms.iter().find(|&&(term, _)| term == kernel.index)?.1;
+            let graph = &mut study.values.graph;
+            let (coarse, fine) = (graph.scale(kernel.index, step), graph.scale(self.finer, Some(step / self.factor).filter(|_| step % self.factor == 0)?));
+            let rest = graph.subtract(sum, coarse);
+            let rest = kernel.transform(study, rest, &mut done, &mut |_, _| None);
+            done.insert(sum, study.values.graph.add(rest, fine));
+        }
+        let refined = kernel.transform(study, value, &mut done, &mut |_, _| None);
+        (!kernel.mentions(study, refined, kernel.index)).then_some(refined)
+    }
+
+    fn copy(&self, study: &mut Study, value: Value, number: i64) -> Value {
+        let scaled = study.values.graph.scale(self.kernel.index, self.factor);
+        let trip = study.values.graph.offset(scaled, number);
+        self.kernel.substitute(study, value, &[(self.finer, trip)])
+    }
+}
