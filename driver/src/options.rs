@@ -97,7 +97,7 @@ impl Options {
             max_rewrites: None,
             frame_growth: true,
             remarks: false,
- print_plans: None,
+            print_plans: None,
             warnings: Warnings::Report,
             symbols: Vec::new(),
             describe_source: false,
@@ -150,7 +150,7 @@ impl Options {
             max_rewrites: self.max_rewrites.and_then(|most| most.try_into().ok()),
             no_frame_growth: !self.frame_growth,
             remarks: self.remarks,
- print_plans: self.print_plans,
+            print_plans: self.print_plans,
         })
     }
 

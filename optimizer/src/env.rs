@@ -9,7 +9,11 @@ use core::{
 use lathe_assembler::{Place, Program};
 use lathe_isa::{Access, Convention, Features, Guard, Instruction, InstructionSet, Lanes, Register, Unit, Units};
 
-use crate::{Options, Pass, function::{Op, Site}, target::Backend};
+use crate::{
+    Options, Pass,
+    function::{Op, Site},
+    target::Backend,
+};
 
 /// Assembles `format!`-style text to an [`Op`], or gives `None` if no enabled instruction has that form.
 macro_rules! op {

@@ -148,7 +148,8 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
     }
 
     fn name(&self, number: usize) -> String {
-        String::from_utf8_lossy(self.env.program.borrow().symbol(self.survey.regions[number].symbol).name()).into_owned()
+        String::from_utf8_lossy(self.env.program.borrow().symbol(self.survey.regions[number].symbol).name())
+            .into_owned()
     }
 
     fn remark(&mut self, number: usize, log: Log, code_growth: i32) {

@@ -43,7 +43,7 @@ pub const CONVENTION_64: Convention = Convention {
     flags: run(CR0.0, 8).and(Units::of(unit::CA)),
     sticky: Units::of(unit::XER).and(Units::of(unit::FLOAT_STICKY)),
     arguments: run(2, 11).and(floats(1, 13)).and(vectors(2, 12)),
-    results: run(3, 8).and(floats(1, 9)).and(vectors(2, 8)),
+    results: run(3, 2).and(floats(1, 9)).and(vectors(2, 8)),
     preserved: run(1, 2)
         .and(run(13, 19))
         .and(floats(14, 18))

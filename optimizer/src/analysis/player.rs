@@ -5,7 +5,10 @@ use alloc::vec::Vec;
 use lathe_assembler::Kind;
 use lathe_isa::{Condition, Guard, Machine, Operation, Unit, Units, Value};
 
-use super::{graph::{Graph, NO_INPUT, Node}, loops::{LoopId, Loops}};
+use super::{
+    graph::{Graph, NO_INPUT, Node},
+    loops::{LoopId, Loops},
+};
 use crate::{
     env::Env,
     function::{At, BlockId, Function, Op},
@@ -149,8 +152,10 @@ impl Machine for Playing<'_, '_, '_, '_> {
         if let Some(literal) = literal {
             return self.constant(literal);
         }
-        let is_steady = self.player.steady.is_some_and(|(loops, id)| !loops.contains(id, self.player.graph.home(address)));
-        let home = if is_steady && self.op.guard() == Guard::Always { self.player.graph.ranked_home(address) } else { home };
+        let is_steady =
+            self.player.steady.is_some_and(|(loops, id)| !loops.contains(id, self.player.graph.home(address)));
+        let home =
+            if is_steady && self.op.guard() == Guard::Always { self.player.graph.ranked_home(address) } else { home };
         let value = self.player.graph.leaf(Node::Load(at, address, bytes), home, bytes.saturating_mul(8));
         self.player.outcome.accesses.push(MemoryAccess { address, bytes, is_store: false, value: Some(value) });
         value

@@ -240,7 +240,9 @@ impl Graph {
         {
             return Some(self.with(operation, inner, first + i64::from(amount)));
         }
-        let (value, bits, _) = extension(self, value).filter(|&(_, bits, extends_sign)| extends_sign == signed && bits > amount).unwrap_or((value, self.bits, signed));
+        let (value, bits, _) = extension(self, value)
+            .filter(|&(_, bits, extends_sign)| extends_sign == signed && bits > amount)
+            .unwrap_or((value, self.bits, signed));
         let quotient = self.divide_exactly(value, 1i64.checked_shl(amount.into()).filter(|&divisor| divisor > 0)?)?;
         Some(self.extend(quotient, bits - amount, signed))
     }
@@ -290,10 +292,12 @@ impl Graph {
     /// The same operation on other inputs, which are in the order of [`Node::inputs`].
     pub fn with_inputs(&mut self, value: Value, inputs: &[Value]) -> Value {
         match self[value].clone() {
-            Node::Sum(sum) => sum.terms.iter().zip(inputs).fold(self.constant(sum.constant), |total, (&(_, multiple), &term)| {
-                let term = self.scale(term, multiple);
-                self.add(total, term)
-            }),
+            Node::Sum(sum) => {
+                sum.terms.iter().zip(inputs).fold(self.constant(sum.constant), |total, (&(_, multiple), &term)| {
+                    let term = self.scale(term, multiple);
+                    self.add(total, term)
+                })
+            }
             Node::Apply(operation, _) => self.apply(operation, inputs),
             Node::Test(condition, _) => self.test(condition, inputs[0]),
             _ => value,
@@ -306,7 +310,8 @@ impl Graph {
         if depth == 0 || matches!(node, Node::Token(..)) {
             return replace(self, value);
         }
-        let inputs: heapless::Vec<Value, 5> = node.inputs().map(|input| self.rewrite(input, depth - 1, replace)).collect();
+        let inputs: heapless::Vec<Value, 5> =
+            node.inputs().map(|input| self.rewrite(input, depth - 1, replace)).collect();
         let rebuilt = self.with_inputs(value, &inputs);
         replace(self, rebuilt)
     }

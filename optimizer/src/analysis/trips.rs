@@ -99,7 +99,11 @@ impl Study<'_, '_, '_> {
     pub fn without_whole_period(&mut self, id: LoopId, trips: Value) -> Value {
         let (endless, graph) = (self.endless(id), &mut self.values.graph);
         let steps = graph.offset(trips, -1);
-        let Some((inner, bits, false)) = extension(graph, steps).filter(|&(inner, bits, _)| 1 << bits >= endless.from && graph.linear(inner).constant == -1) else { return trips };
+        let Some((inner, bits, false)) = extension(graph, steps)
+            .filter(|&(inner, bits, _)| 1 << bits >= endless.from && graph.linear(inner).constant == -1)
+        else {
+            return trips;
+        };
         let tests = graph.offset(inner, 1);
         graph.extend(tests, bits, false)
     }

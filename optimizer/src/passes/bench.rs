@@ -51,14 +51,17 @@ impl Bench {
     /// A free general register, if possible one whose value is of no use.
     pub fn scratch(&self, study: &Study, avoid: Units) -> Option<Unit> {
         let free = (self.free & study.env.convention.general) - study.env.backend.awkward() - avoid;
-        let useful = |unit: &Unit| self.held.iter().any(|&(known, value)| known == *unit && self.is_ingredient(study, value));
+        let useful =
+            |unit: &Unit| self.held.iter().any(|&(known, value)| known == *unit && self.is_ingredient(study, value));
         let is_held = |unit: &Unit| self.held.iter().any(|(known, _)| known == unit);
         free.iter().min_by_key(|unit| (useful(unit), is_held(unit)))
     }
 
     fn is_ingredient(&self, study: &Study, value: Value) -> bool {
         let (graph, terms) = (&study.values.graph, study.values.graph.linear(value).terms);
-        self.wanted.iter().any(|&wanted| graph.search(wanted, &|node| terms.iter().any(|&(term, _)| term == node)).is_some())
+        self.wanted
+            .iter()
+            .any(|&wanted| graph.search(wanted, &|node| terms.iter().any(|&(term, _)| term == node)).is_some())
     }
 
     /// Gets a value into some register: one that has it, or else `preferred`, or else a free one.
@@ -120,7 +123,17 @@ impl Bench {
                 let multiple = study.values.graph.scale(value, 1 << amount);
                 self.attempt(|bench| {
                     bench.combine_held(study, multiple, to, true)?;
-                    bench.define(env.backend.compute(env, Operation::ShiftRightUnsigned, to, to, Second::Constant(amount.into())), to, value)
+                    bench.define(
+                        env.backend.compute(
+                            env,
+                            Operation::ShiftRightUnsigned,
+                            to,
+                            to,
+                            Second::Constant(amount.into()),
+                        ),
+                        to,
+                        value,
+                    )
                 })
             })
         })
@@ -131,7 +144,11 @@ impl Bench {
             Node::Sum(sum) => self.sum(study, sum, value, to, busy, depth),
             Node::Load(_, address, bytes) if self.loads.contains(&value) => {
                 let graph = &mut study.values.graph;
-                let near = self.held.iter().filter_map(|&(_, held)| graph.distance(address, held)).min_by_key(|offset| offset.unsigned_abs());
+                let near = self
+                    .held
+                    .iter()
+                    .filter_map(|&(_, held)| graph.distance(address, held))
+                    .min_by_key(|offset| offset.unsigned_abs());
                 let offset = near.unwrap_or(graph.linear(address).constant);
                 let base = graph.offset(address, offset.wrapping_neg());
                 let base = self.operand(study, base, Some(to), busy, depth)?;
@@ -162,12 +179,20 @@ impl Bench {
                     let amount = study.env.word_bits - bits;
                     let (multiple, amount) =
                         (study.values.graph.scale(inner, 1 << amount), study.values.graph.constant(amount.into()));
-                    if self.holder(multiple).is_none() && let Some(from) = self.operand(study, inner, Some(to), busy, depth) {
-    let raised = study.env.backend.compute(study.env, Operation::ShiftLeft, to, from, Second::Constant((study.env.word_bits - bits).into()));
-    self.define(raised, to, multiple)?;
-}
-let shift = if signed { Operation::ShiftRightSigned } else { Operation::ShiftRightUnsigned };
-self.binary(study, (shift, multiple, amount), value, to, busy, depth)
+                    if self.holder(multiple).is_none()
+                        && let Some(from) = self.operand(study, inner, Some(to), busy, depth)
+                    {
+                        let raised = study.env.backend.compute(
+                            study.env,
+                            Operation::ShiftLeft,
+                            to,
+                            from,
+                            Second::Constant((study.env.word_bits - bits).into()),
+                        );
+                        self.define(raised, to, multiple)?;
+                    }
+                    let shift = if signed { Operation::ShiftRightSigned } else { Operation::ShiftRightUnsigned };
+                    self.binary(study, (shift, multiple, amount), value, to, busy, depth)
                 })
             }
             _ => None,
@@ -204,7 +229,12 @@ self.binary(study, (shift, multiple, amount), value, to, busy, depth)
             .and_then(|b| env.backend.compute(env, operation, to, a, Second::Constant(b)));
         let op = direct.or_else(|| {
             // Two shifts clear high bits as quickly as a mask is made, and need no register for it.
-            study.values.graph.as_constant(b).is_none_or(|mask| operation != Operation::And || mask < 1 << 11 || mask & mask.wrapping_add(1) != 0).then_some(())?;
+            study
+                .values
+                .graph
+                .as_constant(b)
+                .is_none_or(|mask| operation != Operation::And || mask < 1 << 11 || mask & mask.wrapping_add(1) != 0)
+                .then_some(())?;
             let b = self.operand(study, b, Some(to), busy | a, depth)?;
             env.backend.compute(env, operation, to, a, Second::Register(b))
         });
@@ -238,7 +268,9 @@ self.binary(study, (shift, multiple, amount), value, to, busy, depth)
             [(term, multiple)] if multiple > 0 && multiple.count_ones() == 1 => {
                 (Operation::ShiftLeft, term, graph.constant(multiple.ilog2().into()))
             }
-            [(term, multiple)] if multiple < 0 => (Operation::Multiply, graph.scale(term, multiple.checked_neg()?), graph.constant(-1)),
+            [(term, multiple)] if multiple < 0 => {
+                (Operation::Multiply, graph.scale(term, multiple.checked_neg()?), graph.constant(-1))
+            }
             [(term, multiple)] => (Operation::Multiply, term, graph.constant(multiple)),
             _ => {
                 let &(term, multiple) = sum.terms.iter().min_by_key(|(_, multiple)| *multiple)?;

@@ -30,10 +30,17 @@ fn observe(study: &mut Study, exit: BlockId, values: &[(Unit, Value)]) -> Vec<Va
             let inputs: Vec<Value> = op.reads.iter().filter_map(|unit| registers.get(unit)).collect();
             let outcome = registers.step(study, exit.at(0), at, op);
             let stated: Units = outcome.writes.iter().map(|&(unit, _)| unit).collect();
-            let is_known = !(op.writes() - stated).meets(through[at.index as usize + 1]) && (op.is_pure() || !outcome.accesses.is_empty());
-            let stored: Option<Vec<_>> = outcome.accesses.iter().map(|access| Some((access.address, access.value?, access.bytes))).collect();
+            let is_known = !(op.writes() - stated).meets(through[at.index as usize + 1])
+                && (op.is_pure() || !outcome.accesses.is_empty());
+            let stored: Option<Vec<_>> =
+                outcome.accesses.iter().map(|access| Some((access.address, access.value?, access.bytes))).collect();
             match stored.filter(|_| is_known && op.guard() == Guard::Always) {
-                Some(stored) => stored.into_iter().for_each(|(address, value, bytes)| seen.extend([address, study.values.graph.extend(value, (bytes * 8).min(study.env.word_bits), false)])),
+                Some(stored) => stored.into_iter().for_each(|(address, value, bytes)| {
+                    seen.extend([
+                        address,
+                        study.values.graph.extend(value, (bytes * 8).min(study.env.word_bits), false),
+                    ])
+                }),
                 None => seen.extend(inputs),
             }
         }
@@ -55,22 +62,35 @@ impl Kernel {
     pub fn simplify_totals(&mut self, study: &mut Study, exit: BlockId) {
         let is_sum = |operation| matches!(operation, Operation::Add | Operation::FloatAdd(_));
         let totals: HashMap<Unit, Value> = (self.reductions.iter())
-            .map(|reduction| (reduction.unit, study.values.graph.intern(Node::Token(TOTAL + u32::from(reduction.unit.0), [NO_INPUT; 2]))))
+            .map(|reduction| {
+                (
+                    reduction.unit,
+                    study.values.graph.intern(Node::Token(TOTAL + u32::from(reduction.unit.0), [NO_INPUT; 2])),
+                )
+            })
             .collect();
-        let plain: Vec<(Unit, Value)> = self.reductions.iter().map(|reduction| (reduction.unit, totals[&reduction.unit])).collect();
+        let plain: Vec<(Unit, Value)> =
+            self.reductions.iter().map(|reduction| (reduction.unit, totals[&reduction.unit])).collect();
         let expected = if plain.is_empty() { return } else { observe(study, exit, &plain) };
-        let is_unseen = |study: &mut Study, changes: &[(Unit, Value)]| observe(study, exit, &[&plain[..], changes].concat()) == expected;
+        let is_unseen = |study: &mut Study, changes: &[(Unit, Value)]| {
+            observe(study, exit, &[&plain[..], changes].concat()) == expected
+        };
         for second in (1..self.reductions.len()).rev() {
             let (one, other) = (&self.reductions[0], &self.reductions[second]);
             let graph = &mut study.values.graph;
-            let joined = [(one.unit, graph.add(totals[&one.unit], totals[&other.unit])), (other.unit, graph.constant(0))];
+            let joined =
+                [(one.unit, graph.add(totals[&one.unit], totals[&other.unit])), (other.unit, graph.constant(0))];
             let is_whole = one.bits == study.env.word_bits && other.bits == one.bits;
             if is_sum(one.operation) && one.operation == other.operation && is_whole && is_unseen(study, &joined) {
                 let terms = core::mem::take(&mut self.reductions[second].terms);
                 self.reductions[0].terms.extend(terms);
             }
         }
-        for reduction in self.reductions.iter_mut().filter(|reduction| reduction.operation == Operation::Add && reduction.upper.is_none()) {
+        for reduction in self
+            .reductions
+            .iter_mut()
+            .filter(|reduction| reduction.operation == Operation::Add && reduction.upper.is_none())
+        {
             let narrow = study.values.graph.extend(totals[&reduction.unit], 32, true);
             if reduction.bits > 32 && is_unseen(study, &[(reduction.unit, narrow)]) {
                 (reduction.bits, reduction.signed, reduction.is_extended) = (32, true, false);

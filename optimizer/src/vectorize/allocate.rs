@@ -63,7 +63,9 @@ impl Allocator<'_, '_, '_, '_> {
             }
         }
         self.compute_all(pending).ok_or(Reason::Registers)?;
-        let assemble = |(index, line): (usize, &Line)| Ok(Piece { form: line.form, ops: self.assemble(&mut scan, code.setup.len() + index, line)? });
+        let assemble = |(index, line): (usize, &Line)| {
+            Ok(Piece { form: line.form, ops: self.assemble(&mut scan, code.setup.len() + index, line)? })
+        };
         let main = code.main.iter().enumerate().map(assemble).collect::<Result<_, _>>()?;
         Ok((self.bench.ops, main))
     }
@@ -75,7 +77,9 @@ impl Allocator<'_, '_, '_, '_> {
                 let mut bench = self.bench.clone();
                 bench.compute(self.study, pending[index].1, pending[index].0)?;
                 let mut others = pending.iter().enumerate().filter(|&(other, _)| other != index);
-                others.all(|(_, &(unit, value))| bench.clone().compute(self.study, value, unit).is_some()).then_some((index, bench))
+                others
+                    .all(|(_, &(unit, value))| bench.clone().compute(self.study, value, unit).is_some())
+                    .then_some((index, bench))
             })?;
             pending.remove(index);
             self.bench = bench;
@@ -95,15 +99,21 @@ impl Allocator<'_, '_, '_, '_> {
             Class::Float(value) => self.floats.iter().find(|&&(_, held)| held == value).map(|&(unit, _)| unit),
             Class::General { value: Some(value), varies, allowed, home } if home.is_none() || !varies => {
                 let env = self.study.env;
-                let stays = |unit: Unit| !(self.code.reserved | self.results).contains(unit) && !scan.registers.contains(&Some(unit.into()));
-                let usable = if varies { self.bench.free } else { env.convention.general } & (allowed - env.backend.awkward());
-                self.bench.held.iter().find(|&&(unit, held)| held == value && usable.contains(unit) && stays(unit)).map(|&(unit, _)| unit)
+                let stays = |unit: Unit| {
+                    !(self.code.reserved | self.results).contains(unit) && !scan.registers.contains(&Some(unit.into()))
+                };
+                let usable =
+                    if varies { self.bench.free } else { env.convention.general } & (allowed - env.backend.awkward());
+                self.bench
+                    .held
+                    .iter()
+                    .find(|&&(unit, held)| held == value && usable.contains(unit) && stays(unit))
+                    .map(|&(unit, _)| unit)
             }
             _ => None,
         };
         holder.into_iter().for_each(|holder| self.take(scan, id, holder.into()));
     }
-
 
     fn initialize(&mut self, scan: &mut Scan, id: usize) -> Result<(), Reason> {
         if scan.registers[id].is_none() {
@@ -114,8 +124,18 @@ impl Allocator<'_, '_, '_, '_> {
             Class::Float(_) => return Err(Reason::Registers),
             Class::General { value: Some(value), allowed, .. } => {
                 // A register that is a constant away from the value is the least missed.
-                let (graph, usable) = (&self.study.values.graph, (self.bench.free & allowed) - self.study.env.backend.awkward());
-                let near = self.bench.held.iter().find(|&&(unit, held)| usable.contains(unit) && graph.distance(value, held).is_some() && graph.as_constant(held).is_none()).map(|&(unit, _)| unit);
+                let (graph, usable) =
+                    (&self.study.values.graph, (self.bench.free & allowed) - self.study.env.backend.awkward());
+                let near = self
+                    .bench
+                    .held
+                    .iter()
+                    .find(|&&(unit, held)| {
+                        usable.contains(unit)
+                            && graph.distance(value, held).is_some()
+                            && graph.as_constant(held).is_none()
+                    })
+                    .map(|&(unit, _)| unit);
                 let to = near.or_else(|| self.bench.scratch(self.study, !allowed)).ok_or(Reason::Registers)?;
                 self.bench.compute(self.study, value, to).ok_or(Reason::Registers)?;
                 self.take(scan, id, to.into());
@@ -135,7 +155,10 @@ impl Allocator<'_, '_, '_, '_> {
         if line.form != Form::Apart {
             self.release(scan, index);
         }
-        let source = temps(line).nth(1).filter(|source| line.form == Form::Copy && source.part == 0).and_then(|source| scan.registers[source.id]);
+        let source = temps(line)
+            .nth(1)
+            .filter(|source| line.form == Form::Copy && source.part == 0)
+            .and_then(|source| scan.registers[source.id]);
         let mut text = String::new();
         for (before, temp) in pieces(&line.text) {
             text += before;
@@ -145,7 +168,11 @@ impl Allocator<'_, '_, '_, '_> {
                 match self.code.temps[temp.id] {
                     Class::Vector { count, align } => {
                         let groups = self.unit.registers(count, align);
-                        source.filter(|source| groups.contains(source)).into_iter().chain(groups.iter().copied()).find(is_free)
+                        source
+                            .filter(|source| groups.contains(source))
+                            .into_iter()
+                            .chain(groups.iter().copied())
+                            .find(is_free)
                     }
                     Class::General { allowed, .. } => self.bench.scratch(self.study, !allowed).map(Register::from),
                     Class::Float(_) => None,
@@ -178,7 +205,9 @@ fn last_uses(code: &Code) -> Vec<usize> {
         if let Form::Branch(label) = line.form
             && let Some(head) = lines[..index].iter().position(|line| line.form == Form::Label(label))
         {
-            (0..last.len()).filter(|&id| first[id] < head).for_each(|id| last[id] = if last[id] > head { index } else { last[id] });
+            (0..last.len())
+                .filter(|&id| first[id] < head)
+                .for_each(|id| last[id] = if last[id] > head { index } else { last[id] });
         }
     }
     last

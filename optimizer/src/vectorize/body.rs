@@ -45,7 +45,8 @@ impl Registers {
     /// Runs an instruction.
     pub fn step(&mut self, study: &mut Study, start: At, at: At, op: &Op) -> Outcome {
         let inputs: Vec<(Unit, Value)> = op.reads.iter().map(|unit| (unit, self.read(study, start, unit))).collect();
-        let (env, function, rank, mut outcome) = (study.env, study.function, study.cfg.rank(at.block), Outcome::default());
+        let (env, function, rank, mut outcome) =
+            (study.env, study.function, study.cfg.rank(at.block), Outcome::default());
         let graph = &mut study.values.graph;
         Player { env, function, graph, at, rank, inputs: &inputs, outcome: &mut outcome, steady: None }.play(op);
         for unit in op.writes().iter() {
@@ -98,7 +99,8 @@ pub fn flatten(study: &mut Study, id: LoopId, count: TripCount) -> Result<Body, 
         for next in function[block].successors().filter(|&next| study.loops.contains(id, next)) {
             let mut path = path.clone();
             if block != count.exit && function[block].successors().count() > 1 {
-                let condition = condition.ok_or_else(|| Reason::NoLaneForm(study.env.text(&function[function.last(block)])))?;
+                let condition =
+                    condition.ok_or_else(|| Reason::NoLaneForm(study.env.text(&function[function.last(block)])))?;
                 let (relation, a, b) = study.values.graph.relation(condition, function[block].taken == Some(next));
                 path.push(study.values.graph.apply(Operation::Compare(relation), &[a, b]));
             }

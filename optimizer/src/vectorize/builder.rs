@@ -70,7 +70,8 @@ impl Builder<'_, '_, '_, '_> {
     pub fn has(&self, idiom: Idiom) -> bool {
         // Saturation raises a sticky flag.
         let saturates = matches!(idiom, Idiom::SaturatingAdd(_) | Idiom::SaturatingSubtract(_));
-        self.unit.has(idiom, self.plan.bits) && !(saturates && self.study.env.unobserved != self.study.env.convention.sticky)
+        self.unit.has(idiom, self.plan.bits)
+            && !(saturates && self.study.env.unobserved != self.study.env.convention.sticky)
     }
 
     fn range(&self, value: Value) -> (i128, i128) {
@@ -106,12 +107,15 @@ impl Builder<'_, '_, '_, '_> {
     fn uniform(&mut self, value: Value) -> Option<RecipeId> {
         let (convention, node) = (&self.study.env.convention, &self.study.values.graph[value]);
         let is_in = |kind: lathe_isa::Units| self.held.iter().any(|&(unit, held)| held == value && kind.contains(unit));
-        let is_computed = matches!(node, Node::Apply(..) | Node::Test(..)) && extension(&self.study.values.graph, value).is_none();
+        let is_computed =
+            matches!(node, Node::Apply(..) | Node::Test(..)) && extension(&self.study.values.graph, value).is_none();
         match *node {
             Node::Constant(constant) => Some(self.constant(constant)),
             _ if is_in(convention.general) => Some(self.add(Kind::Uniform(value), &[])),
             _ if is_in(convention.vector) => Some(self.add(Kind::UniformFloat(value), &[])),
-            _ if self.study.is_invariant(self.kernel.id, value) && !is_computed => Some(self.add(Kind::Uniform(value), &[])),
+            _ if self.study.is_invariant(self.kernel.id, value) && !is_computed => {
+                Some(self.add(Kind::Uniform(value), &[]))
+            }
             _ => None,
         }
     }
@@ -137,7 +141,9 @@ impl Builder<'_, '_, '_, '_> {
                 Ok(self.add(Kind::Widen(Operation::Select), &inputs))
             }
             Node::Apply(operation, inputs) => self.operation(value, operation, inputs),
-            Node::Opaque(at, _) | Node::Load(at, ..) => Err(Reason::NoLaneForm(self.study.env.text(&self.study.function[at]))),
+            Node::Opaque(at, _) | Node::Load(at, ..) => {
+                Err(Reason::NoLaneForm(self.study.env.text(&self.study.function[at])))
+            }
             Node::Phi(_, unit) => Err(Reason::Carried(self.study.env.describe(unit))),
             _ => Err(Reason::TooWide),
         }
@@ -176,12 +182,23 @@ impl Builder<'_, '_, '_, '_> {
             FloatFromInteger(precision, signed) => {
                 self.check_float(precision)?;
                 // A word that is converted as unsigned must not be a negative lane.
-                let lanes_signed = if bits == word { Some(signed) } else { self.whole(&[a]).filter(|_| signed || self.range(a).0 >= 0) };
+                let lanes_signed = if bits == word {
+                    Some(signed)
+                } else {
+                    self.whole(&[a]).filter(|_| signed || self.range(a).0 >= 0)
+                };
                 self.make(Kind::Widen(FloatFromInteger(precision, lanes_signed.ok_or(Reason::TooWide)?)), &[a])
             }
             FloatToInteger(precision, to, _) if to == bits => self.float(operation, precision, &[a]),
-            FloatNegate(precision) | FloatAbsolute(precision) | FloatSquareRoot(precision) => self.float(operation, precision, &[a]),
-            FloatAdd(precision) | FloatSubtract(precision) | FloatMultiply(precision) | FloatDivide(precision) | FloatMin(precision) | FloatMax(precision) => self.float(operation, precision, &[a, b]),
+            FloatNegate(precision) | FloatAbsolute(precision) | FloatSquareRoot(precision) => {
+                self.float(operation, precision, &[a])
+            }
+            FloatAdd(precision)
+            | FloatSubtract(precision)
+            | FloatMultiply(precision)
+            | FloatDivide(precision)
+            | FloatMin(precision)
+            | FloatMax(precision) => self.float(operation, precision, &[a, b]),
             FloatMultiplyAdd(precision) => self.float(operation, precision, &[a, b, c]),
             FloatFromBits(_) | FloatToBits(_) | FloatToInteger(..) => Err(Reason::TooWide),
             _ => Err(Reason::NoLaneForm(format!("{operation:?}"))),
@@ -204,7 +221,8 @@ impl Builder<'_, '_, '_, '_> {
 
     fn sum(&mut self, mut sum: Linear) -> Built {
         let (bits, id, index) = (self.plan.bits, self.kernel.id, self.kernel.index);
-        let mut varying: Vec<(Value, i64)> = sum.terms.iter().map(|&(term, multiple)| (term, sign_extend(multiple, bits))).collect();
+        let mut varying: Vec<(Value, i64)> =
+            sum.terms.iter().map(|&(term, multiple)| (term, sign_extend(multiple, bits))).collect();
         varying.retain(|&(term, multiple)| multiple != 0 && !self.study.is_invariant(id, term));
         sum.terms.retain(|&(term, _)| self.study.is_invariant(id, term));
         let start = self.graph().sum(sum);
@@ -214,10 +232,16 @@ impl Builder<'_, '_, '_, '_> {
             None => Some(self.lanes_of(start)?),
         };
         // Plain terms come first, so that products can be added to them and negative ones taken away.
-        varying.sort_by_key(|&(term, multiple)| (multiple < 0, multiple != 1 || matches!(self.study.values.graph[term], Node::Apply(Operation::Multiply, _))));
+        varying.sort_by_key(|&(term, multiple)| {
+            (
+                multiple < 0,
+                multiple != 1 || matches!(self.study.values.graph[term], Node::Apply(Operation::Multiply, _)),
+            )
+        });
         let mut total = addend.take_if(|_| varying.first().is_none_or(|&(_, multiple)| multiple < 0));
         for (term, multiple) in varying {
-            let (lanes, size) = (self.lanes_of(term)?, if total.is_some() { multiple.wrapping_abs() } else { multiple });
+            let (lanes, size) =
+                (self.lanes_of(term)?, if total.is_some() { multiple.wrapping_abs() } else { multiple });
             let part = match size > 0 && size.count_ones() == 1 {
                 true => self.with(Operation::ShiftLeft, lanes, size.trailing_zeros().into()),
                 false => self.with(Operation::Multiply, lanes, size),
@@ -225,18 +249,29 @@ impl Builder<'_, '_, '_, '_> {
             total = Some(match (total, self.plan[part].clone()) {
                 (None, _) => part,
                 (Some(total), _) if multiple < 0 => self.add(Kind::Widen(Operation::Subtract), &[total, part]),
-                (Some(total), Recipe { kind: Kind::Widen(Operation::Multiply), inputs }) if self.has(Idiom::MultiplyAdd) => self.add(Kind::Idiom(Idiom::MultiplyAdd), &[inputs[0], inputs[1], total]),
+                (Some(total), Recipe { kind: Kind::Widen(Operation::Multiply), inputs })
+                    if self.has(Idiom::MultiplyAdd) =>
+                {
+                    self.add(Kind::Idiom(Idiom::MultiplyAdd), &[inputs[0], inputs[1], total])
+                }
                 (Some(total), _) => self.add(Kind::Widen(Operation::Add), &[total, part]),
             });
         }
-        total.into_iter().chain(addend).reduce(|a, b| self.add(Kind::Widen(Operation::Add), &[a, b])).ok_or(Reason::TooWide)
+        total
+            .into_iter()
+            .chain(addend)
+            .reduce(|a, b| self.add(Kind::Widen(Operation::Add), &[a, b]))
+            .ok_or(Reason::TooWide)
     }
 
     /// `a` and `b`, and a signedness in which lanes hold both, if `value` is `a + sign * b + constant`.
     fn pair(&mut self, value: Value, sign: i64, constant: i64) -> Option<(Value, Value, [bool; 2])> {
         let mut sum = self.graph().linear(value);
         sum.constant = sum.constant.wrapping_sub(constant);
-        let &(a, _) = sum.terms.iter().find(|&&(term, multiple)| multiple == 1 && !self.study.is_invariant(self.kernel.id, term))?;
+        let &(a, _) = sum
+            .terms
+            .iter()
+            .find(|&&(term, multiple)| multiple == 1 && !self.study.is_invariant(self.kernel.id, term))?;
         let graph = self.graph();
         let whole = graph.sum(sum);
         let rest = graph.subtract(whole, a);
@@ -253,26 +288,37 @@ impl Builder<'_, '_, '_, '_> {
         let in_lane = match operation {
             Operation::ShiftLeft => Some(operation),
             _ if bits == word => Some(operation),
-            _ => [false, true].into_iter().find(|&signed| self.fits(value, signed) && (sign_is_kept || !signed)).map(right),
+            _ => [false, true]
+                .into_iter()
+                .find(|&signed| self.fits(value, signed) && (sign_is_kept || !signed))
+                .map(right),
         };
         let Some(constant) = self.graph().as_constant(amount) else {
             let is_small = least >= 0 && most < bits.into();
             return self.make(Kind::Widen(in_lane.filter(|_| is_small).ok_or(Reason::TooWide)?), &[value, amount]);
         };
-        if let Some(operation) = in_lane.filter(|&operation| constant < bits || operation == Operation::ShiftRightSigned) {
+        if let Some(operation) =
+            in_lane.filter(|&operation| constant < bits || operation == Operation::ShiftRightSigned)
+        {
             let lanes = self.lanes_of(value)?;
             return Ok(self.with(operation, lanes, constant.min(bits - 1)));
         }
         let usable = |signed: &bool| sign_is_kept || !*signed;
         for (rounding, idiom) in [(1, Idiom::RoundingAverage as fn(bool) -> Idiom), (0, Idiom::Average)] {
             if let Some((a, b, fitting)) = self.pair(value, 1, rounding).filter(|_| constant == 1 && bits < word)
-                && let Some(signed) = [false, true].into_iter().filter(usable).find(|&signed| fitting[usize::from(signed)] && self.has(idiom(signed)))
+                && let Some(signed) = [false, true]
+                    .into_iter()
+                    .filter(usable)
+                    .find(|&signed| fitting[usize::from(signed)] && self.has(idiom(signed)))
             {
                 return self.make(Kind::Idiom(idiom(signed)), &[a, b]);
             }
         }
         let (a, b) = self.factors(value).filter(|_| 2 * bits <= word && constant < 2 * bits).ok_or(Reason::TooWide)?;
-        let signed = self.whole(&[a, b]).filter(|signed| usable(signed) && self.has(Idiom::MultiplyHigh(*signed))).ok_or(Reason::TooWide)?;
+        let signed = self
+            .whole(&[a, b])
+            .filter(|signed| usable(signed) && self.has(Idiom::MultiplyHigh(*signed)))
+            .ok_or(Reason::TooWide)?;
         // An unsigned product that fills the word is not what an arithmetic shift takes it for.
         if !signed && 2 * bits == word && operation == Operation::ShiftRightSigned && constant > bits {
             return Err(Reason::TooWide);
@@ -282,7 +328,10 @@ impl Builder<'_, '_, '_, '_> {
             return Ok(self.with(right(signed), high, constant - bits));
         }
         let low = self.lanes_of(value)?;
-        let parts = [self.with(Operation::ShiftRightUnsigned, low, constant), self.with(Operation::ShiftLeft, high, bits - constant)];
+        let parts = [
+            self.with(Operation::ShiftRightUnsigned, low, constant),
+            self.with(Operation::ShiftLeft, high, bits - constant),
+        ];
         Ok(self.add(Kind::Widen(Operation::Or), &parts))
     }
 
@@ -290,7 +339,9 @@ impl Builder<'_, '_, '_, '_> {
     pub fn factors(&mut self, value: Value) -> Option<(Value, Value)> {
         match self.graph()[value].clone() {
             Node::Apply(Operation::Multiply, [a, b, _]) => Some((a, b)),
-            Node::Sum(Linear { terms, constant: 0 }) if terms.len() == 1 => Some((terms[0].0, self.graph().constant(terms[0].1))),
+            Node::Sum(Linear { terms, constant: 0 }) if terms.len() == 1 => {
+                Some((terms[0].0, self.graph().constant(terms[0].1)))
+            }
             _ => None,
         }
     }
@@ -308,19 +359,25 @@ impl Builder<'_, '_, '_, '_> {
     fn extremum(&mut self, value: Value, operation: Operation, a: Value, b: Value) -> Built {
         if let Some(x) = magnitude_of(self.graph(), value) {
             let is_exact = self.plan.bits < self.study.env.word_bits;
-            if let Some((a, b, fitting)) = self.pair(x, -1, 0).filter(|&(_, b, _)| is_exact && self.study.values.graph.as_constant(b) != Some(0))
+            if let Some((a, b, fitting)) =
+                self.pair(x, -1, 0).filter(|&(_, b, _)| is_exact && self.study.values.graph.as_constant(b) != Some(0))
                 && let Some(signed) = [false, true].into_iter().find(|&signed| fitting[usize::from(signed)])
             {
                 if self.has(Idiom::AbsoluteDifference(signed)) {
                     return self.make(Kind::Idiom(Idiom::AbsoluteDifference(signed)), &[a, b]);
                 }
-                let [most, least] = [Operation::MaxSigned, Operation::MinSigned].map(|operation| self.make(Kind::Widen(self.ordering(operation, signed)), &[a, b]));
+                let [most, least] = [Operation::MaxSigned, Operation::MinSigned]
+                    .map(|operation| self.make(Kind::Widen(self.ordering(operation, signed)), &[a, b]));
                 return Ok(self.add(Kind::Widen(Operation::Subtract), &[most?, least?]));
             }
             if self.fits(x, true) {
                 let (x, zero) = (self.lanes_of(x)?, self.constant(0));
                 let negated = self.add(Kind::Widen(Operation::Subtract), &[zero, x]);
-                return Ok(if self.has(Idiom::Absolute) { self.add(Kind::Idiom(Idiom::Absolute), &[x]) } else { self.add(Kind::Widen(operation), &[x, negated]) });
+                return Ok(if self.has(Idiom::Absolute) {
+                    self.add(Kind::Idiom(Idiom::Absolute), &[x])
+                } else {
+                    self.add(Kind::Widen(operation), &[x, negated])
+                });
             }
         }
         match self.whole(&[a, b]) {
@@ -332,7 +389,10 @@ impl Builder<'_, '_, '_, '_> {
     /// A sum or difference that overflows its lanes and is then clamped to them.
     fn saturation(&mut self, value: Value) -> Built {
         let ((low, high), mut inner, mut clamps) = (self.range(value), value, vec![]);
-        while let Node::Apply(operation @ (Operation::MinSigned | Operation::MaxSigned | Operation::MinUnsigned), [a, b, _]) = self.graph()[inner]
+        while let Node::Apply(
+            operation @ (Operation::MinSigned | Operation::MaxSigned | Operation::MinUnsigned),
+            [a, b, _],
+        ) = self.graph()[inner]
             && let Some(limit) = self.graph().as_constant(b)
             && (operation != Operation::MinUnsigned || self.range(a).0.min(limit.into()) >= 0)
         {
@@ -340,15 +400,24 @@ impl Builder<'_, '_, '_, '_> {
             inner = a;
         }
         for (sign, idiom) in [(1, Idiom::SaturatingAdd as fn(bool) -> Idiom), (-1, Idiom::SaturatingSubtract)] {
-            let Some((a, b, fitting)) = self.pair(inner, sign, 0).filter(|_| self.plan.bits < self.study.env.word_bits) else { continue };
+            let Some((a, b, fitting)) = self.pair(inner, sign, 0).filter(|_| self.plan.bits < self.study.env.word_bits)
+            else {
+                continue;
+            };
             let suits = |&signed: &bool| {
                 let (least, most) = self.limits(signed);
                 let is_inside = |&(_, limit): &(Operation, i64)| (least..=most).contains(&limit.into());
-                fitting[usize::from(signed)] && low >= least && high <= most && clamps.iter().all(is_inside) && self.has(idiom(signed))
+                fitting[usize::from(signed)]
+                    && low >= least
+                    && high <= most
+                    && clamps.iter().all(is_inside)
+                    && self.has(idiom(signed))
             };
             if let Some(signed) = [true, false].into_iter().find(suits) {
                 let (mut lanes, (least, most)) = (self.make(Kind::Idiom(idiom(signed)), &[a, b])?, self.limits(signed));
-                for &(operation, limit) in clamps.iter().rev().filter(|&&(operation, limit)| i128::from(limit) != if operation == Operation::MaxSigned { least } else { most }) {
+                for &(operation, limit) in clamps.iter().rev().filter(|&&(operation, limit)| {
+                    i128::from(limit) != if operation == Operation::MaxSigned { least } else { most }
+                }) {
                     let limit = self.constant(limit);
                     lanes = self.add(Kind::Widen(self.ordering(operation, signed)), &[lanes, limit]);
                 }
@@ -361,15 +430,31 @@ impl Builder<'_, '_, '_, '_> {
     /// The mask of the lanes where a value is not zero.
     pub fn mask(&mut self, condition: Value) -> Built {
         use Condition::{Eq, Ge, Gt, Hi, Hs, Le, Lo, Ls, Lt, Mi, Ne, Pl};
-        let is_truth = |builder: &Self, value| builder.study.values.graph.possible(value) == 1 && matches!(builder.study.values.graph[value], Node::Apply(..) | Node::Test(..));
+        let is_truth = |builder: &Self, value| {
+            builder.study.values.graph.possible(value) == 1
+                && matches!(builder.study.values.graph[value], Node::Apply(..) | Node::Test(..))
+        };
         let (kind, inputs) = match self.graph()[condition].clone() {
-            Node::Apply(operation @ (Operation::And | Operation::Or), [a, b, _]) if is_truth(self, a) && is_truth(self, b) => {
-                (if operation == Operation::And { Kind::BothMasks } else { Kind::EitherMask }, vec![self.mask(a)?, self.mask(b)?])
+            Node::Apply(operation @ (Operation::And | Operation::Or), [a, b, _])
+                if is_truth(self, a) && is_truth(self, b) =>
+            {
+                (
+                    if operation == Operation::And { Kind::BothMasks } else { Kind::EitherMask },
+                    vec![self.mask(a)?, self.mask(b)?],
+                )
             }
-            Node::Apply(Operation::Compare(Eq), [a, zero, _]) if is_truth(self, a) && self.graph().as_constant(zero) == Some(0) => (Kind::InverseMask, vec![self.mask(a)?]),
-            Node::Apply(operation @ Operation::FloatCompare(_, precision), [a, b, _]) => return self.float(operation, precision, &[a, b]),
+            Node::Apply(Operation::Compare(Eq), [a, zero, _])
+                if is_truth(self, a) && self.graph().as_constant(zero) == Some(0) =>
+            {
+                (Kind::InverseMask, vec![self.mask(a)?])
+            }
+            Node::Apply(operation @ Operation::FloatCompare(_, precision), [a, b, _]) => {
+                return self.float(operation, precision, &[a, b]);
+            }
             Node::Test(tested, flags) => {
-                let Node::Apply(Operation::FlagsOfFloatCompare(precision), [a, b, _]) = self.graph()[flags] else { return self.lanes_of(flags).and(Err(Reason::TooWide)) };
+                let Node::Apply(Operation::FlagsOfFloatCompare(precision), [a, b, _]) = self.graph()[flags] else {
+                    return self.lanes_of(flags).and(Err(Reason::TooWide));
+                };
                 let (relation, inputs, inverted) = match tested {
                     Eq | Ne => (Eq, [a, b], tested == Ne),
                     Gt | Le => (Lt, [b, a], tested == Le),

@@ -76,9 +76,16 @@ impl Candidate {
             let value = body.end.read(study, header.at(0), unit);
             translator.translate(study, value)
         };
-        let carried = others.iter().zip(starts).map(|(&(unit, phi), start)| Carried { unit, phi, start, next: end(study, unit) }).collect();
+        let carried = others
+            .iter()
+            .zip(starts)
+            .map(|(&(unit, phi), start)| Carried { unit, phi, start, next: end(study, unit) })
+            .collect();
         let counter: Units = env.backend.hardware_loops(env).map(|hardware| hardware.counter).into_iter().collect();
-        let mut ends: Vec<(Unit, Value)> = (body.end.units() & (env.convention.general | counter)).iter().map(|unit| (unit, end(study, unit))).collect();
+        let mut ends: Vec<(Unit, Value)> = (body.end.units() & (env.convention.general | counter))
+            .iter()
+            .map(|unit| (unit, end(study, unit)))
+            .collect();
         kernel.classify(study, carried)?;
         check_accesses(study, &kernel)?;
         let trip = kernel.index;
@@ -88,20 +95,41 @@ impl Candidate {
         });
 
         // An end that a hardware loop's branch writes is only right for going round again.
-        let totals: Units = kernel.reductions.iter().flat_map(|reduction| [Some(reduction.unit), reduction.upper.map(|upper| upper.0)]).flatten().collect();
+        let totals: Units = kernel
+            .reductions
+            .iter()
+            .flat_map(|reduction| [Some(reduction.unit), reduction.upper.map(|upper| upper.0)])
+            .flatten()
+            .collect();
         let known = ends.iter().map(|&(unit, _)| unit).collect::<Units>() | totals | env.convention.sticky;
-        let after = count.leave.filter(|_| study.loops[id].latches == [count.exit] && count.stay == header).map(|exit| study.liveness.live_in(exit));
-        let completes = after.is_some_and(|after| !(after & body.end.units()).meets(!known | function[function.last(count.exit)].writes()));
+        let after = count
+            .leave
+            .filter(|_| study.loops[id].latches == [count.exit] && count.stay == header)
+            .map(|exit| study.liveness.live_in(exit));
+        let completes = after.is_some_and(|after| {
+            !(after & body.end.units()).meets(!known | function[function.last(count.exit)].writes())
+        });
         if let Some(exit) = count.leave.filter(|_| completes) {
             kernel.simplify_totals(study, exit);
         } else if let Some(unit) = ((live & body.end.units()) - known).iter().next() {
             return Err(Reason::Carried(env.describe(unit)));
         }
-        let idle: Units = kernel.reductions.iter().filter(|reduction| reduction.terms.is_empty()).map(|reduction| reduction.unit).collect();
+        let idle: Units = kernel
+            .reductions
+            .iter()
+            .filter(|reduction| reduction.terms.is_empty())
+            .map(|reduction| reduction.unit)
+            .collect();
         kernel.reroll(study);
-        let held = (live & (env.convention.general | env.convention.vector)).iter().map(|unit| (unit, study.values.at_end(preheader, unit))).collect();
-        let scalar_cost = ops(study, id).map(|op| u32::from(!matches!(op.role(), Role::LoopEnd { .. })) + u32::from(op.effects.loads)).sum();
-        let (trips, written) = (if completes { count.trips } else { last }, body.end.units() - idle - env.convention.sticky);
+        let held = (live & (env.convention.general | env.convention.vector))
+            .iter()
+            .map(|unit| (unit, study.values.at_end(preheader, unit)))
+            .collect();
+        let scalar_cost = ops(study, id)
+            .map(|op| u32::from(!matches!(op.role(), Role::LoopEnd { .. })) + u32::from(op.effects.loads))
+            .sum();
+        let (trips, written) =
+            (if completes { count.trips } else { last }, body.end.units() - idle - env.convention.sticky);
         let may_be_zero = kernel.facts.range(&study.values.graph, trips).contains(0);
         if may_be_zero && !(completes && study.endless(id).sweeps) {
             kernel.checks.push((Condition::Ne, trips, study.values.graph.constant(0)));
@@ -118,10 +146,14 @@ fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
     if ops(study, id).any(|op: &Op| op.inline_assembly && op.fixed) {
         return Err(Reason::InlineAssembly);
     }
-    if let Some(op) = ops(study, id).find(|op| op.role() != Role::Ordinary && !matches!(op.role(), Role::LoopEnd { .. }) || op.tail_predicated) {
+    if let Some(op) = ops(study, id)
+        .find(|op| op.role() != Role::Ordinary && !matches!(op.role(), Role::LoopEnd { .. }) || op.tail_predicated)
+    {
         return Err(Reason::Exact(study.env.text(op)));
     }
-    match study.loops.exits(function, id).len() + blocks.iter().filter(|&&block| function[block].leave != Leave::Never).count() {
+    match study.loops.exits(function, id).len()
+        + blocks.iter().filter(|&&block| function[block].leave != Leave::Never).count()
+    {
         0 | 1 => Ok(()),
         _ => Err(Reason::EarlyExit),
     }
@@ -133,7 +165,8 @@ fn check_accesses(study: &mut Study, kernel: &Kernel) -> Result<(), Reason> {
     for access in &kernel.accesses {
         let (base, offset) = kernel.split_address(study, access.address);
         let (base, is_fixed) = (study.values.graph.linear(base), study.values.graph.as_constant(offset).is_some());
-        let is_large = base.constant.unsigned_abs() >= DEVICE_ADDRESS && base.terms.iter().all(|&(term, multiple)| multiple != 1 || study.values.graph.signed_bits(term) < 24);
+        let is_large = base.constant.unsigned_abs() >= DEVICE_ADDRESS
+            && base.terms.iter().all(|&(term, multiple)| multiple != 1 || study.values.graph.signed_bits(term) < 24);
         if is_large || (base.terms.is_empty() && kernel.affine(study, access.address).is_some()) {
             return Err(Reason::Device);
         }
@@ -143,10 +176,17 @@ fn check_accesses(study: &mut Study, kernel: &Kernel) -> Result<(), Reason> {
         streams_in |= !is_fixed && !access.is_store;
     }
     let stored = kernel.accesses.iter().filter(|access| access.is_store).map(|store| store.value);
-    let roots: Vec<Value> = stored.chain(kernel.reductions.iter().flat_map(|reduction| reduction.terms.iter().copied())).collect();
-    let copies = |root: &Value| kernel.hoisted.iter().any(|&load| study.values.graph.search(*root, &|node| node == load).is_some());
+    let roots: Vec<Value> =
+        stored.chain(kernel.reductions.iter().flat_map(|reduction| reduction.terms.iter().copied())).collect();
+    let copies = |root: &Value| {
+        kernel.hoisted.iter().any(|&load| study.values.graph.search(*root, &|node| node == load).is_some())
+    };
     if !streams_in && roots.iter().any(copies) {
         return Err(Reason::OnePlace);
     }
-    if kernel.reductions.is_empty() && !kernel.accesses.iter().any(|access| access.is_store) { Err(Reason::NoResult) } else { Ok(()) }
+    if kernel.reductions.is_empty() && !kernel.accesses.iter().any(|access| access.is_store) {
+        Err(Reason::NoResult)
+    } else {
+        Ok(())
+    }
 }

@@ -37,7 +37,10 @@ impl fmt::Display for Temp {
 /// Splits a line's text into pieces, each followed by a temporary unless it is the last.
 pub fn pieces(text: &str) -> impl Iterator<Item = (&str, Option<Temp>)> {
     text.split('>').map(|piece| match piece.split_once('<') {
-        Some((before, temp)) => (before, temp.split_once(':').and_then(|(id, part)| Some(Temp { id: id.parse().ok()?, part: part.parse().ok()? }))),
+        Some((before, temp)) => (
+            before,
+            temp.split_once(':').and_then(|(id, part)| Some(Temp { id: id.parse().ok()?, part: part.parse().ok()? })),
+        ),
         None => (piece, None),
     })
 }
@@ -152,7 +155,12 @@ impl Code {
     }
 
     pub fn restricted(&mut self, value: Option<Value>, allowed: Units, home: Option<Unit>) -> Temp {
-        self.temp(Class::General { value, varies: true, allowed, home: home.filter(|&home| allowed.contains(home) && !self.reserved.contains(home)) })
+        self.temp(Class::General {
+            value,
+            varies: true,
+            allowed,
+            home: home.filter(|&home| allowed.contains(home) && !self.reserved.contains(home)),
+        })
     }
 
     pub fn label(&mut self, label: u8) {

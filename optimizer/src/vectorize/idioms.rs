@@ -17,11 +17,13 @@ pub fn recognize(graph: &mut Graph, value: Value) -> Value {
             (Some(0), Some(1)) => Some(graph.with(Operation::Compare(Condition::Eq), condition, 0)),
             _ => extremum(graph, value, word),
         },
-        Node::Apply(Operation::And, [a, b, _]) if graph.as_constant(b).is_none() => [(a, b), (b, a)].into_iter().find_map(|(kept, mask)| {
-            let (condition, zero) = (all_ones_if(graph, mask)?, graph.constant(0));
-            let selected = graph.apply(Operation::Select, &[condition, kept, zero]);
-            Some(recognize(graph, selected))
-        }),
+        Node::Apply(Operation::And, [a, b, _]) if graph.as_constant(b).is_none() => {
+            [(a, b), (b, a)].into_iter().find_map(|(kept, mask)| {
+                let (condition, zero) = (all_ones_if(graph, mask)?, graph.constant(0));
+                let selected = graph.apply(Operation::Select, &[condition, kept, zero]);
+                Some(recognize(graph, selected))
+            })
+        }
         Node::Sum(sum) => sum.terms.iter().find_map(|&(term, multiple)| {
             let Node::Apply(Operation::Xor, [a, b, _]) = graph[term] else { return None };
             let (x, sign) = [(a, b), (b, a)].into_iter().find(|&(x, sign)| sign_of(graph, sign) == Some(x))?;
@@ -47,14 +49,18 @@ fn absolute(graph: &mut Graph, value: Value) -> Value {
 
 /// The value whose sign bit `value` repeats.
 fn sign_of(graph: &Graph, value: Value) -> Option<Value> {
-    graph.with_constant(value, Operation::ShiftRightSigned).filter(|_| graph.signed_bits(value) == 1).map(|(inner, _)| inner)
+    graph
+        .with_constant(value, Operation::ShiftRightSigned)
+        .filter(|_| graph.signed_bits(value) == 1)
+        .map(|(inner, _)| inner)
 }
 
 /// The condition under which a value that is zero or all ones is all ones.
 fn all_ones_if(graph: &mut Graph, mask: Value) -> Option<Value> {
     if let Some(tested) = sign_of(graph, mask) {
         let complement = graph.with(Operation::Xor, tested, -1);
-        let (relation, tested) = if graph.linear(complement).constant == 0 { (Condition::Ge, complement) } else { (Condition::Lt, tested) };
+        let (relation, tested) =
+            if graph.linear(complement).constant == 0 { (Condition::Ge, complement) } else { (Condition::Lt, tested) };
         return Some(graph.with(Operation::Compare(relation), tested, 0));
     }
     let sum = graph.linear(mask);
@@ -73,11 +79,18 @@ pub fn extremum(graph: &mut Graph, select: Value, bits: u8) -> Option<Value> {
     let Node::Apply(Operation::Select, [condition, x, y]) = graph[select] else { return None };
     let (relation, a, b) = graph.relation(condition, true);
     // In each arrangement: `a` is chosen when it stands in `relation` to `b`.
-    let arrangements = [(relation, a, b, x, y), (relation.inverse(), a, b, y, x), (swapped(relation), b, a, x, y), (swapped(relation).inverse(), b, a, y, x)];
+    let arrangements = [
+        (relation, a, b, x, y),
+        (relation.inverse(), a, b, y, x),
+        (swapped(relation), b, a, x, y),
+        (swapped(relation).inverse(), b, a, y, x),
+    ];
     arrangements.into_iter().find_map(|(relation, a, b, chosen, other)| {
         let is_least = [Lt, Le, Lo, Ls].contains(&relation);
         let operation = match (is_least, is_signed(relation)) {
-            _ if !is_least && ![Gt, Ge, Hi, Hs].contains(&relation) || !same_low_bits(graph, a, chosen, bits) => return None,
+            _ if !is_least && ![Gt, Ge, Hi, Hs].contains(&relation) || !same_low_bits(graph, a, chosen, bits) => {
+                return None;
+            }
             (true, true) => Operation::MinSigned,
             (true, false) => Operation::MinUnsigned,
             (false, true) => Operation::MaxSigned,
@@ -85,14 +98,23 @@ pub fn extremum(graph: &mut Graph, select: Value, bits: u8) -> Option<Value> {
         };
         // `a < 8 ? a : 7` is a minimum too.
         let step = if [Lt, Lo, Ge, Hs].contains(&relation) { -1 } else { 1 };
-        let is_inner = |limit: i64| if is_signed(relation) { graph.wrap(limit.wrapping_add(step)).abs_diff(limit) == 1 } else { limit.max(limit.wrapping_add(step)) != 0 };
+        let is_inner = |limit: i64| {
+            if is_signed(relation) {
+                graph.wrap(limit.wrapping_add(step)).abs_diff(limit) == 1
+            } else {
+                limit.max(limit.wrapping_add(step)) != 0
+            }
+        };
         let neighbour = graph.as_constant(b).filter(|&limit| is_inner(limit)).map(|limit| graph.constant(limit + step));
         let limits = [b].into_iter().chain(neighbour);
         if let Some(limit) = limits.clone().find(|&limit| same_low_bits(graph, limit, other, bits)) {
             return Some(graph.apply(operation, &[a, limit]));
         }
         let (negated, zero) = (graph.scale(a, -1), graph.constant(0));
-        (operation == Operation::MaxSigned && limits.clone().any(|limit| limit == zero) && same_low_bits(graph, negated, other, bits)).then(|| absolute(graph, a))
+        (operation == Operation::MaxSigned
+            && limits.clone().any(|limit| limit == zero)
+            && same_low_bits(graph, negated, other, bits))
+        .then(|| absolute(graph, a))
     })
 }
 

@@ -82,7 +82,12 @@ impl Kernel {
             (0, _) => 1 << study.env.word_bits,
             (_, most) => most,
         };
-        let index = Self::leaf(study, id, Node::Token(INDEX, [trips, NO_INPUT]), (128 - (most - 1).leading_zeros()).max(1) as u8);
+        let index = Self::leaf(
+            study,
+            id,
+            Node::Token(INDEX, [trips, NO_INPUT]),
+            (128 - (most - 1).leading_zeros()).max(1) as u8,
+        );
         facts.ranges.push((index, Interval::new(0, most - 1, study.env.word_bits)));
         let (accesses, reductions, delayed, hoisted, checks) = Default::default();
         Self { id, index, facts, accesses, reductions, delayed, hoisted, checks, unrolled: 1 }
@@ -104,14 +109,27 @@ impl Kernel {
 
     /// The start and step of a value that rises evenly with the trip's number.
     pub fn affine(&self, study: &mut Study, value: Value) -> Option<(Value, i64)> {
-        let step = study.values.graph.linear(value).terms.iter().find(|&&(term, _)| term == self.index).map_or(0, |&(_, step)| step);
+        let step = study
+            .values
+            .graph
+            .linear(value)
+            .terms
+            .iter()
+            .find(|&&(term, _)| term == self.index)
+            .map_or(0, |&(_, step)| step);
         let moving = study.values.graph.scale(self.index, step);
         let start = study.values.graph.subtract(value, moving);
         study.is_invariant(self.id, start).then_some((start, step))
     }
 
     /// Rebuilds a value from the bottom up. `change` may replace a node before its inputs are looked at.
-    pub fn transform(&self, study: &mut Study, value: Value, done: &mut HashMap<Value, Value>, change: &mut dyn FnMut(&mut Study, Value) -> Option<Value>) -> Value {
+    pub fn transform(
+        &self,
+        study: &mut Study,
+        value: Value,
+        done: &mut HashMap<Value, Value>,
+        change: &mut dyn FnMut(&mut Study, Value) -> Option<Value>,
+    ) -> Value {
         if let Some(&known) = done.get(&value) {
             return known;
         }
@@ -125,7 +143,11 @@ impl Kernel {
             _ => {
                 let node = study.values.graph[value].clone();
                 let is_leaf = matches!(node, Node::Token(..));
-                let inputs: Vec<Value> = node.inputs().filter(|_| !is_leaf).map(|input| self.transform(study, input, done, change)).collect();
+                let inputs: Vec<Value> = node
+                    .inputs()
+                    .filter(|_| !is_leaf)
+                    .map(|input| self.transform(study, input, done, change))
+                    .collect();
                 if is_leaf { value } else { study.values.graph.with_inputs(value, &inputs) }
             }
         };
@@ -151,7 +173,9 @@ impl Kernel {
     /// Every value that the vector loop must compute.
     pub fn roots(&self) -> impl Iterator<Item = Value> + '_ {
         let accesses = self.accesses.iter().flat_map(|access| [access.address, access.mask, access.value]);
-        accesses.chain(self.reductions.iter().flat_map(|reduction| reduction.terms.iter().copied())).chain(self.delayed.iter().map(|delayed| delayed.next))
+        accesses
+            .chain(self.reductions.iter().flat_map(|reduction| reduction.terms.iter().copied()))
+            .chain(self.delayed.iter().map(|delayed| delayed.next))
     }
 }
 
@@ -208,7 +232,11 @@ impl Translator<'_> {
                 let inputs: Vec<Value> = node.inputs().map(|input| self.translate(study, input)).collect();
                 let graph = &mut study.values.graph;
                 let rebuilt = graph.with_inputs(value, &inputs);
-                let rebuilt = if extension(graph, rebuilt).is_some() { self.kernel.facts.refine(graph, rebuilt) } else { rebuilt };
+                let rebuilt = if extension(graph, rebuilt).is_some() {
+                    self.kernel.facts.refine(graph, rebuilt)
+                } else {
+                    rebuilt
+                };
                 recognize(graph, rebuilt)
             }
         };
@@ -218,17 +246,29 @@ impl Translator<'_> {
 
     fn translate_load(&mut self, study: &mut Study, value: Value) -> Value {
         let accesses = &self.body.accesses;
-        let Some(position) = accesses.iter().position(|masked| !masked.access.is_store && masked.access.value == Some(value)) else { return value };
+        let Some(position) =
+            accesses.iter().position(|masked| !masked.access.is_store && masked.access.value == Some(value))
+        else {
+            return value;
+        };
         let Masked { access, mask, .. } = accesses[position];
         let same_place = |other: &&Masked| (other.access.address, other.access.bytes) == (access.address, access.bytes);
         let always = study.values.graph.constant(1);
         let last_store = accesses[..position].iter().rfind(|other| other.access.is_store);
-        if let Some(stored) = last_store.filter(same_place).filter(|store| [always, mask].contains(&store.mask)).and_then(|store| store.access.value) {
+        if let Some(stored) = last_store
+            .filter(same_place)
+            .filter(|store| [always, mask].contains(&store.mask))
+            .and_then(|store| store.access.value)
+        {
             let stored = self.translate(study, stored);
             return study.values.graph.extend(stored, access.bytes * 8, false);
         }
         // What some other access touches on every trip is safe to read on every trip.
-        let mask = if accesses.iter().filter(same_place).any(|other| other.mask == always) { always } else { self.translate(study, mask) };
+        let mask = if accesses.iter().filter(same_place).any(|other| other.mask == always) {
+            always
+        } else {
+            self.translate(study, mask)
+        };
         let address = self.address(study, access.address);
         self.kernel.load(study, address, mask, access.bytes)
     }
@@ -263,7 +303,9 @@ impl Translator<'_> {
             let (address, mask) = match as_load(&study.values.graph, value).filter(|_| !access.is_store) {
                 _ if access.is_store => {
                     let mask = self.translate(study, mask);
-                    if let Node::Apply(Operation::Select, [condition, chosen, _]) = study.values.graph[value] && condition == mask {
+                    if let Node::Apply(Operation::Select, [condition, chosen, _]) = study.values.graph[value]
+                        && condition == mask
+                    {
                         value = chosen;
                     }
                     value = extremum(&mut study.values.graph, value, access.bytes * 8).unwrap_or(value);
@@ -277,8 +319,16 @@ impl Translator<'_> {
                 // The load reads what this trip has just stored.
                 None => continue,
             };
-            let is_aligned = op.touches().meets(study.env.convention.vector) && study.env.backend.floats_must_be_aligned();
-            self.kernel.accesses.push(Access { address, bytes: access.bytes, mask, value, is_store: access.is_store, is_aligned });
+            let is_aligned =
+                op.touches().meets(study.env.convention.vector) && study.env.backend.floats_must_be_aligned();
+            self.kernel.accesses.push(Access {
+                address,
+                bytes: access.bytes,
+                mask,
+                value,
+                is_store: access.is_store,
+                is_aligned,
+            });
         }
         Ok(())
     }

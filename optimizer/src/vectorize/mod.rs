@@ -47,7 +47,20 @@ const COUNTS: [i64; 3] = [12, 64, 256];
 /// The cycles that a scalar loop is taken to spend before its first trip.
 const SCALAR_SETUP: f64 = 4.0;
 /// Functions with these in their names may run before the vector unit is on, or while another context owns it.
-const EARLY_NAMES: [&str; 12] = ["handler", "_isr", "isr_", "irq", "reset", "systeminit", "startup", "crt0", "__libc_init", "_init_data", "trap_entry", "__pre_init"];
+const EARLY_NAMES: [&str; 12] = [
+    "handler",
+    "_isr",
+    "isr_",
+    "irq",
+    "reset",
+    "systeminit",
+    "startup",
+    "crt0",
+    "__libc_init",
+    "_init_data",
+    "trap_entry",
+    "__pre_init",
+];
 const EARLY_FUNCTIONS: [&str; 7] = ["_start", "__start", "_cstart", "memcpy", "memset", "memmove", "bzero"];
 
 /// How a lowered plan walks its elements.
@@ -124,7 +137,8 @@ pub fn run(session: &mut Session, unit: Option<&'static dyn VectorUnit>) {
             let hint = hint_for(study, id, &hints.vectorize);
             let verdict = match unit {
                 Some(_) if is_early && hint.is_none() => Err(Reason::StartUp),
-                Some(unit) => Candidate::of(study, id).and_then(|candidate| Ok((choose(study, &candidate, unit, hint, &mut log.plans)?, candidate))),
+                Some(unit) => Candidate::of(study, id)
+                    .and_then(|candidate| Ok((choose(study, &candidate, unit, hint, &mut log.plans)?, candidate))),
                 None => Err(Reason::Unsupported),
             };
             if let Some((version, candidate)) = log.decide(study, Pass::Vectorize, id, verdict) {
@@ -148,22 +162,42 @@ impl Version {
     fn cost(&self, count: i64, scalar: f64) -> f64 {
         let (Shape { lanes, copies, has_scalar_tail, .. }, (once, trip, tail)) = (self.shape, self.costs);
         let (whole, rest) = (count / (lanes * copies), count % (lanes * copies));
-        let tail = if has_scalar_tail { rest as f64 * scalar } else { f64::from(tail.unwrap_or(trip)) * (rest as u64).div_ceil(lanes as u64) as f64 };
+        let tail = if has_scalar_tail {
+            rest as f64 * scalar
+        } else {
+            f64::from(tail.unwrap_or(trip)) * (rest as u64).div_ceil(lanes as u64) as f64
+        };
         f64::from(once) + f64::from(trip) * whole as f64 + tail
     }
 }
 
-fn choose(study: &mut Study, candidate: &Candidate, unit: &'static dyn VectorUnit, hint: Option<VectorizeHint>, log: &mut String) -> Result<Version, Reason> {
+fn choose(
+    study: &mut Study,
+    candidate: &Candidate,
+    unit: &'static dyn VectorUnit,
+    hint: Option<VectorizeHint>,
+    log: &mut String,
+) -> Result<Version, Reason> {
     let kernel = &candidate.kernel;
     let (least, most) = kernel.facts.range(&study.values.graph, candidate.count.trips).bounds(false);
-    let counts = COUNTS.map(|count| i128::from(count).clamp(least * i128::from(kernel.unrolled), most * i128::from(kernel.unrolled)).min(1 << 20) as i64);
+    let counts = COUNTS.map(|count| {
+        i128::from(count).clamp(least * i128::from(kernel.unrolled), most * i128::from(kernel.unrolled)).min(1 << 20)
+            as i64
+    });
     let scalar = f64::from(candidate.scalar_cost) / kernel.unrolled as f64;
     let score = |version: &Version| counts.iter().map(|&count| version.cost(count, scalar)).product::<f64>();
     let (mut best, mut refusal): (Option<(Version, Plan, u8)>, _) = (None, Reason::TooWide);
     let mut refuse = |reason| refusal = if matches!(refusal, Reason::TooWide) { reason } else { refusal.clone() };
     let mut printer = Printer::new(study, kernel.id, scalar, log);
     for bits in [8, 16, 32, 64] {
-        let builder = Builder { study, kernel, unit, held: &candidate.held, plan: Plan { bits, ..Plan::default() }, lanes: Default::default() };
+        let builder = Builder {
+            study,
+            kernel,
+            unit,
+            held: &candidate.held,
+            plan: Plan { bits, ..Plan::default() },
+            lanes: Default::default(),
+        };
         let Ok(plan) = builder.finish().map_err(&mut refuse) else { continue };
         let mut costs = String::new();
         for &factor in unit.factors() {
@@ -174,8 +208,17 @@ fn choose(study: &mut Study, candidate: &Candidate, unit: &'static dyn VectorUni
             if !hint.is_none_or(|hint| is_met(hint.width, width) && is_met(hint.interleave, shape.copies)) {
                 continue;
             }
-            let Ok(version) = Request { candidate, unit, plan: &plan, factor, least: 0 }.build(study).map_err(&mut refuse) else { continue };
-            _ = writeln!(costs, "width {width}, interleave {}: {:.0?} cycles for {counts:?} elements", shape.copies, counts.map(|count| version.cost(count, scalar)));
+            let Ok(version) =
+                Request { candidate, unit, plan: &plan, factor, least: 0 }.build(study).map_err(&mut refuse)
+            else {
+                continue;
+            };
+            _ = writeln!(
+                costs,
+                "width {width}, interleave {}: {:.0?} cycles for {counts:?} elements",
+                shape.copies,
+                counts.map(|count| version.cost(count, scalar))
+            );
             if best.as_ref().is_none_or(|(best, ..)| score(&version) < score(best)) {
                 best = Some((version, plan.clone(), factor));
             }
@@ -184,12 +227,15 @@ fn choose(study: &mut Study, candidate: &Candidate, unit: &'static dyn VectorUni
     }
     printer.finish();
     let is_forced = hint.is_some_and(|hint| hint.width.is_some() || hint.interleave.is_some());
-    let (version, plan, factor) = best.ok_or(if is_forced && refusal == Reason::TooWide { Reason::HintUnmet } else { refusal })?;
+    let (version, plan, factor) =
+        best.ok_or(if is_forced && refusal == Reason::TooWide { Reason::HintUnmet } else { refusal })?;
     let pays = |count: &i64| version.cost(*count, scalar) <= scalar * *count as f64 + SCALAR_SETUP;
     if hint.is_some() || counts.iter().all(pays) {
         return Ok(version);
     }
-    let least = (counts[0]..counts[1]).find(pays).filter(|_| pays(&counts[1]) && score(&version) < counts.iter().map(|&count| scalar * count as f64).product());
+    let least = (counts[0]..counts[1])
+        .find(pays)
+        .filter(|_| pays(&counts[1]) && score(&version) < counts.iter().map(|&count| scalar * count as f64).product());
     Request { candidate, unit, plan: &plan, factor, least: least.ok_or(Reason::Unprofitable)? }.build(study)
 }
 
@@ -205,14 +251,28 @@ impl<'o> Printer<'o> {
         if let Some(site) = study.function.site_at(study.loops[id].header.at(0)).filter(|_| format.is_some()) {
             let (file, line, _) = study.env.position(site);
             let title = format!("loop at {file}:{line}: scalar code takes {scalar:.1} modelled cycles an element");
-            _ = if format == Some(PlanFormat::Dot) { writeln!(out, "digraph {{\n  label={title:?};") } else { writeln!(out, "{title}") };
+            _ = if format == Some(PlanFormat::Dot) {
+                writeln!(out, "digraph {{\n  label={title:?};")
+            } else {
+                writeln!(out, "{title}")
+            };
         }
         Self { format, out }
     }
 
     fn plan(&mut self, study: &Study, candidate: &Candidate, plan: &Plan, costs: &str) {
-        let holder = |value| candidate.held.iter().find(|held| held.1 == value).map(|&(unit, _)| format!("{}", study.env.name(unit)));
-        let describe = |value| study.values.graph.as_constant(value).map(|constant| format!("{constant}")).or_else(|| holder(value)).unwrap_or_else(|| "invariant".into());
+        let holder = |value| {
+            candidate.held.iter().find(|held| held.1 == value).map(|&(unit, _)| format!("{}", study.env.name(unit)))
+        };
+        let describe = |value| {
+            study
+                .values
+                .graph
+                .as_constant(value)
+                .map(|constant| format!("{constant}"))
+                .or_else(|| holder(value))
+                .unwrap_or_else(|| "invariant".into())
+        };
         let title = format!("{}-bit lanes", plan.bits);
         match self.format {
             Some(PlanFormat::Text) => {
@@ -221,7 +281,12 @@ impl<'o> Printer<'o> {
                 costs.lines().for_each(|line| _ = writeln!(self.out, "    {line}"));
             }
             Some(PlanFormat::Dot) => {
-                _ = writeln!(self.out, "  subgraph cluster{} {{\n    label={:?};", plan.bits, format!("{title}\n{costs}"));
+                _ = writeln!(
+                    self.out,
+                    "  subgraph cluster{} {{\n    label={:?};",
+                    plan.bits,
+                    format!("{title}\n{costs}")
+                );
                 plan.write_dot(&format!("b{}", plan.bits), &describe, self.out);
                 self.out.push_str("  }\n");
             }

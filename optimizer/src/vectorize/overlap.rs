@@ -43,7 +43,11 @@ impl Kernel {
         }
         let (base, offset) = self.split_address(study, access.address);
         let (low, high) = self.facts.range(&study.values.graph, offset).bounds(true);
-        (high - low < MAX_TABLE).then(|| Footprint { start: study.values.graph.offset(base, low as i64), step: 0, size: size + (high - low) as i64 })
+        (high - low < MAX_TABLE).then(|| Footprint {
+            start: study.values.graph.offset(base, low as i64),
+            step: 0,
+            size: size + (high - low) as i64,
+        })
     }
 
     /// The part of an address that is the same on every trip, and the rest.
@@ -58,7 +62,12 @@ impl Kernel {
     pub fn overlap_checks(&self, study: &mut Study, count: Value, lanes: Option<i64>) -> Result<Vec<Check>, Reason> {
         let mut windows: Vec<Window> = Vec::new();
         for (store_position, store) in self.accesses.iter().enumerate().filter(|(_, access)| access.is_store) {
-            for (position, first) in self.accesses.iter().enumerate().filter(|&(position, other)| !other.is_store || position < store_position) {
+            for (position, first) in self
+                .accesses
+                .iter()
+                .enumerate()
+                .filter(|&(position, other)| !other.is_store || position < store_position)
+            {
                 let footprints = self.footprint(study, first).zip(self.footprint(study, store));
                 let (x, y) = footprints.ok_or(Reason::UnboundedAddress)?;
                 // The nearest trip of `first` that the scalar loop makes after the store, counted from the store's.
@@ -85,9 +94,20 @@ impl Kernel {
     }
 }
 
-fn window(study: &mut Study, x: Footprint, y: Footprint, nearest: i64, lanes: Option<i64>) -> Result<Option<Window>, Reason> {
+fn window(
+    study: &mut Study,
+    x: Footprint,
+    y: Footprint,
+    nearest: i64,
+    lanes: Option<i64>,
+) -> Result<Option<Window>, Reason> {
     let distance = study.values.graph.subtract(y.start, x.start);
-    let reach = |footprint: Footprint| ((footprint.step.min(0), -footprint.step.min(0)), (footprint.step.max(0), footprint.size - footprint.step.max(0)));
+    let reach = |footprint: Footprint| {
+        (
+            (footprint.step.min(0), -footprint.step.min(0)),
+            (footprint.step.max(0), footprint.size - footprint.step.max(0)),
+        )
+    };
     let (low, high) = if x.step == y.step {
         let step = x.step;
         if let Some(distance) = study.values.graph.as_constant(distance) {
@@ -104,7 +124,11 @@ fn window(study: &mut Study, x: Footprint, y: Footprint, nearest: i64, lanes: Op
     } else {
         let ((x_low, x_high), (y_low, y_high)) = (reach(x), reach(y));
         // Stores that start behind the other access, and advance more slowly, never catch up with it.
-        let low = if 0 < y.step && y.step < x.step { (0, nearest * x.step - y.size) } else { (x_low.0 - y_high.0, x_low.1 - y_high.1) };
+        let low = if 0 < y.step && y.step < x.step {
+            (0, nearest * x.step - y.size)
+        } else {
+            (x_low.0 - y_high.0, x_low.1 - y_high.1)
+        };
         (low, (x_high.0 - y_low.0, x_high.1 - y_low.1))
     };
     // A constant in the distance is moved into the bounds, so that windows on the same two arrays can merge.
@@ -124,7 +148,11 @@ fn window(study: &mut Study, x: Footprint, y: Footprint, nearest: i64, lanes: Op
 
 fn merge(study: &Study, windows: &mut Vec<Window>, new: Window) {
     let is_symbolic = study.values.graph.as_constant(new.distance).is_none();
-    let alike = |old: &&mut Window| is_symbolic && (old.distance, old.low.0, old.high.0) == (new.distance, new.low.0, new.high.0) && old.low.1.abs_diff(new.low.1) < 256;
+    let alike = |old: &&mut Window| {
+        is_symbolic
+            && (old.distance, old.low.0, old.high.0) == (new.distance, new.low.0, new.high.0)
+            && old.low.1.abs_diff(new.low.1) < 256
+    };
     match windows.iter_mut().find(alike) {
         Some(old) => (old.low.1, old.high.1) = (old.low.1.min(new.low.1), old.high.1.max(new.high.1)),
         None => windows.push(new),

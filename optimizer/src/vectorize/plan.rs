@@ -52,13 +52,25 @@ pub enum Kind {
     /// The same, from a float register.
     UniformFloat(Value),
     /// `start + i * step` for trip `i`.
-    Index { start: Value, step: i64 },
+    Index {
+        start: Value,
+        step: i64,
+    },
     /// An element, extended to the lane. An input is its mask.
-    Load { element: Element, signed: bool },
+    Load {
+        element: Element,
+        signed: bool,
+    },
     /// Loads from `base` plus the unsigned first input. A second input is its mask.
-    Gather { base: Value, bytes: u8, signed: bool },
+    Gather {
+        base: Value,
+        bytes: u8,
+        signed: bool,
+    },
     /// What the input was one trip earlier, or `start` on the first.
-    Previous { start: Value },
+    Previous {
+        start: Value,
+    },
     /// The scalar operation in each lane. A comparison gives a mask, and `Select` blends by one.
     Widen(Operation),
     Idiom(Idiom),
@@ -118,10 +130,22 @@ impl core::ops::Index<RecipeId> for Plan {
 
 impl Plan {
     fn sinks(&self) -> impl Iterator<Item = (String, Vec<RecipeId>)> + '_ {
-        let stores = self.stores.iter().map(|store| (format!("store {}", self.place(store.element)), [store.value].into_iter().chain(store.mask).collect()));
+        let stores = self.stores.iter().map(|store| {
+            (format!("store {}", self.place(store.element)), [store.value].into_iter().chain(store.mask).collect())
+        });
         let terms = self.totals.iter().flat_map(|total| {
-            let name = |term: &Term| format!("reduce{} {:?} to {} bits", if term.factor.is_some() { " products by" } else { " by" }, total.of.operation, total.of.bits);
-            total.terms.iter().map(move |term| (name(term), [term.value].into_iter().chain(term.factor).chain(term.mask).collect()))
+            let name = |term: &Term| {
+                format!(
+                    "reduce{} {:?} to {} bits",
+                    if term.factor.is_some() { " products by" } else { " by" },
+                    total.of.operation,
+                    total.of.bits
+                )
+            };
+            total
+                .terms
+                .iter()
+                .map(move |term| (name(term), [term.value].into_iter().chain(term.factor).chain(term.mask).collect()))
         });
         stores.chain(terms)
     }
@@ -139,12 +163,19 @@ impl Plan {
 
     /// The recipes that something reads.
     pub fn live(&self) -> impl Iterator<Item = (RecipeId, &Recipe)> {
-        self.recipes.iter().enumerate().zip(self.readers()).filter(|&(_, readers)| readers > 0).map(|((index, recipe), _)| (RecipeId(index), recipe))
+        self.recipes
+            .iter()
+            .enumerate()
+            .zip(self.readers())
+            .filter(|&(_, readers)| readers > 0)
+            .map(|((index, recipe), _)| (RecipeId(index), recipe))
     }
 
     /// The elements that are loaded, and whether under a mask.
     pub fn loads(&self) -> impl Iterator<Item = (Element, bool)> {
-        self.live().filter_map(|(_, recipe)| if let Kind::Load { element, .. } = recipe.kind { Some((element, !recipe.inputs.is_empty())) } else { None })
+        self.live().filter_map(|(_, recipe)| {
+            if let Kind::Load { element, .. } = recipe.kind { Some((element, !recipe.inputs.is_empty())) } else { None }
+        })
     }
 
     pub fn elements(&self) -> impl Iterator<Item = Element> {
@@ -165,10 +196,20 @@ impl Plan {
         let stores = self.stores.iter().map(|store| (store.element, store.mask.is_some()));
         let all: Vec<(Element, bool)> = if is_store { stores.collect() } else { self.loads().collect() };
         let (size, step) = (i64::from(element.bytes), self.step(element));
-        let has = |offset| all.iter().any(|&(other, masked)| !masked && (other.stream, other.bytes, other.offset) == (element.stream, element.bytes, offset));
+        let has = |offset| {
+            all.iter().any(|&(other, masked)| {
+                !masked && (other.stream, other.bytes, other.offset) == (element.stream, element.bytes, offset)
+            })
+        };
         // Storing a group at once reorders its stores, which is safe only among themselves.
-        let fields = Some(step / size).filter(|&fields| (2..=8).contains(&fields) && step % size == 0 && (!is_store || all.len() as i64 == fields))?;
-        (0..fields).rev().map(|field| element.offset - field * size).find(|first| (0..fields).all(|field| has(first + field * size))).map(|first| (first, fields))
+        let fields = Some(step / size).filter(|&fields| {
+            (2..=8).contains(&fields) && step % size == 0 && (!is_store || all.len() as i64 == fields)
+        })?;
+        (0..fields)
+            .rev()
+            .map(|field| element.offset - field * size)
+            .find(|first| (0..fields).all(|field| has(first + field * size)))
+            .map(|first| (first, fields))
     }
 
     fn place(&self, element: Element) -> String {
@@ -195,7 +236,9 @@ impl Plan {
             };
             (format!("v{}", id.0), text, recipe.inputs.clone())
         });
-        recipes.chain(self.sinks().enumerate().map(|(index, (text, inputs))| (format!("out{index}"), text, inputs))).collect()
+        recipes
+            .chain(self.sinks().enumerate().map(|(index, (text, inputs))| (format!("out{index}"), text, inputs)))
+            .collect()
     }
 
     pub fn write_text(&self, describe: &dyn Fn(Value) -> String, out: &mut String) {

@@ -12,7 +12,7 @@ use crate::{
         facts::extension,
         graph::{Graph, Node},
     },
- function::BlockId,
+    function::BlockId,
 };
 
 /// A register that folds a value from each trip into itself.
@@ -37,10 +37,16 @@ pub struct Reduction {
 impl Translator<'_> {
     /// Finds the narrowest extension that a carried register is sure to keep, and tells later translation of it.
     /// Gives its start in that form.
-pub fn narrow_carried(&mut self, study: &mut Study, unit: Unit, phi: Value, start: Value) -> Value {
-        let Some(next) = self.body.end.get(unit).filter(|_| study.env.convention.general.contains(unit)) else { return start };
+    pub fn narrow_carried(&mut self, study: &mut Study, unit: Unit, phi: Value, start: Value) -> Value {
+        let Some(next) = self.body.end.get(unit).filter(|_| study.env.convention.general.contains(unit)) else {
+            return start;
+        };
         let (known, checks) = (self.known.clone(), self.kernel.checks.len());
-        for (bits, signed) in [8, 16, 32].into_iter().filter(|&bits| bits < study.env.word_bits).flat_map(|bits| [(bits, true), (bits, false)]) {
+        for (bits, signed) in [8, 16, 32]
+            .into_iter()
+            .filter(|&bits| bits < study.env.word_bits)
+            .flat_map(|bits| [(bits, true), (bits, false)])
+        {
             let graph = &mut study.values.graph;
             let (narrow, first) = (graph.extend(phi, bits, signed), graph.extend(start, bits, signed));
             // An argument of type `int` is extended, but only a check can tell.
@@ -66,13 +72,17 @@ pub fn narrow_carried(&mut self, study: &mut Study, unit: Unit, phi: Value, star
 /// Whether a value is the extension of its low `bits` on every path to it.
 fn always_fits(study: &mut Study, value: Value, bits: u8, signed: bool, depth: u8) -> bool {
     match study.values.graph[value] {
-        Node::Phi(block, unit) if depth > 0 && study.cfg.predecessors(block).iter().all(|&from| from >= BlockId::ENTRY) => {
+        Node::Phi(block, unit)
+            if depth > 0 && study.cfg.predecessors(block).iter().all(|&from| from >= BlockId::ENTRY) =>
+        {
             study.cfg.predecessors(block).iter().all(|&from| {
                 let arriving = study.values.at_end(from, unit);
                 always_fits(study, arriving, bits, signed, depth - 1)
             })
         }
-        Node::Apply(Operation::Select, [_, a, b]) if depth > 0 => [a, b].into_iter().all(|side| always_fits(study, side, bits, signed, depth - 1)),
+        Node::Apply(Operation::Select, [_, a, b]) if depth > 0 => {
+            [a, b].into_iter().all(|side| always_fits(study, side, bits, signed, depth - 1))
+        }
         _ => study.values.graph.extend(value, bits, signed) == value,
     }
 }
@@ -93,20 +103,30 @@ impl Kernel {
             if !self.mentions(study, register.next, register.phi) {
                 self.delayed.push(Delayed { leaf: register.phi, start: register.start, next: register.next });
             } else if let Some((other, reduction)) = (0..carried.len()).find_map(|other| {
-                let pair = [(register, carried[other]), (carried[other], register)].into_iter().find_map(|(low, high)| self.long_sum(study, low, high));
+                let pair = [(register, carried[other]), (carried[other], register)]
+                    .into_iter()
+                    .find_map(|(low, high)| self.long_sum(study, low, high));
                 Some((other, pair?))
             }) {
                 carried.remove(other);
                 self.reductions.push(reduction);
             } else {
-                self.reductions.push(self.reduction(study, register).ok_or_else(|| Reason::Carried(study.env.describe(register.unit)))?);
+                self.reductions.push(
+                    self.reduction(study, register)
+                        .ok_or_else(|| Reason::Carried(study.env.describe(register.unit)))?,
+                );
             }
         }
         // A running total that anything else reads is a recurrence, and so is a delay of a delay of itself.
         let roots: Vec<Value> = self.roots().collect();
         for register in all {
             let readers = match self.delayed.iter().position(|delayed| delayed.leaf == register.phi) {
-                Some(_) => self.delayed.iter().map(|delayed| delayed.next).filter(|&next| self.is_circular(study, register.phi, next, 4)).collect(),
+                Some(_) => self
+                    .delayed
+                    .iter()
+                    .map(|delayed| delayed.next)
+                    .filter(|&next| self.is_circular(study, register.phi, next, 4))
+                    .collect(),
                 None => roots.clone(),
             };
             if readers.into_iter().any(|root| self.mentions(study, root, register.phi)) {
@@ -118,8 +138,14 @@ impl Kernel {
 
     /// Whether following delays from `leaf` leads to `reader`, or goes on too long to tell.
     fn is_circular(&self, study: &mut Study, leaf: Value, reader: Value, depth: u8) -> bool {
-        let Some(&Delayed { next, .. }) = self.delayed.iter().find(|delayed| delayed.leaf == leaf) else { return false };
-        next == reader || depth == 0 || self.delayed.iter().any(|other| self.mentions(study, next, other.leaf) && self.is_circular(study, other.leaf, reader, depth - 1))
+        let Some(&Delayed { next, .. }) = self.delayed.iter().find(|delayed| delayed.leaf == leaf) else {
+            return false;
+        };
+        next == reader
+            || depth == 0
+            || self.delayed.iter().any(|other| {
+                self.mentions(study, next, other.leaf) && self.is_circular(study, other.leaf, reader, depth - 1)
+            })
     }
 
     pub fn mentions(&self, study: &mut Study, value: Value, leaf: Value) -> bool {
@@ -128,7 +154,16 @@ impl Kernel {
 
     fn reduction(&self, study: &mut Study, Carried { unit, phi, start, next }: Carried) -> Option<Reduction> {
         let word = study.env.word_bits;
-        let mut found = Reduction { unit, operation: Operation::Select, start, terms: Vec::new(), bits: word, signed: true, is_extended: true, upper: None };
+        let mut found = Reduction {
+            unit,
+            operation: Operation::Select,
+            start,
+            terms: Vec::new(),
+            bits: word,
+            signed: true,
+            is_extended: true,
+            upper: None,
+        };
         found.terms = self.split(study, next, phi, &mut found)?;
         let graph = &mut study.values.graph;
         if is_ordering(found.operation) && found.bits < word {
@@ -154,29 +189,47 @@ impl Kernel {
             Node::Sum(sum) => {
                 let graph = &mut study.values.graph;
                 let constant = (sum.constant != 0).then(|| graph.constant(sum.constant));
-                let parts = sum.terms.iter().map(|&(term, multiple)| graph.scale(term, multiple)).chain(constant).collect::<Vec<_>>();
+                let parts = sum
+                    .terms
+                    .iter()
+                    .map(|&(term, multiple)| graph.scale(term, multiple))
+                    .chain(constant)
+                    .collect::<Vec<_>>();
                 (Operation::Add, Some(parts).filter(|parts| parts.len() > 1)?)
             }
             Node::Apply(Operation::Select, [condition, a, b]) => {
                 let sides = [self.split(study, a, phi, found)?, self.split(study, b, phi, found)?];
                 let graph = &mut study.values.graph;
-                let [a, b] = sides.map(|terms| terms.into_iter().reduce(|a, b| graph.apply(found.operation, &[a, b])).or_else(|| identity(graph, found.operation)));
+                let [a, b] = sides.map(|terms| {
+                    terms
+                        .into_iter()
+                        .reduce(|a, b| graph.apply(found.operation, &[a, b]))
+                        .or_else(|| identity(graph, found.operation))
+                });
                 let term = graph.apply(Operation::Select, &[condition, a?, b?]);
                 return Some(vec![super::idioms::recognize(graph, term)]);
             }
-            Node::Apply(Operation::FloatMultiplyAdd(precision), [a, b, c]) if study.env.options.fast_math => {
-                (Operation::FloatAdd(precision), vec![c, study.values.graph.apply(Operation::FloatMultiply(precision), &[a, b])])
-            }
-            Node::Apply(Operation::FloatSubtract(precision), [a, b, _]) => {
-                (Operation::FloatAdd(precision), vec![a, study.values.graph.apply(Operation::FloatNegate(precision), &[b])])
-            }
-            Node::Apply(operation @ (Operation::Add | Operation::And | Operation::Or | Operation::Xor | Operation::FloatAdd(_)), [a, b, _]) => (operation, vec![a, b]),
+            Node::Apply(Operation::FloatMultiplyAdd(precision), [a, b, c]) if study.env.options.fast_math => (
+                Operation::FloatAdd(precision),
+                vec![c, study.values.graph.apply(Operation::FloatMultiply(precision), &[a, b])],
+            ),
+            Node::Apply(Operation::FloatSubtract(precision), [a, b, _]) => (
+                Operation::FloatAdd(precision),
+                vec![a, study.values.graph.apply(Operation::FloatNegate(precision), &[b])],
+            ),
+            Node::Apply(
+                operation @ (Operation::Add | Operation::And | Operation::Or | Operation::Xor | Operation::FloatAdd(_)),
+                [a, b, _],
+            ) => (operation, vec![a, b]),
             Node::Apply(operation, [a, b, _]) if is_ordering(operation) => (operation, vec![a, b]),
             _ => return None,
         };
-        let (running, rest): (Vec<Value>, Vec<Value>) = inputs.into_iter().partition(|&input| self.mentions(study, input, phi));
+        let (running, rest): (Vec<Value>, Vec<Value>) =
+            inputs.into_iter().partition(|&input| self.mentions(study, input, phi));
         let previous = core::mem::replace(&mut found.operation, operation);
-        let (&[running], true) = (&running[..], [operation, Operation::Select].contains(&previous)) else { return None };
+        let (&[running], true) = (&running[..], [operation, Operation::Select].contains(&previous)) else {
+            return None;
+        };
         Some([self.split(study, running, phi, found)?, rest].concat())
     }
 
@@ -185,22 +238,49 @@ impl Kernel {
         let graph = &mut study.values.graph;
         let (term, rise) = (graph.subtract(low.next, low.phi), graph.subtract(high.next, high.phi));
         let flags = graph.apply(Operation::FlagsOfSum, &[low.phi, term]);
-        let carries = [(Condition::Lo, low.next, low.phi), (Condition::Lo, low.next, term), (Condition::Hi, low.phi, low.next), (Condition::Hi, term, low.next)];
+        let carries = [
+            (Condition::Lo, low.next, low.phi),
+            (Condition::Lo, low.next, term),
+            (Condition::Hi, low.phi, low.next),
+            (Condition::Hi, term, low.next),
+        ];
         let carries = carries.map(|(relation, a, b)| graph.apply(Operation::Compare(relation), &[a, b]));
-        let carry = carries.into_iter().chain([graph.test(Condition::Hs, flags)]).find(|carry| graph.linear(rise).terms.contains(&(*carry, 1)))?;
+        let carry = carries
+            .into_iter()
+            .chain([graph.test(Condition::Hs, flags)])
+            .find(|carry| graph.linear(rise).terms.contains(&(*carry, 1)))?;
         let (upper, word) = (graph.subtract(rise, carry), graph.bits);
         let signed = match graph[term].clone() {
-            Node::Apply(Operation::Multiply, [a, b, _]) if upper == graph.apply(Operation::MultiplyHighSigned, &[a, b]) => true,
-            Node::Apply(Operation::Multiply, [a, b, _]) if upper == graph.apply(Operation::MultiplyHighUnsigned, &[a, b]) => false,
+            Node::Apply(Operation::Multiply, [a, b, _])
+                if upper == graph.apply(Operation::MultiplyHighSigned, &[a, b]) =>
+            {
+                true
+            }
+            Node::Apply(Operation::Multiply, [a, b, _])
+                if upper == graph.apply(Operation::MultiplyHighUnsigned, &[a, b]) =>
+            {
+                false
+            }
             // A product that may have lost its upper word would be taken for an exact one.
-            Node::Apply(Operation::Multiply, [a, b, _]) if graph.signed_bits(a) + graph.signed_bits(b) > word => return None,
+            Node::Apply(Operation::Multiply, [a, b, _]) if graph.signed_bits(a) + graph.signed_bits(b) > word => {
+                return None;
+            }
             _ if upper == graph.with(Operation::ShiftRightSigned, term, i64::from(word) - 1) => true,
             Node::Apply(Operation::Multiply, _) => return None,
             _ if graph.as_constant(upper) == Some(0) => false,
             _ => return None,
         };
         let upper = Some((high.unit, high.start));
-        (word == 32).then(|| Reduction { unit: low.unit, operation: Operation::Add, start: low.start, terms: vec![term], bits: 64, signed, is_extended: false, upper })
+        (word == 32).then(|| Reduction {
+            unit: low.unit,
+            operation: Operation::Add,
+            start: low.start,
+            terms: vec![term],
+            bits: 64,
+            signed,
+            is_extended: false,
+            upper,
+        })
     }
 }
 

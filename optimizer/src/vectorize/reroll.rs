@@ -11,7 +11,8 @@ use crate::analysis::{Study, graph::Node};
 impl Kernel {
     pub fn reroll(&mut self, study: &mut Study) {
         // Reordering the terms of a float sum changes it.
-        let is_ordered = self.reductions.iter().any(|reduction| matches!(reduction.operation, Operation::FloatAdd(_))) && !study.env.options.fast_math;
+        let is_ordered = self.reductions.iter().any(|reduction| matches!(reduction.operation, Operation::FloatAdd(_)))
+            && !study.env.options.fast_math;
         if self.delayed.is_empty() && !is_ordered {
             [8, 4, 2].into_iter().any(|factor| self.reroll_by(study, factor).is_some());
         }
@@ -19,7 +20,12 @@ impl Kernel {
 
     fn reroll_by(&mut self, study: &mut Study, factor: i64) -> Option<()> {
         let mut copies = Copies { kernel: self, finer: self.finer_index(study), factor, order: Vec::new() };
-        let stores: Vec<[Value; 3]> = self.accesses.iter().filter(|access| access.is_store).map(|store| [store.address, store.mask, store.value]).collect();
+        let stores: Vec<[Value; 3]> = self
+            .accesses
+            .iter()
+            .filter(|access| access.is_store)
+            .map(|store| [store.address, store.mask, store.value])
+            .collect();
         let stores = copies.first_copies(study, stores)?;
         let mut terms = Vec::new();
         for reduction in &self.reductions {
@@ -41,12 +47,20 @@ impl Kernel {
             for &(_, original, _) in uses.clone().filter(|&&(_, _, number)| number == 0) {
                 accesses.push(match as_load(&study.values.graph, original).filter(|_| !access.is_store) {
                     Some((address, mask, _)) => Access { address, mask, value: original, ..*access },
-                    None => stores.iter().find(|store| store[0] == original).map(|&[address, mask, value]| Access { address, mask, value, ..*access })?,
+                    None => stores.iter().find(|store| store[0] == original).map(|&[address, mask, value]| Access {
+                        address,
+                        mask,
+                        value,
+                        ..*access
+                    })?,
                 });
             }
             last_store = if access.is_store { uses.map(|&(_, _, number)| number).max()? } else { last_store };
         }
-        self.reductions.iter_mut().zip(terms).for_each(|(reduction, terms)| reduction.terms = terms.into_iter().flatten().collect());
+        self.reductions
+            .iter_mut()
+            .zip(terms)
+            .for_each(|(reduction, terms)| reduction.terms = terms.into_iter().flatten().collect());
         (self.accesses, self.index, self.unrolled) = (accesses, finer, factor);
         Some(())
     }
@@ -62,13 +76,18 @@ struct Copies<'k> {
 
 impl Copies<'_> {
     /// Divides effects into runs of `factor` copies, and gives the first of each, as a function of the finer index.
-    fn first_copies<const N: usize>(&mut self, study: &mut Study, mut effects: Vec<[Value; N]>) -> Option<Vec<[Value; N]>> {
+    fn first_copies<const N: usize>(
+        &mut self,
+        study: &mut Study,
+        mut effects: Vec<[Value; N]>,
+    ) -> Option<Vec<[Value; N]>> {
         let mut firsts = Vec::new();
         while !effects.is_empty() {
             let (first, copies) = effects.iter().find_map(|effect| {
                 let first: Vec<Value> = effect.iter().map(|&value| self.refine(study, value)).collect::<Option<_>>()?;
                 let first: [Value; N] = first.try_into().ok()?;
-                let copies: Vec<[Value; N]> = (0..self.factor).map(|number| first.map(|value| self.copy(study, value, number))).collect();
+                let copies: Vec<[Value; N]> =
+                    (0..self.factor).map(|number| first.map(|value| self.copy(study, value, number))).collect();
                 copies.iter().all(|copy| effects.contains(copy)).then_some((first, copies))
             })?;
             for (number, copy) in (0..).zip(copies) {
@@ -105,7 +124,10 @@ impl Copies<'_> {
         for sum in sums.into_iter().rev() {
             let step = study.values.graph.linear(sum).terms.iter().find(|&&(term, _)| term == kernel.index)?.1;
             let graph = &mut study.values.graph;
-            let (coarse, fine) = (graph.scale(kernel.index, step), graph.scale(self.finer, Some(step / self.factor).filter(|_| step % self.factor == 0)?));
+            let (coarse, fine) = (
+                graph.scale(kernel.index, step),
+                graph.scale(self.finer, Some(step / self.factor).filter(|_| step % self.factor == 0)?),
+            );
             let rest = graph.subtract(sum, coarse);
             let rest = kernel.transform(study, rest, &mut done, &mut |_, _| None);
             done.insert(sum, study.values.graph.add(rest, fine));

@@ -28,7 +28,8 @@ impl Builder<'_, '_, '_, '_> {
         } else {
             for store in stores {
                 let element = self.element(store.address, store.bytes)?;
-                let store = Store { element, value: self.lanes_of(store.value)?, mask: self.optional_mask(store.mask)? };
+                let store =
+                    Store { element, value: self.lanes_of(store.value)?, mask: self.optional_mask(store.mask)? };
                 self.plan.stores.push(store);
             }
         }
@@ -45,7 +46,11 @@ impl Builder<'_, '_, '_, '_> {
         for access in &self.kernel.accesses {
             let Some((start, step @ (..=-1 | 1..))) = self.kernel.affine(self.study, access.address) else { continue };
             let graph = &self.study.values.graph;
-            let near = |stream: &Stream| graph.distance(start, stream.start).filter(|distance| stream.step == step && distance.abs() <= MAX_OFFSET);
+            let near = |stream: &Stream| {
+                graph
+                    .distance(start, stream.start)
+                    .filter(|distance| stream.step == step && distance.abs() <= MAX_OFFSET)
+            };
             match self.plan.streams.iter_mut().find_map(|stream| Some((near(stream)?, stream))) {
                 Some((..0, stream)) => stream.start = start,
                 Some(_) => {}
@@ -58,10 +63,21 @@ impl Builder<'_, '_, '_, '_> {
         let (start, step) = self.kernel.affine(self.study, address).ok_or(Reason::UnboundedAddress)?;
         let graph = &self.study.values.graph;
         let offsets = self.plan.streams.iter().enumerate().filter(|(_, stream)| stream.step == step);
-        let nearest = offsets.filter_map(|(stream, known)| Some((stream, graph.distance(start, known.start)?))).min_by_key(|(_, offset)| offset.unsigned_abs());
+        let nearest = offsets
+            .filter_map(|(stream, known)| Some((stream, graph.distance(start, known.start)?)))
+            .min_by_key(|(_, offset)| offset.unsigned_abs());
         let (stream, offset) = nearest.ok_or(Reason::UnboundedAddress)?;
-        let is_aligned = bytes == 1 || self.kernel.accesses.iter().any(|access| (access.address, access.bytes) == (address, bytes) && access.is_aligned);
-        if bytes * 8 > self.plan.bits { Err(Reason::TooWide) } else { Ok(Element { stream, offset, bytes, is_aligned }) }
+        let is_aligned = bytes == 1
+            || self
+                .kernel
+                .accesses
+                .iter()
+                .any(|access| (access.address, access.bytes) == (address, bytes) && access.is_aligned);
+        if bytes * 8 > self.plan.bits {
+            Err(Reason::TooWide)
+        } else {
+            Ok(Element { stream, offset, bytes, is_aligned })
+        }
     }
 
     fn optional_mask(&mut self, mask: Value) -> Result<Option<RecipeId>, Reason> {
@@ -71,10 +87,13 @@ impl Builder<'_, '_, '_, '_> {
     /// The address and size of the record around an access, if unmasked accesses like it fill one that a lane can hold.
     fn record(&mut self, address: Value, bytes: u8, is_store: bool) -> Option<(Value, u8)> {
         let (_, step) = self.kernel.affine(self.study, address)?;
-        let size = u8::try_from(step).ok().filter(|&size| size > bytes && size.is_power_of_two() && size <= self.plan.bits / 8)?;
+        let size = u8::try_from(step)
+            .ok()
+            .filter(|&size| size > bytes && size.is_power_of_two() && size <= self.plan.bits / 8)?;
         let always = self.graph().constant(1);
         let (graph, accesses) = (&self.study.values.graph, &self.kernel.accesses);
-        let like = accesses.iter().filter(|access| (access.bytes, access.is_store, access.mask) == (bytes, is_store, always));
+        let like =
+            accesses.iter().filter(|access| (access.bytes, access.is_store, access.mask) == (bytes, is_store, always));
         let has = |offset: i64| like.clone().any(|access| graph.distance(access.address, address) == Some(offset));
         let fields = (0..step).step_by(bytes.into());
         let back = fields.clone().find(|back| fields.clone().all(|field| has(field - back)))?;
@@ -87,9 +106,14 @@ impl Builder<'_, '_, '_, '_> {
         let signed = signed && bytes * 8 < bits;
         if let Some((first, size)) = self.record(address, bytes, false) {
             let whole = Kind::Load { element: self.element(first, size)?, signed: false };
-            let (whole, end) = (self.add(whole, &[]), 8 * (self.graph().distance(address, first).unwrap_or(0) + i64::from(bytes)));
+            let (whole, end) =
+                (self.add(whole, &[]), 8 * (self.graph().distance(address, first).unwrap_or(0) + i64::from(bytes)));
             let raised = self.with(Operation::ShiftLeft, whole, i64::from(bits) - end);
-            return Ok(self.with(if signed { Operation::ShiftRightSigned } else { Operation::ShiftRightUnsigned }, raised, (bits - bytes * 8).into()));
+            return Ok(self.with(
+                if signed { Operation::ShiftRightSigned } else { Operation::ShiftRightUnsigned },
+                raised,
+                (bits - bytes * 8).into(),
+            ));
         }
         if self.kernel.affine(self.study, address).is_some_and(|(_, step)| step != 0) {
             let element = self.element(address, bytes)?;
@@ -97,7 +121,11 @@ impl Builder<'_, '_, '_, '_> {
         }
         // Offsets are unsigned, so the base is the lowest address that they can reach.
         let (base, offset) = self.kernel.split_address(self.study, address);
-        let lowest = if bits < self.study.env.word_bits { self.kernel.facts.range(&self.study.values.graph, offset).bounds(true).0.min(0) as i64 } else { 0 };
+        let lowest = if bits < self.study.env.word_bits {
+            self.kernel.facts.range(&self.study.values.graph, offset).bounds(true).0.min(0) as i64
+        } else {
+            0
+        };
         let (base, offset) = (self.graph().offset(base, lowest), self.graph().offset(offset, lowest.wrapping_neg()));
         if bytes * 8 > bits || !(bits == self.study.env.word_bits || self.fits(offset, false)) {
             return Err(Reason::TooWide);
@@ -109,16 +137,22 @@ impl Builder<'_, '_, '_, '_> {
     /// One store for all of a loop's, if they fill a record that a lane can hold.
     fn packed_store(&mut self, stores: &[&Access]) -> Option<Result<Store, Reason>> {
         let bytes = stores.first()?.bytes;
-        let (first, size) = self.record(stores[0].address, bytes, true).filter(|&(_, size)| usize::from(size / bytes) == stores.len())?;
+        let (first, size) = self
+            .record(stores[0].address, bytes, true)
+            .filter(|&(_, size)| usize::from(size / bytes) == stores.len())?;
         let mut pack = || {
             let mut fields = Vec::new();
             for store in stores {
-                let (lanes, shift) = (self.lanes_of(store.value)?, 8 * self.graph().distance(store.address, first).unwrap_or(0));
+                let (lanes, shift) =
+                    (self.lanes_of(store.value)?, 8 * self.graph().distance(store.address, first).unwrap_or(0));
                 let is_top = shift + 8 * i64::from(bytes) == 8 * i64::from(size);
                 let field = if is_top { lanes } else { self.with(Operation::And, lanes, low_bits(bytes * 8) as i64) };
                 fields.push(self.with(Operation::ShiftLeft, field, shift));
             }
-            let value = fields.into_iter().reduce(|a, b| self.add(Kind::Widen(Operation::Or), &[a, b])).ok_or(Reason::TooWide)?;
+            let value = fields
+                .into_iter()
+                .reduce(|a, b| self.add(Kind::Widen(Operation::Or), &[a, b]))
+                .ok_or(Reason::TooWide)?;
             Ok(Store { element: self.element(first, size)?, value, mask: None })
         };
         Some(pack())
@@ -127,9 +161,14 @@ impl Builder<'_, '_, '_, '_> {
     fn terms(&mut self, reduction: &Reduction) -> Result<Vec<Term>, Reason> {
         let plain = |value, signed| Term { value, factor: None, mask: None, signed };
         let operation = reduction.operation;
-        if let Operation::FloatAdd(precision) | Operation::FloatMin(precision) | Operation::FloatMax(precision) = operation {
+        if let Operation::FloatAdd(precision) | Operation::FloatMin(precision) | Operation::FloatMax(precision) =
+            operation
+        {
             self.check_float(precision)?;
-            let keeps_order = self.unit.sums_in_order() && reduction.terms.len() == 1 && !is_ordering(operation) && width(precision) == self.plan.bits;
+            let keeps_order = self.unit.sums_in_order()
+                && reduction.terms.len() == 1
+                && !is_ordering(operation)
+                && width(precision) == self.plan.bits;
             if !keeps_order && !self.study.env.options.fast_math {
                 return Err(Reason::NeedsFastMath);
             }
@@ -146,7 +185,10 @@ impl Builder<'_, '_, '_, '_> {
         }
         // Terms that are not exact on their own may be together, as a difference is, and then cost one addition.
         let joined = reduction.terms.iter().copied().reduce(|a, b| self.graph().add(a, b)).ok_or(Reason::TooWide)?;
-        let has_product = reduction.terms.iter().any(|&term| matches!(self.study.values.graph[term], Node::Apply(Operation::Multiply, _)));
+        let has_product = reduction
+            .terms
+            .iter()
+            .any(|&term| matches!(self.study.values.graph[term], Node::Apply(Operation::Multiply, _)));
         match self.summand(reduction, joined).ok().filter(|_| !has_product) {
             Some(term) => Ok([term].into()),
             None => reduction.terms.iter().map(|&term| self.summand(reduction, term)).collect(),
@@ -157,8 +199,12 @@ impl Builder<'_, '_, '_, '_> {
         let (bits, is_long, one) = (self.plan.bits, reduction.upper.is_some(), self.graph().constant(1));
         let term = if is_long { term } else { self.graph().narrowed(term, reduction.bits) };
         let (mask, term) = match self.graph()[term].clone() {
-            Node::Apply(Operation::Select, [condition, value, zero]) if self.graph().as_constant(zero) == Some(0) => (Some(self.mask(condition)?), value),
-            Node::Test(..) | Node::Apply(Operation::Compare(_) | Operation::FloatCompare(..), _) => (Some(self.mask(term)?), one),
+            Node::Apply(Operation::Select, [condition, value, zero]) if self.graph().as_constant(zero) == Some(0) => {
+                (Some(self.mask(condition)?), value)
+            }
+            Node::Test(..) | Node::Apply(Operation::Compare(_) | Operation::FloatCompare(..), _) => {
+                (Some(self.mask(term)?), one)
+            }
             _ => (None, term),
         };
         let word = self.study.env.word_bits;
@@ -166,17 +212,25 @@ impl Builder<'_, '_, '_, '_> {
         let signedness = |builder: &Self, values: &[Value]| match () {
             () if reduction.bits <= bits => Some(true),
             () if is_long && bits == word => Some(reduction.signed),
-            () if is_long => [reduction.signed, false].into_iter().find(|&signed| values.iter().all(|&value| builder.fits(value, signed))),
+            () if is_long => [reduction.signed, false]
+                .into_iter()
+                .find(|&signed| values.iter().all(|&value| builder.fits(value, signed))),
             () => [false, true].into_iter().find(|&signed| values.iter().all(|&value| builder.fits(value, signed))),
         };
-        let product = if let Node::Apply(Operation::Multiply, [a, b, _]) = self.graph()[term] { Some((a, b)) } else { None };
+        let product =
+            if let Node::Apply(Operation::Multiply, [a, b, _]) = self.graph()[term] { Some((a, b)) } else { None };
         if let Some((a, b)) = product
-            && let Some(signed) = signedness(self, &[a, b]).filter(|&signed| self.unit.sums(bits, reduction.bits, true, signed))
+            && let Some(signed) =
+                signedness(self, &[a, b]).filter(|&signed| self.unit.sums(bits, reduction.bits, true, signed))
         {
             return Ok(Term { value: self.lanes_of(a)?, factor: Some(self.lanes_of(b)?), mask, signed });
         }
-        let is_cut = is_long && product.is_some_and(|(a, b)| self.study.values.graph.signed_bits(a) + self.study.values.graph.signed_bits(b) > word);
-        let signed = signedness(self, &[term]).filter(|&signed| !is_cut && self.unit.sums(bits, reduction.bits, false, signed));
+        let is_cut = is_long
+            && product.is_some_and(|(a, b)| {
+                self.study.values.graph.signed_bits(a) + self.study.values.graph.signed_bits(b) > word
+            });
+        let signed =
+            signedness(self, &[term]).filter(|&signed| !is_cut && self.unit.sums(bits, reduction.bits, false, signed));
         Ok(Term { signed: signed.ok_or(Reason::TooWide)?, value: self.lanes_of(term)?, factor: None, mask })
     }
 
@@ -184,7 +238,9 @@ impl Builder<'_, '_, '_, '_> {
         let (zero, kernel) = (self.graph().constant(0), self.kernel);
         let idle = match reduction.operation {
             Operation::MaxUnsigned | Operation::FloatAdd(_) => Some(zero),
-            Operation::MaxSigned => Some(zero).filter(|_| kernel.facts.range(&self.study.values.graph, reduction.start).bounds(true).0 >= 0),
+            Operation::MaxSigned => {
+                Some(zero).filter(|_| kernel.facts.range(&self.study.values.graph, reduction.start).bounds(true).0 >= 0)
+            }
             operation => identity(self.graph(), operation),
         };
         reduction.terms.iter().all(|&term| {

@@ -74,7 +74,8 @@ impl Request<'_> {
         let graph = &mut study.values.graph;
         let (mut trips, mut least) = (candidate.trips, self.least / kernel.unrolled);
         if shape.has_scalar_tail {
-            let chunk = Some(shape.lanes * shape.copies / kernel.unrolled).filter(|&chunk| chunk > 0).ok_or(Reason::TooWide)?;
+            let chunk =
+                Some(shape.lanes * shape.copies / kernel.unrolled).filter(|&chunk| chunk > 0).ok_or(Reason::TooWide)?;
             (trips, least) = (graph.with(Operation::And, trips, -chunk), least.max(chunk));
         }
         let (count, last) = (graph.scale(trips, kernel.unrolled), graph.offset(trips, -1));
@@ -83,12 +84,19 @@ impl Request<'_> {
         checks.extend(kernel.overlap_checks(study, count, (!shape.is_scalable).then_some(shape.lanes))?);
 
         let resumes = !candidate.completes || shape.has_scalar_tail;
-        let destinations = [resumes.then_some(study.loops[kernel.id].header), candidate.count.leave.filter(|_| candidate.completes)];
+        let destinations =
+            [resumes.then_some(study.loops[kernel.id].header), candidate.count.leave.filter(|_| candidate.completes)];
         let live: Units = destinations.into_iter().flatten().map(|block| study.liveness.live_in(block)).collect();
         let mut code = Code::default();
-        let is_total = |unit| self.plan.totals.iter().any(|total| total.of.unit == unit || total.of.upper.is_some_and(|upper| upper.0 == unit));
+        let is_total = |unit| {
+            self.plan
+                .totals
+                .iter()
+                .any(|total| total.of.unit == unit || total.of.upper.is_some_and(|upper| upper.0 == unit))
+        };
         for unit in (live & candidate.written).iter().filter(|&unit| !is_total(unit)) {
-            let &(_, value) = candidate.ends.iter().find(|end| end.0 == unit).ok_or_else(|| Reason::Carried(env.describe(unit)))?;
+            let &(_, value) =
+                candidate.ends.iter().find(|end| end.0 == unit).ok_or_else(|| Reason::Carried(env.describe(unit)))?;
             let value = kernel.substitute(study, value, &[(candidate.trip, last)]);
             code.finals.push((unit, kernel.facts.refine(&mut study.values.graph, value)));
         }
@@ -99,14 +107,27 @@ impl Request<'_> {
         checks.append(&mut code.checks);
 
         let ops = &study.function[candidate.preheader].ops;
-        let is_movable = |op: &Op| op.is_pure() || (op.writes().contains(env.convention.stack_pointer) && !op.fixed && !op.effects.loads && !op.is_call());
+        let is_movable = |op: &Op| {
+            op.is_pure()
+                || (op.writes().contains(env.convention.stack_pointer)
+                    && !op.fixed
+                    && !op.effects.loads
+                    && !op.is_call())
+        };
         let early = ops.iter().rposition(|op| !is_movable(op)).map_or(0, |index| index + 1);
         let attempt = |study: &mut Study, split| self.place(study, split, &checks, &code, live, shape, resumes);
         attempt(study, early).or_else(|reason| if early < ops.len() { attempt(study, ops.len()) } else { Err(reason) })
     }
 
     /// Adds the lines that leave the loop if nothing is left for scalar code, and otherwise set its counter.
-    fn hand_over(&self, study: &mut Study, code: &mut Code, counter: Option<Value>, trips: Value, form: Shape) -> Result<(), Reason> {
+    fn hand_over(
+        &self,
+        study: &mut Study,
+        code: &mut Code,
+        counter: Option<Value>,
+        trips: Value,
+        form: Shape,
+    ) -> Result<(), Reason> {
         if form.has_scalar_tail && self.candidate.completes {
             let left = study.values.graph.subtract(self.candidate.trips, trips);
             let left = code.scalar(left);
@@ -120,16 +141,41 @@ impl Request<'_> {
         Ok(())
     }
 
-    fn place(&self, study: &mut Study, split: usize, checks: &[Check], code: &Code, live: Units, shape: Shape, resumes: bool) -> Result<Version, Reason> {
+    fn place(
+        &self,
+        study: &mut Study,
+        split: usize,
+        checks: &[Check],
+        code: &Code,
+        live: Units,
+        shape: Shape,
+        resumes: bool,
+    ) -> Result<Version, Reason> {
         let (env, function, candidate) = (study.env, study.function, self.candidate);
         let (convention, preheader) = (&env.convention, candidate.preheader);
-        let known = trusted(study, preheader) | function[preheader].ops[..split].iter().map(Op::writes).collect::<Units>() | study.liveness.through(function, preheader)[split];
-        let held = ((known & convention.general) | convention.stack_pointer).iter().map(|unit| (unit, study.values.before(preheader.at(split), unit))).collect();
-        let mut bench = Bench { held, free: !study.liveness.through(function, preheader)[split], loads: candidate.kernel.hoisted.clone(), ..Bench::default() };
-        let initial = code.temps.iter().filter_map(|class| if let Class::General { value, .. } = class { *value } else { None });
-        bench.wanted = initial.chain(code.finals.iter().map(|&(_, value)| value)).chain(checks.iter().flat_map(|&(_, a, b)| [a, b])).collect();
+        let known = trusted(study, preheader)
+            | function[preheader].ops[..split].iter().map(Op::writes).collect::<Units>()
+            | study.liveness.through(function, preheader)[split];
+        let held = ((known & convention.general) | convention.stack_pointer)
+            .iter()
+            .map(|unit| (unit, study.values.before(preheader.at(split), unit)))
+            .collect();
+        let mut bench = Bench {
+            held,
+            free: !study.liveness.through(function, preheader)[split],
+            loads: candidate.kernel.hoisted.clone(),
+            ..Bench::default()
+        };
+        let initial =
+            code.temps.iter().filter_map(|class| if let Class::General { value, .. } = class { *value } else { None });
+        bench.wanted = initial
+            .chain(code.finals.iter().map(|&(_, value)| value))
+            .chain(checks.iter().flat_map(|&(_, a, b)| [a, b]))
+            .collect();
         let mut blocks = Vec::new();
-        for &(relation, a, b) in checks.iter().enumerate().filter(|&(index, check)| !checks[..index].contains(check)).map(|(_, check)| check) {
+        for &(relation, a, b) in
+            checks.iter().enumerate().filter(|&(index, check)| !checks[..index].contains(check)).map(|(_, check)| check)
+        {
             match candidate.kernel.facts.decide(&study.values.graph, relation, a, b) {
                 Some(true) => {}
                 Some(false) => return Err(Reason::NeverTaken),
@@ -137,14 +183,29 @@ impl Request<'_> {
             }
         }
 
-        let floats: Vec<(Unit, Value)> = candidate.held.iter().copied().filter(|&(unit, _)| convention.vector.contains(unit)).collect();
-        let (preserved, results) = (live - candidate.written, (live & candidate.written) | self.plan.totals.iter().flat_map(|total| [total.of.unit].into_iter().chain(total.of.upper.map(|upper| upper.0))).collect::<Units>());
+        let floats: Vec<(Unit, Value)> =
+            candidate.held.iter().copied().filter(|&(unit, _)| convention.vector.contains(unit)).collect();
+        let (preserved, results) = (
+            live - candidate.written,
+            (live & candidate.written)
+                | self
+                    .plan
+                    .totals
+                    .iter()
+                    .flat_map(|total| [total.of.unit].into_iter().chain(total.of.upper.map(|upper| upper.0)))
+                    .collect::<Units>(),
+        );
         let mut needed = preserved | convention.stack_pointer | floats.iter().map(|&(unit, _)| unit).collect::<Units>();
-        let mut kept: Vec<_> = function.positions(preheader).skip(split).rev().filter(|(_, op)| {
-            let is_needed = !is_dead(op, needed);
-            needed = study.liveness.before(op, needed);
-            is_needed
-        }).collect();
+        let mut kept: Vec<_> = function
+            .positions(preheader)
+            .skip(split)
+            .rev()
+            .filter(|(_, op)| {
+                let is_needed = !is_dead(op, needed);
+                needed = study.liveness.before(op, needed);
+                is_needed
+            })
+            .collect();
         kept.reverse();
         for &(at, op) in &kept {
             bench.push(*op);
@@ -157,7 +218,8 @@ impl Request<'_> {
         let in_the_way = code.reserved & preserved;
         let spare: Vec<Unit> = ((preserved & convention.general) - code.reserved).iter().collect();
         let mut refusal = Reason::Registers;
-        let attempts = (0..=MAX_PUSHED.min(spare.len())).flat_map(|general| (0..=self.unit.savable()).map(move |vectors| (general, vectors)));
+        let attempts = (0..=MAX_PUSHED.min(spare.len()))
+            .flat_map(|general| (0..=self.unit.savable()).map(move |vectors| (general, vectors)));
         for (general, vectors) in attempts {
             let pushed = in_the_way | spare.iter().take(general).copied().collect::<Units>();
             let Some((saves, freed)) = self.unit.save(env, pushed, vectors, results) else { continue };
@@ -165,20 +227,51 @@ impl Request<'_> {
                 return Err(Reason::FrameGrowth("registers".into()));
             }
             let shelter = saves.push.last().map(|&(_, shelter)| shelter).unwrap_or_default();
-            let mut bench = Bench { free: (!preserved | freed) - results - code.reserved - (convention.all - convention.general - convention.vector - convention.flags), ..bench.clone() };
+            let mut bench = Bench {
+                free: (!preserved | freed)
+                    - results
+                    - code.reserved
+                    - (convention.all - convention.general - convention.vector - convention.flags),
+                ..bench.clone()
+            };
             for (_, value) in bench.held.iter_mut().filter(|(unit, _)| *unit == convention.stack_pointer) {
                 *value = study.values.graph.offset(*value, -i64::from(shelter.bytes(env)));
             }
             match (Allocator { study, unit: self.unit, code, bench, results, floats: &floats }).run() {
                 Ok((setup, mut main)) => {
                     let before = [Shelter::default()].into_iter().chain(saves.push.iter().map(|&(_, shelter)| shelter));
-                    let setup: Vec<Op> = saves.push.iter().zip(before).map(|(&(op, _), before)| op.sheltered(before)).chain(setup.into_iter().map(|op| op.sheltered(shelter))).collect();
+                    let setup: Vec<Op> = saves
+                        .push
+                        .iter()
+                        .zip(before)
+                        .map(|(&(op, _), before)| op.sheltered(before))
+                        .chain(setup.into_iter().map(|op| op.sheltered(shelter)))
+                        .collect();
                     main.iter_mut().flat_map(|piece| &mut piece.ops).for_each(|op| *op = op.sheltered(shelter));
-                    main.push(Piece { form: Form::Plain, ops: saves.pop.iter().map(|&(op, shelter)| op.sheltered(shelter)).collect() });
+                    main.push(Piece {
+                        form: Form::Plain,
+                        ops: saves.pop.iter().map(|&(op, shelter)| op.sheltered(shelter)).collect(),
+                    });
                     let looping = code.trip_cost + code.tail_cost.unwrap_or(0);
-                    let lines: u32 = code.setup.iter().map(|line| line.cost.saturating_sub(1)).chain(code.main.iter().map(|line| line.cost)).sum();
-                    let once = (blocks.iter().map(Vec::len).sum::<usize>() + setup.len()) as u32 + lines - looping + shelter.bytes(env) / 4;
-                    return Ok(Version { split, checks: blocks, prelude, setup, main, shelter, resumes, shape, costs: (once, code.trip_cost, code.tail_cost) });
+                    let lines: u32 = code
+                        .setup
+                        .iter()
+                        .map(|line| line.cost.saturating_sub(1))
+                        .chain(code.main.iter().map(|line| line.cost))
+                        .sum();
+                    let once = (blocks.iter().map(Vec::len).sum::<usize>() + setup.len()) as u32 + lines - looping
+                        + shelter.bytes(env) / 4;
+                    return Ok(Version {
+                        split,
+                        checks: blocks,
+                        prelude,
+                        setup,
+                        main,
+                        shelter,
+                        resumes,
+                        shape,
+                        costs: (once, code.trip_cost, code.tail_cost),
+                    });
                 }
                 Err(Reason::Registers) => {}
                 Err(reason) => {
@@ -196,7 +289,8 @@ fn branch_unless(study: &mut Study, bench: &mut Bench, (relation, a, b): Check) 
     let (env, free) = (study.env, bench.free);
     let branch = |first, second| env.backend.branch_if(env, (relation.inverse(), first, second), free);
     let graph = &study.values.graph;
-    if let Some((tested, mask)) = graph.with_constant(a, Operation::And).filter(|_| relation == Condition::Eq && graph.as_constant(b) == Some(0))
+    if let Some((tested, mask)) =
+        graph.with_constant(a, Operation::And).filter(|_| relation == Condition::Eq && graph.as_constant(b) == Some(0))
         && let Some(ops) = bench.holder(tested).and_then(|holder| env.backend.branch_if_any(env, holder, mask, free))
     {
         return Some(ops);
@@ -212,7 +306,8 @@ fn branch_unless(study: &mut Study, bench: &mut Bench, (relation, a, b): Check) 
 
 impl Version {
     pub fn install(self, study: &Study, candidate: &Candidate, edits: &mut Edits) {
-        let (function, preheader, header) = (study.function, candidate.preheader, study.loops[candidate.kernel.id].header);
+        let (function, preheader, header) =
+            (study.function, candidate.preheader, study.loops[candidate.kernel.id].header);
         let [early, inside] = [preheader.at(self.split), header.at(0)].map(|at| function.site_at(at));
         let at = |site: Option<_>| move |op: Op| op.at(site.unwrap_or(op.site));
         let mut last = preheader;
@@ -220,10 +315,15 @@ impl Version {
             last = edits.add_sited_block(ops, Position::After(last));
             last
         };
-        let checks: Vec<BlockId> = self.checks.into_iter().map(|ops| add(edits, ops.into_iter().map(at(early)).collect())).collect();
+        let checks: Vec<BlockId> =
+            self.checks.into_iter().map(|ops| add(edits, ops.into_iter().map(at(early)).collect())).collect();
 
         // Each block's instructions, the label that it starts with, and the one that it branches to.
-        let mut blocks = vec![(self.prelude.into_iter().chain(self.setup.into_iter().map(at(inside))).collect::<Vec<Op>>(), None, None)];
+        let mut blocks = vec![(
+            self.prelude.into_iter().chain(self.setup.into_iter().map(at(inside))).collect::<Vec<Op>>(),
+            None,
+            None,
+        )];
         for piece in self.main {
             if let Form::Label(label) = piece.form {
                 blocks.push((Vec::new(), Some(label), None));
@@ -237,8 +337,13 @@ impl Version {
         }
         let destination = candidate.count.leave.filter(|_| !self.resumes).unwrap_or(header);
         let onward = &function[function.skip_empty(destination)];
-        let is_plain = |op: &Op| !op.fixed && !op.effects.pinned && op.instruction.symbolic().is_none() && op.role() != Role::Protection;
-        let returns = onward.leave == Leave::Return && onward.next.is_none() && onward.ops.len() <= SHORT_EXIT && onward.ops.iter().all(is_plain);
+        let is_plain = |op: &Op| {
+            !op.fixed && !op.effects.pinned && op.instruction.symbolic().is_none() && op.role() != Role::Protection
+        };
+        let returns = onward.leave == Leave::Return
+            && onward.next.is_none()
+            && onward.ops.len() <= SHORT_EXIT
+            && onward.ops.iter().all(is_plain);
         if let Some((ops, ..)) = blocks.last_mut().filter(|_| returns) {
             ops.extend(&onward.ops);
         }
@@ -246,9 +351,15 @@ impl Version {
         let scalar = add(edits, function[preheader].ops[self.split..].to_vec());
         (self.split..function[preheader].ops.len()).for_each(|index| edits.set(preheader.at(index), None));
 
-        let chain: Vec<BlockId> = [preheader].into_iter().chain(checks.iter().copied()).chain(ids.iter().copied()).collect();
-        let labelled = |label| blocks.iter().position(|block| block.1 == Some(label)).map(|index| ids[index]).or(candidate.count.leave);
-        let taken = [None].into_iter().chain(checks.iter().map(|_| Some(scalar))).chain(blocks.iter().map(|block| block.2.and_then(labelled)));
+        let chain: Vec<BlockId> =
+            [preheader].into_iter().chain(checks.iter().copied()).chain(ids.iter().copied()).collect();
+        let labelled = |label| {
+            blocks.iter().position(|block| block.1 == Some(label)).map(|index| ids[index]).or(candidate.count.leave)
+        };
+        let taken = [None]
+            .into_iter()
+            .chain(checks.iter().map(|_| Some(scalar)))
+            .chain(blocks.iter().map(|block| block.2.and_then(labelled)));
         for (index, (&block, taken)) in chain.iter().zip(taken).enumerate() {
             edits.set_successors(block, taken, chain.get(index + 1).copied().or((!returns).then_some(destination)));
         }

@@ -220,7 +220,8 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
         let inputs: Vec<(Unit, Value)> = op.reads.iter().map(|unit| (unit, self.read_whole(state, unit))).collect();
         let (env, function, rank) = (self.study.env, self.study.function, self.study.cfg.rank(at.block));
         let mut outcome = Outcome::default();
-        Player { env, function, graph: self.graph(), at, rank, inputs: &inputs, outcome: &mut outcome, steady: None }.play(op);
+        Player { env, function, graph: self.graph(), at, rank, inputs: &inputs, outcome: &mut outcome, steady: None }
+            .play(op);
         let is_plain = matches!(op.effects.lanes, Lanes::Scalar | Lanes::Whole)
             && !matches!(op.role(), Role::InvertMask | Role::TailMask { .. });
         let (unstated, written) = match is_plain {

@@ -27,7 +27,7 @@ use crate::{
     function::{Function, Op},
     passes,
     session::Session,
- vectorize,
+    vectorize,
 };
 
 const LOOPS: HardwareLoops =
@@ -101,8 +101,8 @@ impl Backend for Arm {
             (Operation::Add, _) => "add",
             (Operation::Subtract, _) => "sub",
             (Operation::And, _) => "and",
-(Operation::Or, _) => "orr",
-(Operation::Xor, _) => "eor",
+            (Operation::Or, _) => "orr",
+            (Operation::Xor, _) => "eor",
             (Operation::Multiply, Second::Register(_)) => "mul",
             (Operation::ShiftLeft, Second::Constant(_)) => "lsl",
             (Operation::ShiftRightUnsigned, Second::Constant(_)) => "lsr",
@@ -134,7 +134,12 @@ impl Backend for Arm {
     }
 
     fn branch_if_any(&self, env: &Env, tested: Unit, mask: i64, free: Units) -> Option<Vec<Op>> {
-        [op!(env, "tst {}, #{mask}", env.name(tested)).filter(|_| (FLAGS - free).is_empty()), op!(env, "bne {}", env.anywhere)].into_iter().collect()
+        [
+            op!(env, "tst {}, #{mask}", env.name(tested)).filter(|_| (FLAGS - free).is_empty()),
+            op!(env, "bne {}", env.anywhere),
+        ]
+        .into_iter()
+        .collect()
     }
 
     fn floats_must_be_aligned(&self) -> bool {

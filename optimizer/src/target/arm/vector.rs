@@ -58,7 +58,20 @@ impl VectorUnit for Helium {
         code.reserved |= Units::of(LR) | P0;
         let pointers = plan.streams.iter().map(|_| None).collect();
         let lanes = 128 / i64::from(plan.bits);
-        Lowering { study, plan, code, bits: plan.bits, lanes, pointers, vectors: vec![None; plan.recipes.len()], floats: Vec::new(), offsets: Vec::new(), mask: None, latch: Vec::new() }.run(count)
+        Lowering {
+            study,
+            plan,
+            code,
+            bits: plan.bits,
+            lanes,
+            pointers,
+            vectors: vec![None; plan.recipes.len()],
+            floats: Vec::new(),
+            offsets: Vec::new(),
+            mask: None,
+            latch: Vec::new(),
+        }
+        .run(count)
     }
 
     fn registers(&self, _: u8, _: u8) -> Vec<Register> {
@@ -86,7 +99,11 @@ impl VectorUnit for Helium {
         }
         let names: Vec<String> = general.iter().map(|unit| format!("{}", env.name(unit))).collect();
         let lists = [("", names.join(", "), 0), ("v", format!("d8-d{}", 7 + 2 * vectors), 16 * u16::from(vectors))];
-        for (prefix, list, below) in lists.into_iter().zip([!general.is_empty(), vectors > 0]).filter_map(|(list, needed)| needed.then_some(list)) {
+        for (prefix, list, below) in lists
+            .into_iter()
+            .zip([!general.is_empty(), vectors > 0])
+            .filter_map(|(list, needed)| needed.then_some(list))
+        {
             shelter.below = below;
             saves.push.push((op!(env, "{prefix}push {{{list}}}")?, shelter));
             saves.pop.insert(0, (op!(env, "{prefix}pop {{{list}}}")?, shelter));
@@ -139,7 +156,9 @@ impl Lowering<'_, '_, '_, '_> {
             let value = self.vector(store.value)?;
             self.access(store.element, value, None, store.mask)?;
         }
-        for (stream, (pointer, stepped)) in plan.streams.iter().zip(&self.pointers).filter_map(|(stream, pointer)| Some((stream, (*pointer)?))) {
+        for (stream, (pointer, stepped)) in
+            plan.streams.iter().zip(&self.pointers).filter_map(|(stream, pointer)| Some((stream, (*pointer)?)))
+        {
             if stepped == 0 {
                 line!(self.code.main, 1, "add {pointer}, {pointer}, #{}", stream.step * self.lanes);
             }
@@ -194,7 +213,9 @@ impl Lowering<'_, '_, '_, '_> {
         let pattern = constant.map(|constant| constant as u64 & crate::analysis::graph::low_bits(bits));
         match pattern.filter(|pattern| op!(self.study.env, "vmov.i{bits} q0, #{pattern}").is_some()) {
             Some(pattern) => line!(self.code.setup, VECTOR, "vmov.i{bits} {to}, #{pattern}"),
-            None => source(self).into_iter().for_each(|source| line!(self.code.setup, VECTOR, "vdup.{bits} {to}, {source}")),
+            None => {
+                source(self).into_iter().for_each(|source| line!(self.code.setup, VECTOR, "vdup.{bits} {to}, {source}"))
+            }
         }
         to
     }
@@ -204,7 +225,13 @@ impl Lowering<'_, '_, '_, '_> {
         let (to, bits, zero) = (self.code.vector(), self.bits, self.study.values.graph.constant(0));
         let is_direct = [1, 2, 4, 8].contains(&step.abs());
         let first = self.code.restricted(Some(if is_direct { start } else { zero }), even(), None);
-        line!(self.code.setup, VECTOR, "v{}dup.u{bits} {to}, {first}, #{}", if is_direct && step < 0 { 'd' } else { 'i' }, if is_direct { step.abs() } else { 1 });
+        line!(
+            self.code.setup,
+            VECTOR,
+            "v{}dup.u{bits} {to}, {first}, #{}",
+            if is_direct && step < 0 { 'd' } else { 'i' },
+            if is_direct { step.abs() } else { 1 }
+        );
         if !is_direct {
             let step = self.number(step);
             line!(self.code.setup, VECTOR, "vmul.i{bits} {to}, {to}, {step}");
@@ -231,7 +258,13 @@ impl Lowering<'_, '_, '_, '_> {
     }
 
     /// Loads if `signed` is given, and otherwise stores.
-    fn access(&mut self, element: Element, vector: Temp, signed: Option<bool>, mask: Option<RecipeId>) -> Result<(), Reason> {
+    fn access(
+        &mut self,
+        element: Element,
+        vector: Temp,
+        signed: Option<bool>,
+        mask: Option<RecipeId>,
+    ) -> Result<(), Reason> {
         let (stream, bits, size) = (self.plan.streams[element.stream], self.bits, i64::from(element.bytes));
         let is_contiguous = self.plan.is_contiguous(element);
         let as_bytes = is_contiguous && element.bytes * 8 == bits;
@@ -246,9 +279,11 @@ impl Lowering<'_, '_, '_, '_> {
         }
         let start = self.study.values.graph.offset(stream.start, lowest);
         // An extending access takes only a low register.
-        let extends = |other: Element| other.stream == element.stream && self.plan.is_contiguous(other) && other.bytes * 8 < bits;
+        let extends =
+            |other: Element| other.stream == element.stream && self.plan.is_contiguous(other) && other.bytes * 8 < bits;
         let allowed = if self.plan.elements().any(extends) { Units::run(Unit(0), 8) } else { Units::ALL };
-        let (pointer, stepped) = *self.pointers[element.stream].get_or_insert_with(|| (self.code.restricted(Some(start), allowed, None), 0));
+        let (pointer, stepped) =
+            *self.pointers[element.stream].get_or_insert_with(|| (self.code.restricted(Some(start), allowed, None), 0));
         let (offset, whole) = (element.offset - stepped, stream.step * self.lanes);
         let address = if is_contiguous && offset == 0 && stepped == 0 {
             self.pointers[element.stream] = Some((pointer, whole));
@@ -266,15 +301,25 @@ impl Lowering<'_, '_, '_, '_> {
             self.offsets.push((stream.step, offsets));
             format!("[{base}, {offsets}]")
         };
-        let (bytes, bits) = if as_bytes && mask.is_none() || as_bytes && !element.is_aligned { (1, 8) } else { (element.bytes, bits) };
+        let (bytes, bits) =
+            if as_bytes && mask.is_none() || as_bytes && !element.is_aligned { (1, 8) } else { (element.bytes, bits) };
         self.transfer(vector, (bytes, bits, signed), &address, mask, is_contiguous)
     }
 
-    fn transfer(&mut self, vector: Temp, (bytes, bits, signed): (u8, u8, Option<bool>), address: &str, mask: Option<RecipeId>, is_contiguous: bool) -> Result<(), Reason> {
+    fn transfer(
+        &mut self,
+        vector: Temp,
+        (bytes, bits, signed): (u8, u8, Option<bool>),
+        address: &str,
+        mask: Option<RecipeId>,
+        is_contiguous: bool,
+    ) -> Result<(), Reason> {
         let (then, letter) = (self.guard(mask)?, ['b', 'h', 'w'][usize::from(bytes / 2)]);
         let cost = if is_contiguous { VECTOR } else { VECTOR + LANE * self.lanes as u32 / 2 };
         match signed {
-            Some(signed) => line!(self.code.main, cost, "vldr{letter}{then}.{}{bits} {vector}, {address}", sign(signed)),
+            Some(signed) => {
+                line!(self.code.main, cost, "vldr{letter}{then}.{}{bits} {vector}, {address}", sign(signed))
+            }
             None => line!(self.code.main, cost, "vstr{letter}{then}.{bits} {vector}, {address}"),
         }
         shape(&mut self.code.main, Form::Apart);
@@ -311,7 +356,11 @@ impl Lowering<'_, '_, '_, '_> {
             _ => true,
         };
         if !is_direct {
-            self.compare(id, !inverted, then).and(if then.is_empty() { Ok(()) } else { Err(Reason::NoLaneForm("a nested condition".into())) })?;
+            self.compare(id, !inverted, then).and(if then.is_empty() {
+                Ok(())
+            } else {
+                Err(Reason::NoLaneForm("a nested condition".into()))
+            })?;
             line!(self.code.main, 1, "vpnot");
             return Ok(());
         }
@@ -359,14 +408,25 @@ impl Lowering<'_, '_, '_, '_> {
             }
             Kind::Gather { base, bytes, signed } => {
                 let offsets = &self.plan[recipe.inputs[0]];
-                let is_scaled = offsets.kind == Kind::Widen(Operation::ShiftLeft) && self.constant(offsets.inputs[1]) == Some(bytes.ilog2().into());
+                let is_scaled = offsets.kind == Kind::Widen(Operation::ShiftLeft)
+                    && self.constant(offsets.inputs[1]) == Some(bytes.ilog2().into());
                 if bytes > 1 && !is_scaled {
                     return Err(Reason::NoLaneForm("a gather that may be misaligned".into()));
                 }
                 self.require_alignment(base, bytes);
-                let (offsets, scale) = if is_scaled { (self.vector(offsets.inputs[0])?, format!(", uxtw #{}", bytes.ilog2())) } else { (self.vector(recipe.inputs[0])?, String::new()) };
+                let (offsets, scale) = if is_scaled {
+                    (self.vector(offsets.inputs[0])?, format!(", uxtw #{}", bytes.ilog2()))
+                } else {
+                    (self.vector(recipe.inputs[0])?, String::new())
+                };
                 let (to, base) = (self.code.vector(), self.code.scalar(base));
-                self.transfer(to, (bytes, bits, Some(signed)), &format!("[{base}, {offsets}{scale}]"), recipe.inputs.get(1).copied(), false)?;
+                self.transfer(
+                    to,
+                    (bytes, bits, Some(signed)),
+                    &format!("[{base}, {offsets}{scale}]"),
+                    recipe.inputs.get(1).copied(),
+                    false,
+                )?;
                 to
             }
             Kind::Previous { start } => {
@@ -389,15 +449,23 @@ impl Lowering<'_, '_, '_, '_> {
         let typed = |stem: &str, letter: char| format!("{stem}.{letter}{bits}");
         let (mnemonic, takes_scalar, commutes) = match recipe.kind {
             Kind::Widen(Add) => (typed("vadd", 'i'), true, true),
-            Kind::Widen(Subtract) if self.constant(inputs[0]) == Some(0) => (typed("vneg", 's'), inputs.remove(0) == id, false),
+            Kind::Widen(Subtract) if self.constant(inputs[0]) == Some(0) => {
+                (typed("vneg", 's'), inputs.remove(0) == id, false)
+            }
             Kind::Widen(Subtract) => (typed("vsub", 'i'), true, false),
             Kind::Widen(Multiply) => (typed("vmul", 'i'), true, true),
             Kind::Widen(And) => ("vand".into(), false, false),
             Kind::Widen(Or) => ("vorr".into(), false, false),
             Kind::Widen(Xor) => ("veor".into(), false, false),
-            Kind::Widen(operation @ (MinSigned | MinUnsigned)) => (typed("vmin", sign(operation == MinSigned)), false, false),
-            Kind::Widen(operation @ (MaxSigned | MaxUnsigned)) => (typed("vmax", sign(operation == MaxSigned)), false, false),
-            Kind::Widen(operation @ (ShiftLeft | ShiftRightSigned | ShiftRightUnsigned)) => return self.shift(operation, inputs[0], inputs[1]),
+            Kind::Widen(operation @ (MinSigned | MinUnsigned)) => {
+                (typed("vmin", sign(operation == MinSigned)), false, false)
+            }
+            Kind::Widen(operation @ (MaxSigned | MaxUnsigned)) => {
+                (typed("vmax", sign(operation == MaxSigned)), false, false)
+            }
+            Kind::Widen(operation @ (ShiftLeft | ShiftRightSigned | ShiftRightUnsigned)) => {
+                return self.shift(operation, inputs[0], inputs[1]);
+            }
             Kind::Widen(Select) => {
                 let (to, chosen, other) = (self.code.vector(), self.vector(inputs[1])?, self.vector(inputs[2])?);
                 self.guard(Some(inputs[0]))?;
@@ -413,7 +481,9 @@ impl Lowering<'_, '_, '_, '_> {
             Kind::Widen(FloatAbsolute(_)) => (typed("vabs", 'f'), false, false),
             Kind::Widen(FloatFromInteger(_, signed)) => (typed(&typed("vcvt", 'f'), sign(signed)), false, false),
             Kind::Widen(FloatToInteger(_, _, signed)) => (typed(&typed("vcvt", sign(signed)), 'f'), false, false),
-            Kind::Widen(FloatMultiplyAdd(_)) | Kind::Idiom(Idiom::MultiplyAdd) => return self.multiply_add(recipe.kind != Kind::Idiom(Idiom::MultiplyAdd), &inputs),
+            Kind::Widen(FloatMultiplyAdd(_)) | Kind::Idiom(Idiom::MultiplyAdd) => {
+                return self.multiply_add(recipe.kind != Kind::Idiom(Idiom::MultiplyAdd), &inputs);
+            }
             Kind::Idiom(Idiom::SaturatingAdd(signed)) => (typed("vqadd", sign(signed)), true, true),
             Kind::Idiom(Idiom::SaturatingSubtract(signed)) => (typed("vqsub", sign(signed)), true, false),
             Kind::Idiom(Idiom::Average(signed)) => (typed("vhadd", sign(signed)), true, true),
@@ -428,7 +498,8 @@ impl Lowering<'_, '_, '_, '_> {
         }
         let mut operands = String::new();
         for (index, &input) in inputs.iter().enumerate() {
-            operands += &format!(", {}", if index == 1 && takes_scalar { self.either(input)? } else { self.vector(input)? });
+            operands +=
+                &format!(", {}", if index == 1 && takes_scalar { self.either(input)? } else { self.vector(input)? });
         }
         let to = self.code.vector();
         line!(self.code.main, VECTOR, "{mnemonic} {to}{operands}");
@@ -436,12 +507,21 @@ impl Lowering<'_, '_, '_, '_> {
     }
 
     fn shift(&mut self, operation: Operation, value: RecipeId, amount: RecipeId) -> Result<Temp, Reason> {
-        let (value, to, bits, letter) = (self.vector(value)?, self.code.vector(), self.bits, sign(operation == Operation::ShiftRightSigned));
+        let (value, to, bits, letter) =
+            (self.vector(value)?, self.code.vector(), self.bits, sign(operation == Operation::ShiftRightSigned));
         let is_left = operation == Operation::ShiftLeft;
         if let Some(amount) = self.constant(amount) {
-            line!(self.code.main, VECTOR, "vsh{}.{letter}{bits} {to}, {value}, #{amount}", if is_left { 'l' } else { 'r' });
+            line!(
+                self.code.main,
+                VECTOR,
+                "vsh{}.{letter}{bits} {to}, {value}, #{amount}",
+                if is_left { 'l' } else { 'r' }
+            );
         } else if let Kind::Uniform(amount) = self.plan[amount].kind {
-            let (to, amount) = (self.copy(value), self.code.scalar(self.study.values.graph.scale(amount, if is_left { 1 } else { -1 })));
+            let (to, amount) = (
+                self.copy(value),
+                self.code.scalar(self.study.values.graph.scale(amount, if is_left { 1 } else { -1 })),
+            );
             line!(self.code.main, VECTOR, "vshl.{letter}{bits} {to}, {amount}");
             return Ok(to);
         } else {
@@ -481,7 +561,8 @@ impl Lowering<'_, '_, '_, '_> {
                 [low, of.upper.map_or(low, |(unit, start)| self.code.restricted(Some(start), !even() - LR, Some(unit)))]
             }
             Operation::Xor | Operation::FloatAdd(_) => {
-                let start = if of.operation == Operation::Xor { self.code.scalar(of.start) } else { self.float_bits(of.start) };
+                let start =
+                    if of.operation == Operation::Xor { self.code.scalar(of.start) } else { self.float_bits(of.start) };
                 [self.splat(Some(0), |_| None), start]
             }
             operation => {
@@ -501,7 +582,9 @@ impl Lowering<'_, '_, '_, '_> {
             Operation::FloatAdd(_) => format!("vadd.f{bits}"),
             Operation::FloatMin(_) => format!("vminnm.f{bits}"),
             Operation::FloatMax(_) => format!("vmaxnm.f{bits}"),
-            operation @ (Operation::MinSigned | Operation::MinUnsigned) => format!("vmin.{}{bits}", sign(signed && operation == Operation::MinSigned)),
+            operation @ (Operation::MinSigned | Operation::MinUnsigned) => {
+                format!("vmin.{}{bits}", sign(signed && operation == Operation::MinSigned))
+            }
             operation => format!("vmax.{}{bits}", sign(signed && operation == Operation::MaxSigned)),
         }
     }
@@ -512,17 +595,42 @@ impl Lowering<'_, '_, '_, '_> {
             let recipe = &self.plan[term.value];
             let fused = match (total.of.operation, recipe.kind) {
                 (Operation::FloatAdd(_), Kind::Widen(Operation::FloatMultiply(_))) => Some(("vfma", 'f')),
-                (Operation::Add, Kind::Idiom(Idiom::AbsoluteDifference(signed))) if low == high && term.factor.is_none() && !term.signed => Some(("vabav", sign(signed))),
+                (Operation::Add, Kind::Idiom(Idiom::AbsoluteDifference(signed)))
+                    if low == high && term.factor.is_none() && !term.signed =>
+                {
+                    Some(("vabav", sign(signed)))
+                }
                 _ => None,
             };
-            let inputs = if fused.is_some() { recipe.inputs.clone() } else { [term.value].into_iter().chain(term.factor).collect() };
-            let operands: String = inputs.into_iter().map(|input| self.vector(input).map(|vector| format!(", {vector}"))).collect::<Result<_, _>>()?;
+            let inputs = if fused.is_some() {
+                recipe.inputs.clone()
+            } else {
+                [term.value].into_iter().chain(term.factor).collect()
+            };
+            let operands: String = inputs
+                .into_iter()
+                .map(|input| self.vector(input).map(|vector| format!(", {vector}")))
+                .collect::<Result<_, _>>()?;
             let (then, letter) = (self.guard(term.mask)?, sign(term.signed));
             match (fused, low == high, term.factor) {
-                (Some((stem, letter)), ..) => line!(self.code.main, VECTOR, "{stem}{then}.{letter}{bits} {low}{operands}"),
-                _ if total.of.operation != Operation::Add => line!(self.code.main, VECTOR, "{} {low}, {low}{operands}", self.fold_mnemonic(total)),
-                (_, true, factor) => line!(self.code.main, VECTOR, "{}{then}.{letter}{bits} {low}{operands}", if factor.is_some() { "vmladava" } else { "vaddva" }),
-                (_, false, factor) => line!(self.code.main, VECTOR, "{}{then}.{letter}{bits} {low}, {high}{operands}", if factor.is_some() { "vmlaldava" } else { "vaddlva" }),
+                (Some((stem, letter)), ..) => {
+                    line!(self.code.main, VECTOR, "{stem}{then}.{letter}{bits} {low}{operands}")
+                }
+                _ if total.of.operation != Operation::Add => {
+                    line!(self.code.main, VECTOR, "{} {low}, {low}{operands}", self.fold_mnemonic(total))
+                }
+                (_, true, factor) => line!(
+                    self.code.main,
+                    VECTOR,
+                    "{}{then}.{letter}{bits} {low}{operands}",
+                    if factor.is_some() { "vmladava" } else { "vaddva" }
+                ),
+                (_, false, factor) => line!(
+                    self.code.main,
+                    VECTOR,
+                    "{}{then}.{letter}{bits} {low}, {high}{operands}",
+                    if factor.is_some() { "vmlaldava" } else { "vaddlva" }
+                ),
             }
         }
         Ok(())
@@ -539,11 +647,15 @@ impl Lowering<'_, '_, '_, '_> {
                     shape(main, Form::Copy);
                 }
             }
-            Operation::FloatAdd(Precision::Single) | Operation::FloatMin(Precision::Single) | Operation::FloatMax(Precision::Single) => {
+            Operation::FloatAdd(Precision::Single)
+            | Operation::FloatMin(Precision::Single)
+            | Operation::FloatMax(Precision::Single) => {
                 let [a, b, c, d] = [1, 2, 3, 4].map(|part| low.part(part));
                 line!(main, 1, "{fold} {a}, {a}, {b}");
                 line!(main, 1, "{fold} {c}, {c}, {d}");
-                if matches!(of.operation, Operation::FloatAdd(_)) && self.study.values.graph.as_constant(of.start) != Some(0) {
+                if matches!(of.operation, Operation::FloatAdd(_))
+                    && self.study.values.graph.as_constant(of.start) != Some(0)
+                {
                     line!(main, 1, "vmov {b}, {other}");
                     line!(main, 1, "{fold} {c}, {c}, {b}");
                 }
@@ -558,7 +670,10 @@ impl Lowering<'_, '_, '_, '_> {
                     line!(main, 1, "vmov {part}, {}", low.part(lane));
                     line!(main, 1, "{stem} {result}, {result}, {part}");
                 }
-                [16, 8].into_iter().filter(|&half| half >= bits).for_each(|half| line!(main, 1, "{stem} {result}, {result}, {result}, lsr #{half}"));
+                [16, 8]
+                    .into_iter()
+                    .filter(|&half| half >= bits)
+                    .for_each(|half| line!(main, 1, "{stem} {result}, {result}, {result}, lsr #{half}"));
                 if bits < 32 {
                     line!(main, 1, "{}bfx {result}, {result}, #0, #{bits}", sign(total.terms[0].signed));
                 }
@@ -572,7 +687,10 @@ impl Lowering<'_, '_, '_, '_> {
                 let kind = if bits < 32 { format!("{}{bits}", &fold[5..6]) } else { "32".into() };
                 line!(main, 1, "vmov.{kind} {result}, {low}[0]");
                 line!(main, 4, "{} {result}, {low}", fold.replace('.', "v."));
-                if bits < 32 && total.terms[0].signed && matches!(operation, Operation::MinUnsigned | Operation::MaxUnsigned) {
+                if bits < 32
+                    && total.terms[0].signed
+                    && matches!(operation, Operation::MinUnsigned | Operation::MaxUnsigned)
+                {
                     line!(main, 1, "sbfx {result}, {result}, #0, #{bits}");
                 }
                 return Ok(());

@@ -16,7 +16,7 @@ use crate::{
     function::Op,
     passes,
     session::Session,
- vectorize,
+    vectorize,
 };
 
 pub struct Power;
@@ -64,7 +64,9 @@ impl Backend for Power {
             (Operation::Multiply, Second::Constant(b)) => op!(env, "mulli {to},{a},{}", i16::try_from(b).ok()?),
             (Operation::ShiftLeft, Second::Constant(b)) => op!(env, "sl{size}i {to},{a},{b}"),
             (Operation::ShiftRightUnsigned, Second::Constant(b)) => op!(env, "sr{size}i {to},{a},{b}"),
-            (Operation::And, Second::Constant(b)) if b < 0 && b.wrapping_neg().count_ones() == 1 => op!(env, "clrr{size}i {to},{a},{}", b.trailing_zeros()),
+            (Operation::And, Second::Constant(b)) if b < 0 && b.wrapping_neg().count_ones() == 1 => {
+                op!(env, "clrr{size}i {to},{a},{}", b.trailing_zeros())
+            }
             (Operation::And, Second::Constant(b)) if b > 0 && b & b.wrapping_add(1) == 0 => {
                 op!(env, "clrl{size}i {to},{a},{}", u32::from(env.word_bits) - b.count_ones())
             }
@@ -80,7 +82,13 @@ impl Backend for Power {
     }
 
     fn load(&self, env: &Env, to: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
-        op!(env, "l{} {},{offset}({})", ["bz", "hz", "wz", "d"].get(bytes.ilog2() as usize).filter(|_| base.0 != 0)?, to.0, base.0)
+        op!(
+            env,
+            "l{} {},{offset}({})",
+            ["bz", "hz", "wz", "d"].get(bytes.ilog2() as usize).filter(|_| base.0 != 0)?,
+            to.0,
+            base.0
+        )
     }
 
     fn branch_if(&self, env: &Env, (relation, a, b): (Condition, Unit, Second), free: Units) -> Option<Vec<Op>> {
@@ -93,7 +101,9 @@ impl Backend for Power {
             Second::Constant(b @ 0..0x8000) => op!(env, "cmp{logical}{size}i {field},{},{b}", a.0),
             _ => None,
         };
-        [compare, op!(env, "b{} {field},{}", unsigned.map_or(relation, |pair| pair.1).name(), env.anywhere)].into_iter().collect()
+        [compare, op!(env, "b{} {field},{}", unsigned.map_or(relation, |pair| pair.1).name(), env.anywhere)]
+            .into_iter()
+            .collect()
     }
 
     fn awkward(&self) -> Units {

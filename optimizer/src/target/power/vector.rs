@@ -12,7 +12,10 @@ use lathe_isa::{
 
 use crate::{
     Reason,
-    analysis::{Study, simplify::{is_signed, swapped}},
+    analysis::{
+        Study,
+        simplify::{is_signed, swapped},
+    },
     env::Env,
     vectorize::{
         Shape, VectorUnit,
@@ -38,7 +41,10 @@ impl VectorUnit for Vsx {
 
     fn has(&self, idiom: Idiom, bits: u8) -> bool {
         match idiom {
-            Idiom::SaturatingAdd(_) | Idiom::SaturatingSubtract(_) | Idiom::RoundingAverage(_) | Idiom::AbsoluteDifference(false) => bits <= 32,
+            Idiom::SaturatingAdd(_)
+            | Idiom::SaturatingSubtract(_)
+            | Idiom::RoundingAverage(_)
+            | Idiom::AbsoluteDifference(false) => bits <= 32,
             Idiom::MultiplyAdd => bits == 16,
             _ => false,
         }
@@ -63,9 +69,25 @@ impl VectorUnit for Vsx {
 
     fn lower(&self, study: &mut Study, plan: &Plan, factor: u8, count: Value, code: &mut Code) -> Result<(), Reason> {
         code.reserved |= Units::of(CTR) | CR0 | CA;
-        let (pointers, vectors) = (plan.streams.iter().map(|stream| code.variable(stream.start)).collect(), vec![None; plan.recipes.len()]);
+        let (pointers, vectors) =
+            (plan.streams.iter().map(|stream| code.variable(stream.start)).collect(), vec![None; plan.recipes.len()]);
         let (form, splats, lengths) = (self.shape(plan, factor), Vec::new(), Vec::new());
-        Lowering { study, plan, code, form, pointers, vectors, carried: vec![None; plan.recipes.len()], splats, halves: Vec::new(), latch: Vec::new(), copy: 0, tail: None, lengths }.run(count)
+        Lowering {
+            study,
+            plan,
+            code,
+            form,
+            pointers,
+            vectors,
+            carried: vec![None; plan.recipes.len()],
+            splats,
+            halves: Vec::new(),
+            latch: Vec::new(),
+            copy: 0,
+            tail: None,
+            lengths,
+        }
+        .run(count)
     }
 
     fn registers(&self, _: u8, _: u8) -> Vec<Register> {
@@ -168,7 +190,13 @@ impl Lowering<'_, '_, '_, '_> {
     fn advance(&mut self, elements: i64) {
         let used = |index: &usize| self.plan.elements().any(|element| element.stream == *index);
         for index in (0..self.pointers.len()).filter(used) {
-            line!(self.code.main, 1, "addi {0},{0},{1}", self.pointers[index], self.plan.streams[index].step * elements);
+            line!(
+                self.code.main,
+                1,
+                "addi {0},{0},{1}",
+                self.pointers[index],
+                self.plan.streams[index].step * elements
+            );
         }
     }
 
@@ -178,10 +206,19 @@ impl Lowering<'_, '_, '_, '_> {
         self.vectors.fill(None);
         self.halves.clear();
         plan.totals.iter().zip(totals).try_for_each(|(total, &vector)| self.accumulate(total, vector))?;
-        let values: Vec<Temp> = plan.stores.iter().map(|store| if store.mask.is_some() { unsupported("a conditional store") } else { self.vector(store.value) }).collect::<Result<_, _>>()?;
+        let values: Vec<Temp> = plan
+            .stores
+            .iter()
+            .map(
+                |store| {
+                    if store.mask.is_some() { unsupported("a conditional store") } else { self.vector(store.value) }
+                },
+            )
+            .collect::<Result<_, _>>()?;
         match (plan.stores.first().and_then(|store| plan.group(store.element, true)), &plan.stores[..]) {
             (Some((first, 2)), [one, _]) if one.element.bytes * 8 == plan.bits && plan.bits < 64 => {
-                let (even, odd) = if one.element.offset == first { (values[0], values[1]) } else { (values[1], values[0]) };
+                let (even, odd) =
+                    if one.element.offset == first { (values[0], values[1]) } else { (values[1], values[0]) };
                 for (half, further) in [('l', 0), ('h', 16)] {
                     let mixed = self.emit(&format!("vmrg{half}{}", letter(plan.bits)), &[odd, even]);
                     self.transfer("stx", Element { offset: first + further, ..one.element }, 16, mixed);
@@ -218,7 +255,9 @@ impl Lowering<'_, '_, '_, '_> {
             return known;
         }
         let to = match (constant, bits) {
-            (Some(small @ -16..16), ..64) => self.prepare(&format!("vspltis{}", letter(bits)), &[], &format!(",{small}")),
+            (Some(small @ -16..16), ..64) => {
+                self.prepare(&format!("vspltis{}", letter(bits)), &[], &format!(",{small}"))
+            }
             (Some(byte), 8) => self.prepare("xxspltib", &[], &format!(",{}", byte as u8)),
             _ => {
                 let (to, source) = (self.code.vector(), self.code.scalar(value));
@@ -258,7 +297,9 @@ impl Lowering<'_, '_, '_, '_> {
         let (pointer, step, lanes) = (self.pointers[element.stream], self.plan.step(element), self.form.lanes);
         let offset = element.offset + step * lanes * self.copy + step.min(0) * (lanes - 1);
         match (self.tail, bytes) {
-            (None, 16) if offset % 16 == 0 => return line!(self.code.main, 1, "{stem}v {},{offset}({pointer})", vector.part(VSX)),
+            (None, 16) if offset % 16 == 0 => {
+                return line!(self.code.main, 1, "{stem}v {},{offset}({pointer})", vector.part(VSX));
+            }
             (None, 8) if offset % 4 == 0 => return line!(self.code.main, 1, "{stem}sd {vector},{offset}({pointer})"),
             _ => {}
         }
@@ -268,7 +309,10 @@ impl Lowering<'_, '_, '_, '_> {
         }
         let Some(left) = self.tail else {
             let zero = if stem == "lx" { "z" } else { "" };
-            let size = [(16, "v".into()), (8, "sd".into()), (4, format!("siw{zero}"))].into_iter().find(|row| row.0 == bytes).map_or(format!("sih{zero}"), |row| row.1);
+            let size = [(16, "v".into()), (8, "sd".into()), (4, format!("siw{zero}"))]
+                .into_iter()
+                .find(|row| row.0 == bytes)
+                .map_or(format!("sih{zero}"), |row| row.1);
             return line!(self.code.main, 1, "{stem}{size}x {},0,{address}", vector.part(VSX));
         };
         // The hardware stops at 16 bytes, which is too far for a store of narrow elements.
@@ -281,7 +325,13 @@ impl Lowering<'_, '_, '_, '_> {
                 line!(self.code.main, 1, "cmpd 0,{left},{length}");
                 line!(self.code.main, 1, "isel {length},{left},{length},0");
             }
-            line!(self.code.main, 1, "sldi {length},{},{}", if is_capped { length } else { left }, 56 + element.bytes.ilog2());
+            line!(
+                self.code.main,
+                1,
+                "sldi {length},{},{}",
+                if is_capped { length } else { left },
+                56 + element.bytes.ilog2()
+            );
             self.lengths.push((key, length));
             length
         });
@@ -319,7 +369,9 @@ impl Lowering<'_, '_, '_, '_> {
             return unsupported("a strided load");
         }
         self.transfer("lx", element, size * self.form.lanes, vector);
-        for (round, from) in [8, 16, 32].into_iter().filter(|&from| from >= element.bytes * 8 && from < bits).enumerate() {
+        for (round, from) in
+            [8, 16, 32].into_iter().filter(|&from| from >= element.bytes * 8 && from < bits).enumerate()
+        {
             vector = self.widened(vector, from, signed, if round == 0 && self.tail.is_none() { 'h' } else { 'l' });
         }
         Ok(if self.plan.is_contiguous(element) { vector } else { self.reversed(vector) })
@@ -339,7 +391,11 @@ impl Lowering<'_, '_, '_, '_> {
     fn store(&mut self, element: Element, mut vector: Temp) -> Result<(), Reason> {
         let (bits, size) = (self.plan.bits, i64::from(element.bytes));
         if !self.plan.is_contiguous(element) {
-            vector = if element.bytes * 8 == bits && self.plan.step(element) == -size { self.reversed(vector) } else { return unsupported("a strided store") };
+            vector = if element.bytes * 8 == bits && self.plan.step(element) == -size {
+                self.reversed(vector)
+            } else {
+                return unsupported("a strided store");
+            };
         }
         for from in [64, 32, 16].into_iter().filter(|&from| from <= bits && from > element.bytes * 8) {
             vector = self.emit(&format!("vpku{}um", letter(from)), &[vector, vector]);
@@ -381,7 +437,8 @@ impl Lowering<'_, '_, '_, '_> {
                 *self.carried[id.0].insert(ramp)
             }
             Kind::Previous { start } => {
-                let (current, first, to) = (self.vector(recipe.inputs[0])?, self.splat(start, bits), self.code.vector());
+                let (current, first, to) =
+                    (self.vector(recipe.inputs[0])?, self.splat(start, bits), self.code.vector());
                 let earlier = self.carried[id.0].unwrap_or_else(|| self.prepare("vor", &[first, first], ""));
                 self.carried[id.0] = Some(earlier);
                 self.code.main.push(instruction("vsldoi", to, &[current, earlier], &format!(",{}", bits / 8)));
@@ -404,7 +461,10 @@ impl Lowering<'_, '_, '_, '_> {
         let is_negation = |id: &RecipeId| matches!(self.plan[*id].kind, Kind::Widen(FloatNegate(_)));
         let is_fused = |id: &RecipeId| matches!(self.plan[*id].kind, Kind::Widen(FloatMultiplyAdd(_)));
         // `fmsub` and its kin leave a NaN's sign alone, which their meanings cannot say.
-        if !self.study.env.options.fast_math && (is_fused(&id) && recipe.inputs.iter().any(is_negation) || is_negation(&id) && recipe.inputs.iter().any(is_fused)) {
+        if !self.study.env.options.fast_math
+            && (is_fused(&id) && recipe.inputs.iter().any(is_negation)
+                || is_negation(&id) && recipe.inputs.iter().any(is_fused))
+        {
             return Err(Reason::NeedsFastMath);
         }
         let subtracts = is_fused(&id) && is_negation(&recipe.inputs[2]);
@@ -412,7 +472,12 @@ impl Lowering<'_, '_, '_, '_> {
         for (index, &input) in recipe.inputs.iter().enumerate() {
             inputs.push(match (recipe.kind, self.plan[input].kind) {
                 // A shift takes only the low bits of its amount, and a small constant needs no register.
-                (Kind::Widen(ShiftLeft | ShiftRightSigned | ShiftRightUnsigned), Kind::Uniform(amount)) if index == 1 && let Some(amount) = self.study.values.graph.as_constant(amount) => self.constant(amount, 8),
+                (Kind::Widen(ShiftLeft | ShiftRightSigned | ShiftRightUnsigned), Kind::Uniform(amount))
+                    if index == 1
+                        && let Some(amount) = self.study.values.graph.as_constant(amount) =>
+                {
+                    self.constant(amount, 8)
+                }
                 _ if subtracts && index == 2 => self.vector(self.plan[input].inputs[0])?,
                 _ => self.vector(input)?,
             });
@@ -435,7 +500,9 @@ impl Lowering<'_, '_, '_, '_> {
             Kind::Widen(ShiftRightUnsigned) => format!("vsr{size}"),
             Kind::Widen(Select) => return Ok(self.emit("vsel", &[inputs[2], inputs[1], inputs[0]])),
             Kind::Widen(Compare(relation)) => return Ok(self.compare(relation, inputs[0], inputs[1])),
-            Kind::Widen(FloatCompare(relation, _)) => return Ok(self.emit(&format!("xvcmp{}{float}", swapped(relation).name()), &[inputs[1], inputs[0]])),
+            Kind::Widen(FloatCompare(relation, _)) => {
+                return Ok(self.emit(&format!("xvcmp{}{float}", swapped(relation).name()), &[inputs[1], inputs[0]]));
+            }
             Kind::Widen(FloatSubtract(_)) => format!("xvsub{float}"),
             Kind::Widen(FloatMultiply(_)) => format!("xvmul{float}"),
             Kind::Widen(FloatDivide(_)) => format!("xvdiv{float}"),
@@ -447,7 +514,12 @@ impl Lowering<'_, '_, '_, '_> {
             Kind::Widen(FloatMultiplyAdd(_)) => {
                 let to = self.emit("vor", &[inputs[2], inputs[2]]);
                 self.code.main.last_mut().into_iter().for_each(|line| (line.form, line.cost) = (Form::Copy, 0));
-                self.code.main.push(instruction(&format!("xvm{}a{float}", if subtracts { "sub" } else { "add" }), to, &inputs[..2], ""));
+                self.code.main.push(instruction(
+                    &format!("xvm{}a{float}", if subtracts { "sub" } else { "add" }),
+                    to,
+                    &inputs[..2],
+                    "",
+                ));
                 return Ok(to);
             }
             Kind::Idiom(Idiom::SaturatingAdd(signed)) => format!("vadd{}{size}s", sign(signed)),
@@ -477,7 +549,11 @@ impl Lowering<'_, '_, '_, '_> {
 
     /// The width of the lanes that hold a total.
     fn total_width(&self, total: &Total) -> u8 {
-        if total.of.operation == Operation::Add && total.of.bits > self.plan.bits { total.of.bits.next_power_of_two().max(32) } else { self.plan.bits }
+        if total.of.operation == Operation::Add && total.of.bits > self.plan.bits {
+            total.of.bits.next_power_of_two().max(32)
+        } else {
+            self.plan.bits
+        }
     }
 
     /// Totals that a repeated start would change begin at zero, and take their start at the end.
@@ -490,7 +566,8 @@ impl Lowering<'_, '_, '_, '_> {
             return Ok(self.prepare("vspltisb", &[], ",0"));
         }
         let is_float = self.study.env.convention.vector.contains(total.of.unit);
-        let start = if is_float { self.splat_float(total.of.start) } else { self.splat(total.of.start, self.plan.bits) };
+        let start =
+            if is_float { self.splat_float(total.of.start) } else { self.splat(total.of.start, self.plan.bits) };
         let to = self.prepare("vor", &[start, start], "");
         shape(&mut self.code.setup, Form::Copy);
         Ok(to)
@@ -500,23 +577,37 @@ impl Lowering<'_, '_, '_, '_> {
         let (bits, wide) = (self.plan.bits, self.total_width(total));
         for term in &total.terms {
             let fold = folding(total.of.operation, wide, term.signed).ok_or(Reason::TooWide)?;
-            if let (Operation::FloatAdd(_), Kind::Widen(Operation::FloatMultiply(_))) = (total.of.operation, self.plan[term.value].kind) {
-                let factors = [self.vector(self.plan[term.value].inputs[0])?, self.vector(self.plan[term.value].inputs[1])?];
+            if let (Operation::FloatAdd(_), Kind::Widen(Operation::FloatMultiply(_))) =
+                (total.of.operation, self.plan[term.value].kind)
+            {
+                let factors =
+                    [self.vector(self.plan[term.value].inputs[0])?, self.vector(self.plan[term.value].inputs[1])?];
                 self.code.main.push(instruction(&fold.replace("add", "madda"), sum, &factors, ""));
                 continue;
             }
-            let (mut value, factor) = (self.vector(term.value)?, term.factor.map(|factor| self.vector(factor)).transpose()?);
+            let (mut value, factor) =
+                (self.vector(term.value)?, term.factor.map(|factor| self.vector(factor)).transpose()?);
             if let Some(mask) = term.mask {
                 let mask = self.vector(mask)?;
                 value = self.emit("vand", &[value, mask]);
             }
             let parts = match (bits, factor) {
                 _ if bits == wide => vec![value],
-                (32, Some(factor)) => ['e', 'o'].map(|parity| self.emit(&format!("vmul{parity}{}w", sign(term.signed)), &[value, factor])).into(),
+                (32, Some(factor)) => ['e', 'o']
+                    .map(|parity| self.emit(&format!("vmul{parity}{}w", sign(term.signed)), &[value, factor]))
+                    .into(),
                 (32, None) => ['h', 'l'].map(|half| self.widened(value, 32, term.signed, half)).into(),
                 _ => {
-                    let (factor, kind) = (factor.unwrap_or_else(|| self.constant(1, bits)), if bits == 8 && term.signed { 'm' } else { sign(term.signed) });
-                    self.code.main.push(instruction(&format!("vmsum{kind}{}m", letter(bits)), sum, &[value, factor, sum], ""));
+                    let (factor, kind) = (
+                        factor.unwrap_or_else(|| self.constant(1, bits)),
+                        if bits == 8 && term.signed { 'm' } else { sign(term.signed) },
+                    );
+                    self.code.main.push(instruction(
+                        &format!("vmsum{kind}{}m", letter(bits)),
+                        sum,
+                        &[value, factor, sum],
+                        "",
+                    ));
                     continue;
                 }
             };
@@ -540,7 +631,12 @@ impl Lowering<'_, '_, '_, '_> {
             }
             let start = self.code.float(of.start);
             match of.operation {
-                Operation::FloatAdd(precision) => line!(self.code.main, 1, "xsadd{}p {result},{whole},{start}", if precision == Precision::Single { 's' } else { 'd' }),
+                Operation::FloatAdd(precision) => line!(
+                    self.code.main,
+                    1,
+                    "xsadd{}p {result},{whole},{start}",
+                    if precision == Precision::Single { 's' } else { 'd' }
+                ),
                 _ => line!(self.code.main, 1, "xxlor {result},{whole},{whole}"),
             }
             return Ok(());
@@ -560,7 +656,12 @@ impl Lowering<'_, '_, '_, '_> {
         }
         if Self::starts_at_zero(total) && self.study.values.graph.as_constant(of.start) != Some(0) {
             let start = self.code.scalar(of.start);
-            line!(self.code.main, 1, "{} {result},{result},{start}", if of.operation == Operation::Add { "add" } else { "xor" });
+            line!(
+                self.code.main,
+                1,
+                "{} {result},{result},{start}",
+                if of.operation == Operation::Add { "add" } else { "xor" }
+            );
         }
         if of.is_extended && (wide >= of.bits || Self::starts_at_zero(total)) {
             extend(self.code, of.bits, of.signed);
@@ -583,8 +684,12 @@ fn folding(operation: Operation, bits: u8, signed: bool) -> Option<String> {
         Operation::And => "vand".into(),
         Operation::Or => "vor".into(),
         Operation::Xor => "vxor".into(),
-        Operation::MinSigned | Operation::MinUnsigned => format!("vmin{}{size}", sign(signed && operation == Operation::MinSigned)),
-        Operation::MaxSigned | Operation::MaxUnsigned => format!("vmax{}{size}", sign(signed && operation == Operation::MaxSigned)),
+        Operation::MinSigned | Operation::MinUnsigned => {
+            format!("vmin{}{size}", sign(signed && operation == Operation::MinSigned))
+        }
+        Operation::MaxSigned | Operation::MaxUnsigned => {
+            format!("vmax{}{size}", sign(signed && operation == Operation::MaxSigned))
+        }
         Operation::FloatAdd(_) => format!("xvadd{float}"),
         Operation::FloatMin(_) => format!("xvmin{float}"),
         Operation::FloatMax(_) => format!("xvmax{float}"),

@@ -6,7 +6,13 @@ mod vector;
 
 use alloc::vec::Vec;
 
-use lathe_isa::{Condition, Flow, Operation, Origin, Unit, Units, riscv::{feature, unit::{V0, VL, VTYPE}}};
+use lathe_isa::{
+    Condition, Flow, Operation, Origin, Unit, Units,
+    riscv::{
+        feature,
+        unit::{V0, VL, VTYPE},
+    },
+};
 
 use super::{Backend, Second};
 use crate::{
@@ -14,7 +20,7 @@ use crate::{
     env::{Env, op},
     function::{Function, Op},
     session::Session,
- vectorize,
+    vectorize,
 };
 
 pub struct RiscV;
@@ -68,7 +74,8 @@ impl Backend for RiscV {
     }
 
     fn load(&self, env: &Env, to: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
-        let (size, unsigned) = (['b', 'h', 'w', 'd'].get(bytes.ilog2() as usize)?, if bytes * 8 < env.word_bits { "u" } else { "" });
+        let (size, unsigned) =
+            (['b', 'h', 'w', 'd'].get(bytes.ilog2() as usize)?, if bytes * 8 < env.word_bits { "u" } else { "" });
         op!(env, "l{size}{unsigned} {}, {offset}({})", env.name(to), env.name(base))
     }
 

@@ -39,7 +39,12 @@ impl VectorUnit for Rvv {
     }
 
     fn shape(&self, plan: &Plan, factor: u8) -> Shape {
-        Shape { lanes: VLEN * i64::from(factor) / i64::from(plan.bits), copies: 1, is_scalable: true, has_scalar_tail: false }
+        Shape {
+            lanes: VLEN * i64::from(factor) / i64::from(plan.bits),
+            copies: 1,
+            is_scalable: true,
+            has_scalar_tail: false,
+        }
     }
 
     fn has(&self, idiom: Idiom, _: u8) -> bool {
@@ -65,7 +70,24 @@ impl VectorUnit for Rvv {
         code.reserved |= [V0, VL, VTYPE].into_iter().collect::<lathe_isa::Units>();
         let (length, pointers) = (code.scratch(), plan.streams.iter().map(|_| None).collect());
         let vectors = vec![None; plan.recipes.len()];
-        Lowering { study, plan, code, factor, count, length, pointers, vectors, elements: Vec::new(), width: None, first_width: None, setup_type: None, rounding: None, mask: None, stepped: Vec::new() }.run()
+        Lowering {
+            study,
+            plan,
+            code,
+            factor,
+            count,
+            length,
+            pointers,
+            vectors,
+            elements: Vec::new(),
+            width: None,
+            first_width: None,
+            setup_type: None,
+            rounding: None,
+            mask: None,
+            stepped: Vec::new(),
+        }
+        .run()
     }
 
     fn registers(&self, count: u8, align: u8) -> Vec<Register> {
@@ -121,7 +143,8 @@ impl Lowering<'_, '_, '_, '_> {
         self.step_all();
         line!(self.code.main, 1, "bnez {left}, ");
         shape(&mut self.code.main, Form::Branch(0));
-        self.code.main[1].text = format!("vsetvli {length}, {left}, {}", self.vector_type(self.first_width.unwrap_or(plan.bits)));
+        self.code.main[1].text =
+            format!("vsetvli {length}, {left}, {}", self.vector_type(self.first_width.unwrap_or(plan.bits)));
         self.code.trip_cost = self.code.cost_from(0);
         plan.totals.iter().zip(totals).try_for_each(|(total, register)| self.finish_total(total, register))
     }
@@ -137,7 +160,9 @@ impl Lowering<'_, '_, '_, '_> {
                 let size = self.number(size);
                 line!(self.code.main, 2, "mul {distance}, {length}, {size}");
             }
-            run.iter().for_each(|&(register, step)| line!(self.code.main, 1, "{} {register}, {register}, {distance}", if step < 0 { "sub" } else { "add" }));
+            run.iter().for_each(|&(register, step)| {
+                line!(self.code.main, 1, "{} {register}, {register}, {distance}", if step < 0 { "sub" } else { "add" })
+            });
         }
     }
 
@@ -152,7 +177,11 @@ impl Lowering<'_, '_, '_, '_> {
 
     fn vector_type(&self, bits: u8) -> String {
         let eighths = self.eighths(bits);
-        if eighths < 8 { format!("e{bits}, mf{}, ta, ma", 8 / eighths) } else { format!("e{bits}, m{}, ta, ma", eighths / 8) }
+        if eighths < 8 {
+            format!("e{bits}, mf{}, ta, ma", 8 / eighths)
+        } else {
+            format!("e{bits}, m{}, ta, ma", eighths / 8)
+        }
     }
 
     fn group(&mut self, bits: u8) -> Result<Temp, Reason> {
@@ -201,7 +230,12 @@ impl Lowering<'_, '_, '_, '_> {
     }
 
     /// The letter and text of an operand that may be a scalar, or a constant in `immediates`.
-    fn operand(&mut self, id: RecipeId, is_float: bool, immediates: core::ops::Range<i64>) -> Result<(char, String), Reason> {
+    fn operand(
+        &mut self,
+        id: RecipeId,
+        is_float: bool,
+        immediates: core::ops::Range<i64>,
+    ) -> Result<(char, String), Reason> {
         Ok(match (self.plan[id].kind, self.constant(id)) {
             (Kind::UniformFloat(value), _) if is_float => ('f', format!("{}", self.code.float(value))),
             (_, Some(constant)) if immediates.contains(&constant) && !is_float => ('i', format!("{constant}")),
@@ -218,7 +252,12 @@ impl Lowering<'_, '_, '_, '_> {
             // A pointer that is read after the loop ends where it should by itself.
             let travelled = self.study.values.graph.scale(self.count, stream.step);
             let end = self.study.values.graph.add(stream.start, travelled);
-            let home = self.code.finals.iter().position(|&(_, value)| value == end).map(|index| self.code.finals.remove(index).0);
+            let home = self
+                .code
+                .finals
+                .iter()
+                .position(|&(_, value)| value == end)
+                .map(|index| self.code.finals.remove(index).0);
             let pointer = self.code.restricted(Some(stream.start), lathe_isa::Units::ALL, home);
             self.stepped.push((pointer, stream.step));
             pointer
@@ -233,11 +272,22 @@ impl Lowering<'_, '_, '_, '_> {
     }
 
     /// `direction` is `l` or `s`.
-    fn transfer(&mut self, direction: char, element: Element, vector: Temp, fields: i64, mask: Option<RecipeId>) -> Result<(), Reason> {
+    fn transfer(
+        &mut self,
+        direction: char,
+        element: Element,
+        vector: Temp,
+        fields: i64,
+        mask: Option<RecipeId>,
+    ) -> Result<(), Reason> {
         let (guard, address, bits) = (self.guard(mask)?, self.address(element), element.bytes * 8);
         let (size, lanes) = (self.size(bits), Rvv.shape(self.plan, self.factor).lanes as u32);
         if fields > 1 {
-            line!(self.code.main, 2 * TRANSFER * size * fields as u32, "v{direction}seg{fields}e{bits}.v {vector}, ({address})");
+            line!(
+                self.code.main,
+                2 * TRANSFER * size * fields as u32,
+                "v{direction}seg{fields}e{bits}.v {vector}, ({address})"
+            );
         } else if self.plan.is_contiguous(element) {
             line!(self.code.main, 1 + TRANSFER * size, "v{direction}e{bits}.v {vector}, ({address}){guard}");
         } else {
@@ -254,14 +304,26 @@ impl Lowering<'_, '_, '_, '_> {
     }
 
     fn load(&mut self, element: Element, mask: Option<RecipeId>) -> Result<Temp, Reason> {
-        let is_known = |&&(known, under, _): &&(Element, _, _)| (known.stream, known.offset, known.bytes, under) == (element.stream, element.offset, element.bytes, mask);
+        let is_known = |&&(known, under, _): &&(Element, _, _)| {
+            (known.stream, known.offset, known.bytes, under) == (element.stream, element.offset, element.bytes, mask)
+        };
         if let Some(&(.., vector)) = self.elements.iter().find(is_known) {
             return Ok(vector);
         }
-        let (first, fields, size) = self.segments(element, false).filter(|_| mask.is_none()).unwrap_or((element, 1, self.size(element.bytes * 8) as u8));
+        let (first, fields, size) = self.segments(element, false).filter(|_| mask.is_none()).unwrap_or((
+            element,
+            1,
+            self.size(element.bytes * 8) as u8,
+        ));
         let group = self.code.group(fields as u8 * size, size);
         self.transfer('l', first, group, fields, mask)?;
-        let field = |field: i64| (Element { offset: first.offset + field * i64::from(first.bytes), ..first }, mask, group.part(field as u8 * size));
+        let field = |field: i64| {
+            (
+                Element { offset: first.offset + field * i64::from(first.bytes), ..first },
+                mask,
+                group.part(field as u8 * size),
+            )
+        };
         self.elements.extend((0..fields).map(field));
         self.load(element, mask)
     }
@@ -269,7 +331,10 @@ impl Lowering<'_, '_, '_, '_> {
     fn store(&mut self, values: &[Temp]) -> Result<(), Reason> {
         let stores = &self.plan.stores;
         let Some((first, fields, size)) = stores.first().and_then(|store| self.segments(store.element, true)) else {
-            return stores.iter().zip(values).try_for_each(|(store, &value)| self.transfer('s', store.element, value, 1, store.mask));
+            return stores
+                .iter()
+                .zip(values)
+                .try_for_each(|(store, &value)| self.transfer('s', store.element, value, 1, store.mask));
         };
         let group = self.code.group(fields as u8 * size, size);
         for (store, value) in stores.iter().zip(values) {
@@ -283,7 +348,8 @@ impl Lowering<'_, '_, '_, '_> {
     /// The vector of half the width that a recipe extends, if it extends it this way.
     fn half(&mut self, id: RecipeId, wanted: bool) -> Option<Result<Temp, Reason>> {
         let Kind::Load { element, signed } = self.plan[id].kind else { return None };
-        (element.bytes * 16 == self.plan.bits && signed == wanted).then(|| self.load(element, self.plan[id].inputs.first().copied()))
+        (element.bytes * 16 == self.plan.bits && signed == wanted)
+            .then(|| self.load(element, self.plan[id].inputs.first().copied()))
     }
 
     /// An operand for a widening instruction: a half vector, or a constant that half a lane holds.
@@ -309,9 +375,17 @@ impl Lowering<'_, '_, '_, '_> {
     fn narrowed(&mut self, id: RecipeId, bits: u8) -> Result<Temp, Reason> {
         let (recipe, mut width) = (&self.plan[id], self.plan.bits);
         let (mut vector, mut shift) = match recipe.kind {
-            Kind::Load { element, .. } if element.bytes * 8 == bits => return self.load(element, recipe.inputs.first().copied()),
-            Kind::Widen(operation @ (Operation::ShiftRightSigned | Operation::ShiftRightUnsigned)) if bits < width && let Some(amount @ 0..32) = self.constant(recipe.inputs[1]) => {
-                (self.vector(recipe.inputs[0])?, (if operation == Operation::ShiftRightSigned { 'a' } else { 'l' }, amount))
+            Kind::Load { element, .. } if element.bytes * 8 == bits => {
+                return self.load(element, recipe.inputs.first().copied());
+            }
+            Kind::Widen(operation @ (Operation::ShiftRightSigned | Operation::ShiftRightUnsigned))
+                if bits < width
+                    && let Some(amount @ 0..32) = self.constant(recipe.inputs[1]) =>
+            {
+                (
+                    self.vector(recipe.inputs[0])?,
+                    (if operation == Operation::ShiftRightSigned { 'a' } else { 'l' }, amount),
+                )
             }
             _ => (self.vector(id)?, ('l', 0)),
         };
@@ -351,18 +425,28 @@ impl Lowering<'_, '_, '_, '_> {
             kind => {
                 let other = if kind == Kind::InverseMask { to.into() } else { format!("{}", self.code.vector()) };
                 recipe.inputs.iter().zip([to, &other]).try_for_each(|(&input, to)| self.compare(input, to))?;
-                let stem = [(Kind::BothMasks, "and"), (Kind::EitherMask, "or")].into_iter().find(|row| row.0 == kind).map_or("nand", |row| row.1);
+                let stem = [(Kind::BothMasks, "and"), (Kind::EitherMask, "or")]
+                    .into_iter()
+                    .find(|row| row.0 == kind)
+                    .map_or("nand", |row| row.1);
                 self.emit(bits, bits, format!("vm{stem}.mm {to}, {to}, {other}"));
                 return Ok(());
             }
         };
         let (mut relation, mut a, mut b) = (relation, recipe.inputs[0], recipe.inputs[1]);
         // "Greater" exists only against a scalar, and the integer "greater or equal" not at all.
-        let takes_scalar = |id| matches!((self.plan[id].kind, is_float), (Kind::Uniform(_), false) | (Kind::UniformFloat(_), true));
-        if takes_scalar(a) && (is_float || ![Le, Ls].contains(&relation)) || !takes_scalar(b) && [Gt, Hi].contains(&relation) || [Ge, Hs].contains(&relation) {
+        let takes_scalar =
+            |id| matches!((self.plan[id].kind, is_float), (Kind::Uniform(_), false) | (Kind::UniformFloat(_), true));
+        if takes_scalar(a) && (is_float || ![Le, Ls].contains(&relation))
+            || !takes_scalar(b) && [Gt, Hi].contains(&relation)
+            || [Ge, Hs].contains(&relation)
+        {
             (relation, a, b) = (swapped(relation), b, a);
         }
-        let name = [(Lo, "ltu"), (Ls, "leu"), (Hi, "gtu")].into_iter().find(|row| row.0 == relation).map_or(relation.name(), |row| row.1);
+        let name = [(Lo, "ltu"), (Ls, "leu"), (Hi, "gtu")]
+            .into_iter()
+            .find(|row| row.0 == relation)
+            .map_or(relation.name(), |row| row.1);
         let immediates = if [Eq, Le, Gt].contains(&relation) { -16..16 } else { 0..0 };
         let (a, (form, b)) = (self.vector(a)?, self.operand(b, is_float, immediates)?);
         self.emit(bits, bits, format!("vm{}{name}.v{form} {to}, {a}, {b}", if is_float { 'f' } else { 's' }));
@@ -378,7 +462,8 @@ impl Lowering<'_, '_, '_, '_> {
         let (cost, whole) = (ARITHMETIC * self.size(bits), format!("vsetvli ANY, zero, {}", self.vector_type(bits)));
         let to = match recipe.kind {
             Kind::Uniform(_) | Kind::UniformFloat(_) => {
-                let (to, (form, source)) = (self.group(bits)?, self.operand(id, !matches!(recipe.kind, Kind::Uniform(_)), -16..16)?);
+                let (to, (form, source)) =
+                    (self.group(bits)?, self.operand(id, !matches!(recipe.kind, Kind::Uniform(_)), -16..16)?);
                 self.configure_setup(whole);
                 line!(self.code.setup, cost, "v{}mv.v.{form} {to}, {source}", if form == 'f' { "f" } else { "" });
                 to
@@ -400,14 +485,25 @@ impl Lowering<'_, '_, '_, '_> {
                 self.extended(loaded, element.bytes * 8, bits, signed)?
             }
             Kind::Gather { base, bytes, signed } => {
-                let (offsets, to, base) = (self.vector(recipe.inputs[0])?, self.group(bytes * 8)?, self.code.scalar(base));
+                let (offsets, to, base) =
+                    (self.vector(recipe.inputs[0])?, self.group(bytes * 8)?, self.code.scalar(base));
                 let guard = self.guard(recipe.inputs.get(1).copied())?;
                 self.emit(bytes * 8, bits, format!("vluxei{bits}.v {to}, ({base}), {offsets}{guard}"));
-                self.code.main.last_mut().into_iter().for_each(|line| line.cost = 3 + Rvv.shape(self.plan, self.factor).lanes as u32);
+                self.code
+                    .main
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|line| line.cost = 3 + Rvv.shape(self.plan, self.factor).lanes as u32);
                 self.extended(to, bytes * 8, bits, signed)?
             }
             Kind::Previous { start } => {
-                let (current, to, last, carry, index) = (self.vector(recipe.inputs[0])?, self.group(bits)?, self.group(bits)?, self.code.variable(start), self.code.scratch());
+                let (current, to, last, carry, index) = (
+                    self.vector(recipe.inputs[0])?,
+                    self.group(bits)?,
+                    self.group(bits)?,
+                    self.code.variable(start),
+                    self.code.scratch(),
+                );
                 self.emit(bits, bits, format!("vslide1up.vx {to}, {current}, {carry}"));
                 shape(&mut self.code.main, Form::Apart);
                 line!(self.code.main, 1, "addi {index}, {}, -1", self.length);
@@ -440,16 +536,32 @@ impl Lowering<'_, '_, '_, '_> {
         };
         let (a, b) = (recipe.inputs[0], recipe.inputs[1]);
         let orders = [(a, b), (b, a)].into_iter().take(1 + usize::from(commutes));
-        for (signed, (a, b)) in [true, false].into_iter().flat_map(|signed| orders.clone().map(move |order| (signed, order))) {
+        for (signed, (a, b)) in
+            [true, false].into_iter().flat_map(|signed| orders.clone().map(move |order| (signed, order)))
+        {
             let is_half = |id: RecipeId| matches!(self.plan[id].kind, Kind::Load { element, signed: found } if element.bytes * 16 == bits && found == signed);
-            let (first_is_half, first_is_wide) = (is_half(a), !self.is_scalar(a) && matches!(stem, "add" | "sub") && is_half(b));
-            let Some(second) = (first_is_half || first_is_wide).then(|| self.half_operand(b, signed)).flatten() else { continue };
+            let (first_is_half, first_is_wide) =
+                (is_half(a), !self.is_scalar(a) && matches!(stem, "add" | "sub") && is_half(b));
+            let Some(second) = (first_is_half || first_is_wide).then(|| self.half_operand(b, signed)).flatten() else {
+                continue;
+            };
             let build = || {
                 let ((form, second), unsigned) = (second?, if signed { "" } else { "u" });
                 let first = self.half(a, signed).unwrap_or_else(|| self.vector(a))?;
-                let to = if stem == "macc" { self.vector(recipe.inputs[2]).and_then(|sum| self.copy(sum))? } else { self.group(bits)? };
+                let to = if stem == "macc" {
+                    self.vector(recipe.inputs[2]).and_then(|sum| self.copy(sum))?
+                } else {
+                    self.group(bits)?
+                };
                 let (first, second) = if stem == "macc" { (second, first) } else { (first, second) };
-                self.emit(bits / 2, bits, format!("vw{stem}{unsigned}.{}{form} {to}, {first}, {second}", if first_is_half { 'v' } else { 'w' }));
+                self.emit(
+                    bits / 2,
+                    bits,
+                    format!(
+                        "vw{stem}{unsigned}.{}{form} {to}, {first}, {second}",
+                        if first_is_half { 'v' } else { 'w' }
+                    ),
+                );
                 Ok(to)
             };
             return Some({ build }());
@@ -487,27 +599,40 @@ impl Lowering<'_, '_, '_, '_> {
             Kind::Widen(FloatAbsolute(_)) => ("vfabs.v", "", none),
             Kind::Widen(FloatSquareRoot(_)) => ("vfsqrt.v", "", none),
             Kind::Widen(FloatFromInteger(_, signed)) => (pick(signed, "vfcvt.f.x.v", "vfcvt.f.xu.v"), "", none),
-            Kind::Widen(FloatToInteger(_, _, signed)) => (pick(signed, "vfcvt.rtz.x.f.v", "vfcvt.rtz.xu.f.v"), "", none),
-            Kind::Idiom(Idiom::SaturatingAdd(signed)) => (pick(signed, "vsadd", "vsaddu"), pick(signed, "vsadd", "vsaddu"), none),
+            Kind::Widen(FloatToInteger(_, _, signed)) => {
+                (pick(signed, "vfcvt.rtz.x.f.v", "vfcvt.rtz.xu.f.v"), "", none)
+            }
+            Kind::Idiom(Idiom::SaturatingAdd(signed)) => {
+                (pick(signed, "vsadd", "vsaddu"), pick(signed, "vsadd", "vsaddu"), none)
+            }
             Kind::Idiom(Idiom::SaturatingSubtract(signed)) => (pick(signed, "vssub", "vssubu"), "", none),
-            Kind::Idiom(Idiom::MultiplyHigh(signed)) => (pick(signed, "vmulh", "vmulhu"), pick(signed, "vmulh", "vmulhu"), none),
+            Kind::Idiom(Idiom::MultiplyHigh(signed)) => {
+                (pick(signed, "vmulh", "vmulhu"), pick(signed, "vmulh", "vmulhu"), none)
+            }
             Kind::Idiom(idiom @ (Idiom::Average(signed) | Idiom::RoundingAverage(signed))) => {
                 self.set_rounding(if idiom == Idiom::Average(signed) { ROUND_DOWN } else { ROUND_HALF_UP })?;
                 (pick(signed, "vaadd", "vaaddu"), pick(signed, "vaadd", "vaaddu"), none)
             }
             Kind::Widen(Select) => {
-                let (other, (form, chosen), to) = (self.vector(inputs[2])?, self.operand(inputs[1], false, small)?, self.group(bits)?);
+                let (other, (form, chosen), to) =
+                    (self.vector(inputs[2])?, self.operand(inputs[1], false, small)?, self.group(bits)?);
                 self.guard(Some(inputs[0]))?;
                 self.emit(bits, bits, format!("vmerge.v{form}m {to}, {other}, {chosen}, v0"));
                 return Ok(to);
             }
-            Kind::Widen(FloatMultiplyAdd(_)) | Kind::Idiom(Idiom::MultiplyAdd) => return self.multiply_add(recipe.kind != Kind::Idiom(Idiom::MultiplyAdd), inputs),
+            Kind::Widen(FloatMultiplyAdd(_)) | Kind::Idiom(Idiom::MultiplyAdd) => {
+                return self.multiply_add(recipe.kind != Kind::Idiom(Idiom::MultiplyAdd), inputs);
+            }
             other => return Err(Reason::NoLaneForm(format!("{other:?}"))),
         };
         let (to, is_float) = (self.group(bits)?, stem.starts_with("vf"));
         let text = match inputs[..] {
             [a, b] => {
-                let exchange = !reversed.is_empty() && matches!((self.plan[a].kind, is_float), (Kind::Uniform(_), false) | (Kind::UniformFloat(_), true));
+                let exchange = !reversed.is_empty()
+                    && matches!(
+                        (self.plan[a].kind, is_float),
+                        (Kind::Uniform(_), false) | (Kind::UniformFloat(_), true)
+                    );
                 let (stem, a, b) = if exchange { (reversed, b, a) } else { (stem, a, b) };
                 let (a, (form, b)) = (self.vector(a)?, self.operand(b, is_float, immediates)?);
                 format!("{stem}.v{form} {to}, {a}, {b}")
@@ -520,13 +645,25 @@ impl Lowering<'_, '_, '_, '_> {
 
     /// Negated inputs choose among the four fused forms.
     fn multiply_add(&mut self, is_float: bool, inputs: &[RecipeId]) -> Result<Temp, Reason> {
-        let stripped = |id: RecipeId| if let Kind::Widen(Operation::FloatNegate(_)) = self.plan[id].kind { (self.plan[id].inputs[0], true) } else { (id, false) };
-        let [(mut a, minus_a), (mut b, minus_b), (c, minus_c)] = [0, 1, 2].map(|index| if is_float { stripped(inputs[index]) } else { (inputs[index], false) });
+        let stripped = |id: RecipeId| {
+            if let Kind::Widen(Operation::FloatNegate(_)) = self.plan[id].kind {
+                (self.plan[id].inputs[0], true)
+            } else {
+                (id, false)
+            }
+        };
+        let [(mut a, minus_a), (mut b, minus_b), (c, minus_c)] =
+            [0, 1, 2].map(|index| if is_float { stripped(inputs[index]) } else { (inputs[index], false) });
         if self.is_scalar(a) {
             (a, b) = (b, a);
         }
-        let stem = if is_float { ["fmacc", "fmsac", "fnmsac", "fnmacc"][2 * usize::from(minus_a != minus_b) + usize::from(minus_c)] } else { "macc" };
-        let (sum, a, (form, b), bits) = (self.vector(c)?, self.vector(a)?, self.operand(b, is_float, 0..0)?, self.plan.bits);
+        let stem = if is_float {
+            ["fmacc", "fmsac", "fnmsac", "fnmacc"][2 * usize::from(minus_a != minus_b) + usize::from(minus_c)]
+        } else {
+            "macc"
+        };
+        let (sum, a, (form, b), bits) =
+            (self.vector(c)?, self.vector(a)?, self.operand(b, is_float, 0..0)?, self.plan.bits);
         let to = self.copy(sum)?;
         self.emit(bits, bits, format!("v{stem}.v{form} {to}, {b}, {a}"));
         Ok(to)
@@ -534,7 +671,11 @@ impl Lowering<'_, '_, '_, '_> {
 
     /// The width of the element that holds a total.
     fn total_width(&self, total: &Total) -> u8 {
-        if total.of.operation == Operation::Add { total.of.bits.next_power_of_two().max(self.plan.bits) } else { self.plan.bits }
+        if total.of.operation == Operation::Add {
+            total.of.bits.next_power_of_two().max(self.plan.bits)
+        } else {
+            self.plan.bits
+        }
     }
 
     fn start_total(&mut self, total: &Total) -> Temp {
@@ -560,7 +701,15 @@ impl Lowering<'_, '_, '_, '_> {
                 let (narrow, widens) = (bits, bits < wide);
                 bits <<= u8::from(widens);
                 let product = self.group(bits)?;
-                self.emit(narrow, bits, if widens { format!("vwmul{unsigned}.v{form} {product}, {vector}, {factor}") } else { format!("vmul.v{form} {product}, {vector}, {factor}") });
+                self.emit(
+                    narrow,
+                    bits,
+                    if widens {
+                        format!("vwmul{unsigned}.v{form} {product}, {vector}, {factor}")
+                    } else {
+                        format!("vmul.v{form} {product}, {vector}, {factor}")
+                    },
+                );
                 vector = product;
             }
             vector = self.extended(vector, bits, wide / 2, term.signed)?;
