@@ -122,6 +122,11 @@ pub trait Dialect: Sync {
         address_bytes
     }
 
+    /// While `program.has_older_syntax` is set: adds an instruction that reads differently there, and says so.
+    fn older_instruction(&self, _parser: &mut Parser, _text: &[u8]) -> bool {
+        false
+    }
+
     /// Has a second try at a statement that is no instruction as it stands, and says whether that worked.
     fn retry_instruction(&self, _parser: &mut Parser, _text: &[u8]) -> bool {
         false

@@ -7,7 +7,7 @@ use object::elf;
 use super::{attributes, processor::Processor, unwind};
 use crate::{
     message::shown,
-    parse::{Cursor, Directive, Parser},
+    parse::{Cursor, Directive, Parser, checked_power},
     program::Padding,
 };
 
@@ -47,8 +47,10 @@ pub const DIRECTIVES: &[Directive] = &[
     (".unwind_raw", unwind::raw),
 ];
 
+/// No power, or zero, means a word.
 fn align(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
-    if cursor.is_at_end() { align_to(parser, 2) } else { parser.align_to_power(cursor, 1) }
+    let power = if cursor.is_at_end() { 0 } else { parser.program.constant(cursor)? };
+    parser.align(cursor, if power == 0 { 2 } else { checked_power(power)? }, 1)
 }
 
 fn align_to(parser: &mut Parser, power: u8) -> Result<(), String> {
@@ -57,14 +59,12 @@ fn align_to(parser: &mut Parser, power: u8) -> Result<(), String> {
 }
 
 fn syntax(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
-    match &cursor.word().to_ascii_lowercase()[..] {
-        b"unified" => Ok(()),
-        b"divided" => {
-            parser.program.warn("divided syntax is not supported; instructions are read as unified syntax".into());
-            Ok(())
-        }
-        other => Err(cursor.unknown("syntax", other)),
-    }
+    parser.program.has_older_syntax = match &cursor.word().to_ascii_lowercase()[..] {
+        b"unified" => false,
+        b"divided" => true,
+        other => return Err(cursor.unknown("syntax", other)),
+    };
+    Ok(())
 }
 
 fn no_arm_state(cursor: &mut Cursor) -> Result<(), String> {

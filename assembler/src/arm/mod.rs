@@ -2,6 +2,7 @@
 
 mod attributes;
 mod directives;
+mod divided;
 mod implicit;
 mod processor;
 mod unwind;
@@ -96,6 +97,7 @@ impl Dialect for Arm {
 
     fn configure(&self, program: &mut Program) -> Result<(), String> {
         program.arm.processor.apply_flags(&program.options.machine_flags)?;
+        program.has_older_syntax = true;
         program.features = program.arm.processor.features;
         Ok(())
     }
@@ -112,6 +114,10 @@ impl Dialect for Arm {
             (Some(single), 2) => Some(FIRST_DOUBLE + u16::from(single / 2)),
             _ => set.dwarf_number(register.first),
         }
+    }
+
+    fn older_instruction(&self, parser: &mut Parser, text: &[u8]) -> bool {
+        divided::instruction(parser, text).is_some()
     }
 
     fn retry_instruction(&self, parser: &mut Parser, text: &[u8]) -> bool {
@@ -138,6 +144,7 @@ impl Dialect for Arm {
 
     fn pad_code(&self, object: &mut Object, bytes: u32, _: Gap) {
         const NOP: [u8; 2] = [0x00, 0xbf];
+        const MOVE_TO_ITSELF: [u8; 2] = [0xc0, 0x46];
         const WIDE_NOP: [u8; 4] = [0xaf, 0xf3, 0x00, 0x80];
         if bytes % 2 == 1 {
             object.map_as(Contents::Data);
@@ -145,6 +152,9 @@ impl Dialect for Arm {
         }
         if bytes >= 2 {
             object.map_as(Contents::Code);
+            if object.program.arm.processor.lacks_hints {
+                return object.append_repeated(&MOVE_TO_ITSELF, bytes / 2);
+            }
             object.append_repeated(&NOP, bytes / 2 % 2);
             object.append_repeated(&WIDE_NOP, bytes / 4);
         }

@@ -18,7 +18,11 @@ const ARCHITECTURES: &[Model] = &[
     ("armv8-m.main", "8-M.MAIN", 17, V8.0),
     ("armv7e-m", "7E-M", 13, DSP.0),
     ("armv7-m", "7-M", 10, 0),
+    ("armv7", "7", 10, 0),
 ];
+
+/// Libraries name these for routines that are to run anywhere. They are assembled, and marked, as Armv7-M.
+const OLDER_ARCHITECTURES: &[&str] = &["armv4t", "armv5t", "armv5te", "armv6", "armv6-m", "armv6s-m"];
 
 const PROCESSORS: &[Model] = &[
     ("cortex-m55", "Cortex-M55", 21, HELIUM),
@@ -88,6 +92,8 @@ pub struct Processor {
     /// The features that a float unit's name has given, which outlast a change of architecture.
     named_unit: u64,
     pub has_old_unit: bool,
+    /// Padding cannot use `nop`.
+    pub lacks_hints: bool,
     /// An instruction with a condition may stand outside an IT block.
     pub has_implicit_blocks: bool,
 }
@@ -101,6 +107,7 @@ impl Default for Processor {
             features: Features(features),
             named_unit: 0,
             has_old_unit: false,
+            lacks_hints: false,
             has_implicit_blocks: false,
         }
     }
@@ -110,7 +117,7 @@ impl Processor {
     pub fn apply_flags(&mut self, flags: &[String]) -> Result<(), String> {
         for flag in flags {
             match flag.split_once('=') {
-                Some(("-march", name)) => self.choose_architecture(name)?,
+                Some(("-march", name)) => self.choose(ARCHITECTURES, "architecture", name)?,
                 Some(("-mcpu", name)) => self.choose_processor(name)?,
                 Some(("-mfpu", name)) => self.choose_unit(name)?,
                 Some(("-mimplicit-it", "always" | "thumb")) => self.has_implicit_blocks = true,
@@ -122,10 +129,14 @@ impl Processor {
     }
 
     pub fn choose_architecture(&mut self, name: &str) -> Result<(), String> {
-        self.choose(ARCHITECTURES, "architecture", name)
+        let is_older = OLDER_ARCHITECTURES.contains(&name);
+        self.choose(ARCHITECTURES, "architecture", if is_older { "armv7-m" } else { name })?;
+        self.lacks_hints = is_older;
+        Ok(())
     }
 
     pub fn choose_processor(&mut self, name: &str) -> Result<(), String> {
+        self.lacks_hints = false;
         self.choose(PROCESSORS, "processor", name)
     }
 

@@ -97,6 +97,10 @@ impl Parser<'_, '_> {
             return Err("a `.struct` holds no instructions".into());
         }
         let (text, is_in_block) = (cursor.rest(), !self.state.open_slots.is_empty());
+        if self.program.has_older_syntax && !is_in_block && self.program.dialect.older_instruction(self, text) {
+            cursor.at = cursor.text.len();
+            return Ok(());
+        }
         match self.read_instruction(text, false) {
             Ok(expansion) => expansion.iter().for_each(|&instruction| self.push_instruction(instruction)),
             Err(_) if !is_in_block && self.program.dialect.retry_instruction(self, text) => {}

@@ -26,6 +26,7 @@ use hashbrown::HashMap;
 use lathe_isa::{ExpressionId, Features, ParseState};
 
 pub use build::fits;
+pub use space::checked_power;
 pub use cursor::Cursor;
 pub use instruction::OperandReader;
 use scan::{Piece, PieceKind, Scanner};

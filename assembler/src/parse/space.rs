@@ -104,7 +104,8 @@ impl Parser<'_, '_> {
         self.align(cursor, checked_power(power)?, unit)
     }
 
-    fn align(&mut self, cursor: &mut Cursor, power: u8, bytes: u8) -> Result<(), String> {
+    /// Reads what follows the power.
+    pub fn align(&mut self, cursor: &mut Cursor, power: u8, bytes: u8) -> Result<(), String> {
         let fill = self.program.further_constant(cursor)?.map(|value| Pattern { value: value as u64, bytes });
         let most = self.program.further_constant(cursor)?.and_then(|most| most.try_into().ok());
         self.program.push_alignment(power, Padding { fill, most: most.filter(|&most| most != 0) });

@@ -56,6 +56,8 @@ pub struct Program<'a> {
 
     /// What is enabled where parsing has got to.
     pub(crate) features: Features,
+    /// The dialect sees each instruction before the instruction set does.
+    pub(crate) has_older_syntax: bool,
     /// The section that parsing is in.
     pub(crate) current: SectionId,
     /// The statement that is being parsed or encoded.
@@ -110,6 +112,7 @@ impl<'a> Program<'a> {
             register_aliases: HashMap::new(),
             initial_features: Features::default(),
             features: set.features(),
+            has_older_syntax: false,
             current: Sections::TEXT,
             place: Place(0),
             structure_offset: None,

@@ -15,6 +15,7 @@ fn hand_written_arm() {
     let workspace = Workspace::new();
     workspace.compare(&ARM, "arm.s");
     workspace.assert_same("arm-none-eabi-readelf -A FILE");
+    workspace.compare(&ARM, "divided.s");
     workspace.compare(&ARM, "implicit.s -mimplicit-it=thumb");
 }
 

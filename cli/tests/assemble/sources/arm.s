@@ -70,6 +70,9 @@ shown:	.fnstart
 	.p2align 4
 table:	.word entry, helper, nickname, shown(target1), outside - .
 table_end:
+	.uleb128 table - entry, (table - entry) * 200
+	.sleb128 entry - table
+	.align 0
 	nop
 
 	.section .text.other, "ax"

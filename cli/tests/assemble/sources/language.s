@@ -13,8 +13,8 @@ first:	.byte 1, -1, 'a, 'b', '\n', 0b101, 017, 0xFf, GIVEN
 	.ascii "a;b#c@d", "\t\101\x41\\\""
 	.asciz "one", "two"
 	.string16 "wide"
-	.uleb128 127; .uleb128 128; .uleb128 later - first
-	.sleb128 -64; .sleb128 -65; .sleb128 first - later
+	.uleb128 127; .uleb128 128
+	.sleb128 -64; .sleb128 -65
 	.balign 8, 0xaa
 	.fill 3, 2, 0x1234
 	.fill 1, 8, 0x11223344

@@ -15,7 +15,7 @@ use lathe_isa::Unit;
 
 use self::{
     flow::Flow,
-    model::{Action, Avl, Model, Setting, Step},
+    model::{Action, Avl, Model, Need, Setting, Step},
 };
 use crate::{
     Pass,
@@ -97,7 +97,7 @@ fn add_trials(study: &Study, model: &mut Model) -> Vec<(usize, usize)> {
 fn invariant(study: &Study, model: &Model, flow: &Flow, id: LoopId) -> Option<usize> {
     let (function, loops) = (study.function, study.loops);
     let on_entry = flow.on_entry[loops[id].header.index()];
-    if loops[id].tangled || on_entry.need.is_valid || function[loops[id].preheader?].ends_in_branch() {
+    if loops[id].tangled || function[loops[id].preheader?].ends_in_branch() {
         return None;
     }
     // Straight on from the header, and then past any branches that meet again without a setting or an exit.
@@ -113,7 +113,11 @@ fn invariant(study: &Study, model: &Model, flow: &Flow, id: LoopId) -> Option<us
     };
     let setting = &model.settings[first];
     let written = steps().fold(0, |all, step| all | model.registers(step).1);
-    let is_steady = setting.avl != Avl::Same && setting.reads() & written == 0;
+    let is_steady = match (setting.avl, &flow.before[first]) {
+        // This changes only the width and policies, which nothing before it may then need.
+        (Avl::Same, Some(state)) => on_entry.need == Need::SAME_LENGTH && state.is_kept_by(model, setting),
+        _ => !on_entry.need.is_valid && setting.reads() & written == 0,
+    };
     (is_steady && !setting.is_fixed && is_unavoidable(setting.block) && !on_entry.holds(setting.result))
         .then_some(first)
 }

@@ -1,0 +1,114 @@
+# The length is compared by value: a copy of the request, and the earlier result.
+	.globl same_value
+	.type same_value, @function
+same_value:
+	mv a3, a2
+	vsetvli t0, a2, e32, m1, ta, ma
+	vle32.v v8, (a1)
+	vsetvli zero, a3, e32, m1, ta, ma
+	vadd.vv v8, v8, v9
+	vsetvli zero, t0, e32, m1, ta, ma
+	vse32.v v8, (a0)
+	ret
+	.size same_value, . - same_value
+
+# A load needs only the ratio, so its setting takes the width and policy of what follows.
+	.globl same_ratio
+	.type same_ratio, @function
+same_ratio:
+	vsetvli zero, a2, e8, mf4, ta, ma
+	vle8.v v9, (a1)
+	vsetvli zero, a2, e32, m1, tu, ma
+	vzext.vf4 v8, v9
+	vse32.v v8, (a0)
+	ret
+	.size same_ratio, . - same_ratio
+
+# On both paths, t0 is the result of the last setting; both are changed to serve the code after the join.
+	.globl join
+	.type join, @function
+join:
+	beqz a3, 1f
+	vsetvli t0, a2, e8, mf4, ta, ma
+	vle8.v v9, (a1)
+	j 2f
+1:
+	vsetvli t0, a4, e16, mf2, ta, ma
+	vle16.v v9, (a1)
+2:
+	vsetvli zero, t0, e32, m1, ta, ma
+	vadd.vv v8, v8, v9
+	vse32.v v8, (a0)
+	ret
+	.size join, . - join
+
+# The setting leaves both loops, with its result.
+	.globl hoisted
+	.type hoisted, @function
+hoisted:
+1:
+	mv a4, a3
+2:
+	vsetvli t0, zero, e32, m1, ta, ma
+	vse32.v v8, (a0)
+	add a0, a0, t0
+	addi a4, a4, -1
+	bnez a4, 2b
+	addi a2, a2, -1
+	bnez a2, 1b
+	ret
+	.size hoisted, . - hoisted
+
+# Only the width differs before the loop.
+	.globl width_hoisted
+	.type width_hoisted, @function
+width_hoisted:
+	vsetvli t0, zero, e64, m2, ta, ma
+	vid.v v10
+1:
+	vsetvli zero, zero, e32, m1, ta, ma
+	vadd.vv v8, v8, v9
+	vsoxei64.v v8, (a0), v10
+	addi a2, a2, -1
+	bnez a2, 1b
+	ret
+	.size width_hoisted, . - width_hoisted
+
+# A move to element zero needs only some length, so the later setting moves up.
+	.globl scalar_move
+	.type scalar_move, @function
+scalar_move:
+	vsetivli zero, 1, e32, m1, ta, ma
+	vmv.s.x v9, a2
+	vsetivli zero, 8, e32, m2, ta, ma
+	vle32.v v8, (a1)
+	vredsum.vs v9, v8, v9
+	vmv.x.s a0, v9
+	ret
+	.size scalar_move, . - scalar_move
+
+# The second result becomes a copy.
+	.globl result_needed
+	.type result_needed, @function
+result_needed:
+	vsetvli t0, a2, e32, m1, ta, ma
+	vle32.v v8, (a1)
+	add a1, a1, t0
+	vsetvli a3, a2, e32, m1, ta, ma
+	vse32.v v8, (a0)
+	mv a0, a3
+	ret
+	.size result_needed, . - result_needed
+
+# The request is not needed again, and neither is its copy.
+	.globl register_freed
+	.type register_freed, @function
+register_freed:
+	mv t1, a2
+	vsetvli zero, a2, e32, m1, ta, ma
+	vadd.vv v8, v8, v9
+	vsetvli zero, t1, e16, mf2, ta, ma
+	vnsrl.wi v9, v8, 1
+	vse16.v v9, (a0)
+	ret
+	.size register_freed, . - register_freed
