@@ -73,7 +73,15 @@ fn generate(random: &mut fastrand::Rng, depth: u8, out: &mut String) {
             _ => writeln!(out, "vsetvli {result}, {register}, {kind}"),
         }
         .unwrap();
-        let uses = ["vadd.vv v8, v8, v16, v0.t", "vle8.v v16, (a0)", "vse8.v v8, (a0)", "vmv.s.x v8, a1", "vle8ff.v v8, (a0)", "vmv.x.s a4, v8; sw a4, 0(a0)", ""];
+        let uses = [
+            "vadd.vv v8, v8, v16, v0.t",
+            "vle8.v v16, (a0)",
+            "vse8.v v8, (a0)",
+            "vmv.s.x v8, a1",
+            "vle8ff.v v8, (a0)",
+            "vmv.x.s a4, v8; sw a4, 0(a0)",
+            "",
+        ];
         writeln!(out, "{}", random.choice(uses).unwrap()).unwrap();
     }
 }
@@ -83,7 +91,8 @@ fn the_verifier_proves_every_placement_in_generated_code() {
     let mut random = fastrand::Rng::with_seed(env::var("LATHE_SEED").map_or(1, |seed| seed.parse().unwrap()));
     let mut source = String::new();
     for number in 0..400 {
-        writeln!(source, ".globl f{number}\n.type f{number}, @function\nf{number}:\nvsetvli t0, a1, e8, m1\nmv t1, a2").unwrap();
+        writeln!(source, ".globl f{number}\n.type f{number}, @function\nf{number}:\nvsetvli t0, a1, e8, m1\nmv t1, a2")
+            .unwrap();
         generate(&mut random, 0, &mut source);
         writeln!(source, "ret\n.size f{number}, . - f{number}").unwrap();
     }

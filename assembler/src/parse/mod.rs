@@ -26,10 +26,10 @@ use hashbrown::HashMap;
 use lathe_isa::{ExpressionId, Features, ParseState};
 
 pub use build::fits;
-pub use space::checked_power;
 pub use cursor::Cursor;
 pub use instruction::OperandReader;
 use scan::{Piece, PieceKind, Scanner};
+pub use space::checked_power;
 
 use crate::{
     Files, Severity, limits,
