@@ -1,0 +1,108 @@
+//! Boards under QEMU, controlled through its debug stub.
+
+mod process;
+mod remote;
+
+use std::{
+    mem,
+    ops::Range,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, ensure};
+use lathe_driver::Target;
+
+use crate::{Board, Family, Image, Machine, Output, Register, Stop, Variant, run::number};
+use process::Process;
+pub use remote::Remote;
+
+/// How long output may wait before it is passed on.
+const POLL: Duration = Duration::from_millis(20);
+
+/// A running QEMU, which ends when this is dropped.
+pub struct Emulator {
+    /// The connection to its debug stub.
+    pub remote: Remote,
+    process: Process,
+    target: Target,
+    guards: Vec<Range<u64>>,
+}
+
+impl Emulator {
+    /// Starts QEMU with the processor held at reset. Without an image, memory is blank.
+    pub fn start(board: &Board, variant: &Variant, image: Option<&Image>) -> Result<Self> {
+        image.map_or(Ok(()), |image| image.check_suits(board))?;
+        let (process, stream) = Process::start(board.emulation()?, variant, image)?;
+        match Remote::new(stream) {
+            Ok(remote) => Ok(Self { remote, process, target: board.target, guards: Vec::new() }),
+            Err(_) => Err(process.failure()),
+        }
+    }
+
+    fn stop(&mut self, reply: &str, output: &mut dyn FnMut(Output)) -> Result<Stop> {
+        if let Some(status) = reply.strip_prefix('W') {
+            return Ok(Stop::Exit(self.process.finish(output)?.max(i32::from_str_radix(status, 16)?)));
+        }
+        ensure!(reply.starts_with('T'), "QEMU's debug stub stopped with `{reply}`");
+        self.process.drain(output)?;
+        // The signal that stands for a machine that has turned itself off.
+        if reply.starts_with("T03") {
+            return Ok(Stop::Exit(0));
+        }
+        let Some((_, rest)) = reply.split_once("watch:") else { return Ok(Stop::Breakpoint) };
+        let address = u64::from_str_radix(rest.trim_end_matches(';'), 16)?;
+        let guard = self.guards.iter().find(|guard| guard.contains(&address));
+        Ok(Stop::Guard(guard.context("QEMU stopped at an access that nothing guards")?.start))
+    }
+}
+
+impl Machine for Emulator {
+    fn read(&mut self, address: u64, length: usize) -> Result<Vec<u8>> {
+        self.remote.read(address, length)
+    }
+
+    fn write(&mut self, address: u64, bytes: &[u8]) -> Result<()> {
+        self.remote.write(address, bytes)
+    }
+
+    fn register(&mut self, register: Register) -> Result<u64> {
+        let index = match (register, Family::of(self.target)) {
+            (Register::General(index), _) => index,
+            (Register::ProgramCounter, Family::Arm) => 15,
+            (Register::ProgramCounter, Family::RiscV) => 32,
+            (Register::ProgramCounter, Family::Power) => 64,
+        };
+        Ok(number(&self.remote.register(index)?, self.target.is_big_endian()))
+    }
+
+    fn break_at(&mut self, address: u64) -> Result<()> {
+        self.remote.order(&format!("Z0,{address:x},2"))
+    }
+
+    fn guard(&mut self, ranges: &[Range<u64>]) -> Result<()> {
+        let old = mem::replace(&mut self.guards, ranges.into());
+        for (verb, ranges, others) in [('z', &old[..], ranges), ('Z', ranges, &old[..])] {
+            for Range { start, end } in ranges.iter().filter(|range| !others.contains(range)) {
+                self.remote.order(&format!("{verb}4,{start:x},{:x}", end - start))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn resume(&mut self, from: Option<u64>, limit: Duration, output: &mut dyn FnMut(Output)) -> Result<Stop> {
+        self.remote.send(&from.map_or("c".into(), |address| format!("c{address:x}")))?;
+        let start = Instant::now();
+        loop {
+            match self.remote.receive(POLL) {
+                Ok(Some(reply)) => return self.stop(&reply, output),
+                Ok(None) => self.process.drain(output)?,
+                Err(_) => return self.process.finish(output).map(Stop::Exit),
+            }
+            if start.elapsed() > limit {
+                self.remote.interrupt()?;
+                self.process.drain(output)?;
+                return Ok(Stop::Timeout);
+            }
+        }
+    }
+}

@@ -1,0 +1,2 @@
+	.abiversion 2
+	.include "../ppc32/hand.s"

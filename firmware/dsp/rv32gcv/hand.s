@@ -1,0 +1,1 @@
+	.include "../rv64gcv/hand.s"

@@ -1,0 +1,179 @@
+/* Made by `cargo xtask regenerate`, which runs:
+   riscv64-unknown-elf-gcc -march=rv32gcv -mabi=ilp32d -ffreestanding -fno-pic -fno-asynchronous-unwind-tables -ffp-contract=off -O2 -S scalar.c */
+	.file	"scalar.c"
+	.option nopic
+	.attribute arch, "rv32i2p1_m2p0_a2p1_f2p2_d2p2_c2p0_v1p0_zicsr2p0_zifencei2p0_zve32f1p0_zve32x1p0_zve64d1p0_zve64f1p0_zve64x1p0_zvl128b1p0_zvl32b1p0_zvl64b1p0"
+	.attribute unaligned_access, 0
+	.attribute stack_align, 16
+	.text
+	.align	1
+	.globl	add_i32
+	.type	add_i32, @function
+add_i32:
+	ble	a3,zero,.L1
+	slli	a3,a3,2
+	add	a3,a1,a3
+.L3:
+	lw	a5,0(a1)
+	lw	a4,0(a2)
+	addi	a1,a1,4
+	addi	a2,a2,4
+	add	a5,a5,a4
+	sw	a5,0(a0)
+	addi	a0,a0,4
+	bne	a1,a3,.L3
+.L1:
+	ret
+	.size	add_i32, .-add_i32
+	.align	1
+	.globl	scale_q15
+	.type	scale_q15, @function
+scale_q15:
+	ble	a3,zero,.L6
+	slli	a3,a3,1
+	add	a4,a1,a3
+.L8:
+	lh	a5,0(a1)
+	addi	a0,a0,2
+	addi	a1,a1,2
+	mul	a5,a5,a2
+	srai	a5,a5,15
+	sh	a5,-2(a0)
+	bne	a4,a1,.L8
+.L6:
+	ret
+	.size	scale_q15, .-scale_q15
+	.align	1
+	.globl	relu_i8
+	.type	relu_i8, @function
+relu_i8:
+	ble	a2,zero,.L11
+	add	a2,a1,a2
+.L14:
+	lbu	a4,0(a1)
+	addi	a0,a0,1
+	addi	a1,a1,1
+	slli	a5,a4,24
+	srai	a5,a5,24
+	not	a5,a5
+	srai	a5,a5,31
+	and	a4,a4,a5
+	sb	a4,-1(a0)
+	bne	a1,a2,.L14
+.L11:
+	ret
+	.size	relu_i8, .-relu_i8
+	.align	1
+	.globl	axpy_f32
+	.type	axpy_f32, @function
+axpy_f32:
+	ble	a2,zero,.L16
+	slli	a2,a2,2
+	add	a5,a0,a2
+.L18:
+	flw	fa4,0(a1)
+	flw	fa5,0(a0)
+	addi	a0,a0,4
+	fmul.s	fa4,fa0,fa4
+	addi	a1,a1,4
+	fadd.s	fa5,fa5,fa4
+	fsw	fa5,-4(a0)
+	bne	a0,a5,.L18
+.L16:
+	ret
+	.size	axpy_f32, .-axpy_f32
+	.align	1
+	.globl	dot_q15
+	.type	dot_q15, @function
+dot_q15:
+	ble	a2,zero,.L23
+	slli	a2,a2,1
+	mv	a5,a0
+	add	a2,a0,a2
+	li	a0,0
+.L22:
+	lh	a4,0(a5)
+	lh	a3,0(a1)
+	addi	a5,a5,2
+	addi	a1,a1,2
+	mul	a4,a4,a3
+	add	a0,a0,a4
+	bne	a2,a5,.L22
+	ret
+.L23:
+	li	a0,0
+	ret
+	.size	dot_q15, .-dot_q15
+	.align	1
+	.globl	sum_u8
+	.type	sum_u8, @function
+sum_u8:
+	ble	a1,zero,.L28
+	mv	a5,a0
+	add	a1,a0,a1
+	li	a0,0
+.L27:
+	lbu	a4,0(a5)
+	addi	a5,a5,1
+	add	a0,a0,a4
+	bne	a5,a1,.L27
+	ret
+.L28:
+	li	a0,0
+	ret
+	.size	sum_u8, .-sum_u8
+	.align	1
+	.globl	peak_i32
+	.type	peak_i32, @function
+peak_i32:
+	ble	a1,zero,.L34
+	slli	a1,a1,2
+	mv	a5,a0
+	add	a3,a0,a1
+	li	a0,-2147483648
+.L33:
+	lw	a4,0(a5)
+	addi	a5,a5,4
+	bge	a0,a4,.L32
+	mv	a0,a4
+.L32:
+	bne	a5,a3,.L33
+	ret
+.L34:
+	li	a0,-2147483648
+	ret
+	.size	peak_i32, .-peak_i32
+	.align	1
+	.globl	fir_q15
+	.type	fir_q15, @function
+fir_q15:
+	ble	a4,zero,.L36
+	slli	t4,a3,1
+	add	t4,a2,t4
+	li	t5,0
+.L38:
+	mv	a5,a2
+	mv	a7,a1
+	li	t1,0
+	ble	a3,zero,.L40
+.L39:
+	lh	a6,0(a7)
+	lh	t3,0(a5)
+	addi	a5,a5,2
+	addi	a7,a7,2
+	mul	a6,a6,t3
+	add	t1,t1,a6
+	bne	t4,a5,.L39
+	srli	t1,t1,15
+	slli	t1,t1,16
+	srai	t1,t1,16
+.L40:
+	sh	t1,0(a0)
+	addi	t5,t5,1
+	addi	a0,a0,2
+	addi	a1,a1,2
+	bne	a4,t5,.L38
+.L36:
+	ret
+	.size	fir_q15, .-fir_q15
+	.ident	"GCC: (12.2.0-14+deb12u1+11+b2) 12.2.0"

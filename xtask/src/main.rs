@@ -1,0 +1,66 @@
+//! The project's chores: `cargo xtask --help` lists them.
+
+mod bare_metal;
+mod example;
+mod regression;
+mod setup;
+mod shell;
+mod test;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Parser};
+use lathe_boards::Board;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the example firmware with Lathe alone, into target/firmware
+    BuildFirmware(Boards),
+    /// Run the example firmware under QEMU at -O0, -O1 and -O2, and compare
+    Qemu(Boards),
+    /// Check formatting, lints and the no_std build, and run all tests
+    Test,
+    /// Compile the example firmware's C to assembly again
+    Regenerate,
+}
+
+#[derive(Args)]
+struct Boards {
+    /// A built-in board or a board file; without it, every built-in board that suits
+    #[arg(long)]
+    board: Vec<String>,
+}
+
+impl Boards {
+    fn chosen(&self, suits: fn(&Board) -> bool) -> Result<Vec<Board>> {
+        if self.board.is_empty() {
+            return Ok(Board::built_in().filter(suits).collect());
+        }
+        self.board.iter().map(|name| Board::find(name)).collect()
+    }
+
+    fn emulated(&self) -> Result<Vec<Board>> {
+        self.chosen(|board| board.qemu.is_some())
+    }
+}
+
+fn main() -> ExitCode {
+    run(Task::parse()).map_or_else(
+        |error| {
+            eprintln!("xtask: error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn run(task: Task) -> Result<()> {
+    match task {
+        Task::BuildFirmware(boards) => boards.chosen(|_| true)?.iter().try_for_each(example::build_all_levels),
+        Task::Qemu(boards) => regression::run(&boards.emulated()?),
+        Task::Test => test::run(),
+        Task::Regenerate => example::regenerate(),
+    }
+}
