@@ -57,6 +57,16 @@ const GENERAL: &[&[Directive]] = &[
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
+/// Why a text was saved in a way that would be misread, if it was.
+fn unreadable(text: &[u8]) -> Option<&'static str> {
+    if matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+        return Some("the file is in UTF-16; save it as UTF-8");
+    }
+    // The first comment would swallow the whole file.
+    let has_bare_returns = memchr::memchr(b'\n', text).is_none() && text.trim_ascii_end().contains(&b'\r');
+    has_bare_returns.then_some("the lines end in a carriage return alone; save the file with LF or CRLF")
+}
+
 /// The text that is being read.
 struct Input<'a> {
     text: Text<'a>,
@@ -151,11 +161,12 @@ impl<'a> Parser<'_, 'a> {
     fn read_input(&mut self) {
         let text = self.input.text.clone();
         let text = &*text;
+        if let Some(fault) = unreadable(text) {
+            self.program.place = self.input.start;
+            return self.program.stop(fault.into());
+        }
         if text.starts_with(BYTE_ORDER_MARK) {
             self.input.at = BYTE_ORDER_MARK.len();
-        } else if matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-            self.program.place = self.input.start;
-            return self.program.stop("the file is in UTF-16; save it as UTF-8".into());
         }
         while self.exit.is_none()
             && !self.program.stopped

@@ -4,6 +4,7 @@ mod detail;
 mod edit;
 mod expression;
 mod section;
+mod series;
 mod source;
 mod statement;
 mod symbol;

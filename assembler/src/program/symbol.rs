@@ -6,11 +6,14 @@ use core::{
     ops::{Index, IndexMut},
 };
 
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable, hash_table::Entry};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use lathe_isa::ExpressionId;
 use object::elf::{self, SymbolOther, SymbolType};
 
-use super::{Detail, Expression, Place, SectionId, SymbolId};
+use super::{
+    Detail, Expression, Place, SectionId, SymbolId,
+    series::{self, Series},
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Definition {
@@ -148,6 +151,7 @@ pub struct Symbols {
     names: Vec<u8>,
     /// Each entry keeps its hash, so that growing the table touches no name.
     by_name: HashTable<(u32, SymbolId)>,
+    series: Series,
     hasher: DefaultHashBuilder,
     numeric: HashMap<u64, Numeric>,
     /// The number that each numeric label was written as.
@@ -175,7 +179,8 @@ impl Symbols {
         Self {
             list: Vec::new(),
             names: Vec::new(),
-            by_name: HashTable::with_capacity(source.len() / 256),
+            by_name: HashTable::new(),
+            series: Series::new(source.len()),
             hasher: DefaultHashBuilder::default(),
             numeric: HashMap::new(),
             numbers: HashMap::new(),
@@ -206,24 +211,38 @@ impl Symbols {
     }
 
     pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
+        if let found @ Some(_) = self.series.find(name) {
+            return found;
+        }
         let hash = self.hash(name);
         self.by_name
             .find(spread(hash), |entry| entry.0 == hash && self.get(entry.1).name() == name)
             .map(|entry| entry.1)
     }
 
+    #[inline]
     pub fn intern(&mut self, name: &[u8]) -> SymbolId {
-        let hash = self.hash(name);
-        let (list, names) = (&self.list, &self.names);
-        let matches = |&(other, id): &(u32, SymbolId)| {
-            other == hash && SymbolRef { symbol: &list[id.0 as usize], names }.name() == name
+        let new = SymbolId(self.list.len() as u32);
+        let found = match self.series.slot(name) {
+            Some(slot) => {
+                *slot = slot.or(series::slot_of(new));
+                series::symbol_in(*slot).unwrap_or(new)
+            }
+            None => {
+                let (hash, list, names) = (self.hash(name), &self.list, &self.names);
+                let matches = |&(other, id): &(u32, SymbolId)| {
+                    other == hash && SymbolRef { symbol: &list[id.0 as usize], names }.name() == name
+                };
+                self.by_name.entry(spread(hash), matches, |entry| spread(entry.0)).or_insert((hash, new)).get().1
+            }
         };
-        let vacant = match self.by_name.entry(spread(hash), matches, |entry| spread(entry.0)) {
-            Entry::Occupied(entry) => return entry.get().1,
-            Entry::Vacant(entry) => entry,
-        };
-        let id = SymbolId(self.list.len() as u32);
-        vacant.insert((hash, id));
+        if found == new {
+            self.add(name);
+        }
+        found
+    }
+
+    fn add(&mut self, name: &[u8]) {
         self.list.push(Symbol {
             name_start: self.names.len() as u32,
             name_length: name.len() as u32,
@@ -238,7 +257,6 @@ impl Symbols {
             is_thread_local: false,
         });
         self.names.extend_from_slice(name);
-        id
     }
 
     /// Moves a symbol's name and attributes to a new, undefined one. Expressions keep the old one.
@@ -247,8 +265,11 @@ impl Symbols {
         self.list.push(Symbol { definition: Definition::Undefined, captured: false, ..self[old] });
         self[old].naming = Naming::Superseded;
         self[old].binding = Binding::Unstated;
-        let hash = self.hash(self.get(old).name());
-        if let Some(entry) = self.by_name.find_mut(spread(hash), |entry| entry.1 == old) {
+        let name = SymbolRef { symbol: &self.list[old.0 as usize], names: &self.names }.name();
+        let hash = self.hash(name);
+        if let Some(slot) = self.series.slot(name) {
+            *slot = series::slot_of(new);
+        } else if let Some(entry) = self.by_name.find_mut(spread(hash), |entry| entry.1 == old) {
             entry.1 = new;
         }
         new

@@ -35,6 +35,7 @@ fn limits_are_named() {
         (".bss; .space 1 << 33".into(), "limit of 4 GiB"),
         (".p2align 40".into(), "limit of 2^30"),
         ("a: .space b - a + 1; b:".into(), "does not settle"),
+        ("@ note\r nop\r".into(), "carriage return alone"),
     ];
     for (source, cause) in cases {
         workspace.write("limit.s", source);

@@ -43,6 +43,11 @@ later:
 	.set pointer, first
 	.set pointer, pointer + 2
 	.long pointer
+	.set .L7, first
+	.long .L7, .L07
+	.set .L7, later
+	.set .L07, 5
+	.long .L7
 	.set alias, later + 1
 	.globl alias
 	.weak missing
