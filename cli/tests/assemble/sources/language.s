@@ -43,7 +43,7 @@ later:
 	.set pointer, first
 	.set pointer, pointer + 2
 	.long pointer
-	.set .L7, first
+	.set .L7, 3
 	.long .L7, .L07
 	.set .L7, later
 	.set .L07, 5
