@@ -198,7 +198,7 @@ impl Allocator<'_, '_, '_, '_> {
 fn last_uses(code: &Code) -> Vec<usize> {
     let lines: Vec<&Line> = code.setup.iter().chain(&code.main).collect();
     let is_early = |class: &Class| matches!(class, Class::Float(_) | Class::General { value: Some(_), .. });
-    let mut first: Vec<usize> = code.temps.iter().map(|class| if is_early(class) { 0 } else { usize::MAX }).collect();
+    let mut first = vec![usize::MAX; code.temps.len()];
     let mut last = vec![0; code.temps.len()];
     for (index, line) in lines.iter().enumerate() {
         temps(line).for_each(|temp| (first[temp.id], last[temp.id]) = (first[temp.id].min(index), index));
@@ -206,7 +206,7 @@ fn last_uses(code: &Code) -> Vec<usize> {
             && let Some(head) = lines[..index].iter().position(|line| line.form == Form::Label(label))
         {
             (0..last.len())
-                .filter(|&id| first[id] < head)
+                .filter(|&id| first[id] < head || is_early(&code.temps[id]))
                 .for_each(|id| last[id] = if last[id] > head { index } else { last[id] });
         }
     }

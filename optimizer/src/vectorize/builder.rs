@@ -400,7 +400,8 @@ impl Builder<'_, '_, '_, '_> {
             inner = a;
         }
         for (sign, idiom) in [(1, Idiom::SaturatingAdd as fn(bool) -> Idiom), (-1, Idiom::SaturatingSubtract)] {
-            let Some((a, b, fitting)) = self.pair(inner, sign, 0).filter(|_| self.plan.bits < self.study.env.word_bits)
+            let Some((a, b, fitting)) =
+                self.pair(inner, sign, 0).filter(|_| inner != value && self.plan.bits < self.study.env.word_bits)
             else {
                 continue;
             };

@@ -7,7 +7,7 @@ use lathe_isa::{Condition, Operation, Role, Unit, Units, Value};
 
 use super::{
     body::flatten,
-    kernel::{Kernel, Translator},
+    kernel::{Check, Kernel, Translator},
     reduction::Carried,
 };
 use crate::{
@@ -27,6 +27,8 @@ pub struct Candidate {
     pub kernel: Kernel,
     pub count: TripCount,
     pub preheader: BlockId,
+    /// A check that the kernel's facts take for granted, so that they cannot be used to drop it.
+    pub premise: Option<Check>,
     /// The scalar trips that vector code may make. Unless `completes`, the scalar loop makes the last.
     pub trips: Value,
     pub completes: bool,
@@ -48,7 +50,7 @@ impl Candidate {
         check_shape(study, id)?;
         let mut facts = study.facts_in(preheader);
         let mut count = study.trip_count(id, &facts)?;
-        let mut checks = Vec::new();
+        let mut premise = None;
         // A loop that may stop after one trip whatever its limit does so in scalar code.
         if let Node::Apply(Operation::Select, [condition, many, one]) = study.values.graph[count.trips]
             && let Some(holds) = [one, many].iter().position(|&side| study.values.graph.as_constant(side) == Some(1))
@@ -56,12 +58,12 @@ impl Candidate {
             let check @ (relation, a, b) = study.values.graph.relation(condition, holds == 0);
             facts.assume(&mut study.values.graph, relation, a, b);
             count.trips = facts.refine(&mut study.values.graph, [many, one][holds]);
-            checks.push(check);
+            premise = Some(check);
         }
         count.trips = study.without_whole_period(id, count.trips);
         let body = flatten(study, id, count)?;
         let mut kernel = Kernel::new(study, id, facts, count.trips);
-        kernel.checks = checks;
+        kernel.checks.extend(premise);
         let last = study.values.graph.offset(count.trips, -1);
         let mut translator = Translator { kernel: &mut kernel, body: &body, last, known: HashMap::new() };
         let live = study.liveness.live_in(header);
@@ -134,7 +136,7 @@ impl Candidate {
         if may_be_zero && !(completes && study.endless(id).sweeps) {
             kernel.checks.push((Condition::Ne, trips, study.values.graph.constant(0)));
         }
-        Ok(Self { kernel, count, preheader, trips, completes, trip, ends, written, held, scalar_cost })
+        Ok(Self { kernel, count, preheader, premise, trips, completes, trip, ends, written, held, scalar_cost })
     }
 }
 

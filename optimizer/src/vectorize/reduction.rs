@@ -165,12 +165,15 @@ impl Kernel {
             upper: None,
         };
         found.terms = self.split(study, next, phi, &mut found)?;
-        let graph = &mut study.values.graph;
         if is_ordering(found.operation) && found.bits < word {
+            let narrow = study.values.graph.extend(phi, found.bits, found.signed);
+            (self.substitute(study, next, &[(phi, narrow)]) == next).then_some(())?;
+            let graph = &mut study.values.graph;
             // Narrowing the running value must never change it, once it has been narrowed at the start.
             found.start = graph.extend(start, found.bits, found.signed);
             found.terms.iter().all(|&term| graph.extend(term, found.bits, found.signed) == term).then_some(())?;
         }
+        let graph = &mut study.values.graph;
         (found.operation != Operation::Select && graph.extend(next, found.bits, found.signed) == next).then_some(found)
     }
 
@@ -199,6 +202,11 @@ impl Kernel {
             }
             Node::Apply(Operation::Select, [condition, a, b]) => {
                 let sides = [self.split(study, a, phi, found)?, self.split(study, b, phi, found)?];
+                // Joining the terms of a side would reorder a float sum.
+                let is_ordered = matches!(found.operation, Operation::FloatAdd(_)) && !study.env.options.fast_math;
+                if is_ordered && sides.iter().any(|terms| terms.len() > 1) {
+                    return None;
+                }
                 let graph = &mut study.values.graph;
                 let [a, b] = sides.map(|terms| {
                     terms

@@ -26,6 +26,10 @@ impl Kernel {
             .filter(|access| access.is_store)
             .map(|store| [store.address, store.mask, store.value])
             .collect();
+        // Stores are told apart by their addresses.
+        if stores.iter().enumerate().any(|(index, store)| stores[..index].iter().any(|other| other[0] == store[0])) {
+            return None;
+        }
         let stores = copies.first_copies(study, stores)?;
         let mut terms = Vec::new();
         for reduction in &self.reductions {

@@ -176,7 +176,8 @@ impl Request<'_> {
         for &(relation, a, b) in
             checks.iter().enumerate().filter(|&(index, check)| !checks[..index].contains(check)).map(|(_, check)| check)
         {
-            match candidate.kernel.facts.decide(&study.values.graph, relation, a, b) {
+            let is_premise = candidate.premise == Some((relation, a, b));
+            match candidate.kernel.facts.decide(&study.values.graph, relation, a, b).filter(|_| !is_premise) {
                 Some(true) => {}
                 Some(false) => return Err(Reason::NeverTaken),
                 None => blocks.push(branch_unless(study, &mut bench, (relation, a, b)).ok_or(Reason::Registers)?),
