@@ -22,6 +22,12 @@ enum Task {
     Qemu(Boards),
     /// Check formatting, lints and the no_std build, and run all tests
     Test,
+    /// Hunt miscompiles with generated loops
+    #[command(disable_help_flag = true)]
+    Fuzz {
+        #[arg(allow_hyphen_values = true)]
+        flags: Vec<String>,
+    },
     /// Compile the example firmware's C to assembly again
     Regenerate,
 }
@@ -61,6 +67,7 @@ fn run(task: Task) -> Result<()> {
         Task::BuildFirmware(boards) => boards.chosen(|_| true)?.iter().try_for_each(example::build_all_levels),
         Task::Qemu(boards) => regression::run(&boards.emulated()?),
         Task::Test => test::run(),
+        Task::Fuzz { flags } => shell::run(shell::command("cargo run --quiet --package lathe-fuzz --").args(flags)),
         Task::Regenerate => example::regenerate(),
     }
 }

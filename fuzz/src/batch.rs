@@ -1,0 +1,177 @@
+//! Takes a file of cases through every level, and narrows what goes wrong.
+
+use std::{fs, panic, path::Path};
+
+use anyhow::{Context, Result};
+use lathe_driver::{Level, NoIncludes, Options, Remark, Translation, assemble, optimize};
+
+use crate::{
+    Family, Tally,
+    case::Case,
+    compiler::Compiler,
+    dice::Dice,
+    machine::{Conditions, Machine, Verdict, describe},
+};
+
+/// A level, and whether `--fast-math` is on.
+const SETTINGS: [(Level, bool); 3] = [(Level::O1, false), (Level::O2, false), (Level::O2, true)];
+/// Narrowing is slow, and the failures of one batch tend to share a cause.
+const NARROWED_PER_SETTING: usize = 2;
+
+pub struct Batch<'m> {
+    machine: &'m Machine,
+    family: Family,
+    seed: u64,
+    compiler: Option<Compiler>,
+    cases: Vec<Case>,
+    conditions: Conditions,
+}
+
+/// Assembly, and its object without rewrites.
+struct Subject {
+    assembly: String,
+    original: Vec<u8>,
+}
+
+/// The rewritten object, or the panic or warning that came in its place.
+fn rewrite(assembly: &str, options: &Options) -> Result<(Vec<u8>, Vec<Remark>), String> {
+    let run = || assemble("before.s", assembly.as_bytes(), options, &mut NoIncludes);
+    match panic::catch_unwind(run) {
+        Ok(Translation { output: Some(object), diagnostics, remarks, .. }) if diagnostics.is_empty() => {
+            Ok((object, remarks))
+        }
+        Ok(translation) => Err(describe(&translation.diagnostics)),
+        Err(_) => Err("the optimizer panics".into()),
+    }
+}
+
+/// The cases on which [`rewrite`] fails, by halving.
+fn rejected<'c>(assembly: &str, options: &Options, cases: &[&'c Case]) -> Vec<(&'c Case, String)> {
+    let mut options = options.clone();
+    options.only = cases.iter().map(|case| case.glob()).collect();
+    match (rewrite(assembly, &options), cases) {
+        (Ok(_), _) => Vec::new(),
+        (Err(message), [case]) => vec![(case, message)],
+        _ => cases.chunks(cases.len().div_ceil(2)).flat_map(|half| rejected(assembly, &options, half)).collect(),
+    }
+}
+
+impl<'m> Batch<'m> {
+    pub fn generate(machine: &'m Machine, family: Family, seed: u64, size: usize) -> Self {
+        let dice = Dice::new(seed.wrapping_mul(64) + machine.target as u64 * 8 + family as u64);
+        let compiler = family.is_c().then(|| Compiler::random(machine.target, &dice));
+        let (vector_bits, agnostic_ones) = (dice.pick(&[128, 128, 256, 512]), dice.chance(70));
+        let cases = (0..size).map(|number| family.generate(machine.target, &dice, number)).collect();
+        let conditions = Conditions { vector_bits, agnostic_ones, exact_floats: false };
+        Self { machine, family, seed, compiler, cases, conditions }
+    }
+
+    fn source(&self, cases: &[Case]) -> String {
+        cases.iter().fold(self.family.prelude(self.machine.target).into(), |text: String, case| text + &case.source)
+    }
+
+    fn subject(&self, cases: &[Case]) -> Result<Subject> {
+        let source = self.source(cases);
+        let assembly = self.compiler.as_ref().map_or_else(|| Ok(source.clone()), |it| it.compile(&source))?;
+        Ok(Subject { original: self.machine.original(&assembly)?, assembly })
+    }
+
+    fn title(&self) -> String {
+        format!("{}-{}-{}", self.machine.target, self.family, self.seed)
+    }
+
+    /// Compares every rewritten case with its original, and saves each failure in a folder under `findings`.
+    pub fn run(&self, findings: &Path, tally: &mut Tally) -> Result<()> {
+        let subject = self.subject(&self.cases).with_context(|| self.title())?;
+        let mut all_remarks = Vec::new();
+        for (level, fast_math) in SETTINGS {
+            let mut options = Options::new(self.machine.target);
+            (options.level, options.fast_math, options.remarks) = (level, fast_math, true);
+            let mut cases: Vec<&Case> = self.cases.iter().filter(|case| case.uses_floats || !fast_math).collect();
+            if cases.is_empty() {
+                continue;
+            }
+            options.only.extend(cases.iter().filter(|_| fast_math).map(|case| case.glob()));
+            let mut failures = Vec::new();
+            let rewritten = rewrite(&subject.assembly, &options).or_else(|_| {
+                failures = rejected(&subject.assembly, &options, &cases);
+                options.skip = failures.iter().map(|(case, _)| case.glob()).collect();
+                rewrite(&subject.assembly, &options)
+            });
+            let (object, remarks) = rewritten.map_err(anyhow::Error::msg).with_context(|| self.title())?;
+            // Only loops have remarks, so at the first level a function may change without one.
+            let is_news = |remark: &&Remark| !remark.applied.is_empty() && !all_remarks.contains(*remark);
+            let news: Vec<&Remark> = remarks.iter().filter(is_news).collect();
+            let runs_all = level == Level::O1 && self.family != Family::Scalar;
+            cases.retain(|case| runs_all || news.iter().any(|remark| case.owns(&remark.function)));
+            let conditions = Conditions { exact_floats: fast_math, ..self.conditions };
+            let verdicts = self.machine.compare([&subject.original, &object], &cases, conditions);
+            for (case, verdict) in cases.into_iter().zip(verdicts.with_context(|| self.title())?) {
+                match verdict {
+                    Verdict::Same => tally.agreed += 1,
+                    Verdict::Untested => tally.untested += 1,
+                    Verdict::Differs(message) => failures.push((case, message)),
+                }
+            }
+            for (index, (case, message)) in failures.into_iter().enumerate() {
+                let name =
+                    format!("{}-{}-{level:?}{}", self.title(), case.number, if fast_math { "-fast" } else { "" });
+                let passes = (index < NARROWED_PER_SETTING)
+                    .then(|| self.narrow(case, &options, &remarks, &findings.join(&name), &message))
+                    .transpose()?;
+                tally.failures.push(format!("{name} [{}]: {message}", passes.unwrap_or_default()));
+            }
+            all_remarks.extend(remarks);
+        }
+        tally.count(&all_remarks);
+        Ok(())
+    }
+
+    /// Saves a case alone, with as few passes and rewrites as still fail. Returns the names of those passes.
+    fn narrow(&self, case: &Case, options: &Options, remarks: &[Remark], folder: &Path, fault: &str) -> Result<String> {
+        let alone = std::slice::from_ref(case);
+        let (subject, mut options) = (self.subject(alone)?, options.clone());
+        options.skip.clear();
+        let conditions = Conditions { exact_floats: options.fast_math, ..self.conditions };
+        let fails = |options: &Options| -> Result<bool> {
+            let Ok((object, _)) = rewrite(&subject.assembly, options) else { return Ok(true) };
+            let verdicts = self.machine.compare([&subject.original, &object], &[case], conditions)?;
+            Ok(matches!(verdicts[0], Verdict::Differs(_)))
+        };
+        let own = remarks.iter().filter(|remark| case.owns(&remark.function));
+        let mut passes: Vec<&str> = own.flat_map(|remark| remark.applied.clone()).collect();
+        passes.sort_unstable();
+        passes.dedup();
+        if fails(&options)? {
+            for pass in std::mem::take(&mut passes) {
+                options.disabled_passes.push(pass.into());
+                if !fails(&options)? {
+                    options.disabled_passes.pop();
+                    passes.push(pass);
+                }
+            }
+            for limit in (1..=8).map(Some).chain([None]) {
+                options.max_rewrites = limit;
+                if fails(&options)? {
+                    break;
+                }
+            }
+        } else {
+            passes = vec!["only in its batch"];
+        }
+        fs::create_dir_all(folder)?;
+        fs::write(folder.join("before.s"), &subject.assembly)?;
+        let after =
+            panic::catch_unwind(|| optimize("before.s", subject.assembly.as_bytes(), &options, &mut NoIncludes));
+        fs::write(folder.join("after.s"), after.ok().and_then(|after| after.output).unwrap_or_default())?;
+        if let Some(compiler) = &self.compiler {
+            fs::write(folder.join("case.c"), format!("// {compiler}\n{}", self.source(alone)))?;
+        }
+        let (disabled, limit) = (options.disabled_passes, options.max_rewrites);
+        fs::write(
+            folder.join("fault.txt"),
+            format!("{fault}\ndisabled {disabled:?}, limit {limit:?}, {conditions:?}\n"),
+        )?;
+        Ok(passes.join(" "))
+    }
+}

@@ -1,0 +1,81 @@
+//! The families of generated functions.
+
+mod counters;
+mod expression;
+mod intrinsics;
+mod predicates;
+mod scalar;
+mod spelling;
+mod vsetvli;
+
+use std::fmt;
+
+use clap::ValueEnum;
+use lathe_driver::Target;
+
+use crate::{case::Case, dice::Dice};
+
+/// A kind of generated function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Family {
+    /// Plain C loops
+    Scalar,
+    /// C loops of Helium intrinsics
+    Intrinsics,
+    /// Assembly loops that count in odd ways
+    Counters,
+    /// Assembly loops of MVE instructions, some of them predicated
+    Predicates,
+    /// RISC-V vector assembly that keeps changing its configuration
+    Vsetvli,
+}
+
+impl Family {
+    pub(crate) fn suits(self, target: Target) -> bool {
+        match self {
+            Self::Scalar | Self::Counters => true,
+            Self::Intrinsics | Self::Predicates => target == Target::CortexM55,
+            Self::Vsetvli => matches!(target, Target::Rv64gcv | Target::Rv32gcv),
+        }
+    }
+
+    pub(crate) fn is_c(self) -> bool {
+        matches!(self, Self::Scalar | Self::Intrinsics)
+    }
+
+    /// What a file of this family starts with.
+    pub(crate) fn prelude(self, target: Target) -> &'static str {
+        match (self, target) {
+            (Self::Scalar, _) => scalar::PRELUDE,
+            (Self::Intrinsics, _) => "#include <arm_mve.h>\n",
+            (_, Target::CortexM55) => ".syntax unified\n.thumb\n",
+            (_, Target::Power9) => ".abiversion 2\n",
+            _ => "",
+        }
+    }
+
+    pub(crate) fn generate(self, target: Target, dice: &Dice, number: usize) -> Case {
+        match self {
+            Self::Scalar => scalar::generate(target, dice, number),
+            Self::Intrinsics => intrinsics::generate(dice, number),
+            Self::Counters => counters::generate(target, dice, number),
+            Self::Predicates => predicates::generate(dice, number),
+            Self::Vsetvli => vsetvli::generate(dice, number),
+        }
+    }
+}
+
+impl fmt::Display for Family {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// An assembly function of statements that `;` separates. `@` starts the name of one of its labels.
+fn function(name: &str, is_global: bool, body: &str) -> String {
+    let lines = body.split(';').map(str::trim).filter(|line| !line.is_empty());
+    let body: String = lines.flat_map(|line| [if line.ends_with(':') { "" } else { "\t" }, line, "\n"]).collect();
+    let global = if is_global { format!("\t.global {name}\n") } else { String::new() };
+    let body = body.replace('@', &format!(".L{name}"));
+    format!("{global}\t.type {name}, %function\n{name}:\n{body}\t.size {name}, .-{name}\n")
+}

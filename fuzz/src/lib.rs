@@ -1,0 +1,42 @@
+//! Hunts miscompiles: generates loops from a seed, and runs them before and after Lathe rewrites them.
+//!
+//! `generate` writes cases, `batch` takes a file of them through every level, and `machine` runs both versions under
+//! QEMU with the harness in `harness/`.
+
+mod batch;
+mod case;
+mod compiler;
+mod dice;
+mod generate;
+mod machine;
+mod tally;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+pub use generate::Family;
+use lathe_driver::Target;
+pub use tally::Tally;
+
+/// The search on one target.
+pub struct Hunt {
+    machine: machine::Machine,
+    findings: PathBuf,
+    /// What has been covered and found so far.
+    pub tally: Tally,
+}
+
+impl Hunt {
+    /// Builds the harness. Each failure will be saved in a folder under `findings`.
+    pub fn new(target: Target, findings: &Path) -> Result<Self> {
+        Ok(Self { machine: machine::Machine::new(target)?, findings: findings.into(), tally: Tally::default() })
+    }
+
+    /// Tries the first `size` functions that the seed gives. A family that is not for this target has none.
+    pub fn run(&mut self, family: Family, seed: u64, size: usize) -> Result<()> {
+        if !family.suits(self.machine.target) {
+            return Ok(());
+        }
+        batch::Batch::generate(&self.machine, family, seed, size).run(&self.findings, &mut self.tally)
+    }
+}

@@ -1,0 +1,61 @@
+//! The command line of the hunt for miscompiles.
+
+use std::{
+    path::PathBuf,
+    process::ExitCode,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use lathe_driver::Target;
+use lathe_fuzz::{Family, Hunt};
+
+/// Runs generated loops before and after Lathe rewrites them
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask fuzz")]
+struct Call {
+    /// Without it, every target
+    #[arg(long)]
+    target: Vec<Target>,
+    /// Without it, every family
+    #[arg(long)]
+    family: Vec<Family>,
+    /// The first seed
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Start no further seed after this long; 0 runs one seed
+    #[arg(long, default_value_t = 600)]
+    seconds: u64,
+    /// Functions for each seed, target and family
+    #[arg(long, default_value_t = 100)]
+    size: usize,
+    /// Where failures are saved
+    #[arg(long, default_value = "target/fuzz")]
+    findings: PathBuf,
+}
+
+fn main() -> Result<ExitCode> {
+    let call = Call::parse();
+    let targets = if call.target.is_empty() { &Target::ALL[..] } else { &call.target };
+    let families = if call.family.is_empty() { Family::value_variants() } else { &call.family };
+    let deadline = Instant::now() + Duration::from_secs(call.seconds);
+    let mut hunts = targets.iter().map(|&target| Hunt::new(target, &call.findings)).collect::<Result<Vec<_>>>()?;
+    for seed in call.seed.. {
+        for hunt in &mut hunts {
+            let known = hunt.tally.failures.len();
+            for &family in families {
+                if let Err(error) = hunt.run(family, seed, call.size) {
+                    hunt.tally.failures.push(format!("{error:#}"));
+                }
+            }
+            hunt.tally.failures[known..].iter().for_each(|failure| println!("{failure}"));
+        }
+        if Instant::now() >= deadline {
+            println!("seeds {} to {seed}", call.seed);
+            break;
+        }
+    }
+    targets.iter().zip(&hunts).for_each(|(target, hunt)| println!("{target}: {}", hunt.tally));
+    Ok(if hunts.iter().all(|hunt| hunt.tally.failures.is_empty()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
