@@ -58,6 +58,11 @@ impl<'p, 'a> Env<'p, 'a> {
         self.features.get().has(features)
     }
 
+    /// Whether the file reads the sticky flags that float and vector instructions raise.
+    pub fn observes_float_flags(&self) -> bool {
+        !(self.convention.sticky - self.unobserved - self.backend.integer_sticky()).is_empty()
+    }
+
     pub fn enabled(&self, pass: Pass) -> bool {
         self.rewrites_left.get() > 0 && !self.options.disabled.contains(&pass)
     }

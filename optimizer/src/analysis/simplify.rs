@@ -213,6 +213,13 @@ impl Graph {
         if narrowed != value {
             return Some(self.with(Operation::And, narrowed, mask));
         }
+        if let Some((inner, amount @ 0..64)) = self.with_constant(value, Operation::ShiftRightUnsigned) {
+            let narrowed = self.narrowed(inner, (64 - wanted.leading_zeros() as u8 + amount as u8).min(self.bits));
+            if narrowed != inner {
+                let shifted = self.with(Operation::ShiftRightUnsigned, narrowed, amount);
+                return Some(self.with(Operation::And, shifted, mask));
+            }
+        }
         // Clearing low bits is a shift down and up, which keeps multiples visible.
         let low = wanted.trailing_zeros();
         let is_run = ((wanted >> low).wrapping_add(1)) & (wanted >> low) == 0;

@@ -4,6 +4,8 @@
 //! one assumption is that a program does not run an *endless* loop: one that makes 2^56 trips, or that has no other
 //! exit and walks a pointer all the way round the address space.
 
+use alloc::vec::Vec;
+
 use lathe_isa::{Condition, Flow, Guard, Operation, Value};
 
 use super::{
@@ -58,13 +60,7 @@ impl Study<'_, '_, '_> {
         let mut refusal = None;
         for &exit in self.loops.blocks(id).iter().rev().filter(|&&block| self.loops.on_every_trip(self.cfg, id, block))
         {
-            let block = &self.function[exit];
-            let inside = |next: &BlockId| self.loops.contains(id, *next);
-            let leave = block.successors().find(|next| !inside(next));
-            if let Some(stay) = block.successors().find(inside)
-                && (leave.is_some() || block.leave == Leave::Return)
-                && block.ops.last().is_some_and(|op| op.effects.flow != Flow::Indirect)
-            {
+            if let Some((stay, leave)) = self.ways_on(id, exit) {
                 match self.count_exit(id, exit, stay, facts) {
                     Ok(trips) => return Ok(TripCount { exit, stay, leave, trips }),
                     Err(reason) => _ = refusal.get_or_insert(reason),
@@ -72,6 +68,43 @@ impl Study<'_, '_, '_> {
             }
         }
         Err(refusal.unwrap_or(Reason::NoCountedExit))
+    }
+
+    /// Where a block that can leave the loop goes inside it, and where outside unless it returns.
+    fn ways_on(&self, id: LoopId, exit: BlockId) -> Option<(BlockId, Option<BlockId>)> {
+        let (block, inside) = (&self.function[exit], |next: &BlockId| self.loops.contains(id, *next));
+        let leave = block.successors().find(|next| !inside(next));
+        let is_exit =
+            (leave.is_some() || block.leave == Leave::Return) && block.ops.last()?.effects.flow != Flow::Indirect;
+        Some((block.successors().find(inside).filter(|_| is_exit)?, leave))
+    }
+
+    /// Two exits that test one counter in turn, as in a body that was duplicated. The count is that of both tests.
+    pub fn alternating_exits(&mut self, id: LoopId, facts: &Facts) -> Option<[TripCount; 2]> {
+        let every_trip =
+            self.loops.blocks(id).iter().copied().filter(|&block| self.loops.on_every_trip(self.cfg, id, block));
+        let exits: Vec<_> = every_trip.filter_map(|exit| Some((exit, self.ways_on(id, exit)?))).collect();
+        let exits @ [_, _] = &exits[..] else { return None };
+        let [first, second] = [0, 1].map(|index| {
+            self.exit_test(id, exits[index].0, exits[index].1.0).ok().filter(|test| test.relation == Condition::Ne)
+        });
+        let (first, second) = (first?, second?);
+        let half = self
+            .values
+            .graph
+            .distance(second.first, first.first)
+            .filter(|&half| half.checked_mul(2) == Some(first.step))?;
+        let is_alike = (first.limit, first.step, first.bits, first.signed)
+            == (second.limit, second.step, second.bits, second.signed);
+        let trips = self
+            .until_equal(&Test { step: half, ..first }, facts, Endless { from: CENTURIES, sweeps: false })
+            .filter(|_| is_alike)?;
+        Some([0, 1].map(|index| TripCount {
+            exit: exits[index].0,
+            stay: exits[index].1.0,
+            leave: exits[index].1.1,
+            trips,
+        }))
     }
 
     pub fn endless(&mut self, id: LoopId) -> Endless {
@@ -108,11 +141,15 @@ impl Study<'_, '_, '_> {
         graph.extend(tests, bits, false)
     }
 
-    fn count_exit(&mut self, id: LoopId, exit: BlockId, stay: BlockId, facts: &Facts) -> Result<Value, Reason> {
+    fn exit_test(&mut self, id: LoopId, exit: BlockId, stay: BlockId) -> Result<Test, Reason> {
         let (relation, a, b) = self.relation_on_edge(exit, stay).ok_or(Reason::NoComparison)?;
         let (relation, counter, limit) =
             if self.is_invariant(id, a) { (swapped(relation), b, a) } else { (relation, a, b) };
-        let test = self.read_test(id, relation, counter, limit).ok_or_else(|| self.blame(id, [limit, counter]))?;
+        self.read_test(id, relation, counter, limit).ok_or_else(|| self.blame(id, [limit, counter]))
+    }
+
+    fn count_exit(&mut self, id: LoopId, exit: BlockId, stay: BlockId, facts: &Facts) -> Result<Value, Reason> {
+        let test = self.exit_test(id, exit, stay)?;
         let endless = self.endless(id);
         let trips = match test.relation {
             Condition::Ne => self.until_equal(&test, facts, endless),
@@ -153,7 +190,7 @@ impl Study<'_, '_, '_> {
         {
             return Reason::Loaded(self.env.describe(register.first));
         }
-        let mut leaves = alloc::vec::Vec::new();
+        let mut leaves = Vec::new();
         let varies = |value| matches!(graph[value], Node::Phi(..) | Node::Opaque(..)) && !self.is_invariant(id, value);
         leaves.extend(sides.iter().filter_map(|&side| graph.search(side, &varies)));
         let culprit = leaves.iter().copied().find(|&leaf| self.stride(id, leaf).is_none());

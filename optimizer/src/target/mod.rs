@@ -102,6 +102,11 @@ pub trait Backend: Sync {
         None
     }
 
+    /// The sticky flags that only scalar integer instructions raise.
+    fn integer_sticky(&self) -> Units {
+        Units::NONE
+    }
+
     /// Whether a scalar float access faults at a misaligned address.
     fn floats_must_be_aligned(&self) -> bool {
         false

@@ -70,8 +70,7 @@ impl Builder<'_, '_, '_, '_> {
     pub fn has(&self, idiom: Idiom) -> bool {
         // Saturation raises a sticky flag.
         let saturates = matches!(idiom, Idiom::SaturatingAdd(_) | Idiom::SaturatingSubtract(_));
-        self.unit.has(idiom, self.plan.bits)
-            && !(saturates && self.study.env.unobserved != self.study.env.convention.sticky)
+        self.unit.has(idiom, self.plan.bits) && !(saturates && self.study.env.observes_float_flags())
     }
 
     fn range(&self, value: Value) -> (i128, i128) {
@@ -179,7 +178,8 @@ impl Builder<'_, '_, '_, '_> {
                 Ok(self.add(Kind::Widen(Select), &inputs))
             }
             FloatFromBits(precision) | FloatToBits(precision) if width(precision) <= bits => self.lanes_of(a),
-            FloatFromInteger(precision, signed) => {
+            // An invariant integer may be in a float register, and would be taken for a float.
+            FloatFromInteger(precision, signed) if !self.study.is_invariant(self.kernel.id, a) => {
                 self.check_float(precision)?;
                 // A word that is converted as unsigned must not be a negative lane.
                 let lanes_signed = if bits == word {
@@ -207,7 +207,7 @@ impl Builder<'_, '_, '_, '_> {
 
     pub fn check_float(&self, precision: Precision) -> Result<(), Reason> {
         let env = self.study.env;
-        match env.options.fast_math || (self.unit.has_exact_floats() && env.unobserved == env.convention.sticky) {
+        match env.options.fast_math || (self.unit.has_exact_floats() && !env.observes_float_flags()) {
             _ if width(precision) != self.plan.bits => Err(Reason::TooWide),
             true => Ok(()),
             false => Err(Reason::NeedsFastMath),

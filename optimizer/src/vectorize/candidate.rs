@@ -148,9 +148,11 @@ fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
     if ops(study, id).any(|op: &Op| op.inline_assembly && op.fixed) {
         return Err(Reason::InlineAssembly);
     }
-    if let Some(op) = ops(study, id)
-        .find(|op| op.role() != Role::Ordinary && !matches!(op.role(), Role::LoopEnd { .. }) || op.tail_predicated)
-    {
+    if let Some(op) = ops(study, id).find(|op| {
+        op.role() != Role::Ordinary && !matches!(op.role(), Role::LoopEnd { .. })
+            || op.tail_predicated
+            || op.writes().meets(study.env.backend.integer_sticky())
+    }) {
         return Err(Reason::Exact(study.env.text(op)));
     }
     match study.loops.exits(function, id).len()

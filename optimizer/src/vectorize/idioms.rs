@@ -119,7 +119,16 @@ pub fn extremum(graph: &mut Graph, select: Value, bits: u8) -> Option<Value> {
 }
 
 fn same_low_bits(graph: &mut Graph, a: Value, b: Value, bits: u8) -> bool {
-    let (a, b) = (graph.narrowed(a, bits), graph.narrowed(b, bits));
+    let [a, b] = [a, b].map(|value| {
+        let value = graph.narrowed(value, bits);
+        // A comparison of the low word sees a minimum where the whole register holds only a selection.
+        let value = [bits, 32]
+            .into_iter()
+            .filter(|&seen| seen >= bits)
+            .find_map(|seen| extremum(graph, value, seen))
+            .unwrap_or(value);
+        graph.narrowed(value, bits)
+    });
     graph.distance(a, b).is_some_and(|distance| distance as u64 & low_bits(bits) == 0)
 }
 

@@ -131,7 +131,7 @@ pub fn run(session: &mut Session, unit: Option<&'static dyn VectorUnit>) {
     session.run(|study: &mut Study, edits: &mut Edits, log: &mut Log| {
         study.values.assume_steady_loads(study.loops);
         for id in study.loops.ids().filter(|&id| study.loops[id].height == 0) {
-            if ops(study, id).any(|op| op.is_vector() && op.effects.lanes != lathe_isa::Lanes::Whole) {
+            if ops(study, id).any(|op| op.is_vector() && op.accesses_memory()) {
                 continue;
             }
             let hint = hint_for(study, id, &hints.vectorize);

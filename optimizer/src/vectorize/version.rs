@@ -81,7 +81,11 @@ impl Request<'_> {
         let (count, last) = (graph.scale(trips, kernel.unrolled), graph.offset(trips, -1));
         let mut checks: Vec<Check> = kernel.checks.clone();
         checks.extend((least > 1).then(|| (Condition::Hs, candidate.trips, graph.constant(least))));
-        checks.extend(kernel.overlap_checks(study, count, (!shape.is_scalable).then_some(shape.lanes))?);
+        checks.extend(kernel.overlap_checks(
+            study,
+            count,
+            (!shape.is_scalable).then_some(shape.lanes * shape.copies),
+        )?);
 
         let resumes = !candidate.completes || shape.has_scalar_tail;
         let destinations =

@@ -16,7 +16,7 @@ use lathe_isa::{
     Condition, Guard, Lanes, Operation, Unit, Units,
     arm::{
         feature,
-        unit::{C, FLAGS, FLOAT_STICKY, LR, N, P0, S0, TAIL_SIZE, V, Z, q},
+        unit::{C, FLAGS, FLOAT_STICKY, LR, N, P0, Q, S0, TAIL_SIZE, V, Z, q},
     },
 };
 
@@ -140,6 +140,10 @@ impl Backend for Arm {
         ]
         .into_iter()
         .collect()
+    }
+
+    fn integer_sticky(&self) -> Units {
+        Q.into()
     }
 
     fn floats_must_be_aligned(&self) -> bool {

@@ -6,14 +6,14 @@ use alloc::vec::Vec;
 
 use lathe_isa::{
     Condition, Operation, Unit, Units,
-    power::unit::{CR0, CTR},
+    power::unit::{CR0, CTR, VS0, XER},
 };
 
 use super::{Backend, EndForm, HardwareLoops, Second};
 use crate::{
     analysis::probe::branch_test,
     env::{Env, op},
-    function::Op,
+    function::{Function, Op},
     passes,
     session::Session,
     vectorize,
@@ -104,6 +104,18 @@ impl Backend for Power {
         [compare, op!(env, "b{} {field},{}", unsigned.map_or(relation, |pair| pair.1).name(), env.anywhere)]
             .into_iter()
             .collect()
+    }
+
+    fn integer_sticky(&self) -> Units {
+        XER.into()
+    }
+
+    /// Results fill registers from the lowest up, so one that is overwritten unread, above one that is never
+    /// written, holds none. Only 32-bit code returns complex numbers in `r5` and above, and loads them just for that.
+    fn temporaries(&self, _: &Function, written: Units, read_on_entry: Units) -> (Units, Units) {
+        let above_gap: Units =
+            Units::run(Unit(VS0.0 + 1), 9).iter().skip_while(|&unit| written.contains(unit)).skip(2).collect();
+        (((above_gap - read_on_entry) | Units::run(Unit(5), 6)) & written, Units::NONE)
     }
 
     fn awkward(&self) -> Units {

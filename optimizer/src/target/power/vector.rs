@@ -1,7 +1,7 @@
 //! Lowers a plan to VSX in a CTR loop. The factor is the interleave count.
 //!
-//! The tail runs the same body through `lxvl` and `stxvl` where all accesses are contiguous and zeros change no
-//! total, and is otherwise left to the scalar loop. Lanes are in little-endian order, so lane 0 is in the low half.
+//! The tail runs the same body through `lxvl` and `stxvl` where all accesses are contiguous,
+//! and is otherwise left to the scalar loop. Lanes are in little-endian order, so lane 0 is in the low half.
 
 use alloc::{format, string::String, vec, vec::Vec};
 
@@ -27,6 +27,9 @@ use crate::{
 /// The part of a vector that names it among all 64 VSX registers.
 const VSX: u8 = 1;
 
+/// Costs count instructions, of which this many could issue while one waits for the last one's result.
+const DEPENDENT: u32 = 7;
+
 pub struct Vsx;
 
 impl VectorUnit for Vsx {
@@ -35,7 +38,7 @@ impl VectorUnit for Vsx {
     }
 
     fn shape(&self, plan: &Plan, factor: u8) -> Shape {
-        let has_scalar_tail = !plan.zeros_are_idle || !plan.elements().all(|element| plan.is_contiguous(element));
+        let has_scalar_tail = !plan.elements().all(|element| plan.is_contiguous(element));
         Shape { lanes: 128 / i64::from(plan.bits), copies: factor.into(), is_scalable: false, has_scalar_tail }
     }
 
@@ -82,6 +85,7 @@ impl VectorUnit for Vsx {
             carried: vec![None; plan.recipes.len()],
             splats,
             halves: Vec::new(),
+            waiting: None,
             latch: Vec::new(),
             copy: 0,
             tail: None,
@@ -119,7 +123,9 @@ struct Lowering<'l, 's, 'p, 'a> {
     vectors: Vec<Option<Temp>>,
     carried: Vec<Option<Temp>>,
     splats: Vec<((Value, u8), Temp)>,
-    halves: Vec<((usize, i64), Temp)>,
+    halves: Vec<((usize, i64, i64), Temp)>,
+    /// An even copy's result, which waits to be packed with the next one's.
+    waiting: Option<Temp>,
     /// The lines that end this copy.
     latch: Vec<Line>,
     copy: i64,
@@ -145,6 +151,11 @@ impl Lowering<'_, '_, '_, '_> {
     fn run(mut self, count: Value) -> Result<(), Reason> {
         let (plan, Shape { lanes, copies, has_scalar_tail, .. }) = (self.plan, self.form);
         let totals: Vec<Temp> = plan.totals.iter().map(|total| self.start_total(total)).collect::<Result<_, _>>()?;
+        // A float sum takes long enough for the next copy to wait, so odd copies get a register of their own.
+        let is_split = |total: &Total| copies > 1 && matches!(total.of.operation, Operation::FloatAdd(_));
+        let second =
+            |(total, &first): (&Total, &Temp)| if is_split(total) { self.start_total(total) } else { Ok(first) };
+        let seconds: Vec<Temp> = plan.totals.iter().zip(&totals).map(second).collect::<Result<_, _>>()?;
         let chunk = lanes * copies;
         if has_scalar_tail {
             let blocks = self.study.values.graph.with(Operation::ShiftRightUnsigned, count, chunk.ilog2().into());
@@ -158,7 +169,7 @@ impl Lowering<'_, '_, '_, '_> {
         }
         self.code.label(0);
         let first = self.code.main.len();
-        (0..copies).try_for_each(|copy| self.body(copy, &totals))?;
+        (0..copies).try_for_each(|copy| self.body(copy, if copy % 2 == 0 { &totals } else { &seconds }))?;
         self.advance(chunk);
         self.branch("bdnz ", 0);
         self.code.trip_cost = self.code.cost_from(first);
@@ -179,7 +190,14 @@ impl Lowering<'_, '_, '_, '_> {
             self.code.tail_cost = Some(self.code.cost_from(first));
             self.code.label(3);
         }
-        plan.totals.iter().zip(totals).try_for_each(|(total, vector)| self.finish_total(total, vector))
+        let first = self.code.main.len();
+        for (total, (vector, second)) in plan.totals.iter().zip(totals.into_iter().zip(seconds)) {
+            let fold = folding(total.of.operation, plan.bits, true).ok_or(Reason::TooWide)?;
+            let vector = if vector == second { vector } else { self.emit(&fold, &[vector, second]) };
+            self.finish_total(total, vector)?;
+        }
+        self.code.main[first..].iter_mut().for_each(|line| line.cost = DEPENDENT);
+        Ok(())
     }
 
     fn branch(&mut self, text: &str, label: u8) {
@@ -204,7 +222,6 @@ impl Lowering<'_, '_, '_, '_> {
         let plan = self.plan;
         self.copy = copy;
         self.vectors.fill(None);
-        self.halves.clear();
         plan.totals.iter().zip(totals).try_for_each(|(total, &vector)| self.accumulate(total, vector))?;
         let values: Vec<Temp> = plan
             .stores
@@ -261,14 +278,7 @@ impl Lowering<'_, '_, '_, '_> {
             (Some(byte), 8) => self.prepare("xxspltib", &[], &format!(",{}", byte as u8)),
             _ => {
                 let (to, source) = (self.code.vector(), self.code.scalar(value));
-                match bits {
-                    64 => line!(self.code.setup, 1, "mtvsrdd {},{source},{source}", to.part(VSX)),
-                    32 => line!(self.code.setup, 1, "mtvsrws {},{source}", to.part(VSX)),
-                    _ => {
-                        line!(self.code.setup, 1, "mtvsrd {},{source}", to.part(VSX));
-                        line!(self.code.setup, 1, "vsplt{} {to},{to},{}", letter(bits), 64 / bits - 1);
-                    }
-                }
+                self.code.setup.append(&mut splat_lines(to, source, bits));
                 to
             }
         };
@@ -355,7 +365,7 @@ impl Lowering<'_, '_, '_, '_> {
         let (bits, size, mut vector) = (self.plan.bits, i64::from(element.bytes), self.code.vector());
         let is_whole = element.bytes * 8 == bits;
         if let Some((first, 2)) = self.plan.group(element, false).filter(|_| is_whole && bits < 64) {
-            let mut halves = [0, 16].map(|further| self.record_half(Element { offset: first + further, ..element }));
+            let mut halves = [0, 16].map(|further| self.whole_vector(Element { offset: first + further, ..element }));
             if element.offset != first {
                 halves = halves.map(|half| {
                     let to = self.code.vector();
@@ -368,6 +378,10 @@ impl Lowering<'_, '_, '_, '_> {
         if !self.plan.is_contiguous(element) && !(is_whole && self.plan.step(element) == -size) {
             return unsupported("a strided load");
         }
+        if self.is_paired(element) {
+            let (whole, half) = (self.whole_vector(element), if self.copy % 2 == 0 { 'l' } else { 'h' });
+            return Ok(self.widened(whole, bits / 2, signed, half));
+        }
         self.transfer("lx", element, size * self.form.lanes, vector);
         for (round, from) in
             [8, 16, 32].into_iter().filter(|&from| from >= element.bytes * 8 && from < bits).enumerate()
@@ -377,9 +391,17 @@ impl Lowering<'_, '_, '_, '_> {
         Ok(if self.plan.is_contiguous(element) { vector } else { self.reversed(vector) })
     }
 
-    /// One of the two vectors that hold this copy's pairs, which both fields share.
-    fn record_half(&mut self, element: Element) -> Temp {
-        let mark = (element.stream, element.offset);
+    /// Whether two copies of the body share one whole vector of these half-width elements.
+    fn is_paired(&self, element: Element) -> bool {
+        element.bytes * 16 == self.plan.bits
+            && self.plan.is_contiguous(element)
+            && self.form.copies > 1
+            && self.tail.is_none()
+    }
+
+    /// A vector that two fields of a record, or two copies of the body, share.
+    fn whole_vector(&mut self, element: Element) -> Temp {
+        let mark = (element.stream, element.offset, if self.is_paired(element) { self.copy & !1 } else { self.copy });
         self.halves.iter().find(|known| known.0 == mark).map(|known| known.1).unwrap_or_else(|| {
             let vector = self.code.vector();
             self.transfer("lx", element, 16, vector);
@@ -397,6 +419,17 @@ impl Lowering<'_, '_, '_, '_> {
                 return unsupported("a strided store");
             };
         }
+        // A vector that the end of this copy changes cannot wait.
+        if self.is_paired(element) && self.plan.stores.len() == 1 && self.latch.is_empty() {
+            match self.waiting.take() {
+                Some(even) => {
+                    let packed = self.emit(&format!("vpku{}um", letter(bits)), &[vector, even]);
+                    self.transfer("stx", Element { offset: element.offset - 8, ..element }, 16, packed);
+                }
+                None => self.waiting = Some(vector),
+            }
+            return Ok(());
+        }
         for from in [64, 32, 16].into_iter().filter(|&from| from <= bits && from > element.bytes * 8) {
             vector = self.emit(&format!("vpku{}um", letter(from)), &[vector, vector]);
         }
@@ -411,6 +444,9 @@ impl Lowering<'_, '_, '_, '_> {
         let mut ramp = self.prepare("xxbrq", &[falling], "");
         for from in [8, 16, 32].into_iter().filter(|&from| from < bits) {
             ramp = self.prepare(&format!("vupkls{}", letter(from)), &[ramp], "");
+        }
+        if step == 1 && self.study.values.graph.as_constant(start) == Some(0) {
+            return Ok(ramp);
         }
         let (start, stride) = (self.splat(start, bits), self.constant(step, bits));
         ramp = match bits {
@@ -573,12 +609,22 @@ impl Lowering<'_, '_, '_, '_> {
         Ok(to)
     }
 
+    /// A mask of the tail's first `left` lanes.
+    fn lanes_below(&mut self, left: Temp) -> Result<Temp, Reason> {
+        let (bits, zero) = (self.plan.bits, self.study.values.graph.constant(0));
+        let (indices, limit) = (self.ramp(zero, 1)?, self.code.vector());
+        self.code.main.append(&mut splat_lines(limit, left, bits));
+        Ok(self.emit(&format!("vcmpgtu{}", letter(bits)), &[limit, indices]))
+    }
+
     fn accumulate(&mut self, total: &Total, sum: Temp) -> Result<(), Reason> {
         let (bits, wide) = (self.plan.bits, self.total_width(total));
         for term in &total.terms {
             let fold = folding(total.of.operation, wide, term.signed).ok_or(Reason::TooWide)?;
-            if let (Operation::FloatAdd(_), Kind::Widen(Operation::FloatMultiply(_))) =
-                (total.of.operation, self.plan[term.value].kind)
+            let inside =
+                self.tail.filter(|_| !self.plan.zeros_are_idle).map(|left| self.lanes_below(left)).transpose()?;
+            if let (Operation::FloatAdd(_), Kind::Widen(Operation::FloatMultiply(_)), None) =
+                (total.of.operation, self.plan[term.value].kind, inside)
             {
                 let factors =
                     [self.vector(self.plan[term.value].inputs[0])?, self.vector(self.plan[term.value].inputs[1])?];
@@ -590,6 +636,13 @@ impl Lowering<'_, '_, '_, '_> {
             if let Some(mask) = term.mask {
                 let mask = self.vector(mask)?;
                 value = self.emit("vand", &[value, mask]);
+            }
+            if let Some(inside) = inside {
+                value = if Self::starts_at_zero(total) {
+                    self.emit("vand", &[value, inside])
+                } else {
+                    self.emit("vsel", &[sum, value, inside])
+                };
             }
             let parts = match (bits, factor) {
                 _ if bits == wide => vec![value],
@@ -668,6 +721,18 @@ impl Lowering<'_, '_, '_, '_> {
         }
         Ok(())
     }
+}
+
+fn splat_lines(to: Temp, source: Temp, bits: u8) -> Vec<Line> {
+    let texts = match bits {
+        64 => vec![format!("mtvsrdd {},{source},{source}", to.part(VSX))],
+        32 => vec![format!("mtvsrws {},{source}", to.part(VSX))],
+        _ => vec![
+            format!("mtvsrd {},{source}", to.part(VSX)),
+            format!("vsplt{} {to},{to},{}", letter(bits), 64 / bits - 1),
+        ],
+    };
+    texts.into_iter().map(|text| Line::plain(text, 1)).collect()
 }
 
 fn instruction(mnemonic: &str, to: Temp, inputs: &[Temp], rest: &str) -> Line {
