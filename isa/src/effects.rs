@@ -115,6 +115,8 @@ pub enum Zero {
     Unknown,
     /// The result is zero where every vector input is.
     Keeps,
+    /// The same, and the two inputs may change places, as in a maximum.
+    Symmetric,
     /// The result is zero where any vector input is, as a product's is.
     Absorbs,
     /// Where the second of two vector inputs is zero the result is the first, as in a difference.

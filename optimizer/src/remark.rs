@@ -149,6 +149,8 @@ pub enum Reason {
     TooManyPaths,
     #[error("the code after it does not repeat its body for the remaining elements")]
     TailDiffers,
+    #[error("its tail leaves something else in {0}, which may be read later")]
+    TailLeaves(String),
     #[error("it may be start-up code or an interrupt handler")]
     StartUp,
     #[error("it uses a constant address, which may be a device's")]

@@ -134,7 +134,7 @@ impl Callers {
             }
         }
         function.contract = contract;
-        keep_unexplained(function, cfg);
+        keep_unexplained(function, cfg, convention.link);
     }
 }
 
@@ -156,7 +156,7 @@ fn configuration_escapes(function: &Function, cfg: &Cfg) -> Vec<bool> {
 
 /// An instruction whose result nothing seems to read is there for a reason that Lathe cannot see, such as a
 /// private convention or timing. It stays, and what it writes is taken to be read at every call and return.
-fn keep_unexplained(function: &mut Function, cfg: &Cfg) {
+fn keep_unexplained(function: &mut Function, cfg: &Cfg, link: Unit) {
     let liveness = Liveness::of(function, cfg);
     let mut unexplained = Units::NONE;
     let escapes = configuration_escapes(function, cfg);
@@ -172,7 +172,7 @@ fn keep_unexplained(function: &mut Function, cfg: &Cfg) {
                 live = op.live_before(live);
             } else if op.is_pure() && !op.writes().meets(live) {
                 op.fixed = true;
-                unexplained |= op.writes() & lasting;
+                unexplained |= (op.writes() & lasting) - link;
             } else {
                 live = liveness.before(op, live);
             }

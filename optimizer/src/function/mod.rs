@@ -279,6 +279,22 @@ impl Function {
         block.at(self[block].ops.len() - 1)
     }
 
+    /// Whether some path from the entry to a return leaves `units` as they were.
+    pub fn can_return_without_writing(&self, units: Units) -> bool {
+        let (mut seen, mut work) = (alloc::vec![false; self.blocks.len()], alloc::vec![BlockId::ENTRY]);
+        while let Some(id) = work.pop() {
+            if !core::mem::replace(&mut seen[id.index()], true)
+                && !self[id].ops.iter().any(|op| op.clobbers().meets(units))
+            {
+                if self[id].leave == Leave::Return {
+                    return true;
+                }
+                work.extend(self[id].successors());
+            }
+        }
+        false
+    }
+
     pub fn notes(&self, notes: Notes) -> &[Statement] {
         &self.notes[notes.start as usize..notes.end as usize]
     }

@@ -16,7 +16,7 @@ use alloc::vec::Vec;
 
 use lathe_isa::{
     Condition, Guard, Operation, Role, Unit, Units,
-    arm::unit::{FLAGS, LR, TAIL_SIZE},
+    arm::unit::{FLAGS, LR, SP, TAIL_SIZE},
 };
 
 use super::{
@@ -43,9 +43,12 @@ use crate::{
     target::Second,
 };
 
+/// How many unmasked instructions may end the body's copy.
+const MAX_UNMASKED: usize = 4;
 /// How many blocks may lie between the guard or the loop and the join.
 const MAX_APPROACH: usize = 4;
 
+#[derive(Clone)]
 struct Shape {
     id: LoopId,
     guard: BlockId,
@@ -79,7 +82,15 @@ pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
         if blocks.iter().any(|block| claimed.contains(block)) {
             continue;
         }
-        let verdict = plan_fold(study, shape);
+        // Instructions after the last masked one belong to the copy too, if zeros from its loads make them harmless.
+        let rest = function.positions(shape.tail).skip(shape.copied as usize).take_while(|(_, op)| op.is_pure());
+        let longer = rest
+            .filter(|(_, op)| op.is_vector())
+            .take(MAX_UNMASKED)
+            .map(|(at, _)| Shape { copied: at.index + 1, ..shape.clone() });
+        let verdict = longer.fold(plan_fold(study, shape.clone()), |verdict, longer| {
+            verdict.or_else(|reason| plan_fold(study, longer).or(Err(reason)))
+        });
         let Some(Fold { shape, plan, mut test, repairs }) = log.decide(study, Pass::FoldTail, id, verdict) else {
             continue;
         };
@@ -174,12 +185,17 @@ fn plan_fold(study: &mut Study, shape: Shape) -> Result<Fold, Reason> {
     let count = study.trip_count(shape.id, &facts)?;
     check_counts(study, &shape, count)?;
     let test = new_guard(study, &shape).ok_or(Reason::CountUnavailable)?;
-    let mut simulator = Simulator::new(study, shape.elements.bits, shape.masks.clone());
-    let offsets = compare(&mut simulator, &shape, true)
-        .filter(|offsets| Some(offsets) == compare(&mut simulator, &shape, false).as_ref());
-    let repair =
-        |&(unit, offset): &(Unit, i64)| env.backend.compute(env, Operation::Add, unit, unit, Second::Constant(offset));
-    let repairs = offsets.and_then(|offsets| offsets.iter().map(repair).collect()).ok_or(Reason::TailDiffers)?;
+    let mut simulator = Simulator::new(study, shape.elements, shape.masks.clone());
+    let (offsets, without_whole) = (compare(&mut simulator, &shape, true)?, compare(&mut simulator, &shape, false)?);
+    if let Some(&(unit, _)) =
+        offsets.iter().chain(&without_whole).find(|offset| offsets.contains(offset) != without_whole.contains(offset))
+    {
+        return Err(Reason::TailLeaves(env.describe(unit)));
+    }
+    let repair = |&(unit, offset): &(Unit, i64)| {
+        env.backend.compute(env, Operation::Add, unit, unit, Second::Constant(offset)).ok_or(Reason::TailDiffers)
+    };
+    let repairs = offsets.iter().map(repair).collect::<Result<_, _>>()?;
     let mut draft = Draft::new(study, shape.id, preheader);
     // The body was compared as it stands, so none of its vector instructions may be found dead.
     draft.map_body(study, |op| {
@@ -227,9 +243,26 @@ fn new_guard(study: &mut Study, shape: &Shape) -> Option<Vec<Op>> {
     short.or_else(long).filter(|_| !sets_needed)
 }
 
+/// Whether the function forms no pointer into its frame, so that only accesses through SP reach it.
+fn is_frame_private(study: &Study) -> bool {
+    let is_plain = |op: &Op| {
+        op.is_call()
+            || op.writes() == SP.into()
+            || (op.accesses_memory()
+                && study.env.registers(op).filter(|(register, _)| register.first == SP).count() <= 1)
+    };
+    let stores_it = |op: &Op| {
+        op.effects.stores
+            && op.role() != Role::Push
+            && study.env.registers(op).next().is_some_and(|(register, _)| register.first == SP)
+            && !op.writes().contains(SP)
+    };
+    study.function.ops().filter(|op| op.reads.contains(SP)).all(|op| is_plain(op) && !stores_it(op))
+}
+
 /// Compares the old and new code for a count that leaves a remainder, with or without whole vectors before it.
 /// Gives the constants by which registers fall short afterward.
-fn compare(simulator: &mut Simulator, shape: &Shape, has_whole: bool) -> Option<Vec<(Unit, i64)>> {
+fn compare(simulator: &mut Simulator, shape: &Shape, has_whole: bool) -> Result<Vec<(Unit, i64)>, Reason> {
     let (function, id, elements) = (simulator.study.function, shape.id, shape.elements);
     let shift = elements.lanes().ilog2().into();
     let [whole, signed] = [Operation::ShiftRightUnsigned, Operation::ShiftRightSigned]
@@ -238,6 +271,9 @@ fn compare(simulator: &mut Simulator, shape: &Shape, has_whole: bool) -> Option<
     simulator.substitutions = [(signed, trips), (whole, trips)].into();
     let first = function[shape.guard].ops.iter().rposition(|op| op.is_call()).map_or(0, |call| call + 1);
     let mut start = simulator.state_before(shape.guard.at(first));
+    // The loop's earlier trips are not run, so nothing may be known of slots that they could change.
+    start.slots = (is_frame_private(simulator.study) && !ops(simulator.study, id).any(|op| op.touches().contains(SP)))
+        .then(Vec::new);
     let run = |simulator: &mut Simulator, state: &mut State, blocks: &[BlockId], skip: &dyn Fn(At, &Op) -> bool| {
         let steps = blocks.iter().flat_map(|&block| function.positions(block));
         steps
@@ -248,13 +284,14 @@ fn compare(simulator: &mut Simulator, shape: &Shape, has_whole: bool) -> Option<
     let mut new = start.clone();
     run(simulator, &mut new, &shape.entry, &|_, _| false);
     let body = simulator.study.loops[id].header;
-    let varying = ops(simulator.study, id).map(Op::writes).collect::<Units>() | LR;
+    let varying = ops(simulator.study, id).map(Op::writes).collect::<Units>();
+    let counts_in_lr = function[function.last(body)].writes().contains(LR);
     for unit in varying.iter().filter(|_| has_whole) {
         let carried = simulator.study.values.before(body.at(0), unit);
         match simulator
             .study
             .stride(id, carried)
-            .filter(|_| unit != LR && simulator.study.env.convention.general.contains(unit))
+            .filter(|_| !(counts_in_lr && unit == LR) && simulator.study.env.convention.general.contains(unit))
         {
             Some((_, step)) => {
                 let travelled = simulator.graph().scale(trips, step);
@@ -271,7 +308,7 @@ fn compare(simulator: &mut Simulator, shape: &Shape, has_whole: bool) -> Option<
     new.tail_predicated = true;
     run(simulator, &mut new, &[body], &|_, _| false);
     new.tail_predicated = false;
-    if function[function.last(body)].writes().contains(LR) {
+    if counts_in_lr {
         simulator.forget(&mut new, LR, 1);
     }
     run(simulator, &mut new, &shape.onward, &|_, _| false);
@@ -279,24 +316,19 @@ fn compare(simulator: &mut Simulator, shape: &Shape, has_whole: bool) -> Option<
 
     // The join's test must not see the extra trip.
     let join = function.last(shape.onward[shape.onward.len() - 1]);
-    let tested = simulator.study.values.condition(join.block)?;
+    let tested = simulator.study.values.condition(join.block).ok_or(Reason::TailDiffers)?;
     let live = simulator.study.liveness.through(function, shape.tail)[shape.copied as usize] - TAIL_SIZE;
     if old.first_difference(&new).is_some()
+        || old.slots != new.slots
         || !simulator.study.cfg.dominates(simulator.study.values.graph.home(tested), shape.guard)
     {
-        return None;
+        return Err(Reason::TailDiffers);
     }
-    let general = simulator.study.env.convention.general;
+    let (env, graph) = (simulator.study.env, &simulator.study.values.graph);
     let offset = |unit: Unit| {
-        Some((
-            unit,
-            simulator
-                .study
-                .values
-                .graph
-                .distance(old.get(unit)[0], new.get(unit)[0])
-                .filter(|_| general.contains(unit))?,
-        ))
+        let offset =
+            graph.distance(old.get(unit)[0], new.get(unit)[0]).filter(|_| env.convention.general.contains(unit));
+        Ok((unit, offset.ok_or_else(|| Reason::TailLeaves(env.describe(unit)))?))
     };
     old.differing(&new, live).iter().map(offset).collect()
 }

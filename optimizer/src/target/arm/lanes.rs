@@ -8,10 +8,11 @@ use alloc::{string::String, vec::Vec};
 
 use hashbrown::HashMap;
 use lathe_isa::{
-    Access, Guard, Lanes, Register, Role, Unit, Units, Value, Zero,
-    arm::unit::{FLAGS, P0},
+    Access, Guard, Lanes, Operand, Register, Role, Unit, Units, Value, Zero,
+    arm::unit::{FLAGS, P0, SP},
 };
 
+use super::tail::Elements;
 use crate::{
     analysis::{
         Study,
@@ -35,6 +36,7 @@ enum Tag {
     Not,
     Blend,
     Fresh,
+    Slot,
     Instructions,
 }
 
@@ -52,6 +54,8 @@ pub struct Event {
 pub struct State {
     units: [Pair; Unit::COUNT / 2],
     pub events: Vec<Event>,
+    /// The words of the frame that have been stored, if no pointer can reach them. Their accesses are no events.
+    pub slots: Option<Vec<(Value, Value)>>,
     /// Whether the hardware masks every vector instruction.
     pub tail_predicated: bool,
 }
@@ -82,7 +86,7 @@ impl State {
 
 pub struct Simulator<'m, 's, 'p, 'a> {
     pub study: &'m mut Study<'s, 'p, 'a>,
-    /// The loop's lane width.
+    /// The widest group of bits that the tail cannot split: a lane, or two if the count is even.
     bits: u8,
     /// The instructions whose result is the tail mask.
     pub masks: Vec<At>,
@@ -94,7 +98,8 @@ pub struct Simulator<'m, 's, 'p, 'a> {
 }
 
 impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
-    pub fn new(study: &'m mut Study<'s, 'p, 'a>, bits: u8, masks: Vec<At>) -> Self {
+    pub fn new(study: &'m mut Study<'s, 'p, 'a>, elements: Elements, masks: Vec<At>) -> Self {
+        let bits = (elements.bits << study.values.graph.possible(elements.count).trailing_zeros().min(1)).min(64);
         let (zero, ones) = (study.values.graph.constant(0), study.values.graph.constant(-1));
         Self { study, bits, masks, substitutions: Vec::new(), operations: HashMap::new(), zero, ones }
     }
@@ -105,7 +110,8 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
 
     /// The state before `at`, of which nothing is known but what the value graph says.
     pub fn state_before(&mut self, at: At) -> State {
-        let mut state = State { units: [[NO_INPUT; 2]; Unit::COUNT / 2], events: Vec::new(), tail_predicated: false };
+        let mut state =
+            State { units: [[NO_INPUT; 2]; Unit::COUNT / 2], events: Vec::new(), slots: None, tail_predicated: false };
         for unit in (0..state.units.len() as u8).map(Unit) {
             let value = self.study.values.before(at, unit);
             self.write_whole(&mut state, unit, value);
@@ -222,6 +228,9 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
         let mut outcome = Outcome::default();
         Player { env, function, graph: self.graph(), at, rank, inputs: &inputs, outcome: &mut outcome, steady: None }
             .play(op);
+        if self.access_slots(state, at, op, &outcome) {
+            return;
+        }
         let is_plain = matches!(op.effects.lanes, Lanes::Scalar | Lanes::Whole)
             && !matches!(op.role(), Role::InvertMask | Role::TailMask { .. });
         let (unstated, written) = match is_plain {
@@ -233,6 +242,50 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
             let value = stated.unwrap_or_else(|| self.quarter(unstated, index));
             self.write_whole(state, unit, value);
         }
+    }
+
+    /// Runs a load or store of whole words of a private frame. Any other use of SP gives up on the frame's slots.
+    fn access_slots(&mut self, state: &mut State, at: At, op: &Op, outcome: &Outcome) -> bool {
+        if !op.touches().contains(SP) || state.slots.is_none() {
+            return false;
+        }
+        let words: Option<Vec<_>> = outcome
+            .accesses
+            .iter()
+            .map(|access| Some((access.address, access.value.filter(|_| access.bytes == 4)?)))
+            .collect();
+        let is_aligned = |&(address, _): &(Value, Value)| {
+            self.study.values.graph.distance(address, state.get(SP)[ACTIVE]).is_some_and(|offset| offset % 4 == 0)
+        };
+        let is_plain = op.guard() == Guard::Always
+            && !op.is_vector()
+            && !op.writes().contains(SP)
+            && op.writes().len() == outcome.writes.len();
+        let (Some(words), Some(slots)) =
+            (words.filter(|words| is_plain && !words.is_empty() && words.iter().all(is_aligned)), &mut state.slots)
+        else {
+            let stored = state.slots.take().into_iter().flatten().flat_map(|(address, value)| [address, value]);
+            let what = self.chain(self.ones, stored);
+            state.events.push(Event { at, what });
+            return false;
+        };
+        let mut loaded = Vec::new();
+        for (address, value) in words {
+            match (slots.binary_search_by_key(&address, |slot| slot.0), op.effects.stores) {
+                (Ok(index), true) => slots[index].1 = value,
+                (Err(index), true) => slots.insert(index, (address, value)),
+                (Ok(index), false) => loaded.push((value, slots[index].1)),
+                (Err(_), false) => loaded.push((value, self.token(Tag::Slot as u32, address, NO_INPUT))),
+            }
+        }
+        // A store of what a slot held all along leaves no trace.
+        slots.retain(|&(address, value)| {
+            self.study.values.graph[value] != Node::Token(Tag::Slot as u32, [address, NO_INPUT])
+        });
+        for &(unit, value) in &outcome.writes {
+            self.write_whole(state, unit, loaded.iter().find(|pair| pair.0 == value).map_or(value, |pair| pair.1));
+        }
+        true
     }
 
     /// Records a scalar instruction's events, and gives what its unstated results are a function of.
@@ -287,6 +340,14 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
             _ if op.role() == Role::InvertMask || self.masks.contains(&at) => (0, Zero::Unknown, false),
             _ => (u8::MAX, Zero::Unknown, false),
         };
+        // A rotation's angle is the only thing that makes a product's order matter.
+        let has_angle = env.isa.operands(op.instruction).iter().any(|operand| matches!(operand, Operand::Immediate(_)));
+        if matches!(op.effects.lanes, Lanes::Each { zero: Zero::Neutral | Zero::Absorbs | Zero::Symmetric, .. })
+            && vectors.len() == 2
+            && !has_angle
+        {
+            vectors.sort_unstable();
+        }
         let lane_wise = bits <= self.bits;
         if !lane_wise {
             // A group may straddle the boundary, so each part depends on everything. Only a load's, reduction's or
@@ -371,7 +432,7 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
             (Zero::Neutral | Zero::NeutralSecond, [first, second]) if is_zero(second) => Some(*first),
             (Zero::Neutral, [first, second]) if is_zero(first) => Some(*second),
             (Zero::Absorbs, _) if tails.iter().any(is_zero) => Some(self.zero),
-            (Zero::Keeps, [_, ..]) if tails.iter().all(is_zero) => Some(self.zero),
+            (Zero::Keeps | Zero::Symmetric, [_, ..]) if tails.iter().all(is_zero) => Some(self.zero),
             _ => Some(general),
         }
     }

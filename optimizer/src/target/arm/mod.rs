@@ -33,6 +33,9 @@ use crate::{
 const LOOPS: HardwareLoops =
     HardwareLoops { counter: LR, zero_is_one: true, backward_reach: Some(4094), cycles_saved: 1 };
 
+/// Only a nested function reads it, and that is in the same file.
+const STATIC_CHAIN: Unit = Unit(12);
+
 pub struct Arm;
 
 impl Backend for Arm {
@@ -172,16 +175,21 @@ impl Backend for Arm {
     }
 
     /// Results and arguments fill registers from the lowest up. So a vector register that the function overwrites
-    /// unread, above one that it never writes, is neither. Only soft-float vectors are returned in `r2` and `r3`.
-    /// In both cases a write that nothing else reads makes the register a result after all.
+    /// unread, above one that it never fills, is neither. Nor is `q2` or `q3` a result if some path returns without
+    /// writing it. Only soft-float vectors are returned in `r2` and `r3`. In each case, a write that nothing else
+    /// reads makes the register a result after all.
     fn temporaries(&self, function: &Function, written: Units, read_on_entry: Units) -> (Units, Units) {
         let scalar: Units = function.ops().filter(|op| op.effects.lanes == Lanes::Scalar).map(Op::writes).collect();
-        let above_gap =
-            (0..4).skip_while(|&number| written.meets(q(number).units())).skip(1).map(|number| q(number).units());
-        let overwritten = above_gap.filter(|&vector| written.meets(vector) && !read_on_entry.meets(vector));
+        let vectors = (0..4).map(|number| q(number).units());
+        let is_unread = |vector: &Units| !read_on_entry.meets(*vector);
+        let above_gap = vectors.clone().skip_while(|&vector| (vector - written).is_empty()).skip(1);
+        let overwritten = above_gap.filter(|&vector| written.meets(vector)).filter(is_unread);
         // Scalar floats are passed in any of the four, and returned in the first two.
-        let vectors: Units = overwritten.clone().filter(|&vector| !scalar.meets(vector)).collect();
-        (vectors | (overwritten.collect::<Units>() & self.never_passed_back()) | Units::run(Unit(2), 2), vectors)
+        let unused: Units = overwritten.clone().filter(|&vector| !scalar.meets(vector)).collect();
+        let skipped =
+            vectors.skip(2).skip_while(|&vector| written.meets(vector) && !function.can_return_without_writing(vector));
+        let high = overwritten.chain(skipped.filter(is_unread)).collect::<Units>() & self.never_passed_back();
+        (unused | high | Units::run(Unit(2), 2), unused | STATIC_CHAIN)
     }
 
     fn is_named_by_label(&self, _: &Env, op: &Op) -> bool {

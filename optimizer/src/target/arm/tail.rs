@@ -100,7 +100,7 @@ fn plan_loop(study: &mut Study, id: LoopId) -> Result<Option<Plan>, Reason> {
         _ => return Err(Reason::CountsDiffer),
     };
     let mut draft = Draft::new(study, id, preheader);
-    let mut simulator = Simulator::new(study, elements.bits, masks);
+    let mut simulator = Simulator::new(study, elements, masks);
     compare_bodies(&mut simulator, &mut draft, count)?;
     predicate(study, draft, &facts, count, elements, clamp_from, true).map(Some)
 }
