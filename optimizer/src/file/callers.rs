@@ -6,7 +6,7 @@
 use alloc::{vec, vec::Vec};
 
 use lathe_assembler::SymbolId;
-use lathe_isa::{Flow, Role, Units};
+use lathe_isa::{Flow, Role, Unit, Units};
 
 use super::survey::Survey;
 use crate::{
