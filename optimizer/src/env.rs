@@ -149,7 +149,9 @@ impl<'p, 'a> Env<'p, 'a> {
 
     /// The name of the register that holds `unit`, for a remark.
     pub fn describe(&self, unit: Unit) -> String {
-        self.backend.describe(unit).unwrap_or_else(|| format!("{}", self.name(unit)))
+        let mut name = String::new();
+        let is_register = self.isa.write_register(unit.into(), &mut name).is_ok();
+        self.backend.describe(unit).unwrap_or(if is_register { name } else { "a status register".into() })
     }
 
     /// The file, line and column that `.loc` gives a site, or else those in the assembly.

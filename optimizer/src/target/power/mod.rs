@@ -2,11 +2,11 @@
 
 mod vector;
 
-use alloc::vec::Vec;
+use alloc::{format, string::String, vec::Vec};
 
 use lathe_isa::{
     Condition, Operation, Unit, Units,
-    power::unit::{CR0, CTR, VS0, XER},
+    power::unit::{CR0, CTR, V0, VS0, XER},
 };
 
 use super::{Backend, EndForm, HardwareLoops, Second};
@@ -104,6 +104,14 @@ impl Backend for Power {
         [compare, op!(env, "b{} {field},{}", unsigned.map_or(relation, |pair| pair.1).name(), env.anywhere)]
             .into_iter()
             .collect()
+    }
+
+    fn describe(&self, unit: Unit) -> Option<String> {
+        let kinds = [("r", Unit(0), 32), ("f", VS0, 32), ("v", V0, 32), ("cr", CR0, 8)];
+        let named = |&(prefix, first, count): &(&str, Unit, u8)| {
+            Units::run(first, count).contains(unit).then(|| format!("{prefix}{}", unit.0 - first.0))
+        };
+        kinds.iter().find_map(named).or((unit == CTR).then(|| "ctr".into()))
     }
 
     fn integer_sticky(&self) -> Units {

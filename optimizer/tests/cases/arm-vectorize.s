@@ -1,0 +1,272 @@
+@ cortex-m55 -O2
+	.syntax unified
+	.thumb
+	.text
+
+@ A clamp is a saturating sum.
+@ expect saturate: vectorized
+	.global saturate
+	.type saturate, %function
+saturate:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldrsh r4, [r1], #2
+	ldrsh r5, [r2], #2
+	add r4, r5
+	ssat r4, #16, r4
+	strh r4, [r0], #2
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size saturate, . - saturate
+
+@ Products are summed without widening.
+@ expect dot: vectorized
+	.global dot
+	.type dot, %function
+dot:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldrsb r4, [r1], #1
+	ldrsb r5, [r2], #1
+	mla r0, r4, r5, r0
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size dot, . - dot
+
+@ A branch becomes a mask.
+@ expect masked: vectorized
+	.global masked
+	.type masked, %function
+masked:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r4, [r1], #4
+	cmp r4, #0
+	ble 2f
+	str r4, [r0]
+2:
+	adds r0, #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size masked, . - masked
+
+@ The last element is carried over.
+@ expect difference: vectorized
+	.global difference
+	.type difference, %function
+difference:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldrb r4, [r1], #1
+	subs r5, r4, r2
+	strb r5, [r0], #1
+	mov r2, r4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size difference, . - difference
+
+@ Each store needs the sum so far.
+@ expect running_total: needs the last one's r2
+	.global running_total
+	.type running_total, %function
+running_total:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r4, [r1], #4
+	add r2, r4
+	str r2, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size running_total, . - running_total
+
+@ Each trip reads the last one's store.
+@ expect feeds_itself: stored 1 trips earlier
+	.global feeds_itself
+	.type feeds_itself, %function
+feeds_itself:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r4, [r0]
+	adds r4, #1
+	str r4, [r0, #4]!
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size feeds_itself, . - feeds_itself
+
+@ A constant address.
+@ expect device: may be a device's
+	.global device
+	.type device, %function
+device:
+	push {r4, r5, r6, lr}
+	mov r0, #0x40000000
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r4, [r1], #4
+	str r4, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size device, . - device
+
+@ One address is read again and again.
+@ expect fifo: one address on every trip
+	.global fifo
+	.type fifo, %function
+fifo:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r4, [r1]
+	str r4, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size fifo, . - fifo
+
+@ It may stop early.
+@ expect searches: can leave before
+	.global searches
+	.type searches, %function
+searches:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r4, [r1], #4
+	cbz r4, 9f
+	str r4, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size searches, . - searches
+
+@ MVE flushes denormals.
+@ expect floats: needs --fast-math
+	.global floats
+	.type floats, %function
+floats:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	vldmia r1!, {s15}
+	vadd.f32 s15, s15, s15
+	vstmia r0!, {s15}
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size floats, . - floats
+
+@ The vector unit may be off.
+@ expect Reset_Handler: start-up code
+	.global Reset_Handler
+	.type Reset_Handler, %function
+Reset_Handler:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	str r1, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size Reset_Handler, . - Reset_Handler
+
+@ There is no vector division.
+@ expect divides: no vector form of `sdiv
+	.global divides
+	.type divides, %function
+divides:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r4, [r1], #4
+	sdiv r4, r4, r2
+	str r4, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size divides, . - divides
+
+@ Its stores may go anywhere.
+@ expect scatters: no known bounds
+	.global scatters
+	.type scatters, %function
+scatters:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r4, [r1], #4
+	str r2, [r0, r4]
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size scatters, . - scatters
+
+@ Bytes cannot hold these elements.
+@ expect hinted: the hint asks for
+	.global hinted
+	.type hinted, %function
+hinted:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	@ lathe: vectorize width=16
+	ldr r4, [r1], #4
+	str r4, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size hinted, . - hinted

@@ -1,0 +1,70 @@
+# rv64gcv -O2
+	.text
+
+# Bytes stay narrow until they are multiplied.
+# expect widen: vectorized
+	.global widen
+	.type widen, @function
+widen:
+	blez a3, 9f
+1:
+	lbu a4, 0(a1)
+	lbu a5, 0(a2)
+	mul a4, a4, a5
+	sh a4, 0(a0)
+	addi a0, a0, 2
+	addi a1, a1, 1
+	addi a2, a2, 1
+	addi a3, a3, -1
+	bnez a3, 1b
+9:
+	ret
+	.size widen, . - widen
+
+# An ordered sum needs no flag.
+# expect ordered_sum: vectorized
+	.global ordered_sum
+	.type ordered_sum, @function
+ordered_sum:
+	blez a3, 9f
+1:
+	flw fa5, 0(a0)
+	fadd.s fa0, fa0, fa5
+	addi a0, a0, 4
+	addi a3, a3, -1
+	bnez a3, 1b
+9:
+	ret
+	.size ordered_sum, . - ordered_sum
+
+# A fused sum does.
+# expect fused_sum: needs the last one's fa0
+	.global fused_sum
+	.type fused_sum, @function
+fused_sum:
+	blez a3, 9f
+1:
+	flw fa5, 0(a0)
+	fmadd.s fa0, fa5, fa5, fa0
+	addi a0, a0, 4
+	addi a3, a3, -1
+	bnez a3, 1b
+9:
+	ret
+	.size fused_sum, . - fused_sum
+
+# The hint sets the grouping.
+# expect forced: vectorized
+	.global forced
+	.type forced, @function
+forced:
+	blez a3, 9f
+1:
+	# lathe: vectorize width=32
+	sw a1, 0(a0)
+	addi a0, a0, 4
+	addi a3, a3, -1
+	bnez a3, 1b
+9:
+	ret
+	.size forced, . - forced
