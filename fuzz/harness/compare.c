@@ -64,10 +64,12 @@ static uint32_t roll(void) {
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define PICK(array) (array)[roll() % COUNT(array)]
 
+static int is_quiet;
+
 static void say(const char *text) {
     word length = 0;
     while (text[length]) length++;
-    print(text, length);
+    if (!is_quiet) print(text, length);
 }
 
 static void say_number(const char *label, word value) {
@@ -160,44 +162,63 @@ static int results_differ(word kind, struct call *before, struct call *after) {
     return kind != NOTHING && differs("the result", &before->real_result, &after->real_result, chunks, 0);
 }
 
+enum outcome { SAME, DIFFERENT, ORIGINAL_FAULTS };
+static struct call before, after;
+
+static enum outcome run_both(const struct pair *pair, const struct window windows[BUFFERS]) {
+    static const char *const names[] = {"d", "a", "b"};
+    restart_watchdog();
+    if (run(pair->original, &before, windows)) return ORIGINAL_FAULTS;
+    for (int at = 0; at < BUFFERS; at++) copy(expected[at], windows[at].start, windows[at].chunks);
+    copy(expected_out, out, OUT);
+    if (run(pair->rewritten, &after, windows)) return say(" differs: it faults or hangs"), DIFFERENT;
+    for (int at = 0; at < BUFFERS; at++) {
+        long origin = windows[at].pointer - (char *)windows[at].start;
+        if (differs(names[at], expected[at], windows[at].start, windows[at].chunks, origin)) return DIFFERENT;
+    }
+    return differs("out", expected_out, out, OUT, 0) || results_differ(pair->result, &before, &after) ||
+           differs("the record of kept registers", &before.kept, &after.kept, sizeof before.kept / 4, 0);
+}
+
+// A function that strays from its windows sees what the last call left, so a difference must survive this.
+static void widen_to_regions(struct window windows[BUFFERS]) {
+    static chunk snapshots[BUFFERS][REGION / 4];
+    for (int at = 0; at < BUFFERS; at++) copy(windows[at].start, windows[at].source, windows[at].chunks);
+    for (int at = 0; at < BUFFERS; at++) {
+        chunk *region = (chunk *)((word)windows[at].start & -(word)SPACING);
+        copy(snapshots[at], region, REGION / 4);
+        windows[at] = (struct window){region, snapshots[at], REGION / 4, windows[at].pointer};
+    }
+}
+
 static void compare(const struct pair *pair) {
     static const long counts[] = {0, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 24, 31, 32, 33, 47, 63, 64, 65, -1, -7};
     static const long large[] = {100, 127, 128, 129, 255, 256, 257, 300};
     static const int32_t scalars[] = {0, 1, 2, 3, -1, -2, 7, 8, 15, 16, 31, 32, 33, 127, 128, 255, 256, 32767, -32768,
                                       65535, INT32_MAX, INT32_MIN, INT32_MAX - 5, INT32_MIN + 5, -9};
-    static const char *const names[] = {"d", "a", "b"};
-    static struct call before, after;
     int completed = 0, faults = 0;
     state = pair->number;
-    for (int trial = 0; trial < TRIALS && faults < 12; trial++) {
+    for (int trial = 0; trial < TRIALS && faults < 24; trial++) {
         long count = trial < 2 * (int)COUNT(counts) ? counts[trial / 2] : trial % 4 ? (long)(roll() % 70) : PICK(large);
         count = count < pair->least ? pair->least : count > pair->most ? pair->most : count;
         int32_t scalar = roll() % 3 ? PICK(scalars) : (int32_t)roll();
         struct window windows[BUFFERS];
         place(pair, count, windows);
-        word values[] = {(word)windows[0].pointer, (word)windows[1].pointer, (word)windows[2].pointer, count, scalar, (word)out};
+        word values[ARGUMENTS] = {[3] = count, scalar, (word)out};
+        for (int at = 0; at < BUFFERS; at++) values[at] = (word)windows[at].pointer;
         for (int at = 0; at < ARGUMENTS; at++)
             before.arguments[pair->slots[at]] = after.arguments[pair->slots[at]] = values[at];
         before.real.narrow = after.real.narrow = (int)(roll() % 9) - 4;
-        restart_watchdog();
-        if (run(pair->original, &before, windows)) {
-            faults++;
-            continue;
-        }
-        for (int at = 0; at < BUFFERS; at++) copy(expected[at], windows[at].start, windows[at].chunks);
-        copy(expected_out, out, OUT);
-        int failed = run(pair->rewritten, &after, windows);
-        if (failed) say(" differs: it faults or hangs");
-        for (int at = 0; at < BUFFERS && !failed; at++)
-            failed = differs(names[at], expected[at], windows[at].start, windows[at].chunks,
-                             windows[at].pointer - (char *)windows[at].start);
-        if (failed || differs("out", expected_out, out, OUT, 0) || results_differ(pair->result, &before, &after) ||
-            differs("the record of kept registers", &before.kept, &after.kept, sizeof before.kept / 4, 0)) {
+        is_quiet = 1;
+        enum outcome outcome = run_both(pair, windows);
+        is_quiet = 0;
+        if (outcome == DIFFERENT) widen_to_regions(windows), outcome = run_both(pair, windows);
+        if (outcome == DIFFERENT) {
             say_number("; d=0x", values[0]), say_number(" a=0x", values[1]), say_number(" b=0x", values[2]);
             say_number(" n=0x", count), say_number(" k=0x", (uint32_t)scalar);
             return;
         }
-        completed++;
+        completed += outcome == SAME, faults += outcome == ORIGINAL_FAULTS;
     }
     say(completed ? " same" : " untested");
 }
