@@ -165,7 +165,8 @@ static int results_differ(word kind, struct call *before, struct call *after) {
 enum outcome { SAME, DIFFERENT, ORIGINAL_FAULTS };
 static struct call before, after;
 
-static enum outcome run_both(const struct pair *pair, const struct window windows[BUFFERS]) {
+// Both versions must get the same stack pointer, so this may not be split.
+__attribute__((noipa)) static enum outcome run_both(const struct pair *pair, const struct window windows[BUFFERS]) {
     static const char *const names[] = {"d", "a", "b"};
     restart_watchdog();
     if (run(pair->original, &before, windows)) return ORIGINAL_FAULTS;

@@ -5,7 +5,7 @@
 use alloc::{vec, vec::Vec};
 
 use hashbrown::HashMap;
-use lathe_isa::{Unit, Units, Value};
+use lathe_isa::{Role, Unit, Units, Value};
 
 use super::{
     cfg::Cfg,
@@ -84,6 +84,11 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
             .map(|block| BlockState { defines: defines(block), ..BlockState::default() })
             .collect();
         self.function[BlockId::ROOT].fan.iter().for_each(|entry| self.blocks[entry.index()].merges = Units::ALL);
+        for &block in &self.cfg.order {
+            if let Some((after, counter)) = self.unstepped(block) {
+                self.blocks[after.index()].merges |= counter;
+            }
+        }
         let mut changed = true;
         while core::mem::take(&mut changed) {
             let mut visitor = vec![BlockId::ROOT; self.blocks.len()];
@@ -101,6 +106,19 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
                 changed |= core::mem::replace(&mut self.blocks[join.index()].merges, merges) != merges;
             }
         }
+    }
+
+    /// Where a hardware loop that counts in a general register goes when it ends or is skipped. The register is not
+    /// written on that edge, whatever the branch's meaning says.
+    fn unstepped(&self, block: BlockId) -> Option<(BlockId, Units)> {
+        let block = &self.function[block];
+        let branch = block.ops.last().filter(|_| block.ends_in_branch())?;
+        let after = match branch.role() {
+            Role::LoopEnd { .. } => block.next,
+            Role::LoopStart { .. } => block.taken,
+            _ => None,
+        };
+        Some((after?, branch.writes() & self.env.convention.general))
     }
 
     /// Evaluates a block and those that dominate it.
@@ -189,7 +207,11 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
     fn agreed(&mut self, join: BlockId, unit: Unit, depth: u8) -> Option<Value> {
         let (cfg, depth) = (self.cfg, depth.checked_sub(1)?);
         let ready = |from: &BlockId| {
-            *from != BlockId::ROOT && cfg.rank(*from) < cfg.rank(join) && self.blocks[from.index()].records.is_some()
+            let is_unstepped = self.unstepped(*from).is_some_and(|(to, units)| to == join && units.contains(unit));
+            !is_unstepped
+                && *from != BlockId::ROOT
+                && cfg.rank(*from) < cfg.rank(join)
+                && self.blocks[from.index()].records.is_some()
         };
         if cfg.predecessors(join).len() > 4 || !cfg.predecessors(join).iter().all(ready) {
             return None;

@@ -177,7 +177,10 @@ impl Builder<'_, '_, '_, '_> {
                 let inputs = [self.mask(a)?, self.lanes_of(b)?, self.lanes_of(c)?];
                 Ok(self.add(Kind::Widen(Select), &inputs))
             }
-            FloatFromBits(precision) | FloatToBits(precision) if width(precision) <= bits => self.lanes_of(a),
+            FloatFromBits(precision) if width(precision) <= bits => self.lanes_of(a),
+            FloatToBits(precision) if width(precision) <= bits => {
+                self.check_formats(precision, &[a]).and_then(|()| self.lanes_of(a))
+            }
             // An invariant integer may be in a float register, and would be taken for a float.
             FloatFromInteger(precision, signed) if !self.study.is_invariant(self.kernel.id, a) => {
                 self.check_float(precision)?;
@@ -190,9 +193,10 @@ impl Builder<'_, '_, '_, '_> {
                 self.make(Kind::Widen(FloatFromInteger(precision, lanes_signed.ok_or(Reason::TooWide)?)), &[a])
             }
             FloatToInteger(precision, to, _) if to == bits => self.float(operation, precision, &[a]),
-            FloatNegate(precision) | FloatAbsolute(precision) | FloatSquareRoot(precision) => {
-                self.float(operation, precision, &[a])
+            FloatNegate(precision) | FloatAbsolute(precision) => {
+                self.float(operation, self.least_precision(precision, &[a]), &[a])
             }
+            FloatSquareRoot(precision) => self.float(operation, precision, &[a]),
             FloatAdd(precision)
             | FloatSubtract(precision)
             | FloatMultiply(precision)
@@ -216,6 +220,7 @@ impl Builder<'_, '_, '_, '_> {
 
     fn float(&mut self, operation: Operation, precision: Precision, inputs: &[Value]) -> Built {
         self.check_float(precision)?;
+        self.check_formats(precision, inputs)?;
         self.make(Kind::Widen(operation), inputs)
     }
 
@@ -465,6 +470,7 @@ impl Builder<'_, '_, '_, '_> {
                     Lt | Ge => (Le, [b, a], tested == Lt),
                     _ => return Err(Reason::NoLaneForm("a test for NaN".into())),
                 };
+                let precision = self.least_precision(precision, &inputs);
                 let ordered = self.float(Operation::FloatCompare(relation, precision), precision, &inputs)?;
                 if !inverted {
                     return Ok(ordered);

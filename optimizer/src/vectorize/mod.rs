@@ -15,6 +15,7 @@ mod idioms;
 pub mod kernel;
 mod overlap;
 pub mod plan;
+mod precision;
 pub mod reduction;
 mod reroll;
 mod sinks;

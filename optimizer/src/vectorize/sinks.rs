@@ -165,6 +165,7 @@ impl Builder<'_, '_, '_, '_> {
             operation
         {
             self.check_float(precision)?;
+            self.check_formats(precision, &reduction.terms)?;
             let keeps_order = self.unit.sums_in_order()
                 && reduction.terms.len() == 1
                 && !is_ordering(operation)
