@@ -17,6 +17,9 @@ use crate::{
 /// Real code settles in a dozen passes. After this many, sizes only grow, and with a margin that ends any chain of
 /// branches that push one another out of range, so that time stays linear.
 const EXACT_PASSES: u32 = 48;
+/// With lagging labels, each pass shortens only a few kilobytes more of a section, so their number grows with its
+/// size. By now sizes only fall, and true distances lead to the same end.
+const LAGGING_PASSES: u32 = 12;
 const MOST_PASSES: u32 = 96;
 /// No instruction grows by a larger factor.
 const MARGIN: i64 = 4;
@@ -100,7 +103,7 @@ impl Layout {
     pub(super) fn relax(&mut self, program: &Program, section: SectionId) -> Result<Option<usize>, Unsettled> {
         let mut last_changed = None;
         for pass in 0..MOST_PASSES {
-            match self.pass(program, section, pass >= EXACT_PASSES) {
+            match self.pass(program, section, pass) {
                 None => return Ok(last_changed),
                 changed => last_changed = changed,
             }
@@ -108,7 +111,8 @@ impl Layout {
         last_changed.map_or(Ok(None), Err)
     }
 
-    fn pass(&mut self, program: &Program, section: SectionId, is_cautious: bool) -> Option<usize> {
+    fn pass(&mut self, program: &Program, section: SectionId, number: u32) -> Option<usize> {
+        let is_cautious = number >= EXACT_PASSES;
         let is_predictive = program.facts.relaxation == Relaxation::Predictive;
         let ladders = program.ladders.list.borrow();
         let (mut through, mut stretch, mut changed) = (0u32, 0i64, None);
@@ -123,7 +127,11 @@ impl Layout {
                 Shape::Settled => variable.size,
                 Shape::Instruction(ladder, target) => {
                     let to = target.map(|(spot, offset)| {
-                        let moved = if is_predictive { track.expected_move(index, spot, stretch) } else { 0 };
+                        let moved = if is_predictive || number >= LAGGING_PASSES {
+                            track.expected_move(index, spot, stretch)
+                        } else {
+                            0
+                        };
                         i64::from(track.address(spot)) + i64::from(offset) + moved
                     });
                     let size_for = |to| ladders[ladder as usize].size(address, to);

@@ -96,6 +96,13 @@ fn borderline_branches_get_the_sizes_of_gnu_as() {
 }
 
 #[test]
+fn a_large_section_settles_like_a_small_one() {
+    let workspace = Workspace::new();
+    workspace.write("large.s", ".rept 20000\nbeqz a0, 1f\nblt a0, a1, 1f\nnop\n1:\n.endr\nend:\n");
+    workspace.compare(&RV64, "large.s");
+}
+
+#[test]
 fn hand_written_source_gets_a_line_table() {
     let workspace = Workspace::new();
     workspace.write("lines.s", "f: nop\n\n nop\n# 70 \"macro.S\"\n nop\n.section .text.more,\"ax\"\ng: nop\n");
