@@ -297,7 +297,9 @@ impl Lifter<'_, '_, '_> {
                 function[block].ops.first().is_some_and(|op| self.env.backend.is_named_by_label(self.env, op));
             if names_its_instruction {
                 function[block].ops[0].fixed = true;
-            } else if uses.with_offset || (uses.addressed && has_indirect) {
+            } else if uses.with_offset
+                || (uses.addressed && has_indirect && block != function.skip_empty(BlockId::ENTRY))
+            {
                 function.barrier = Some("computes an address inside its own code");
             }
             function.has_foreign_entry |= uses.foreign || program.symbol(symbol).is_global();

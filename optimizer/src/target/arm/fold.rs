@@ -28,6 +28,7 @@ use crate::{
     Pass, Reason,
     analysis::{
         Study,
+        liveness::is_dead,
         loops::LoopId,
         staircase::{Claim, Staircase},
         trips::TripCount,
@@ -66,9 +67,14 @@ struct Shape {
 struct Fold {
     shape: Shape,
     plan: Plan,
-    test: Vec<Op>,
-    /// What puts pointers back by the extra trip.
-    repairs: Vec<Op>,
+    ending: Ending,
+}
+
+enum Ending {
+    /// The guard gets a new test, and `repairs` put pointers back by the extra trip.
+    Remove { test: Vec<Op>, repairs: Vec<Op> },
+    /// The tail stays, for counts below one vector alone.
+    Skip { from: BlockId, join: BlockId, to: BlockId },
 }
 
 pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
@@ -91,12 +97,19 @@ pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
         let verdict = longer.fold(plan_fold(study, shape.clone()), |verdict, longer| {
             verdict.or_else(|reason| plan_fold(study, longer).or(Err(reason)))
         });
-        let Some(Fold { shape, plan, mut test, repairs }) = log.decide(study, Pass::FoldTail, id, verdict) else {
+        let Some(Fold { shape, plan, ending }) = log.decide(study, Pass::FoldTail, id, verdict) else {
             continue;
         };
         claimed.extend(blocks);
         log.grow_stack(study, id, plan.stack_growth(study));
         plan.commit(study, edits);
+        let (mut test, repairs) = match ending {
+            Ending::Remove { test, repairs } => (test, repairs),
+            Ending::Skip { from, join, to } => {
+                edits.redirect(from, join, to);
+                continue;
+            }
+        };
         edits.set(function.last(shape.guard), test.pop());
         edits.insert(function.last(shape.guard), test);
         edits.set_successors(shape.guard, Some(shape.bypass[0]), Some(shape.entry[0]));
@@ -184,18 +197,9 @@ fn plan_fold(study: &mut Study, shape: Shape) -> Result<Fold, Reason> {
     let facts = study.facts_in(preheader);
     let count = study.trip_count(shape.id, &facts)?;
     check_counts(study, &shape, count)?;
-    let test = new_guard(study, &shape).ok_or(Reason::CountUnavailable)?;
-    let mut simulator = Simulator::new(study, shape.elements, shape.masks.clone());
-    let (offsets, without_whole) = (compare(&mut simulator, &shape, true)?, compare(&mut simulator, &shape, false)?);
-    if let Some(&(unit, _)) =
-        offsets.iter().chain(&without_whole).find(|offset| offsets.contains(offset) != without_whole.contains(offset))
-    {
-        return Err(Reason::TailLeaves(env.describe(unit)));
-    }
-    let repair = |&(unit, offset): &(Unit, i64)| {
-        env.backend.compute(env, Operation::Add, unit, unit, Second::Constant(offset)).ok_or(Reason::TailDiffers)
-    };
-    let repairs = offsets.iter().map(repair).collect::<Result<_, _>>()?;
+    let offsets = compare(&mut Simulator::new(study, shape.elements, shape.masks.clone()), &shape, true)?;
+    let ending = remove_tail(study, &shape, &offsets)
+        .or_else(|reason| skip_tail(study, &shape).filter(|_| offsets.is_empty()).ok_or(reason))?;
     let mut draft = Draft::new(study, shape.id, preheader);
     // The body was compared as it stands, so none of its vector instructions may be found dead.
     draft.map_body(study, |op| {
@@ -204,7 +208,35 @@ fn plan_fold(study: &mut Study, shape: Shape) -> Result<Fold, Reason> {
         Some(op)
     });
     let plan = predicate(study, draft, &facts, count, shape.elements, None, false)?;
-    Ok(Fold { shape, plan, test, repairs })
+    Ok(Fold { shape, plan, ending })
+}
+
+fn remove_tail(study: &mut Study, shape: &Shape, offsets: &[(Unit, i64)]) -> Result<Ending, Reason> {
+    let (env, test) = (study.env, new_guard(study, shape).ok_or(Reason::CountUnavailable)?);
+    let without_whole = compare(&mut Simulator::new(study, shape.elements, shape.masks.clone()), shape, false)?;
+    let mut all = offsets.iter().chain(&without_whole);
+    if let Some(&(unit, _)) = all.find(|offset| offsets.contains(offset) != without_whole.contains(offset)) {
+        return Err(Reason::TailLeaves(env.describe(unit)));
+    }
+    let repair =
+        |&(unit, offset): &(Unit, i64)| env.backend.compute(env, Operation::Add, unit, unit, Second::Constant(offset));
+    Ok(Ending::Remove { test, repairs: offsets.iter().map(repair).collect::<Option<_>>().ok_or(Reason::TailDiffers)? })
+}
+
+/// The loop may go straight past the join and the tail if they do nothing else that matters.
+fn skip_tail(study: &Study, shape: &Shape) -> Option<Ending> {
+    let function = study.function;
+    let &[.., from, join] = &shape.onward[..] else { return None };
+    let to = function[join].successors().find(|&next| next != shape.tail)?;
+    let rejoins = !function[shape.tail].ends_in_branch()
+        && function[shape.tail].next.map(|next| function.skip_empty(next)) == Some(function.skip_empty(to));
+    let mut others = [join, shape.tail]
+        .into_iter()
+        .flat_map(|block| function.positions(block))
+        .filter(|&(at, op)| !shape.is_copy(at, op) && at != function.last(join));
+    let is_idle = others.all(|(_, op)| is_dead(op, study.liveness.live_in(to)))
+        && function[function.last(join)].writes().is_empty();
+    (rejoins && is_idle && !shape.bypass.contains(&from)).then_some(Ending::Skip { from, join, to })
 }
 
 /// The guard and the loop together must make exactly one trip for each whole vector.
