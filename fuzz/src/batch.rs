@@ -57,13 +57,13 @@ fn rejected<'c>(assembly: &str, options: &Options, cases: &[&'c Case]) -> Vec<(&
 }
 
 impl<'m> Batch<'m> {
-    pub fn generate(machine: &'m Machine, family: Family, seed: u64, size: usize) -> Self {
+    pub fn generate(machine: &'m Machine, family: Family, seed: u64, size: usize) -> Result<Self> {
         let dice = Dice::new(seed.wrapping_mul(64) + machine.target as u64 * 8 + family as u64);
         let compiler = family.is_c().then(|| Compiler::random(machine.target, &dice));
         let (vector_bits, agnostic_ones) = (dice.pick(&[128, 128, 256, 512]), dice.chance(70));
-        let cases = (0..size).map(|number| family.generate(machine.target, &dice, number)).collect();
+        let cases = family.generate(machine.target, &dice, size)?;
         let conditions = Conditions { vector_bits, agnostic_ones, exact_floats: false };
-        Self { machine, family, seed, compiler, cases, conditions }
+        Ok(Self { machine, family, seed, compiler, cases, conditions })
     }
 
     fn source(&self, cases: &[Case]) -> String {
@@ -102,7 +102,7 @@ impl<'m> Batch<'m> {
             // Only loops have remarks, so at the first level a function may change without one.
             let is_news = |remark: &&Remark| !remark.applied.is_empty() && !all_remarks.contains(*remark);
             let news: Vec<&Remark> = remarks.iter().filter(is_news).collect();
-            let runs_all = level == Level::O1 && self.family != Family::Scalar;
+            let runs_all = level == Level::O1 && !matches!(self.family, Family::Scalar | Family::Csmith);
             cases.retain(|case| runs_all || news.iter().any(|remark| case.owns(&remark.function)));
             let conditions = Conditions { exact_floats: fast_math, ..self.conditions };
             let verdicts = self.machine.compare([&subject.original, &object], &cases, conditions);

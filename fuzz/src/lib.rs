@@ -1,7 +1,7 @@
 //! Hunts miscompiles: generates loops from a seed, and runs them before and after Lathe rewrites them.
 //!
 //! `generate` writes cases, `batch` takes a file of them through every level, and `machine` runs both versions under
-//! QEMU with the harness in `harness/`.
+//! QEMU with the harness in `harness/`. `mutation` feeds damaged assembly to the parser.
 
 mod batch;
 mod case;
@@ -9,6 +9,7 @@ mod compiler;
 mod dice;
 mod generate;
 mod machine;
+mod mutation;
 mod tally;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 pub use generate::Family;
 use lathe_driver::Target;
+pub use mutation::mutate;
 pub use tally::Tally;
 
 /// The search on one target.
@@ -37,6 +39,6 @@ impl Hunt {
         if !family.suits(self.machine.target) {
             return Ok(());
         }
-        batch::Batch::generate(&self.machine, family, seed, size).run(&self.findings, &mut self.tally)
+        batch::Batch::generate(&self.machine, family, seed, size)?.run(&self.findings, &mut self.tally)
     }
 }

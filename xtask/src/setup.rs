@@ -22,6 +22,7 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("llvm-mc-22", "llvm-22"),
     ("ld.lld-22", "lld-22"),
     ("gdb-multiarch", "gdb-multiarch"),
+    ("csmith", "csmith"),
     ("cmake", "cmake"),
     ("make", "make"),
 ];

@@ -1,6 +1,7 @@
 //! The families of generated functions.
 
 mod counters;
+mod csmith;
 mod expression;
 mod intrinsics;
 mod predicates;
@@ -10,6 +11,7 @@ mod vsetvli;
 
 use std::fmt;
 
+use anyhow::Result;
 use clap::ValueEnum;
 use lathe_driver::Target;
 
@@ -28,25 +30,28 @@ pub enum Family {
     Predicates,
     /// RISC-V vector assembly that keeps changing its configuration
     Vsetvli,
+    /// Whole programs from Csmith, one for each seed
+    Csmith,
 }
 
 impl Family {
     pub(crate) fn suits(self, target: Target) -> bool {
         match self {
-            Self::Scalar | Self::Counters => true,
+            Self::Scalar | Self::Counters | Self::Csmith => true,
             Self::Intrinsics | Self::Predicates => target == Target::CortexM55,
             Self::Vsetvli => matches!(target, Target::Rv64gcv | Target::Rv32gcv),
         }
     }
 
     pub(crate) fn is_c(self) -> bool {
-        matches!(self, Self::Scalar | Self::Intrinsics)
+        matches!(self, Self::Scalar | Self::Intrinsics | Self::Csmith)
     }
 
     /// What a file of this family starts with.
     pub(crate) fn prelude(self, target: Target) -> &'static str {
         match (self, target) {
             (Self::Scalar, _) => scalar::PRELUDE,
+            (Self::Csmith, _) => csmith::PRELUDE,
             (Self::Intrinsics, _) => "#include <arm_mve.h>\n",
             (_, Target::CortexM55) => ".syntax unified\n.thumb\n",
             (_, Target::Power9) => ".abiversion 2\n",
@@ -54,14 +59,16 @@ impl Family {
         }
     }
 
-    pub(crate) fn generate(self, target: Target, dice: &Dice, number: usize) -> Case {
-        match self {
-            Self::Scalar => scalar::generate(target, dice, number),
-            Self::Intrinsics => intrinsics::generate(dice, number),
-            Self::Counters => counters::generate(target, dice, number),
-            Self::Predicates => predicates::generate(dice, number),
-            Self::Vsetvli => vsetvli::generate(dice, number),
-        }
+    pub(crate) fn generate(self, target: Target, dice: &Dice, size: usize) -> Result<Vec<Case>> {
+        let each = |generate: &dyn Fn(usize) -> Case| (0..size).map(generate).collect();
+        Ok(match self {
+            Self::Scalar => each(&|number| scalar::generate(target, dice, number)),
+            Self::Intrinsics => each(&|number| intrinsics::generate(dice, number)),
+            Self::Counters => each(&|number| counters::generate(target, dice, number)),
+            Self::Predicates => each(&|number| predicates::generate(dice, number)),
+            Self::Vsetvli => each(&|number| vsetvli::generate(dice, number)),
+            Self::Csmith => vec![csmith::generate(dice)?],
+        })
     }
 }
 

@@ -13,6 +13,7 @@ pub const PRELUDE: &str = "#include <stdint.h>
 #define MIN(a, b) ({ __auto_type p = (a); __auto_type q = (b); p < q ? p : q; })
 #define MAX(a, b) ({ __auto_type p = (a); __auto_type q = (b); p > q ? p : q; })
 #define ABS(a) ({ __auto_type p = (a); p < 0 ? -p : p; })
+static __attribute__((noinline)) void opaque(int64_t *out) { ++*(volatile int8_t *)(out + 10); }
 #define CLAMP(a, low, high) ({ __auto_type p = (a); p < low ? low : p > high ? high : p; })
 ";
 
@@ -74,6 +75,10 @@ struct Function<'d> {
     declarations: String,
     /// The variables that outlive the loop, with their types.
     results: Vec<(String, &'static str)>,
+    /// The least count that all its loops can take, the most trips beyond it, and the most rows.
+    least: i64,
+    spare: i64,
+    rows: i64,
 }
 
 impl Function<'_> {
@@ -140,6 +145,49 @@ impl Function<'_> {
         }
     }
 
+    /// The body of a loop whose pointers move, perhaps written out several times, and what must precede the loop.
+    fn walk(&self, body: &str, may_repeat: bool) -> (String, String) {
+        let arrays = &self.values.arrays;
+        let steps: String = arrays.iter().map(|array| format!("{} += {}; ", array.name, array.stride)).collect();
+        let repeats = if may_repeat { self.dice.pick(&[1, 1, 1, 1, 1, 2, 4]) } else { 1 };
+        let setup = format!("n /= {repeats}; __auto_type end = a + n * {};", repeats * arrays[1].stride);
+        (format!("{} {steps}\n    ", body.replace("continue", "break")).repeat(repeats as usize), setup)
+    }
+
+    /// A block with one loop, or with one inside another.
+    fn nest(&mut self, count_type: &'static str) -> String {
+        let (dice, is_signed) = (self.dice, !count_type.starts_with('u'));
+        let Control { head, foot, index, least, spare } = Control::random(dice, is_signed);
+        let others = if is_signed { "int16_t int long int64_t" } else { "uint8_t uint16_t unsigned uintptr_t" };
+        let index_type = if dice.chance(12) { dice.word(others) } else { count_type };
+        let mut setup = String::from(if index_type == "uint8_t" { "n = MIN(n, 200); " } else { "" });
+        self.values.index = index.map(String::from);
+        self.values.variables = index.iter().map(|index| format!("({index})")).collect();
+        let first_result = self.results.len();
+        let statements: Vec<String> = (0..dice.pick(&[1, 1, 1, 1, 1, 2, 2, 3])).map(|_| self.statement()).collect();
+        let mut body = statements.join("\n    ");
+        if index.is_none() {
+            let (walking, before) = self.walk(&body, spare == 0 && least == 0);
+            (body, setup) = (walking, setup + &before);
+        }
+        let after = dice.maybe(15, format!("out[15] += {};", dice.word("i (long)a (long)d n")));
+        let nest = format!("n = count; {index_type} i = 0; {setup}\n  {head}\n    {body}\n  {foot}\n  {after}");
+        (self.least, self.spare) = (self.least.max(least), self.spare.max(spare));
+        let starts = |row: &str| -> String {
+            let start =
+                |array: &Array| format!("{0} = {0}0 + {row} * {1}; ", array.name, array.stride * dice.roll(0..=1));
+            self.values.arrays.iter().map(start).collect()
+        };
+        if dice.chance(85) {
+            return format!("{{ {}{nest} }}", starts("0"));
+        }
+        let total = self.results.get(first_result).map_or("i", |result| &result.0);
+        let store = dice.maybe(60, format!("*(__typeof({total}) *)(out + row + 11) = {total}; {total} = 0;"));
+        let starts = starts("row * count");
+        (self.least, self.rows) = (self.least.max(0), 3);
+        format!("for (long row = 0; row < (k & 3); row++) {{\n  {starts}{nest} {store} }}")
+    }
+
     /// Statements that hand over the results, and the type of the one that is returned.
     fn epilogue(&self) -> (String, &'static str, Returns) {
         let mut text = String::new();
@@ -178,58 +226,19 @@ fn arrays(target: Target, dice: &Dice) -> [Array; 3] {
 
 pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
     let count_type = dice.pick(&["int", "int", "unsigned", "long", "unsigned long"]);
-    let mut control = Control::random(dice, !count_type.starts_with('u'));
-    let mut index_type = count_type;
-    let mut setup = String::new();
-    if dice.chance(12) {
-        index_type = dice.pick(&["int16_t", "int", "long"]);
-        if count_type.starts_with('u') {
-            index_type = dice.pick(&["uint16_t", "unsigned", "unsigned long", "uint8_t"]);
-        }
-        setup += if index_type == "uint8_t" { "n &= 127; " } else { "" };
-    }
-    let rows = if dice.chance(12) { 3 } else { 1 };
-    let index = control.index.map(String::from);
-    let variables = index.iter().map(|index| format!("({index})")).collect();
-    let values = Expressions { dice, arrays: arrays(target, dice), index, variables };
-    let mut function = Function { dice, values, declarations: String::new(), results: Vec::new() };
-    let statements: Vec<String> = (0..dice.pick(&[1, 1, 1, 1, 1, 2, 2, 3])).map(|_| function.statement()).collect();
-    let mut body = statements.join("\n    ");
-    let Function { values: Expressions { arrays, .. }, declarations, results, .. } = &mut function;
-    if control.index.is_none() {
-        let steps: String = arrays.iter().map(|array| format!("{} += {}; ", array.name, array.stride)).collect();
-        let repeats = dice.pick(&[1, 1, 1, 1, 1, 2, 4]);
-        if repeats > 1 && control.spare == 0 && control.least == 0 {
-            setup += &format!("n /= {repeats}; ");
-            body = format!("{} {steps}\n    ", body.replace("continue", "break")).repeat(repeats);
-            control.head = control.head.replace("end", "a_end");
-            setup += &format!("__auto_type a_end = a + n * {};", repeats as i64 * arrays[1].stride);
-        } else {
-            body = format!("{}\n    {steps}", body.replace("continue", "break"));
-            setup += &format!("__auto_type end = a + n * {};", arrays[1].stride);
-        }
-    }
+    let values = Expressions { dice, arrays: arrays(target, dice), index: None, variables: Vec::new() };
+    let (declarations, results) = Default::default();
+    let mut function = Function { dice, values, declarations, results, least: i64::MIN, spare: 0, rows: 1 };
+    let nests: Vec<String> = (0..dice.pick(&[1, 1, 1, 1, 2, 3])).map(|_| function.nest(count_type)).collect();
+    let between = dice.pick(&["", "", "if (k & 4)", "if (count > 8)", "if (k & 8) opaque(out);"]);
+    let nest = nests.join(&format!("\n  {between}"));
     // Values that only keep registers busy.
     for busy in 0..if dice.chance(12) { dice.roll(2..=11) } else { 0 } {
         let element = dice.word("int32_t int32_t int32_t float");
-        *declarations += &format!("  {element} busy{busy} = ((volatile int8_t *)out)[{busy}];\n");
-        results.push((format!("busy{busy}"), element));
+        function.declarations += &format!("  {element} busy{busy} = ((volatile int8_t *)out)[{busy}];\n");
+        function.results.push((format!("busy{busy}"), element));
     }
-    let mut after = String::new();
-    if dice.chance(15) {
-        after = format!("out[15] = {};", dice.word("i (long)a (long)d n"));
-    }
-    let Control { head, foot, .. } = &control;
-    let mut nest = format!("{setup}\n  {head}\n    {body}\n  {foot}\n  {after}");
-    if rows > 1 {
-        let row =
-            |array: &Array| format!("{0} = {0}0 + row * count * {1}; ", array.name, array.stride * dice.roll(0..=1));
-        let starts: String = arrays.iter().map(row).collect();
-        let store = dice.maybe(40, "out[row + 11] += i;");
-        nest =
-            format!("for (long row = 0, count = n; row < (k & 3); row++) {{\n  {starts}n = count; {nest} {store} }}");
-        control.least = control.least.max(0);
-    }
+    let arrays = &function.values.arrays;
     let restrict = dice.maybe(15, "restrict ");
     let tables: String = arrays.iter().map(|array| format!("  __auto_type {0}0 = {0};\n", array.name)).collect();
     let mut parameters: Vec<String> =
@@ -238,10 +247,10 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
     let mut order = [0, 1, 2, 3, 4, 5];
     dice.shuffle(&mut order[..dice.pick(&[0, 5, 5, 6])]);
     let parameters = order.map(|argument| parameters[argument].clone()).join(", ") + ", float x";
-    let buffers = arrays.each_ref().map(|array| array.buffer(rows, control.spare));
+    let buffers = arrays.each_ref().map(|array| array.buffer(function.rows, function.spare));
     let uses_floats = arrays.iter().any(|array| is_float(array.element));
     let ((epilogue, returned, returns), name) = (function.epilogue(), Case::name(number));
-    let code = format!("{{\n{tables}{}  {index_type} i = 0;\n  {nest}\n{epilogue}}}\n", function.declarations);
+    let code = format!("{{\n{tables}{}  {count_type} count = n;\n  {nest}\n{epilogue}}}\n", function.declarations);
     let source = if dice.chance(12) {
         let arguments = order.map(|argument| ["d", "a", "b", "n", "k", "out"][argument]).join(", ");
         let (keep, give) = if returns == Returns::Nothing { ("", "") } else { ("__auto_type r = ", "return r;") };
@@ -256,5 +265,5 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
         format!("{returned} {name}({parameters}) {code}")
     };
     let slots = std::array::from_fn(|argument| order.iter().take_while(|&&placed| placed != argument).count());
-    Case { returns, least: control.least, uses_floats, slots, ..Case::new(number, source, buffers) }
+    Case { returns, least: function.least, uses_floats, slots, ..Case::new(number, source, buffers) }
 }

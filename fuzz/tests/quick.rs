@@ -1,0 +1,43 @@
+//! One seed of every family on every target.
+
+use std::path::Path;
+
+use clap::ValueEnum;
+use lathe_driver::Target;
+use lathe_fuzz::{Family, Hunt, mutate};
+
+const FINDINGS: &str = env!("CARGO_TARGET_TMPDIR");
+
+fn hunt(target: Target, passes: &str) {
+    let mut hunt = Hunt::new(target, Path::new(FINDINGS)).unwrap();
+    Family::value_variants().iter().for_each(|&family| hunt.run(family, 0, 60).unwrap());
+    let tally = hunt.tally;
+    assert!(tally.failures.is_empty(), "saved under {FINDINGS}:\n{}", tally.failures.join("\n"));
+    // A loop that is left alone tests nothing.
+    assert!(tally.rewritten * 8 > tally.loops && tally.agreed > 10 * tally.untested, "{tally}");
+    assert!(passes.split(' ').all(|pass| tally.by_pass.contains_key(pass)), "{tally}");
+}
+
+#[test]
+fn cortex_m55_loops_keep_their_behaviour() {
+    hunt(Target::CortexM55, "vectorize predicates fold-tail tail-predication hardware-loops while-loops write-back schedule");
+}
+
+#[test]
+fn riscv_loops_keep_their_behaviour() {
+    hunt(Target::Rv64gcv, "vectorize vsetvli");
+    hunt(Target::Rv32gcv, "vectorize vsetvli");
+}
+
+#[test]
+fn power_loops_keep_their_behaviour() {
+    hunt(Target::Power9, "vectorize hardware-loops");
+    hunt(Target::Ppc32, "hardware-loops");
+}
+
+#[test]
+fn damaged_assembly_causes_no_panic() {
+    for target in Target::ALL {
+        assert_eq!(mutate(target, &[], 0, 300, Path::new(FINDINGS)).unwrap(), [""; 0]);
+    }
+}
