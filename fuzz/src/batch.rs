@@ -102,7 +102,8 @@ impl<'m> Batch<'m> {
             // Only loops have remarks, so at the first level a function may change without one.
             let is_news = |remark: &&Remark| !remark.applied.is_empty() && !all_remarks.contains(*remark);
             let news: Vec<&Remark> = remarks.iter().filter(is_news).collect();
-            let runs_all = level == Level::O1 && !matches!(self.family, Family::Scalar | Family::Csmith);
+            let runs_all =
+                level == Level::O1 && matches!(self.family, Family::Intrinsics | Family::Predicates | Family::Vsetvli);
             cases.retain(|case| runs_all || news.iter().any(|remark| case.owns(&remark.function)));
             let conditions = Conditions { exact_floats: fast_math, ..self.conditions };
             let verdicts = self.machine.compare([&subject.original, &object], &cases, conditions);

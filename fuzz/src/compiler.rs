@@ -42,7 +42,13 @@ impl Compiler {
                 .with(dice.maybe(88, "-fno-vectorize -fno-slp-vectorize"))
                 .with(dice.maybe(70, "-fno-unroll-loops"))
         };
+        let extensions = match target {
+            Target::Rv64gcv => "-march=rv64gcv_zba_zbb",
+            Target::Rv32gcv => "-march=rv32gcv_zba_zbb",
+            _ => "",
+        };
         compiler
+            .with(dice.maybe(30, extensions))
             .with(dice.word("-O1 -O2 -O2 -O3 -Os"))
             .with(dice.maybe(30, "-fwrapv"))
             .with(dice.maybe(30, "-fno-strict-aliasing"))

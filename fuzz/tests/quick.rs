@@ -20,7 +20,10 @@ fn hunt(target: Target, passes: &str) {
 
 #[test]
 fn cortex_m55_loops_keep_their_behaviour() {
-    hunt(Target::CortexM55, "vectorize predicates fold-tail tail-predication hardware-loops while-loops write-back schedule");
+    hunt(
+        Target::CortexM55,
+        "vectorize predicates fold-tail tail-predication hardware-loops while-loops write-back schedule",
+    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The families of generated functions.
 
+mod arithmetic;
 mod counters;
 mod csmith;
 mod expression;
@@ -32,12 +33,15 @@ pub enum Family {
     Vsetvli,
     /// Whole programs from Csmith, one for each seed
     Csmith,
+    /// Assembly loops of random arithmetic
+    Arithmetic,
 }
 
 impl Family {
     pub(crate) fn suits(self, target: Target) -> bool {
         match self {
             Self::Scalar | Self::Counters | Self::Csmith => true,
+            Self::Arithmetic => target != Target::Ppc32,
             Self::Intrinsics | Self::Predicates => target == Target::CortexM55,
             Self::Vsetvli => matches!(target, Target::Rv64gcv | Target::Rv32gcv),
         }
@@ -55,6 +59,7 @@ impl Family {
             (Self::Intrinsics, _) => "#include <arm_mve.h>\n",
             (_, Target::CortexM55) => ".syntax unified\n.thumb\n",
             (_, Target::Power9) => ".abiversion 2\n",
+            (_, Target::Rv64gcv | Target::Rv32gcv) => ".option arch, +zba, +zbb\n",
             _ => "",
         }
     }
@@ -67,6 +72,7 @@ impl Family {
             Self::Counters => each(&|number| counters::generate(target, dice, number)),
             Self::Predicates => each(&|number| predicates::generate(dice, number)),
             Self::Vsetvli => each(&|number| vsetvli::generate(dice, number)),
+            Self::Arithmetic => each(&|number| arithmetic::generate(target, dice, number)),
             Self::Csmith => vec![csmith::generate(dice)?],
         })
     }

@@ -4,7 +4,7 @@ use lathe_driver::Target;
 
 use super::expression::{Array, Expressions, NARROW_INTEGERS, bytes_of, is_float};
 use crate::{
-    case::{Case, Returns},
+    case::{Buffer, Case, Returns},
     dice::Dice,
     machine::word_bytes,
 };
@@ -170,7 +170,7 @@ impl Function<'_> {
             let (walking, before) = self.walk(&body, spare == 0 && least == 0);
             (body, setup) = (walking, setup + &before);
         }
-        let after = dice.maybe(15, format!("out[15] += {};", dice.word("i (long)a (long)d n")));
+        let after = dice.maybe(15, format!("out[15] += {};", dice.word("i (long)a n")));
         let nest = format!("n = count; {index_type} i = 0; {setup}\n  {head}\n    {body}\n  {foot}\n  {after}");
         (self.least, self.spare) = (self.least.max(least), self.spare.max(spare));
         let starts = |row: &str| -> String {
@@ -248,9 +248,26 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
     dice.shuffle(&mut order[..dice.pick(&[0, 5, 5, 6])]);
     let parameters = order.map(|argument| parameters[argument].clone()).join(", ") + ", float x";
     let buffers = arrays.each_ref().map(|array| array.buffer(function.rows, function.spare));
+    // One array may be a copy on the stack, or in a global.
+    let (mut copy_in, mut copy_out) = (String::new(), String::new());
+    if dice.chance(15) {
+        let which = dice.pick(&[0, 2]);
+        let (Array { name, element, .. }, Buffer { align, per_count, extra, .. }) = (&arrays[which], buffers[which]);
+        let (storage, room) = (dice.maybe(30, "static"), (per_count * 40 + extra) / align + 1);
+        let each = format!("for (long j = 0; j < (MAX((long)count, 0) * {per_count} + {extra}) / {align}; j++)");
+        copy_in = format!(
+            "count = MIN(count, 40); {storage} {element} {local}[{room}]; {element} *home = {name}0; {name}0 = {local};
+  {each} {local}[j] = home[j];",
+            local = Case::name(number) + "copy"
+        );
+        copy_out = format!("{each} home[j] = {name}0[j];\n");
+    }
     let uses_floats = arrays.iter().any(|array| is_float(array.element));
     let ((epilogue, returned, returns), name) = (function.epilogue(), Case::name(number));
-    let code = format!("{{\n{tables}{}  {count_type} count = n;\n  {nest}\n{epilogue}}}\n", function.declarations);
+    let code = format!(
+        "{{\n{tables}{}  {count_type} count = n;\n  {copy_in}\n  {nest}\n{copy_out}{epilogue}}}\n",
+        function.declarations
+    );
     let source = if dice.chance(12) {
         let arguments = order.map(|argument| ["d", "a", "b", "n", "k", "out"][argument]).join(", ");
         let (keep, give) = if returns == Returns::Nothing { ("", "") } else { ("__auto_type r = ", "return r;") };

@@ -195,7 +195,9 @@ impl Study<'_, '_, '_> {
         leaves.extend(sides.iter().filter_map(|&side| graph.search(side, &varies)));
         let culprit = leaves.iter().copied().find(|&leaf| self.stride(id, leaf).is_none());
         match culprit.map(|leaf| &self.values.graph[leaf]) {
-            Some(&(Node::Phi(_, unit) | Node::Opaque(_, unit))) if self.env.convention.general.contains(unit) => {
+            Some(&(Node::Phi(_, unit) | Node::Opaque(_, unit)))
+                if self.env.convention.general.iter().any(|it| it == unit) =>
+            {
                 Reason::NoStep(self.env.describe(unit))
             }
             None if !leaves.is_empty() => Reason::NoStep("the value tested".into()),

@@ -134,7 +134,9 @@ impl Listing {
                     Role::LoopEnd { tail_predicated: true } => (state, Possible::OUTSIDE),
                     Role::ClearTail => (state, Possible { masked: false, unmasked: true, ..state }),
                     Role::LoopEnd { .. } => (state, state),
-                    _ if effects.flow == Flow::Call => (stopped, stopped),
+                    _ if effects.flow == Flow::Call && !saves_registers(program, self.code[index].0) => {
+                        (stopped, stopped)
+                    }
                     _ if effects.writes.contains(counter) => (stopped, if dedicated { started } else { stopped }),
                     _ => (state, state),
                 };
@@ -155,6 +157,15 @@ impl Listing {
             });
         }
     }
+}
+
+/// Whether a call is to one of POWER's routines for saving and restoring registers, which leave the counter alone.
+fn saves_registers(program: &Program, call: Instruction) -> bool {
+    let callee = call.symbolic().and_then(|operand| program.as_symbol(operand));
+    let starts = ["_savegpr", "_savefpr", "_savevr", "_restgpr", "_restfpr", "_restvr"];
+    callee.is_some_and(|(symbol, _)| {
+        starts.iter().any(|start| program.symbol(symbol).name().starts_with(start.as_bytes()))
+    })
 }
 
 /// A block's opener has no expression in it.
