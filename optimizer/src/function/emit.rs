@@ -12,6 +12,8 @@ use crate::env::Env;
 pub struct Emitted {
     pub statements: Vec<Statement>,
     pub branches: Vec<(usize, BlockId)>,
+    /// Where each block's statements start.
+    pub starts: Vec<(usize, BlockId)>,
 }
 
 /// Gives `None` if the target lacks an instruction that the layout needs.
@@ -31,11 +33,12 @@ pub fn emit(env: &Env, function: &mut Function) -> Option<Emitted> {
             new_labels[target.index()] = function[target].label_is_new;
         }
     }
-    let mut branches = Vec::new();
+    let (mut branches, mut starts) = (Vec::new(), Vec::new());
     for &id in &layout {
         let block = &function[id];
         writer.place = function.site_at(id.at(0)).map_or(writer.place, |site| site.place);
         writer.notes(function, block.lead);
+        starts.push((writer.statements.len(), id));
         block.label.filter(|_| new_labels[id.index()]).into_iter().for_each(|label| writer.push(Kind::Label(label)));
         let mut ops = block.ops.clone();
         if let Some(taken) = block.taken.filter(|&taken| taken != BlockId::TABLE) {
@@ -61,7 +64,7 @@ pub fn emit(env: &Env, function: &mut Function) -> Option<Emitted> {
         }
         writer.notes(function, block.tail);
     }
-    Some(Emitted { statements: writer.statements, branches })
+    Some(Emitted { statements: writer.statements, branches, starts })
 }
 
 /// Makes edges skip blocks that have become empty, and finds the blocks that control still reaches.

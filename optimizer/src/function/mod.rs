@@ -4,6 +4,7 @@
 //! a block's edge, so no pass can see debug information. IT and VPT instructions and local jumps are gone too:
 //! each instruction carries its guard, each block its successors, and [`emit`] writes them again.
 
+mod align;
 pub mod edit;
 pub mod emit;
 pub mod frame;

@@ -8,9 +8,10 @@ use lathe_isa::Role;
 use super::{
     BlockId, Function,
     edit::{Edits, Position},
+    align::align_loops,
     emit::emit,
 };
-use crate::env::Env;
+use crate::{Pass, env::Env};
 
 /// Each repair can put another branch out of reach, but seldom more than once.
 const ATTEMPTS: usize = 4;
@@ -41,7 +42,8 @@ pub fn lay_out(env: &Env, function: &mut Function, word_aligned: bool) -> Option
         let emitted = emit(env, function)?;
         let (size, mut faults) = measure(env, &emitted.statements, word_aligned);
         if faults.is_empty() {
-            return Some((emitted.statements, size));
+            let aligned = env.enabled(Pass::Schedule).then(|| align_loops(env, function, &emitted, word_aligned)).flatten();
+            return aligned.or(Some((emitted.statements, size)));
         }
         faults.sort_unstable();
         faults.dedup();

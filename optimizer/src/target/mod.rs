@@ -107,6 +107,11 @@ pub trait Backend: Sync {
         Units::NONE
     }
 
+    /// The four-byte encoding of a two-byte instruction, on a processor that runs vector loops faster from a word.
+    fn longer(&self, _: &Env, _: &Op) -> Option<Op> {
+        None
+    }
+
     /// Whether a scalar float access faults at a misaligned address.
     fn floats_must_be_aligned(&self) -> bool {
         false

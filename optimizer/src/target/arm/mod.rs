@@ -13,7 +13,7 @@ mod write_back;
 use alloc::{format, string::String, vec::Vec};
 
 use lathe_isa::{
-    Condition, Guard, Lanes, Operation, Unit, Units,
+    Condition, Guard, Lanes, Operation, Role, Unit, Units,
     arm::{
         feature,
         unit::{C, FLAGS, FLOAT_STICKY, LR, N, P0, Q, S0, TAIL_SIZE, V, Z, q},
@@ -143,6 +143,12 @@ impl Backend for Arm {
         ]
         .into_iter()
         .collect()
+    }
+
+    fn longer(&self, env: &Env, op: &Op) -> Option<Op> {
+        let text = env.text(op);
+        let (mnemonic, operands) = text.split_once(' ').filter(|_| op.instruction.symbolic().is_none() && op.role() == Role::Ordinary)?;
+        op!(env, "{}.w {operands}", mnemonic.trim_end_matches(".n")).filter(|longer| longer.effects == op.effects)
     }
 
     fn integer_sticky(&self) -> Units {
