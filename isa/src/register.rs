@@ -39,7 +39,7 @@ impl Units {
 
     /// Whether `unit` is a member.
     pub const fn contains(self, unit: Unit) -> bool {
-        self.0 >> unit.0 & 1 != 0
+        self.0.unbounded_shr(unit.0 as u32) & 1 != 0
     }
 
     /// Whether the sets share a member.

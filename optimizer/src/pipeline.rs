@@ -65,7 +65,9 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         let (env, region) = (self.env, &self.survey.regions[number]);
         let word_aligned = starts_on_word(env.program.borrow().statements(), region.statements.start);
         let (mut log, mut result) = (Log::default(), None);
-        for withheld in RETREATS {
+        env.features.set(region.features);
+        let is_wanted = env.options.remarks || self.callers.has_work(number);
+        for withheld in RETREATS.into_iter().filter(|_| is_wanted) {
             let mut session = self.begin(number, hints);
             session.log.withheld = withheld;
             match session.function.barrier.map(Reason::Barrier).or(hints.excluded.then_some(Reason::Excluded)) {

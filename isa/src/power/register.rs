@@ -57,7 +57,8 @@ pub const CONVENTION_64: Convention = Convention {
 
 /// System V. A bit of cr1 tells a variadic function whether it has float arguments.
 pub const CONVENTION_32: Convention = Convention {
-    arguments: run(3, 9).and(floats(1, 8)).and(vectors(2, 12)).and(run(CR0.0 + 1, 1)),
+    // A call through the PLT finds it by r30.
+    arguments: run(3, 9).and(run(30, 1)).and(floats(1, 8)).and(vectors(2, 12)).and(run(CR0.0 + 1, 1)),
     results: run(3, 8).and(floats(1, 8)).and(vectors(2, 1)),
     ..CONVENTION_64
 };

@@ -11,7 +11,7 @@ use lathe_isa::{Flow, Role, Unit, Units};
 use super::survey::Survey;
 use crate::{
     analysis::cfg::Cfg,
-    analysis::liveness::Liveness,
+    analysis::{liveness::Liveness, loops::Loops},
     env::Env,
     function::{BlockId, Contract, Function, Leave, Op, lift::lift},
 };
@@ -50,6 +50,8 @@ struct Summary {
     read_after: Units,
     /// That, and what a caller may hand on to unseen code.
     needed_after: Units,
+    /// It has vector code, or a loop without a call.
+    has_work: bool,
 }
 
 pub struct Callers(Vec<Summary>);
@@ -58,12 +60,17 @@ impl Callers {
     pub fn of(env: &Env, survey: &Survey, live_hints: &[Units]) -> Self {
         let mut summaries = vec![Summary::default(); survey.regions.len()];
         for (number, summary) in summaries.iter_mut().enumerate() {
-            summary.describe(env, survey, &lift(env, survey, number, false));
+            summary.describe(env, survey, &lift(env, survey, number, false), survey.regions[number].promising);
             summary.read_after = if survey.regions[number].unknown_caller { Units::ALL } else { live_hints[number] };
         }
         let mut callers = Self(summaries);
         callers.propagate(env);
         callers
+    }
+
+    /// Whether any pass could change a function.
+    pub fn has_work(&self, number: usize) -> bool {
+        self.0[number].has_work
     }
 
     fn propagate(&mut self, env: &Env) {
@@ -190,7 +197,7 @@ fn callee_of(env: &Env, op: &Op) -> Option<SymbolId> {
 }
 
 impl Summary {
-    fn describe(&mut self, env: &Env, survey: &Survey, function: &Function) {
+    fn describe(&mut self, env: &Env, survey: &Survey, function: &Function, is_promising: bool) {
         let mut fates = vec![Fate::default(); function.blocks.len()];
         let after = |fates: &[Fate], block: BlockId| {
             let leaving = match function[block].leave {
@@ -205,6 +212,12 @@ impl Summary {
             function[block].successors().fold(leaving, |fate, next| fate.join(fates[next.index()]))
         };
         let cfg = Cfg::of(function);
+        self.has_work = is_promising && {
+            let loops = Loops::of(function, &cfg);
+            let is_plain = |&block: &BlockId| !function[block].ops.iter().any(Op::is_call);
+            let has_vectors = function.ops().any(|op| op.is_vector() || op.role() == Role::Configure);
+            has_vectors || loops.ids().any(|id| loops.blocks(id).iter().all(is_plain))
+        };
         cfg.solve_backward(|block| {
             let fate = function[block].ops.iter().rev().fold(after(&fates, block), Fate::before);
             core::mem::replace(&mut fates[block.index()], fate) != fate

@@ -246,7 +246,13 @@ impl Lifter<'_, '_, '_> {
             Flow::Jump | Flow::Branch => match (target, target.and_then(|(symbol, _)| blocks.get(&symbol))) {
                 (Some((_, 0)), Some(&local)) if !function[local].has_data => {
                     function.targets.extend(operand.map(|operand| (operand, local)));
-                    if falls {
+                    // `bcl 20,31` jumps only to learn its own address.
+                    let links = function[id]
+                        .ops
+                        .last_mut()
+                        .filter(|op| !falls && !op.writes().is_empty())
+                        .map(|op| op.fixed = true);
+                    if falls || links.is_some() {
                         function[id].taken = Some(local);
                     } else {
                         (function[id].jump, function[id].next) = (function[id].ops.pop(), Some(local));

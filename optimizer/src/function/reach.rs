@@ -7,8 +7,8 @@ use lathe_isa::Role;
 
 use super::{
     BlockId, Function,
-    edit::{Edits, Position},
     align::align_loops,
+    edit::{Edits, Position},
     emit::emit,
 };
 use crate::{Pass, env::Env};
@@ -42,7 +42,8 @@ pub fn lay_out(env: &Env, function: &mut Function, word_aligned: bool) -> Option
         let emitted = emit(env, function)?;
         let (size, mut faults) = measure(env, &emitted.statements, word_aligned);
         if faults.is_empty() {
-            let aligned = env.enabled(Pass::Schedule).then(|| align_loops(env, function, &emitted, word_aligned)).flatten();
+            let aligned =
+                env.enabled(Pass::Schedule).then(|| align_loops(env, function, &emitted, word_aligned)).flatten();
             return aligned.or(Some((emitted.statements, size)));
         }
         faults.sort_unstable();

@@ -147,7 +147,8 @@ impl Backend for Arm {
 
     fn longer(&self, env: &Env, op: &Op) -> Option<Op> {
         let text = env.text(op);
-        let (mnemonic, operands) = text.split_once(' ').filter(|_| op.instruction.symbolic().is_none() && op.role() == Role::Ordinary)?;
+        let (mnemonic, operands) =
+            text.split_once(' ').filter(|_| op.instruction.symbolic().is_none() && op.role() == Role::Ordinary)?;
         op!(env, "{}.w {operands}", mnemonic.trim_end_matches(".n")).filter(|longer| longer.effects == op.effects)
     }
 
