@@ -74,7 +74,10 @@ impl<'b> Firmware<'b> {
 
     /// Links the parts, leaving out the sections that nothing uses.
     pub fn link(&self) -> Result<Image> {
-        let mut options = LinkOptions::default();
+        self.link_with(LinkOptions::default())
+    }
+
+    pub(crate) fn link_with(&self, mut options: LinkOptions) -> Result<Image> {
         options.target = Some(self.board.target);
         options.gc_sections = true;
         options.page_size = Some(1);

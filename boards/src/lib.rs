@@ -6,7 +6,10 @@
 //! runs an image under a debugger's control, which is how exits, faults and hangs are seen alike on an [`Emulator`]
 //! and through a probe.
 
+pub mod bench;
 mod board;
+pub mod call;
+pub mod export;
 mod firmware;
 mod image;
 mod machine;
@@ -16,6 +19,6 @@ mod run;
 pub use board::{Board, Console, Counter, Load, Memory, PowerOff, Probe, Qemu, Region, Variant};
 pub use firmware::{Diagnostics, Firmware, output_of};
 pub use image::{Image, Segment};
-pub use machine::{Family, Machine, Output, Register, Stop};
-pub use qemu::Emulator;
+pub use machine::{Family, Machine, Output, Platform, Register, Stop};
+pub use qemu::{Emulation, Emulator};
 pub use run::{Ending, run};

@@ -5,6 +5,8 @@ use std::{ops::Range, time::Duration};
 use anyhow::Result;
 use lathe_driver::Target;
 
+use crate::{Counter, Image};
+
 /// An instruction set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -88,4 +90,19 @@ pub trait Machine {
 
     /// Runs from the symbol value `from`, or from where it stopped, for at most `limit`.
     fn resume(&mut self, from: Option<u64>, limit: Duration, output: &mut dyn FnMut(Output)) -> Result<Stop>;
+}
+
+/// Somewhere to run firmware: an emulator, or a chip behind a probe.
+pub trait Platform {
+    /// What it is, for reports.
+    fn name(&self) -> String;
+
+    /// The counter that firmware should read there.
+    fn counter(&self) -> Counter;
+
+    /// How far that counter moves for each instruction, unless it counts cycles.
+    fn ticks_per_instruction(&self) -> Option<f64>;
+
+    /// Loads firmware, and holds the processor before its first instruction.
+    fn load(&mut self, image: &Image) -> Result<Box<dyn Machine + '_>>;
 }

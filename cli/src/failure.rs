@@ -1,6 +1,6 @@
 //! The ways in which a run fails, and their exit statuses.
 
-use std::{io, path::Path, process::ExitCode};
+use std::{error::Error, fmt, io, path::Path, process::ExitCode};
 
 /// Why a subcommand stopped.
 #[derive(Debug)]
@@ -11,7 +11,21 @@ pub enum Failure {
     Input(String),
     /// Bad input whose diagnostics are already printed: exit status 1.
     Reported,
+    /// The firmware that was run gave this status.
+    Firmware(u8),
 }
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Usage(message) | Self::Input(message) => out.write_str(message),
+            Self::Reported => out.write_str("the input has errors"),
+            Self::Firmware(status) => write!(out, "the firmware ended with status {status}"),
+        }
+    }
+}
+
+impl Error for Failure {}
 
 impl Failure {
     /// A failure to `action` ("read", "write") the file at `path`.
@@ -21,9 +35,13 @@ impl Failure {
 
     /// Prints the message and gives the exit status.
     pub fn report(self) -> ExitCode {
-        if let Self::Usage(message) | Self::Input(message) = &self {
-            eprintln!("lathe: error: {message}");
+        if !matches!(self, Self::Reported) {
+            eprintln!("lathe: error: {self}");
         }
-        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+        ExitCode::from(match self {
+            Self::Usage(_) => 2,
+            Self::Input(_) | Self::Reported => 1,
+            Self::Firmware(status) => status,
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! The `lathe` program: files, flags and rendering around `lathe-driver`.
 
 mod assemble;
+mod board;
 mod failure;
 mod ld;
 mod output;
@@ -20,6 +21,10 @@ const SUBCOMMANDS: &[(&str, &str, Subcommand)] = &[
     ("opt", "Rewrite assembly text", assemble::optimize),
     ("ld", "Link objects and archives into an executable", ld::run),
     ("shims", "Make DIR/as and DIR/ld, for `gcc -B DIR`", shims::run),
+    ("run", "Run firmware under QEMU or through a probe", board::run),
+    ("flash", "Write firmware to a board, or to a .bin, .hex or .srec file", board::flash),
+    ("verify", "Check on a board that a rewritten function does the same", board::verify),
+    ("bench", "Count a function's instructions or cycles, before and after", board::bench),
 ];
 
 fn main() -> ExitCode {

@@ -12,12 +12,45 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use lathe_driver::Target;
 
-use crate::{Board, Family, Image, Machine, Output, Register, Stop, Variant, run::number};
+use crate::{Board, Counter, Family, Image, Machine, Output, Platform, Qemu, Register, Stop, Variant, run::number};
 use process::Process;
 pub use remote::Remote;
 
 /// How long output may wait before it is passed on.
 const POLL: Duration = Duration::from_millis(20);
+
+/// One variant of a board's QEMU machine.
+pub struct Emulation<'b> {
+    board: &'b Board,
+    qemu: &'b Qemu,
+    variant: Variant,
+}
+
+impl<'b> Emulation<'b> {
+    /// Each variant of the board, the usual one first.
+    pub fn all(board: &'b Board) -> Result<Vec<Self>> {
+        let qemu = board.emulation()?;
+        Ok(qemu.every_variant().into_iter().map(|variant| Self { board, qemu, variant }).collect())
+    }
+}
+
+impl Platform for Emulation<'_> {
+    fn name(&self) -> String {
+        format!("{} under QEMU", format!("{} {}", self.board.name, self.variant.name).trim_end())
+    }
+
+    fn counter(&self) -> Counter {
+        self.qemu.counter
+    }
+
+    fn ticks_per_instruction(&self) -> Option<f64> {
+        Some(self.qemu.ticks_per_instruction)
+    }
+
+    fn load(&mut self, image: &Image) -> Result<Box<dyn Machine + '_>> {
+        Ok(Box::new(Emulator::start(self.board, &self.variant, Some(image))?))
+    }
+}
 
 /// A running QEMU, which ends when this is dropped.
 pub struct Emulator {

@@ -15,7 +15,7 @@ use lathe_driver::{Diagnostic, Includes, Level, Options, Translation};
 
 use crate::{failure::Failure, output};
 use flags::{Call, Request};
-use includes::SearchPath;
+pub use includes::SearchPath;
 
 /// A person reads the first few messages; a program may want them all.
 const MESSAGES_ON_A_TERMINAL: usize = 30;

@@ -1,0 +1,138 @@
+//! The real probe-rs path, through a probe that is backed by QEMU.
+
+mod debug_unit;
+mod probe;
+
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use lathe_boards::{
+    Board, Counter, Emulator, Ending, Firmware, Image, Output, Platform, Variant,
+    bench::{Benchmark, Unit},
+    call::{Call, Plan, Subject, Tolerance},
+    output_of,
+};
+use lathe_driver::{Level, NoIncludes};
+use lathe_probe::{Chip, choose};
+use probe_rs::{config::Registry, probe::Probe};
+
+/// Like flash, it can only clear bits when it programs.
+const ALGORITHM: &str = "b.w erase
+    1: subs r1, #1; ldrb r3, [r0, r1]; ldrb r12, [r2, r1]; and r3, r12; strb r3, [r0, r1]; bne 1b; movs r0, #0; bx lr
+    erase: mov r1, #0x400; mov r3, #0xff
+    2: subs r1, #1; strb r3, [r0, r1]; bne 2b; movs r0, #0; bx lr";
+
+fn board(counter: &str) -> Board {
+    let an547 = include_str!("../../../builtin/an547.toml");
+    Board::parse("an547.toml", &format!("{an547}[probe]\nchip = 'emulated-an547'\ncounter = '{counter}'")).unwrap()
+}
+
+fn firmware(board: &Board, body: &str) -> Image {
+    let mut firmware = Firmware::new(board, Counter::Systick).unwrap();
+    let source = format!(".syntax unified; .global main; .type main, %function; main: {body}");
+    firmware.assemble("main.s", &source, &board.options()).unwrap();
+    firmware.link().unwrap()
+}
+
+fn attach(board: &Board, image: Option<&Image>) -> Chip {
+    let algorithm = firmware(board, ALGORITHM);
+    let mut code = algorithm.flat().unwrap().split_off(algorithm.symbol("main").unwrap() as usize & !1);
+    code.resize(64, 0);
+    let mut registry = Registry::new();
+    let chip = include_str!("chip.yaml").replace("CODE", &BASE64_STANDARD.encode(code));
+    registry.add_target_family_from_yaml(&chip).unwrap();
+    let bytes = image.map_or(Vec::new(), |image| image.segments[0].bytes.clone());
+    let traps = bytes.chunks(2).zip((0..).step_by(2)).filter(|(it, _)| *it == [0xab, 0xbe]).map(|(_, at)| at);
+    let emulator = Emulator::start(board, &Variant::default(), None).unwrap();
+    let unit = debug_unit::DebugUnit::new(emulator, traps.collect()).unwrap();
+    let probe = Probe::from_specific_probe(Box::new(probe::EmulatedProbe(Arc::new(Mutex::new(unit)))));
+    Chip::attach(board, probe, &registry).unwrap()
+}
+
+/// The ending, the console's text and RTT's.
+fn run(body: &str, seconds: u64) -> (Ending, String, String) {
+    let board = board("systick");
+    let image = firmware(&board, body);
+    let mut chip = attach(&board, Some(&image));
+    let (mut console, mut rtt) = (String::new(), String::new());
+    let mut collect = |output: Output| match output {
+        Output::Rtt(bytes) => rtt += str::from_utf8(bytes).unwrap(),
+        Output::Console(bytes) | Output::Errors(bytes) => console += str::from_utf8(bytes).unwrap(),
+    };
+    let ending =
+        lathe_boards::run(&mut *chip.load(&image).unwrap(), &image, Duration::from_secs(seconds), &mut collect);
+    (ending.unwrap(), console, rtt)
+}
+
+#[test]
+fn firmware_is_flashed_and_gives_its_log_and_status() {
+    let body = r#"push {r4, lr}; movs r0, #'h'; bl lathe_putchar; movs r0, #'i'; bl lathe_putchar
+        ldr r1, =written; movs r0, #5; str r0, [r1]; movs r0, #7; pop {r4, pc}
+        .data; .balign 4
+        _SEGGER_RTT: .ascii "SEGGER RTT"; .space 6; .word 1, 0, 0, text, 16
+        written: .word 0, 0, 0
+        text: .ascii "hello, and more.""#;
+    assert_eq!(run(body, 60), (Ending::Exit(7), "hi".into(), "hello".into()));
+}
+
+#[test]
+fn faults_and_hangs_name_their_place() {
+    assert_eq!(run("nop; udf 0", 60).0, Ending::Fault("undefined instruction at main+0x2".into()));
+    assert_eq!(run("b .", 2).0, Ending::Hang("main+0x0".into()));
+}
+
+fn bench(counter: &str) -> anyhow::Result<Benchmark> {
+    let board = board(counter);
+    let builds = [Level::O0, Level::O1].map(|level| {
+        let mut options = board.options();
+        options.level = level;
+        let source = include_bytes!("../../../../firmware/dsp/cortex-m55/hand.s");
+        let object = output_of(lathe_driver::assemble("hand.s", source, &options, &mut NoIncludes)).unwrap();
+        Subject { name: format!("{level:?}"), objects: vec![("hand.o".into(), object)] }
+    });
+    let call = Call::parse("sum_u8_hand(in u8[n], n) -> u32", board.target)?;
+    let plan = Plan::plain(&board, &call, &["n=160".parse()?])?;
+    Benchmark::measure(&plan, &builds, Tolerance::Exact, &mut attach(&board, None))
+}
+
+#[test]
+fn bench_counts_cycles_less_the_overhead() {
+    let benchmark = bench("systick").unwrap();
+    assert_eq!(benchmark.unit, Unit::Cycles);
+    // Ten trips of six instructions and four more, at 4.096 ticks each.
+    assert!(benchmark.builds[0].counts[0].abs_diff(262) <= 1, "{benchmark:?}");
+    assert!(benchmark.builds[1].counts[0] < 200, "{benchmark:?}");
+}
+
+#[test]
+fn a_counter_that_stands_still_is_an_error() {
+    assert!(bench("dwt").unwrap_err().to_string().starts_with("the dwt counter stands still"));
+}
+
+#[test]
+fn firmware_for_another_chip_is_refused() {
+    let image = firmware(&Board::find("ra8").unwrap(), "bx lr");
+    let error = attach(&board("systick"), None).flash(&image).unwrap_err();
+    assert_eq!(error.to_string(), "the firmware does not fit the emulated-an547; link it for this board");
+}
+
+#[test]
+fn real_boards_lie_within_their_chips_memory() {
+    let registry = Registry::from_builtin_families();
+    for board in ["stm32n6", "ra8"].map(|name| Board::find(name).unwrap()) {
+        let chip = registry.get_target_by_name(&board.probe.unwrap().chip).unwrap();
+        for region in [board.memory.code.range(), board.memory.data.range()] {
+            assert!(chip.memory_map.iter().any(|it| it.contains(region.start) && it.contains(region.end - 1)));
+        }
+    }
+}
+
+#[test]
+fn exactly_one_probe_must_match() {
+    assert_eq!(choose(&["a".into()], None).unwrap(), 0);
+    assert!(choose(&[], None).unwrap_err().to_string().starts_with("no debug probe was found; check its cable"));
+    assert!(choose(&["a".into(), "b".into()], None).unwrap_err().to_string().ends_with("choose one:\n  a\n  b"));
+}

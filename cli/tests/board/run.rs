@@ -1,0 +1,72 @@
+use lathe_boards::{Board, Firmware};
+
+use crate::Scratch;
+
+fn firmware(board: &str, body: &str) -> Scratch {
+    let (scratch, board) = (Scratch::new(), Board::find(board).unwrap());
+    let counter = board.qemu.as_ref().map_or(lathe_boards::Counter::Dwt, |qemu| qemu.counter);
+    let (mut firmware, mut options) = (Firmware::new(&board, counter).unwrap(), board.options());
+    options.describe_source = true;
+    firmware.assemble("main.s", &format!(".global main; .type main, %function\nmain: {body}\n"), &options).unwrap();
+    scratch.write("main.elf", firmware.link().unwrap().elf);
+    scratch
+}
+
+#[test]
+fn statuses_faults_and_hangs_show_on_every_board() {
+    for (board, exit, hang) in [
+        ("an547", "mov r0, #42; bx lr", "b ."),
+        ("virt-rv64", "li a0, 42; ret", "j ."),
+        ("virt-rv32", "li a0, 42; ret", "j ."),
+        ("pseries", "li 3, 42; blr", "b ."),
+        ("ppce500", "li 3, 42; blr", "b ."),
+    ] {
+        let run = format!("lathe run --board {board} main.elf");
+        firmware(board, exit).expect(&run, 42, &["status 42"]);
+        let illegal = if board == "an547" {
+            "udf #0"
+        } else if hang == "j ." {
+            "unimp"
+        } else {
+            "trap"
+        };
+        firmware(board, &format!("nop\n{illegal}")).expect(&run, 1, &["faulted", " at main+0x", "main.s:3)"]);
+        firmware(board, hang).expect(&format!("{run} --timeout 1"), 1, &["still running at main+0x0", "--timeout"]);
+    }
+}
+
+#[test]
+fn a_users_board_file_works_as_it_is_saved() {
+    let (scratch, an547) = (firmware("an547", "mov r0, #0; bx lr"), include_str!("../../../boards/builtin/an547.toml"));
+    let run = |text: String, status, message| {
+        scratch.write("my board.toml", text);
+        scratch.expect("lathe run --board 'my board.toml' main.elf", status, &[message]);
+    };
+    run(format!("\u{feff}{}", an547.replace('\n', "\r\n")), 0, "");
+    run(
+        an547.replace("format = 1", "format = 2\nnew = 1"),
+        1,
+        "my board.toml:2:10: error: this Lathe reads board format 1",
+    );
+    run(an547.replace("console", "konsole"), 1, "my board.toml:4:1: error: unknown field `konsole`");
+    run(an547.replace("0x2000_0000", "0x100"), 1, "my board.toml:6:1: error: `code` and `data` overlap");
+    run(an547.replace("qemu-system-arm", "qemu-absent"), 1, "qemu-absent is not on the PATH; install QEMU");
+    run(an547.replace("mps3-an547", "absent"), 1, "unsupported machine type");
+    let probe = "[probe]\nchip = 'STM32N699'\ncounter = 'dwt'";
+    run(format!("{}{probe}", an547.split("[qemu]").next().unwrap()), 1, "Some that it knows: STM32N6");
+    scratch.expect("lathe run --board pseries main.elf", 1, &["is for cortex-m55, but board pseries is a power9"]);
+    scratch.expect("lathe run --board an547 'my board.toml'", 1, &["not an ELF file"]);
+}
+
+#[test]
+fn files_for_other_programmers_hold_what_objcopy_finds() {
+    let scratch = firmware("ppce500", "lis 3, x@ha; blr; .space 70001, 7; .data; x: .long 0x1234");
+    scratch.expect("lathe flash --board ppce500 main.elf", 1, &["probe-rs does not support POWER"]);
+    let objcopy = "powerpc-linux-gnu-objcopy -O binary --gap-fill 0xff";
+    scratch.expect(&format!("{objcopy} main.elf wanted"), 0, &[]);
+    for (extension, format) in [("bin", "binary"), ("hex", "ihex"), ("srec", "srec")] {
+        scratch.expect(&format!("lathe flash main.elf -o main.{extension}"), 0, &[]);
+        scratch.expect(&format!("{objcopy} -I {format} main.{extension} found"), 0, &[]);
+        assert!(scratch.read("found") == scratch.read("wanted"), "{extension}");
+    }
+}

@@ -1,0 +1,114 @@
+use crate::{BOARDS, EXAMPLE, Scratch};
+
+const ADD: &str = "--call 'add_i32_hand(out i32[n], in i32[n], in i32[n], n)'";
+
+#[test]
+fn rewritten_kernels_agree_on_every_board() {
+    for (board, target) in BOARDS {
+        let verify = format!("lathe verify --board {board} '{EXAMPLE}/{target}/scalar.s' --size n=0,1,9,67 --call");
+        Scratch::new().expect(&format!("{verify} 'add_i32(out i32[n], in i32[n], in i32[n], n)'"), 0, &["in 56 calls"]);
+        Scratch::new().expect(&format!("{verify} 'axpy_f32(inout f32[n], in f32[n], f32, n)'"), 0, &["agrees"]);
+    }
+}
+
+/// Plants `new` in place of `old` in a target's hand-written kernels.
+fn planted(board: &str, target: &str, old: &str, new: &str, parts: &[&str]) {
+    let (scratch, good) = (Scratch::new(), std::fs::read_to_string(format!("{EXAMPLE}/{target}/hand.s")).unwrap());
+    scratch.write("good.s", &good);
+    scratch.write("bad.s", good.replacen(old, new, 1));
+    let command = format!("lathe verify --board {board} bad.s --against good.s --size n=0..9 --no-overlap {ADD}");
+    scratch.expect(&command, 1, parts);
+}
+
+#[test]
+fn a_wrong_tail_is_caught() {
+    planted(
+        "an547",
+        "cortex-m55",
+        "subs r3, #4",
+        "subs r3, #5",
+        &["bad.s at -O0 left", "element 4 of argument 1", "n = 5"],
+    );
+    for board in ["virt-rv64", "virt-rv32"] {
+        planted(board, "rv64gcv", "bnez a3, 1b", "bnez a3, 1b; sw zero, -4(a0)", &["element 0 of argument 1", "n = 1"]);
+    }
+    for board in ["pseries", "ppce500"] {
+        planted(board, "ppc32", "cmpwi r6, 0\n\tbne", "cmpwi r6, 1\n\tbgt", &["element 1 of argument 1", "n = 2"]);
+    }
+}
+
+#[test]
+fn an_over_read_is_caught() {
+    let parts = ["bad.s at -O0 touched memory after argument 2, near add_i32_hand+", "bad.s:", "n = 1"];
+    planted("an547", "cortex-m55", "vpstttt\n\tvldrwt.u32 q0, [r1], #16", "vldrw.u32 q0, [r1], #16; vpsttt", &parts);
+    for board in ["virt-rv64", "virt-rv32"] {
+        planted(board, "rv64gcv", "with 32, m4, a3, vle32.v v8", "with 32, m4, zero, vle32.v v8", &parts);
+    }
+    for board in ["pseries", "ppce500"] {
+        planted(board, "ppc32", "lwzu r7, 4(r4)", "lwzu r7, 4(r4); lbz r9, 4(r4)", &parts);
+    }
+}
+
+#[test]
+fn a_clobbered_register_is_caught() {
+    for (board, target, instruction, register) in [
+        ("an547", "cortex-m55", "movs r7, #0", "r7"),
+        ("an547", "cortex-m55", "vmov.i32 q4, #0", "d8"),
+        ("virt-rv64", "rv64gcv", "li s11, 0", "s11"),
+        ("virt-rv32", "rv64gcv", "fmv.d fs1, fs0", "fs1"),
+        ("pseries", "ppc32", "vspltisb v31, 0", "v31"),
+        ("ppce500", "ppc32", "crnot 8, 8", "cr2"),
+    ] {
+        let message = format!("changed {register}, which it must preserve");
+        planted(board, target, "add_i32_hand:", &format!("add_i32_hand: {instruction}"), &[&message, "n = 0"]);
+    }
+}
+
+/// GCC is the judge of each calling convention: the function traps unless every argument has arrived.
+#[test]
+fn arguments_and_results_travel_as_gcc_expects() {
+    let compilers = [
+        "arm-none-eabi-gcc -mcpu=cortex-m55 -mfloat-abi=hard",
+        "riscv64-unknown-elf-gcc -march=rv64gc -mabi=lp64d -mcmodel=medany",
+        "riscv64-unknown-elf-gcc -march=rv32gc -mabi=ilp32d",
+        "powerpc64le-linux-gnu-gcc -mcpu=power9",
+        "powerpc-linux-gnu-gcc -mcpu=e500mc",
+    ];
+    let scratch = Scratch::new();
+    scratch.write(
+        "f.c",
+        "struct S { unsigned short taps; float *state; double gain; };
+        long long f(signed char a, float x, long long b, double y, float z, struct S *s, unsigned c, int d, int e,
+                    long long g, short h, long long i) {
+            if (a != -3 || x != 0.5f || b != -5000000000 || y != -2 || z != 8 || s->taps != 3 || s->gain != 0.25
+                || c != 0xfffffff0 || d != 1 || e != 2 || g != 0x123456789 || h != -7 || i != 9) __builtin_trap();
+            s->state[2] = x;
+            return g + K;
+        }
+        float r(void) { return 1.5f + K; }",
+    );
+    let call = "f(i8 = -3, f32 = 0.5, i64 = -5000000000, f64 = -2, f32 = 8, {u16 = 3, inout f32[3], f64 = 0.25}, \
+                u32 = 0xfffffff0, 1, 2, i64 = 0x123456789, i16 = -7, i64 = 9) -> i64";
+    for ((board, _), compiler) in BOARDS.into_iter().zip(compilers) {
+        (0..2).for_each(|k| _ = scratch.expect(&format!("{compiler} -O2 -fno-pic -S f.c -DK={k} -o {k}.s"), 0, &[]));
+        let verify = format!("lathe verify --board {board} 1.s --against 0.s --call");
+        scratch.expect(&format!("{verify} '{call}'"), 1, &["returned 4886718346, not 4886718345"]);
+        scratch.expect(&format!("{verify} 'r() -> f32'"), 1, &["returned 2.5, not 1.5"]);
+        scratch.expect(&format!("{verify} 'r() -> f32' --tolerance 0.5"), 0, &["agrees"]);
+    }
+}
+
+#[test]
+fn wrong_calls_are_explained() {
+    let (scratch, verify) =
+        (Scratch::new(), format!("lathe verify --board an547 '{EXAMPLE}/cortex-m55/hand.s' --call"));
+    scratch.expect(&format!("{verify} 'f(in q15[n])'"), 2, &["column 6 of the call: expected a type"]);
+    scratch.expect(&format!("{verify} 'f(n)'"), 1, &["must name a global function", "has no `f`"]);
+    scratch.expect(&format!("{verify} 'f(in u8[n])' --size n=4000000000"), 1, &["an547 has room for"]);
+    scratch.expect(&format!("{verify} 'f(a, b, c, d, e, g)'"), 1, &["more than 50000 calls"]);
+    scratch.expect(
+        &format!("{verify} 'sum_u8_hand(in u8[n-1], n)'"),
+        1,
+        &["at -O0 touched memory after", "description"],
+    );
+}
