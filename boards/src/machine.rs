@@ -52,7 +52,7 @@ pub enum Register {
 pub enum Stop {
     /// It reached a breakpoint.
     Breakpoint,
-    /// It touched the guarded range that starts at this address.
+    /// It read from the guarded range that holds this address.
     Guard(u64),
     /// The firmware ended with this status.
     Exit(i32),
@@ -85,7 +85,7 @@ pub trait Machine {
     /// Sets a breakpoint for good.
     fn break_at(&mut self, address: u64) -> Result<()>;
 
-    /// From now on stops at any access to these ranges, if the machine is able to.
+    /// From now on stops at a load from these ranges, if the machine is able to.
     fn guard(&mut self, ranges: &[Range<u64>]) -> Result<()>;
 
     /// Runs from the symbol value `from`, or from where it stopped, for at most `limit`.

@@ -82,3 +82,10 @@ pub fn write(board: &Board, level: Level) -> Result<PathBuf> {
 pub fn build_all_levels(board: &Board) -> Result<()> {
     LEVELS.into_iter().try_for_each(|level| write(board, level).map(|path| println!("{}", path.display())))
 }
+
+/// Goes through `lathe run`, because the firmware prints by semihosting and so needs the probe to stay.
+pub fn flash(board: &str, probe: Option<&str>) -> Result<()> {
+    let firmware = write(&Board::find(board)?, Level::O2)?;
+    let mut run = shell::command("cargo run --quiet --package lathe -- run --board");
+    shell::run(run.arg(board).args(probe.map(|probe| format!("--probe={probe}"))).arg(firmware))
+}

@@ -1,8 +1,10 @@
 //! The project's chores: `cargo xtask --help` lists them.
 
 mod bare_metal;
+mod bench;
 mod example;
 mod regression;
+mod rust_firmware;
 mod setup;
 mod shell;
 mod test;
@@ -20,6 +22,25 @@ enum Task {
     BuildFirmware(Boards),
     /// Run the example firmware under QEMU at -O0, -O1 and -O2, and compare
     Qemu(Boards),
+    /// Count the example kernels' instructions beside GCC's and Clang's, into target/bench
+    Bench {
+        #[command(flatten)]
+        boards: Boards,
+        /// Only the kernels with this in their name
+        #[arg(long, default_value = "")]
+        only: String,
+    },
+    /// Write the example firmware, at -O2, to a board through a probe, and run it
+    Flash {
+        /// stm32n6, ra8, or a board file
+        #[arg(long)]
+        board: String,
+        /// Use the probe VID:PID[:SERIAL]
+        #[arg(long)]
+        probe: Option<String>,
+    },
+    /// Build the Rust firmware, and run it under QEMU
+    RustFirmware,
     /// Check formatting, lints and the no_std build, and run all tests
     Test,
     /// Hunt miscompiles with generated loops
@@ -66,6 +87,9 @@ fn run(task: Task) -> Result<()> {
     match task {
         Task::BuildFirmware(boards) => boards.chosen(|_| true)?.iter().try_for_each(example::build_all_levels),
         Task::Qemu(boards) => regression::run(&boards.emulated()?),
+        Task::Bench { boards, only } => bench::run(&boards.emulated()?, &only),
+        Task::Flash { board, probe } => example::flash(&board, probe.as_deref()),
+        Task::RustFirmware => rust_firmware::run(&bare_metal::Core::find()?),
         Task::Test => test::run(),
         Task::Fuzz { flags } => shell::run(shell::command("cargo run --quiet --package lathe-fuzz --").args(flags)),
         Task::Regenerate => example::regenerate(),

@@ -151,7 +151,6 @@ impl<'h> Harness<'h> {
             self.machine.read(address, old.contents.len()).map(|contents| Bytes { contents, ..*old })
         };
         let (left, arena) = (read(addresses.frame, &frame)?, read(addresses.arena, &layout.arena)?);
-        // A probe cannot watch the guards, but a store shows.
         let is_changed = |offsets: &std::ops::Range<usize>| {
             arena.contents[offsets.clone()] != layout.arena.contents[offsets.clone()]
         };
@@ -170,10 +169,11 @@ impl<'h> Harness<'h> {
         let stop = self.machine.resume(from, TIME_LIMIT, &mut |_| {})?;
         if matches!(stop, Stop::Breakpoint | Stop::Guard(_)) {
             let here = self.machine.register(Register::ProgramCounter)?;
-            if let (Stop::Guard(start), Some(layout)) = (stop, layout) {
-                let guard = layout.guards.iter().find(|guard| layout.address + guard.offsets.start as u64 == start);
+            if let (Stop::Guard(address), Some(layout)) = (stop, layout) {
+                let guard =
+                    layout.guards.iter().find(|guard| guard.offsets.contains(&((address - layout.address) as usize)));
                 let place = &guard.context("the machine stopped at an unknown guard")?.place;
-                return Ok(Some(format!("touched memory {place}, near {}", self.image.describe(here))));
+                return Ok(Some(format!("read memory {place}, near {}", self.image.describe(here))));
             } else if here == self.addresses.idle {
                 return Ok(None);
             }

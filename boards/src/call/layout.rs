@@ -173,7 +173,7 @@ impl<'b> Builder<'b> {
                 }
                 _ => {
                     self.layout.arrays[index].offset =
-                        self.allocate(&name, (index + 1) * self.case.skew * step, own_size)
+                        self.allocate(&name, (2 * index + 1) * self.case.skew * step, own_size)
                 }
             }
         }

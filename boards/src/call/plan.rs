@@ -52,7 +52,7 @@ impl FromStr for Sizes {
 #[derive(Clone, Debug, Default)]
 pub struct Case {
     pub sizes: Vec<u32>,
-    /// The buffer numbered `i` starts `(i + 1) * skew` elements past a boundary.
+    /// The buffer numbered `i` starts `(2 * i + 1) * skew` elements past a boundary.
     pub skew: usize,
     /// Whether much of the data is at the limits of its type.
     pub is_extreme: bool,
@@ -86,7 +86,7 @@ impl<'p> Plan<'p> {
     pub fn edges(board: &'p Board, call: &'p Call, sizes: &[Sizes], misaligns: bool, overlaps: bool) -> Result<Self> {
         let mut shapes = vec![Case::default(), Case { is_extreme: true, ..Case::default() }];
         if misaligns {
-            shapes.extend([1, 3].map(|skew| Case { skew, ..Case::default() }));
+            shapes.extend([1, 2].map(|skew| Case { skew, ..Case::default() }));
         }
         let buffers = layout::buffers(&call.arguments);
         for (output, &(role, element)) in buffers.iter().enumerate().filter(|_| overlaps) {

@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use lathe_driver::Target;
 
 use crate::{Board, Counter, Family, Image, Machine, Output, Platform, Qemu, Register, Stop, Variant, run::number};
@@ -83,9 +83,7 @@ impl Emulator {
             return Ok(Stop::Exit(0));
         }
         let Some((_, rest)) = reply.split_once("watch:") else { return Ok(Stop::Breakpoint) };
-        let address = u64::from_str_radix(rest.trim_end_matches(';'), 16)?;
-        let guard = self.guards.iter().find(|guard| guard.contains(&address));
-        Ok(Stop::Guard(guard.context("QEMU stopped at an access that nothing guards")?.start))
+        Ok(Stop::Guard(u64::from_str_radix(rest.trim_end_matches(';'), 16)?))
     }
 }
 
@@ -112,11 +110,15 @@ impl Machine for Emulator {
         self.remote.order(&format!("Z0,{address:x},2"))
     }
 
+    /// QEMU 7.2 makes a misaligned load of the two aligned words around it, so only whole words are watched.
+    /// A misaligned store sets off any watchpoint on its page, so stores are not watched at all.
     fn guard(&mut self, ranges: &[Range<u64>]) -> Result<()> {
-        let old = mem::replace(&mut self.guards, ranges.into());
-        for (verb, ranges, others) in [('z', &old[..], ranges), ('Z', ranges, &old[..])] {
+        let word = if self.target == Target::CortexM55 { 4 } else { 8 };
+        let new = ranges.iter().map(|range| range.start.next_multiple_of(word)..range.end / word * word).collect();
+        let old = mem::replace(&mut self.guards, new);
+        for (verb, ranges, others) in [('z', &old, &self.guards), ('Z', &self.guards, &old)] {
             for Range { start, end } in ranges.iter().filter(|range| !others.contains(range)) {
-                self.remote.order(&format!("{verb}4,{start:x},{:x}", end - start))?;
+                self.remote.order(&format!("{verb}3,{start:x},{:x}", end - start))?;
             }
         }
         Ok(())

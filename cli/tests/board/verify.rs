@@ -39,7 +39,7 @@ fn a_wrong_tail_is_caught() {
 
 #[test]
 fn an_over_read_is_caught() {
-    let parts = ["bad.s at -O0 touched memory after argument 2, near add_i32_hand+", "bad.s:", "n = 1"];
+    let parts = ["bad.s at -O0 read memory after argument 2, near add_i32_hand+", "bad.s:", "n = 1"];
     planted("an547", "cortex-m55", "vpstttt\n\tvldrwt.u32 q0, [r1], #16", "vldrw.u32 q0, [r1], #16; vpsttt", &parts);
     for board in ["virt-rv64", "virt-rv32"] {
         planted(board, "rv64gcv", "with 32, m4, a3, vle32.v v8", "with 32, m4, zero, vle32.v v8", &parts);
@@ -47,6 +47,17 @@ fn an_over_read_is_caught() {
     for board in ["pseries", "ppce500"] {
         planted(board, "ppc32", "lwzu r7, 4(r4)", "lwzu r7, 4(r4); lbz r9, 4(r4)", &parts);
     }
+}
+
+#[test]
+fn a_stray_store_is_caught() {
+    planted(
+        "an547",
+        "cortex-m55",
+        "cmp r3, #0",
+        "str r3, [r0, #-4]; cmp r3, #0",
+        &["wrote to memory before argument 1"],
+    );
 }
 
 #[test]
@@ -106,9 +117,5 @@ fn wrong_calls_are_explained() {
     scratch.expect(&format!("{verify} 'f(n)'"), 1, &["must name a global function", "has no `f`"]);
     scratch.expect(&format!("{verify} 'f(in u8[n])' --size n=4000000000"), 1, &["an547 has room for"]);
     scratch.expect(&format!("{verify} 'f(a, b, c, d, e, g)'"), 1, &["more than 50000 calls"]);
-    scratch.expect(
-        &format!("{verify} 'sum_u8_hand(in u8[n-1], n)'"),
-        1,
-        &["at -O0 touched memory after", "description"],
-    );
+    scratch.expect(&format!("{verify} 'sum_u8_hand(in u8[n-1], n)'"), 1, &["at -O0 read memory after", "description"]);
 }

@@ -5,6 +5,7 @@
 
 use core::array;
 
+use cortex_m as _;
 use defmt_semihosting as _;
 
 unsafe extern "C" {
