@@ -129,7 +129,8 @@ impl Pair {
         };
         let libraries = self.link.iter().map(library).collect::<Result<Vec<_>>>()?;
         let subject = |path: &Path, source: &[u8], options: &Options| -> Result<Subject> {
-            let name = format!("{} at -{:?}", path.display(), options.level);
+            let short = path.file_name().filter(|_| self.against.is_none()).map_or(path, Path::new);
+            let name = format!("{} at -{:?}", short.display(), options.level);
             Ok(Subject { name, objects: [&[self.object(path, source, options)?], &libraries[..]].concat() })
         };
         let original = match &self.against {
