@@ -2,6 +2,7 @@
 
 mod bare_metal;
 mod bench;
+mod dsp;
 mod example;
 mod regression;
 mod rust_firmware;
@@ -41,6 +42,8 @@ enum Task {
     },
     /// Build the Rust firmware, and run it under QEMU
     RustFirmware,
+    /// Check and measure CMSIS-DSP through Lathe, beside GCC and Clang
+    BenchDsp(dsp::Flags),
     /// Check formatting, lints and the no_std build, and run all tests
     Test,
     /// Hunt miscompiles with generated loops
@@ -90,6 +93,7 @@ fn run(task: Task) -> Result<()> {
         Task::Bench { boards, only } => bench::run(&boards.emulated()?, &only),
         Task::Flash { board, probe } => example::flash(&board, probe.as_deref()),
         Task::RustFirmware => rust_firmware::run(&bare_metal::Core::find()?),
+        Task::BenchDsp(flags) => dsp::run(&flags),
         Task::Test => test::run(),
         Task::Fuzz { flags } => shell::run(shell::command("cargo run --quiet --package lathe-fuzz --").args(flags)),
         Task::Regenerate => example::regenerate(),

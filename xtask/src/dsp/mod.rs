@@ -1,0 +1,85 @@
+//! The CMSIS-DSP suite: Arm's library through Lathe, checked against its unoptimized build and then measured.
+
+mod build;
+mod cycles;
+mod library;
+mod report;
+mod run;
+
+use std::{path::PathBuf, slice};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use lathe_boards::Board;
+use lathe_driver::Level;
+
+use self::{
+    build::Builder,
+    library::{Compiler, Library},
+    report::{Measured, Unit},
+};
+use crate::{regression, setup};
+
+#[derive(Args, Default)]
+pub struct Flags {
+    /// An unpacked copy of the cmsisdsp source package; without it, pip fetches one
+    #[arg(long, value_name = "DIRECTORY")]
+    library: Option<PathBuf>,
+    /// Turn off a pass of the optimizer
+    #[arg(long, value_name = "PASS")]
+    disable: Vec<String>,
+    /// Also model cycles, by giving llvm-mca the instructions that each call executes
+    #[arg(long)]
+    cycles: bool,
+    /// Also compile the rest of the library, and name the tail-predicated functions that the suite does not call
+    #[arg(long)]
+    coverage: bool,
+}
+
+pub fn run(flags: &Flags) -> Result<()> {
+    let board = Board::find("an547")?;
+    regression::require_emulators(slice::from_ref(&board))?;
+    setup::require(&["arm-none-eabi-gcc", "clang-22", "llvm-mc-22"])?;
+    let library = Library::open(flags.library.as_deref())?;
+    let builder = Builder::new(&board, &library, &flags.disable)?;
+    let measure = |compiler: Compiler, level: Level| -> Result<Measured> {
+        let name = format!("{}{}", compiler.name(), if level == Level::O0 { "" } else { "+lathe" });
+        eprintln!("Building and running {name}");
+        let build = builder.build(compiler, level).context(name.clone())?;
+        let calls = run::calls(&board, &build.image).context(name.clone())?;
+        let cycles = flags.cycles.then(|| cycles::model(&board, &build)).transpose().context(name.clone())?;
+        let (instructions, cycles) = (run::instructions(&calls), cycles.unwrap_or_default());
+        Ok(Measured { name, calls, instructions, cycles, code_bytes: build.code_bytes })
+    };
+    let checked = |compiler: Compiler| -> Result<[Measured; 2]> {
+        let (input, optimized) = (measure(compiler, Level::O0)?, measure(compiler, Level::O1)?);
+        let wrong = report::wrong_results(&optimized, &input);
+        ensure!(wrong.is_empty(), "-O1 gave other results than -O0:\n{}", wrong.join("\n"));
+        eprintln!("{}: all {} functions gave the same results as at -O0", optimized.name, input.calls.len());
+        Ok([input, optimized])
+    };
+    let [gcc, gcc_lathe] = checked(Compiler::Gcc)?;
+    let [clang, clang_lathe] = checked(Compiler::Clang)?;
+    let no_vectorizers = measure(Compiler::ClangWithoutVectorizers, Level::O0)?;
+
+    let ratios = [
+        (&gcc, &no_vectorizers),
+        (&gcc_lathe, &no_vectorizers),
+        (&gcc_lathe, &clang),
+        (&gcc_lathe, &gcc),
+        (&clang_lathe, &clang),
+    ];
+    for unit in [Unit::Instructions].into_iter().chain(flags.cycles.then_some(Unit::ModelledCycles)) {
+        unit.print_table(&[&gcc, &gcc_lathe, &no_vectorizers, &clang, &clang_lathe]);
+        unit.print_means(&ratios);
+        unit.print_slower(&gcc_lathe, &gcc);
+        unit.print_slower(&clang_lathe, &clang);
+    }
+    if flags.coverage {
+        for compiler in [Compiler::Gcc, Compiler::Clang] {
+            let missed = builder.predicated_outside(compiler, |file| gcc.calls.contains_key(file))?;
+            println!("\nTail-predicated in {}'s output, and not in the suite: {missed:?}", compiler.name());
+        }
+    }
+    Ok(())
+}
