@@ -41,7 +41,7 @@ struct Call {
 
 fn main() -> Result<ExitCode> {
     let call = Call::parse();
-    let targets = if call.target.is_empty() { &Target::ALL[..] } else { &call.target };
+    let targets = if call.target.is_empty() { Target::ALL } else { &call.target };
     let families = if call.family.is_empty() { Family::value_variants() } else { &call.family };
     let deadline = Instant::now() + Duration::from_secs(call.seconds);
     if let Some(files) = &call.mutate {

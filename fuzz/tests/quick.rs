@@ -41,6 +41,6 @@ fn power_loops_keep_their_behaviour() {
 #[test]
 fn damaged_assembly_causes_no_panic() {
     for target in Target::ALL {
-        assert_eq!(mutate(target, &[], 0, 300, Path::new(FINDINGS)).unwrap(), [""; 0]);
+        assert_eq!(mutate(*target, &[], 0, 300, Path::new(FINDINGS)).unwrap(), [""; 0]);
     }
 }

@@ -1,6 +1,9 @@
 //! Running Cargo for the Cortex-M55.
 
-use std::{path::Path, process::Command};
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use anyhow::{Result, ensure};
 
@@ -13,7 +16,7 @@ pub enum Core {
     /// rustup has installed them.
     Prebuilt,
     /// Cargo builds them from the library's source in this directory.
-    Source(std::path::PathBuf),
+    Source(PathBuf),
 }
 
 impl Core {

@@ -1,5 +1,7 @@
 //! Installing the programs that a task needs.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 
 use crate::shell::{self, command, is_on_path};
@@ -35,6 +37,9 @@ const LIBRARIES: &[(&str, &str, &str)] = &[
     ("powerpc-linux-gnu-gcc", "libc.a", "libc6-dev-powerpc-cross"),
 ];
 
+/// Headers that tests include, and their Debian packages.
+const HEADERS: &[(&str, &str)] = &[("/usr/include/csmith/safe_math.h", "libcsmith-dev")];
+
 /// Installs those of `programs` that are missing. One that has no known package is left for its user to miss.
 pub fn require(programs: &[&str]) -> Result<()> {
     install(missing_programs(|program| programs.contains(&program)).collect())
@@ -43,7 +48,8 @@ pub fn require(programs: &[&str]) -> Result<()> {
 /// Installs all that the tests need.
 pub fn require_everything() -> Result<()> {
     let libraries = LIBRARIES.iter().filter(|(compiler, file, _)| !finds(compiler, file)).map(|(.., package)| *package);
-    install(missing_programs(|_| true).chain(libraries).collect())
+    let headers = HEADERS.iter().filter(|(path, _)| !Path::new(path).exists()).map(|(_, package)| *package);
+    install(missing_programs(|_| true).chain(libraries).chain(headers).collect())
 }
 
 fn missing_programs(is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &'static str> {
