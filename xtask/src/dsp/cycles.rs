@@ -12,7 +12,7 @@ use super::{
 use crate::shell::{self, command};
 
 const MODEL: &str = "llvm-mca-22 -mtriple=thumbv8.1m.main-none-eabihf -mcpu=cortex-m55 -iterations=1 \
-    -call-latency=1 -all-views=false -summary-view";
+    -all-views=false -summary-view";
 
 pub fn model(board: &Board, build: &Build) -> Result<Costs> {
     let [elf, log, source] = ["elf", "log", "s"].map(|kind| shell::built(&format!("cmsis-dsp/trace.{kind}")));
@@ -64,13 +64,26 @@ fn disassemble(elf: &Path) -> Result<HashMap<u64, String>> {
     let listing = shell::output(command(objdump).arg(elf))?;
     let instruction = |line: &str| {
         let (address, text) = line.split_once(':')?;
-        let text = text.split('@').next()?.trim();
+        let text = stand_in(text.split('@').next()?.trim());
         // The model follows no branch, so any target will do.
-        let text = match text.split_once(" <").and_then(|(branch, _)| branch.rsplit_once("0x")) {
-            Some((start, _)) => format!("{start}elsewhere\n"),
-            None => format!("{text}\n"),
+        let text = match text.split_once(" <") {
+            Some((code, _)) => code.rsplit_once("0x").map_or(code.into(), |(start, _)| format!("{start}elsewhere")),
+            None => text,
         };
-        Some((u64::from_str_radix(address.trim(), 16).ok()?, text))
+        Some((u64::from_str_radix(address.trim(), 16).ok()?, text + "\n"))
     };
     Ok(listing.lines().filter_map(instruction).collect())
+}
+
+/// The model has no timing for hardware loops, calls or copying the float flags. Each is timed as a plain one.
+fn stand_in(text: &str) -> String {
+    let words: Vec<&str> = text.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();
+    match words[..] {
+        ["le" | "letp" | "bl", ..] => "b elsewhere".into(),
+        ["blx", register] => format!("bx {register}"),
+        ["lctp"] => "nop".into(),
+        [start, "lr", count, ..] if start.starts_with("dls") || start.starts_with("wls") => format!("mov lr, {count}"),
+        ["vmrs", "APSR_nzcv", _] => "vmrs r12, fpscr".into(),
+        _ => text.into(),
+    }
 }
