@@ -7,7 +7,7 @@ use lathe_driver::{Level, NoIncludes, Options, Remark, Translation, assemble, op
 
 use crate::{
     Family, Tally,
-    case::Case,
+    case::{Buffer, Case, Content},
     compiler::Compiler,
     dice::Dice,
     machine::{Conditions, Machine, Verdict, describe},
@@ -20,8 +20,10 @@ const NARROWED_PER_SETTING: usize = 2;
 
 pub struct Batch<'m> {
     machine: &'m Machine,
-    family: Family,
-    seed: u64,
+    title: String,
+    prelude: &'static str,
+    /// Only loops have remarks, so a function with other vector code may change without one.
+    runs_all: bool,
     compiler: Option<Compiler>,
     cases: Vec<Case>,
     conditions: Conditions,
@@ -58,16 +60,28 @@ fn rejected<'c>(assembly: &str, options: &Options, cases: &[&'c Case]) -> Vec<(&
 
 impl<'m> Batch<'m> {
     pub fn generate(machine: &'m Machine, family: Family, seed: u64, size: usize) -> Result<Self> {
-        let dice = Dice::new(seed.wrapping_mul(64) + machine.target as u64 * 8 + family as u64);
+        let dice = Dice::new(seed << 16 | (machine.target as u64) << 8 | family as u64);
         let compiler = family.is_c().then(|| Compiler::random(machine.target, &dice));
         let (vector_bits, agnostic_ones) = (dice.pick(&[128, 128, 256, 512]), dice.chance(70));
         let cases = family.generate(machine.target, &dice, size)?;
         let conditions = Conditions { vector_bits, agnostic_ones, exact_floats: false };
-        Ok(Self { machine, family, seed, compiler, cases, conditions })
+        let (title, prelude) = (format!("{}-{family}-{seed}", machine.target), family.prelude(machine.target));
+        let runs_all = matches!(family, Family::Intrinsics | Family::Predicates | Family::Vsetvli);
+        Ok(Self { machine, title, prelude, runs_all, compiler, cases, conditions })
+    }
+
+    /// A batch of the one function in a file of assembly.
+    pub fn saved(machine: &'m Machine, name: &str, source: &str) -> Self {
+        let content = if source.contains("floats") { Content::Floats } else { Content::Integers };
+        let buffers = [Buffer { content, ..Buffer::of_integers(8, 16, 64) }; 3];
+        let cases =
+            vec![Case { least: -7, uses_floats: content == Content::Floats, ..Case::new(0, source.into(), buffers) }];
+        let conditions = Conditions { vector_bits: 128, agnostic_ones: true, exact_floats: false };
+        Self { machine, title: name.into(), prelude: "", runs_all: true, compiler: None, cases, conditions }
     }
 
     fn source(&self, cases: &[Case]) -> String {
-        cases.iter().fold(self.family.prelude(self.machine.target).into(), |text: String, case| text + &case.source)
+        cases.iter().fold(self.prelude.into(), |text: String, case| text + &case.source)
     }
 
     fn subject(&self, cases: &[Case]) -> Result<Subject> {
@@ -76,13 +90,9 @@ impl<'m> Batch<'m> {
         Ok(Subject { original: self.machine.original(&assembly)?, assembly })
     }
 
-    fn title(&self) -> String {
-        format!("{}-{}-{}", self.machine.target, self.family, self.seed)
-    }
-
     /// Compares every rewritten case with its original, and saves each failure in a folder under `findings`.
     pub fn run(&self, findings: &Path, tally: &mut Tally) -> Result<()> {
-        let subject = self.subject(&self.cases).with_context(|| self.title())?;
+        let subject = self.subject(&self.cases).with_context(|| self.title.clone())?;
         let mut all_remarks = Vec::new();
         for (level, fast_math) in SETTINGS {
             let mut options = Options::new(self.machine.target);
@@ -98,16 +108,14 @@ impl<'m> Batch<'m> {
                 options.skip = failures.iter().map(|(case, _)| case.glob()).collect();
                 rewrite(&subject.assembly, &options)
             });
-            let (object, remarks) = rewritten.map_err(anyhow::Error::msg).with_context(|| self.title())?;
-            // Only loops have remarks, so at the first level a function may change without one.
+            let (object, remarks) = rewritten.map_err(anyhow::Error::msg).with_context(|| self.title.clone())?;
             let is_news = |remark: &&Remark| !remark.applied.is_empty() && !all_remarks.contains(*remark);
             let news: Vec<&Remark> = remarks.iter().filter(is_news).collect();
-            let runs_all =
-                level == Level::O1 && matches!(self.family, Family::Intrinsics | Family::Predicates | Family::Vsetvli);
+            let runs_all = self.runs_all && level == Level::O1;
             cases.retain(|case| runs_all || news.iter().any(|remark| case.owns(&remark.function)));
             let conditions = Conditions { exact_floats: fast_math, ..self.conditions };
             let verdicts = self.machine.compare([&subject.original, &object], &cases, conditions);
-            for (case, verdict) in cases.into_iter().zip(verdicts.with_context(|| self.title())?) {
+            for (case, verdict) in cases.into_iter().zip(verdicts.with_context(|| self.title.clone())?) {
                 match verdict {
                     Verdict::Same => tally.agreed += 1,
                     Verdict::Untested => tally.untested += 1,
@@ -115,8 +123,7 @@ impl<'m> Batch<'m> {
                 }
             }
             for (index, (case, message)) in failures.into_iter().enumerate() {
-                let name =
-                    format!("{}-{}-{level:?}{}", self.title(), case.number, if fast_math { "-fast" } else { "" });
+                let name = format!("{}-{}-{level:?}{}", self.title, case.number, if fast_math { "-fast" } else { "" });
                 let passes = (index < NARROWED_PER_SETTING)
                     .then(|| self.narrow(case, &options, &remarks, &findings.join(&name), &message))
                     .transpose()?;

@@ -34,6 +34,11 @@ impl Hunt {
         Ok(Self { machine: machine::Machine::new(target)?, findings: findings.into(), tally: Tally::default() })
     }
 
+    /// Tries the function `fz_0_` of a file of assembly. Its buffers hold floats if the file has the word "floats".
+    pub fn replay(&mut self, name: &str, source: &str) -> Result<()> {
+        batch::Batch::saved(&self.machine, name, source).run(&self.findings, &mut self.tally)
+    }
+
     /// Tries the first `size` functions that the seed gives. A family that is not for this target has none.
     pub fn run(&mut self, family: Family, seed: u64, size: usize) -> Result<()> {
         if !family.suits(self.machine.target) {

@@ -1,5 +1,6 @@
 //! The families of generated functions.
 
+mod accesses;
 mod arithmetic;
 mod counters;
 mod csmith;
@@ -35,13 +36,15 @@ pub enum Family {
     Csmith,
     /// Assembly loops of random arithmetic
     Arithmetic,
+    /// Assembly loops of loads and stores that may overlap
+    Accesses,
 }
 
 impl Family {
     pub(crate) fn suits(self, target: Target) -> bool {
         match self {
             Self::Scalar | Self::Counters | Self::Csmith => true,
-            Self::Arithmetic => target != Target::Ppc32,
+            Self::Arithmetic | Self::Accesses => target != Target::Ppc32,
             Self::Intrinsics | Self::Predicates => target == Target::CortexM55,
             Self::Vsetvli => matches!(target, Target::Rv64gcv | Target::Rv32gcv),
         }
@@ -73,6 +76,7 @@ impl Family {
             Self::Predicates => each(&|number| predicates::generate(dice, number)),
             Self::Vsetvli => each(&|number| vsetvli::generate(dice, number)),
             Self::Arithmetic => each(&|number| arithmetic::generate(target, dice, number)),
+            Self::Accesses => each(&|number| accesses::generate(target, dice, number)),
             Self::Csmith => vec![csmith::generate(dice)?],
         })
     }

@@ -97,6 +97,12 @@ impl Function<'_> {
         format!("{place} {} {};", self.dice.word("= = = = += -="), self.values.of_type(element, depth))
     }
 
+    /// Stores an integer in `d`. A float must stay small, so that its sums are exact.
+    fn store_integer(&mut self, value: &str) -> String {
+        let mask = if is_float(self.values.arrays[0].element) { " & 7" } else { "" };
+        format!("{} = ({value}){mask};", self.values.element(0))
+    }
+
     fn reduction(&mut self, depth: i64) -> String {
         let (dice, input) = (self.dice, self.values.arrays[1].element);
         let element = match dice.roll(0..=9) {
@@ -132,14 +138,13 @@ impl Function<'_> {
             33..=35 => {
                 let (value, name) = (self.values.integer(depth.min(1)), self.variable(dice.word(NARROW_INTEGERS)));
                 self.values.variables.extend([name.clone(), name.clone()]);
-                let user = if dice.chance(70) { format!("{} = {name} + ", self.values.element(0)) } else { "".into() };
-                format!("{user}{}; {name} = {value};", self.values.integer(0))
+                let sum = format!("{name} + {}", self.values.integer(0));
+                format!("{} {name} = {value};", dice.maybe(70, self.store_integer(&sum)))
             }
             36..=38 => {
                 let name = self.variable(dice.word(NARROW_INTEGERS));
-                let user =
-                    format!("{} = {name} {} {};", self.values.element(0), dice.word("+ ^ *"), self.values.integer(0));
-                format!("{user} {name} += {};", dice.word("1 3 -1 k 100"))
+                let value = format!("{name} {} {}", dice.word("+ ^ *"), self.values.integer(0));
+                format!("{} {name} += {};", self.store_integer(&value), dice.word("1 3 -1 k 100"))
             }
             _ => format!("{} {}", self.store(0), self.reduction(0)),
         }

@@ -8,7 +8,7 @@ use crate::{
     analysis::{
         Study,
         facts::extension,
-        graph::{Linear, Node, low_bits},
+        graph::{Linear, NO_INPUT, Node, low_bits},
     },
     function::Op,
     target::Second,
@@ -219,6 +219,9 @@ impl Bench {
         if let Operation::SignExtend(_) = operation {
             let a = self.operand(study, a, Some(to), busy, depth)?;
             return self.define(env.backend.compute(env, operation, to, a, Second::Constant(0)), to, value);
+        }
+        if b == NO_INPUT {
+            return None;
         }
         let waiting: Units = self.holder(b).into_iter().collect();
         let a = self.operand(study, a, Some(to), busy | waiting, depth)?;

@@ -1,15 +1,17 @@
 //! Forms IT and VPT blocks, as long as they can be, around guarded instructions.
 //!
-//! An else slot inverts P0 and leaves it inverted, so it is exactly a `vpnot` between two then slots.
+//! An else slot inverts P0 and leaves it inverted, so it is exactly a `vpnot` between two then slots. Under tail
+//! predication the two differ in the disabled lanes of P0.
 
 use alloc::{format, string::String, vec::Vec};
 
-use lathe_isa::{Flow, Guard, Role};
+use lathe_isa::{Flow, Guard, Lanes, Role, arm::unit::P0};
 
 use crate::{
     Pass,
+    analysis::Study,
     env::{Env, op},
-    function::{Function, Notes, Op},
+    function::{BlockId, Function, Notes, Op},
     session::Session,
 };
 
@@ -93,6 +95,20 @@ fn vector_block(
 
 fn is_inversion(op: &Op) -> bool {
     op.role() == Role::InvertMask && op.guard() == Guard::Always
+}
+
+/// Whether the function could tell a tail-predicated `vpnot` from an else slot.
+pub fn shows_inverted_tail(study: &Study) -> bool {
+    let function = study.function;
+    let sees_tail = |op: &Op| op.reads.contains(P0) && matches!(op.effects.lanes, Lanes::Scalar | Lanes::Whole);
+    let outlives_loop = |block: BlockId| {
+        let ends_loop = function[block].ops.last().is_some_and(|op| op.tail_predicated);
+        let is_outside = |next: &BlockId| !function[*next].ops.first().is_some_and(|op: &Op| op.tail_predicated);
+        ends_loop
+            && function[block].successors().filter(is_outside).any(|next| study.liveness.live_in(next).contains(P0))
+    };
+    function.ops().any(|op| op.tail_predicated && op.role() == Role::InvertMask)
+        && (function.ops().any(sees_tail) || function.ids().any(outlives_loop))
 }
 
 /// A `vcmp` and a `vpt` are written alike from the data type on.

@@ -377,6 +377,11 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
                 _ => result,
             };
             state.set(P0, [ACTIVE, TAIL].map(|part| self.both(mask[part], made[part])));
+            // An inversion may become an else slot, which also inverts the lanes that `vpnot` would clear.
+            if op.role() == Role::InvertMask && state.tail_predicated {
+                let either = self.token(Tag::Fresh as u32, made[TAIL], NO_INPUT);
+                state.set(P0, [state.get(P0)[ACTIVE], either]);
+            }
         }
         for (register, access) in outputs {
             match (op.effects.lanes, copy_of(env, op)) {

@@ -22,6 +22,7 @@ use lathe_isa::{
 
 use super::{Backend, EndForm, HardwareLoops, Second};
 use crate::{
+    Reason,
     analysis::probe::branch_test,
     env::{Env, op},
     function::{Function, Op},
@@ -40,6 +41,11 @@ pub struct Arm;
 
 impl Backend for Arm {
     fn optimize(&self, session: &mut Session) {
+        let mut must_keep_blocks = false;
+        session.run(|study, _, _| must_keep_blocks = blocks::shows_inverted_tail(study));
+        if must_keep_blocks {
+            return session.log.retract(&Reason::Barrier("reads the lanes of P0 that tail predication disables"));
+        }
         vectorize::run(session, session.env.has(feature::MVE).then_some(&vector::Helium));
         let has_vectors = session.function.ops().any(Op::is_vector);
         if has_vectors {
