@@ -37,7 +37,7 @@ impl Kernel {
         }
         let (finer, order) = (copies.finer, copies.order);
         // Which copy of the body each access belongs to; a load that several share belongs to the last.
-        let (mut accesses, mut last_store) = (Vec::new(), 0);
+        let (mut accesses, mut last_store, mut sequence) = (Vec::new(), 0, Vec::new());
         for access in &self.accesses {
             let key = if access.is_store { access.address } else { access.value };
             let uses = order.iter().filter(|&&(copy, ..)| copy == key);
@@ -59,7 +59,19 @@ impl Kernel {
                     })?,
                 });
             }
+            sequence.extend(uses.clone().map(|&(_, original, number)| (access.is_store, original, number)));
             last_store = if access.is_store { uses.map(|&(_, _, number)| number).max()? } else { last_store };
+        }
+        // The first copy gives the order, so what follows a store in any copy must follow it there.
+        let rank = |is_store: bool, original: Value| {
+            let key = |access: &Access| if access.is_store { access.address } else { access.value };
+            accesses.iter().rposition(|access| (access.is_store, key(access)) == (is_store, original))
+        };
+        for (index, &(_, store, copy)) in sequence.iter().enumerate().filter(|(_, entry)| entry.0) {
+            let mut later = sequence[index + 1..].iter().filter(|entry| entry.2 == copy);
+            if later.any(|&(is_store, original, _)| rank(is_store, original) < rank(true, store)) {
+                return None;
+            }
         }
         self.reductions
             .iter_mut()
