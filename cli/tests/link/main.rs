@@ -3,5 +3,6 @@
 mod damage;
 mod errors;
 mod programs;
+mod rewritten;
 mod scripts;
 mod workspace;

@@ -2,10 +2,10 @@
 
 use crate::workspace::Workspace;
 
-const ARM: &str = "-mcpu=cortex-m55 -mfloat-abi=hard --specs=rdimon.specs an547.s -Wl,--section-start=.vectors=0,-Ttext-segment=0x60000000";
+pub const ARM: &str = "-mcpu=cortex-m55 -mfloat-abi=hard --specs=rdimon.specs an547.s -Wl,--section-start=.vectors=0,-Ttext-segment=0x60000000";
 const PICOLIBC: &str = "-mcmodel=medany --specs=picolibc.specs --oslib=semihost --crt0=semihost -Wl,--defsym=__flash=0x80000000,--defsym=__flash_size=1M,--defsym=__ram=0x80400000";
-const MACHINE: &str = "-nic none -display none -semihosting -kernel";
-const AN547: &str = "qemu-system-arm -M mps3-an547";
+pub const MACHINE: &str = "-nic none -display none -semihosting -kernel";
+pub const AN547: &str = "qemu-system-arm -M mps3-an547";
 
 fn run(compiler: &str, sources: &str, emulator: &str, expected: &str) {
     let workspace = Workspace::new();

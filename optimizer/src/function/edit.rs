@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use lathe_assembler::Kind;
+use lathe_assembler::{Kind, Statement};
 use lathe_isa::Role;
 
 use super::{At, Block, BlockId, Function, Leave, Notes, Op, Site};
@@ -25,6 +25,7 @@ pub enum Position {
 enum Restructure {
     Add { ops: Vec<Op>, position: Position, like: Option<At> },
     Return(BlockId),
+    Lines { block: BlockId, from: Vec<BlockId> },
     Successors { block: BlockId, taken: Option<BlockId>, next: Option<BlockId> },
     Redirect { from: BlockId, old: BlockId, new: BlockId },
     Move { block: BlockId, position: Position },
@@ -71,6 +72,11 @@ impl Edits {
         self.structure.push(Restructure::Add { ops, position, like });
         self.blocks += 1;
         BlockId(self.blocks - 1)
+    }
+
+    /// Spreads the source lines of other blocks over a new one that does their work, so that a breakpoint finds it.
+    pub fn copy_lines(&mut self, block: BlockId, from: &[BlockId]) {
+        self.structure.push(Restructure::Lines { block, from: from.into() });
     }
 
     /// Says that a new block ends in a return.
@@ -128,6 +134,7 @@ impl Edits {
                     let Block { taken, next, .. } = &mut function[from];
                     [taken, next].into_iter().filter(|edge| **edge == Some(old)).for_each(|edge| *edge = Some(new));
                 }
+                Restructure::Lines { block, from } => function.copy_lines(block, &from),
                 Restructure::Return(block) => function[block].leave = Leave::Return,
                 Restructure::Move { block, position } => function.move_ops(block, position),
                 Restructure::KeepOrder { block, landing } => {
@@ -189,6 +196,23 @@ impl Function {
         before.into_iter().for_each(|before| self[before].after = Some(id));
         after.into_iter().for_each(|after| self[after].before = Some(id));
         id
+    }
+
+    fn copy_lines(&mut self, block: BlockId, from: &[BlockId]) {
+        let runs =
+            from.iter().flat_map(|&from| [self[from].lead].into_iter().chain(self[from].ops.iter().map(|op| op.notes)));
+        let lines: Vec<Kind> = runs
+            .flat_map(|notes| self.notes(notes))
+            .map(|note| note.kind)
+            .filter(|kind| matches!(kind, Kind::Line(_)))
+            .collect();
+        let count = self[block].ops.len();
+        for index in 0..count {
+            let (start, place) = (self.notes.len() as u32, self[block].ops[index].site.place);
+            let share = &lines[(index * lines.len()).div_ceil(count)..((index + 1) * lines.len()).div_ceil(count)];
+            self.notes.extend(share.iter().map(|&kind| Statement { kind, place }));
+            self[block].ops[index].notes = Notes { start, end: self.notes.len() as u32 };
+        }
     }
 
     /// Line numbers travel with the instructions. Other notes keep their order, on which debug ranges rely.

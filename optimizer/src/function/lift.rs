@@ -211,6 +211,11 @@ impl Lifter<'_, '_, '_> {
         self.extend_lead();
         let closing = self.current();
         self.function[closing].has_data = true;
+        // A label that only data or the function's end follows marks an end, and starts no code.
+        for block in self.function.ids().skip(BlockId::ENTRY.index() + 1).rev() {
+            let precedes_data = self.function[block].after.is_some_and(|after| self.function[after].has_data);
+            self.function[block].has_data |= precedes_data && self.function[block].ops.is_empty();
+        }
         let program = self.env.program.borrow();
         if self.measured {
             self.function.barrier = Some("has a size that the source has used as a number");
@@ -269,7 +274,8 @@ impl Lifter<'_, '_, '_> {
         match function[id].after.filter(|_| falls) {
             Some(after) if function[after].has_data => {
                 function[id].leave = Leave::Unknown;
-                let resumes = function[after].after.is_some_and(|beyond| !function[beyond].has_data);
+                let mut beyond = core::iter::successors(Some(after), |&block| function[block].after);
+                let resumes = beyond.any(|block| !function[block].has_data);
                 if resumes && (function[id].ops.is_empty() || !function[id].ends_in_call()) {
                     function.barrier = Some("runs through bytes that are not parsed as instructions");
                 }

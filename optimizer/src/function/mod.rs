@@ -249,7 +249,7 @@ pub struct Function {
 }
 
 impl Function {
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + ExactSizeIterator + use<> {
         (0..self.blocks.len() as u32).map(BlockId)
     }
 

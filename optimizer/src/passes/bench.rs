@@ -51,13 +51,13 @@ impl Bench {
     /// A free general register, if possible one whose value is of no use.
     pub fn scratch(&self, study: &Study, avoid: Units) -> Option<Unit> {
         let free = (self.free & study.env.convention.general) - study.env.backend.awkward() - avoid;
-        let useful =
-            |unit: &Unit| self.held.iter().any(|&(known, value)| known == *unit && self.is_ingredient(study, value));
+
         let is_held = |unit: &Unit| self.held.iter().any(|(known, _)| known == unit);
-        free.iter().min_by_key(|unit| (useful(unit), is_held(unit)))
+        free.iter().min_by_key(|unit| (self.holds_ingredient(study, *unit), is_held(unit)))
     }
 
-    fn is_ingredient(&self, study: &Study, value: Value) -> bool {
+    pub fn holds_ingredient(&self, study: &Study, unit: Unit) -> bool {
+        let Some(&(_, value)) = self.held.iter().find(|held| held.0 == unit) else { return false };
         let (graph, terms) = (&study.values.graph, study.values.graph.linear(value).terms);
         self.wanted
             .iter()

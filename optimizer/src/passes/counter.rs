@@ -16,7 +16,7 @@ use crate::{
     target::{EndForm, HardwareLoops},
 };
 
-/// The trip count at which a rewrite must already pay, unless the count is known to be lower.
+/// The trip count at which a rewrite must already pay, unless more is known.
 const LIKELY_TRIPS: i128 = 4;
 /// How many registers are tried as the counter's stand-in.
 const STAND_INS: usize = 3;
@@ -231,7 +231,8 @@ impl Request<'_> {
             .copied()
             .filter(|&block| study.loops.on_every_trip(study.cfg, draft.id, block));
         let (least, most) = self.facts.range(&study.values.graph, self.count.trips).bounds(false);
-        let trips = (least + most).div_euclid(2).min(LIKELY_TRIPS).max(least.min(1 << 16)).max(1);
+        // A loop that is known to be short, as a remainder is, must pay at its least count.
+        let trips = least.clamp(if most < 2 * LIKELY_TRIPS { 1 } else { LIKELY_TRIPS }, 1 << 16);
         let jumps = rotation.map_or(0, |_| 1 + usize::from(self.count.exit == study.loops[draft.id].header));
         let each_trip = draft.removed(every_trip) - 1 + usize::from(rotation.is_some());
         // A push and a pop reach memory, so they count twice.

@@ -221,7 +221,8 @@ impl Request<'_> {
 
         // Whatever is in the way is pushed, as little of it as will do.
         let in_the_way = code.reserved & preserved;
-        let spare: Vec<Unit> = ((preserved & convention.general) - code.reserved).iter().collect();
+        let mut spare: Vec<Unit> = ((preserved & convention.general) - code.reserved).iter().collect();
+        spare.sort_by_key(|&unit| bench.holds_ingredient(study, unit));
         let mut refusal = Reason::Registers;
         let attempts = (0..=MAX_PUSHED.min(spare.len()))
             .flat_map(|general| (0..=self.unit.savable()).map(move |vectors| (general, vectors)));
@@ -367,6 +368,9 @@ impl Version {
             .chain(blocks.iter().map(|block| block.2.and_then(labelled)));
         for (index, (&block, taken)) in chain.iter().zip(taken).enumerate() {
             edits.set_successors(block, taken, chain.get(index + 1).copied().or((!returns).then_some(destination)));
+        }
+        for (&id, _) in ids.iter().zip(&blocks).filter(|(_, block)| block.1.is_some() && block.1 == block.2) {
+            edits.copy_lines(id, study.loops.blocks(candidate.kernel.id));
         }
         if returns {
             edits.set_return(chain[chain.len() - 1]);
