@@ -30,7 +30,7 @@ int main() {
 }"#;
 
 #[test]
-fn an_exception_unwinds_through_a_vectorized_function() {
+fn an_exception_unwinds_through_a_rewritten_function() {
     let builds = [
         (format!("arm-none-eabi-g++ {ARM} -Wl,--defsym=getentropy=abort"), format!("{AN547} {MACHINE}")),
         ("powerpc64le-linux-gnu-g++ -mcpu=power9 -static".into(), "qemu-ppc64le -cpu power10".into()),
@@ -39,9 +39,13 @@ fn an_exception_unwinds_through_a_vectorized_function() {
     for (compiler, emulator) in builds {
         let workspace = with_assembler();
         workspace.write("throws.cpp", THROWS);
-        let remarks = workspace
-            .run(&format!("{compiler} -B both -O2 -fno-tree-vectorize -Wa,-O2,--remarks throws.cpp -o program"));
-        assert!(remarks.contains("scale: vectorized"), "{compiler}: {remarks}");
+        let remarks = workspace.run(&format!(
+            "{compiler} -B both -O2 -fno-tree-vectorize -fno-branch-count-reg -Wa,-O2,--remarks throws.cpp -o program"
+        ));
+        assert!(
+            remarks.contains("scale: vectorized") || remarks.contains("scale: made a hardware loop"),
+            "{compiler}: {remarks}"
+        );
         assert!(workspace.run(&format!("{emulator} program")).contains("unwound caught 7\n"), "{compiler}");
     }
 }

@@ -244,7 +244,8 @@ impl Study<'_, '_, '_> {
         let &Test { relation, first, step, limit, bits, .. } = test;
         let rising = matches!(relation, Lt | Le | Lo | Ls);
         let signed = if bits == self.env.word_bits { is_signed(relation) } else { test.signed };
-        if rising != (step > 0) || (signed && !is_signed(relation)) || !self.limit_fits(test, facts) {
+        if rising != (step > 0) || (signed && !is_signed(relation)) || !(endless.sweeps || self.limit_fits(test, facts))
+        {
             return None;
         }
         let graph = &mut self.values.graph;

@@ -46,6 +46,8 @@ struct Summary {
     calls: Vec<(usize, Fate)>,
     /// What it, or a function that it calls, reads before writing.
     inputs: Units,
+    /// What it may hand to a function that it calls.
+    passes: Units,
     /// What some caller is seen to read after it returns.
     read_after: Units,
     /// That, and what a caller may hand on to unseen code.
@@ -90,12 +92,12 @@ impl Callers {
         }
         work.extend(0..self.0.len());
         while let Some(caller) = work.pop() {
-            let Summary { calls, read_after, needed_after, .. } = self.0[caller].clone();
+            let Summary { calls, read_after, needed_after, passes, .. } = self.0[caller].clone();
             let handed_on: Units =
                 calls.iter().map(|&(callee, _)| self.0[callee].inputs - env.convention.link).collect();
             for (callee, fate) in calls {
                 let read = fate.read | (fate.at_call & handed_on) | (fate.at_return & read_after);
-                let needed = (fate.at_call & env.convention.arguments)
+                let needed = (fate.at_call & passes)
                     | (fate.at_return & (needed_after | (env.convention.results - env.backend.never_passed_back())));
                 let summary = &mut self.0[callee];
                 if !(read - summary.read_after).is_empty() || !(needed - summary.needed_after).is_empty() {
@@ -223,6 +225,8 @@ impl Summary {
             core::mem::replace(&mut fates[block.index()], fate) != fate
         });
         self.inputs = fates[if function.has_foreign_entry { BlockId::ROOT } else { BlockId::ENTRY }.index()].read;
+        self.passes = env.convention.arguments
+            - env.backend.temporaries(function, function.ops().map(Op::writes).collect(), self.inputs).1;
         for block in function.ids() {
             if let Leave::TailCall(Some(callee)) = function[block].leave {
                 self.calls.extend(

@@ -31,7 +31,7 @@ pub fn align_loops(
     }
     let mut statements = emitted.statements.clone();
     let offsets = env.program.borrow().measure(&statements, 0).offsets;
-    let (mut shift, mut floor) = (0, 0);
+    let (mut shift, mut floor) = (0u32, 0);
     for start in emitted.starts.iter().filter(is_loop).map(|&(start, _)| start) {
         // Padding in between has taken up any earlier shift.
         let padding =
@@ -46,7 +46,7 @@ pub fn align_loops(
         };
         let lengthened =
             earlier.take(REACH).filter(is_short).find_map(|(index, op)| Some((index, env.backend.longer(env, &op)?)));
-        if let Some((index, op)) = lengthened.filter(|_| (offsets[start] + shift) % 4 != 0) {
+        if let Some((index, op)) = lengthened.filter(|_| !(offsets[start] + shift).is_multiple_of(4)) {
             statements[index].kind = Kind::Instruction(op.instruction);
             shift += 2;
         }

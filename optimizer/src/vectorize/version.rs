@@ -87,7 +87,7 @@ impl Request<'_> {
             (!shape.is_scalable).then_some(shape.lanes * shape.copies),
         )?);
 
-        let resumes = !candidate.completes || shape.has_scalar_tail;
+        let resumes = self.resumes(shape);
         let destinations =
             [resumes.then_some(study.loops[kernel.id].header), candidate.count.leave.filter(|_| candidate.completes)];
         let live: Units = destinations.into_iter().flatten().map(|block| study.liveness.live_in(block)).collect();
@@ -119,8 +119,13 @@ impl Request<'_> {
                     && !op.is_call())
         };
         let early = ops.iter().rposition(|op| !is_movable(op)).map_or(0, |index| index + 1);
-        let attempt = |study: &mut Study, split| self.place(study, split, &checks, &code, live, shape, resumes);
+        let attempt = |study: &mut Study, split| self.place(study, split, &checks, &code, live, shape);
         attempt(study, early).or_else(|reason| if early < ops.len() { attempt(study, ops.len()) } else { Err(reason) })
+    }
+
+    /// Whether the scalar loop may have to finish.
+    fn resumes(&self, shape: Shape) -> bool {
+        !self.candidate.completes || shape.has_scalar_tail
     }
 
     /// Adds the lines that leave the loop if nothing is left for scalar code, and otherwise set its counter.
@@ -153,7 +158,6 @@ impl Request<'_> {
         code: &Code,
         live: Units,
         shape: Shape,
-        resumes: bool,
     ) -> Result<Version, Reason> {
         let (env, function, candidate) = (study.env, study.function, self.candidate);
         let (convention, preheader) = (&env.convention, candidate.preheader);
@@ -274,7 +278,7 @@ impl Request<'_> {
                         setup,
                         main,
                         shelter,
-                        resumes,
+                        resumes: self.resumes(shape),
                         shape,
                         costs: (once, code.trip_cost, code.tail_cost),
                     });

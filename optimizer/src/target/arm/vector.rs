@@ -302,7 +302,7 @@ impl Lowering<'_, '_, '_, '_> {
             format!("[{base}, {offsets}]")
         };
         let (bytes, bits) =
-            if as_bytes && mask.is_none() || as_bytes && !element.is_aligned { (1, 8) } else { (element.bytes, bits) };
+            if as_bytes && (mask.is_none() || !element.is_aligned) { (1, 8) } else { (element.bytes, bits) };
         self.transfer(vector, (bytes, bits, signed), &address, mask, is_contiguous)
     }
 

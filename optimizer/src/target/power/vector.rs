@@ -375,7 +375,7 @@ impl Lowering<'_, '_, '_, '_> {
             }
             return Ok(self.emit(&format!("vpku{}um", letter(2 * bits)), &[halves[1], halves[0]]));
         }
-        if !self.plan.is_contiguous(element) && !(is_whole && self.plan.step(element) == -size) {
+        if !(self.plan.is_contiguous(element) || is_whole && self.plan.step(element) == -size) {
             return unsupported("a strided load");
         }
         if self.is_paired(element) {
