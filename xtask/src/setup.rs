@@ -25,7 +25,6 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("ld.lld-22", "lld-22"),
     ("gdb-multiarch", "gdb-multiarch"),
     ("csmith", "csmith"),
-    ("csmith", "libcsmith-dev"),
     ("cmake", "cmake"),
     ("make", "make"),
 ];
