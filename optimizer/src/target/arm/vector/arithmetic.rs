@@ -1,0 +1,172 @@
+//! Arithmetic and masks.
+
+use super::*;
+
+impl Lowering<'_, '_, '_, '_> {
+    /// Computes the vectors that a mask compares. Doing so may itself use P0.
+    pub(super) fn prepare_mask(&mut self, id: RecipeId) -> Result<(), Reason> {
+        let recipe = &self.plan[id];
+        recipe.inputs.iter().try_for_each(|&input| match recipe.kind {
+            Kind::Widen(_) if self.is_scalar(input) => Ok(()),
+            Kind::Widen(_) => self.vector(input).map(drop),
+            _ => self.prepare_mask(input),
+        })
+    }
+
+    /// Puts a mask in P0, and gives the suffix of an instruction that it guards.
+    pub(super) fn guard(&mut self, mask: Option<RecipeId>) -> Result<&'static str, Reason> {
+        let Some(mask) = mask else { return Ok("") };
+        self.prepare_mask(mask)?;
+        if self.mask.replace(mask) != Some(mask) {
+            self.compare(mask, false, "")?;
+        }
+        Ok("t")
+    }
+
+    /// Narrows P0, if `then` is set, or sets it to a mask or its inverse.
+    pub(super) fn compare(&mut self, id: RecipeId, inverted: bool, then: &str) -> Result<(), Reason> {
+        let (recipe, bits) = (&self.plan[id], self.bits);
+        let is_direct = match recipe.kind {
+            Kind::InverseMask => return self.compare(recipe.inputs[0], !inverted, then),
+            Kind::Widen(Operation::FloatCompare(..)) | Kind::BothMasks => !inverted,
+            Kind::EitherMask => inverted,
+            _ => true,
+        };
+        if !is_direct {
+            self.compare(id, !inverted, then).and(if then.is_empty() {
+                Ok(())
+            } else {
+                Err(Reason::NoLaneForm("a nested condition".into()))
+            })?;
+            line!(self.code.main, 1, "vpnot");
+            return Ok(());
+        }
+        let (a, b) = (recipe.inputs[0], recipe.inputs[1]);
+        let (relation, kind, (a, b)) = match recipe.kind {
+            Kind::Widen(Operation::FloatCompare(relation, _)) => (swapped(relation), 'f', (b, a)),
+            Kind::Widen(Operation::Compare(relation)) => match if inverted { relation.inverse() } else { relation } {
+                relation @ (Condition::Lo | Condition::Ls) => (swapped(relation), 'u', (b, a)),
+                relation @ (Condition::Hi | Condition::Hs) => (relation, 'u', (a, b)),
+                relation @ (Condition::Eq | Condition::Ne) => (relation, 'i', (a, b)),
+                relation if self.is_scalar(a) => (swapped(relation), 's', (b, a)),
+                relation => (relation, 's', (a, b)),
+            },
+            _ => return self.compare(a, inverted, then).and_then(|()| self.compare(b, inverted, "t")),
+        };
+        let (a, name) = (self.vector(a)?, if relation == Condition::Hs { "cs" } else { relation.name() });
+        let b = if self.constant(b) == Some(0) { "zr".into() } else { format!("{}", self.either(b)?) };
+        line!(self.code.main, VECTOR, "vcmp{then}.{kind}{bits} {name}, {a}, {b}");
+        Ok(())
+    }
+
+    pub(super) fn compute(&mut self, id: RecipeId) -> Result<Temp, Reason> {
+        use Operation::*;
+        let (recipe, bits) = (&self.plan[id], self.bits);
+        let mut inputs = recipe.inputs.clone();
+        // The mnemonic, whether the last input may be a general register, and whether the first two commute.
+        let typed = |stem: &str, letter: char| format!("{stem}.{letter}{bits}");
+        let (mnemonic, takes_scalar, commutes) = match recipe.kind {
+            Kind::Widen(Add) => (typed("vadd", 'i'), true, true),
+            Kind::Widen(Subtract) if self.constant(inputs[0]) == Some(0) => {
+                (typed("vneg", 's'), inputs.remove(0) == id, false)
+            }
+            Kind::Widen(Subtract) => (typed("vsub", 'i'), true, false),
+            Kind::Widen(Multiply) => (typed("vmul", 'i'), true, true),
+            Kind::Widen(And) => ("vand".into(), false, false),
+            Kind::Widen(Or) => ("vorr".into(), false, false),
+            Kind::Widen(Xor) => ("veor".into(), false, false),
+            Kind::Widen(operation @ (MinSigned | MinUnsigned)) => {
+                (typed("vmin", sign(operation == MinSigned)), false, false)
+            }
+            Kind::Widen(operation @ (MaxSigned | MaxUnsigned)) => {
+                (typed("vmax", sign(operation == MaxSigned)), false, false)
+            }
+            Kind::Widen(operation @ (ShiftLeft | ShiftRightSigned | ShiftRightUnsigned)) => {
+                return self.shift(operation, inputs[0], inputs[1]);
+            }
+            Kind::Widen(Select) => {
+                let (to, chosen, other) = (self.code.vector(), self.vector(inputs[1])?, self.vector(inputs[2])?);
+                self.guard(Some(inputs[0]))?;
+                line!(self.code.main, VECTOR, "vpsel {to}, {chosen}, {other}");
+                return Ok(to);
+            }
+            Kind::Widen(FloatAdd(_)) => (typed("vadd", 'f'), true, true),
+            Kind::Widen(FloatSubtract(_)) => (typed("vsub", 'f'), true, false),
+            Kind::Widen(FloatMultiply(_)) => (typed("vmul", 'f'), true, true),
+            Kind::Widen(FloatMin(_)) => (typed("vminnm", 'f'), false, false),
+            Kind::Widen(FloatMax(_)) => (typed("vmaxnm", 'f'), false, false),
+            Kind::Widen(FloatNegate(_)) => (typed("vneg", 'f'), false, false),
+            Kind::Widen(FloatAbsolute(_)) => (typed("vabs", 'f'), false, false),
+            Kind::Widen(FloatFromInteger(_, signed)) => (typed(&typed("vcvt", 'f'), sign(signed)), false, false),
+            Kind::Widen(FloatToInteger(_, _, signed)) => (typed(&typed("vcvt", sign(signed)), 'f'), false, false),
+            Kind::Widen(FloatMultiplyAdd(_)) | Kind::Idiom(Idiom::MultiplyAdd) => {
+                return self.multiply_add(recipe.kind != Kind::Idiom(Idiom::MultiplyAdd), &inputs);
+            }
+            Kind::Idiom(Idiom::SaturatingAdd(signed)) => (typed("vqadd", sign(signed)), true, true),
+            Kind::Idiom(Idiom::SaturatingSubtract(signed)) => (typed("vqsub", sign(signed)), true, false),
+            Kind::Idiom(Idiom::Average(signed)) => (typed("vhadd", sign(signed)), true, true),
+            Kind::Idiom(Idiom::RoundingAverage(signed)) => (typed("vrhadd", sign(signed)), false, false),
+            Kind::Idiom(Idiom::AbsoluteDifference(signed)) => (typed("vabd", sign(signed)), false, false),
+            Kind::Idiom(Idiom::Absolute) => (typed("vabs", 's'), false, false),
+            Kind::Idiom(Idiom::MultiplyHigh(signed)) => (typed("vmulh", sign(signed)), false, false),
+            other => return Err(Reason::NoLaneForm(format!("{other:?}"))),
+        };
+        if commutes && self.is_scalar(inputs[0]) {
+            inputs.swap(0, 1);
+        }
+        let mut operands = String::new();
+        for (index, &input) in inputs.iter().enumerate() {
+            operands +=
+                &format!(", {}", if index == 1 && takes_scalar { self.either(input)? } else { self.vector(input)? });
+        }
+        let to = self.code.vector();
+        line!(self.code.main, VECTOR, "{mnemonic} {to}{operands}");
+        Ok(to)
+    }
+
+    pub(super) fn shift(&mut self, operation: Operation, value: RecipeId, amount: RecipeId) -> Result<Temp, Reason> {
+        let (value, to, bits, letter) =
+            (self.vector(value)?, self.code.vector(), self.bits, sign(operation == Operation::ShiftRightSigned));
+        let is_left = operation == Operation::ShiftLeft;
+        if let Some(amount) = self.constant(amount) {
+            line!(
+                self.code.main,
+                VECTOR,
+                "vsh{}.{letter}{bits} {to}, {value}, #{amount}",
+                if is_left { 'l' } else { 'r' }
+            );
+        } else if let Kind::Uniform(amount) = self.plan[amount].kind {
+            let (to, amount) = (
+                self.copy(value),
+                self.code.scalar(self.study.values.graph.scale(amount, if is_left { 1 } else { -1 })),
+            );
+            line!(self.code.main, VECTOR, "vshl.{letter}{bits} {to}, {amount}");
+            return Ok(to);
+        } else {
+            let mut amount = self.vector(amount)?;
+            if !is_left {
+                let negated = self.code.vector();
+                line!(self.code.main, VECTOR, "vneg.s{bits} {negated}, {}", core::mem::replace(&mut amount, negated));
+            }
+            line!(self.code.main, VECTOR, "vshl.{letter}{bits} {to}, {value}, {amount}");
+        }
+        Ok(to)
+    }
+
+    pub(super) fn multiply_add(&mut self, is_float: bool, inputs: &[RecipeId]) -> Result<Temp, Reason> {
+        let (bits, [mut a, mut b, c]) = (self.bits, [inputs[0], inputs[1], inputs[2]]);
+        if self.is_scalar(a) {
+            (a, b) = (b, a);
+        }
+        let (sum, x, y) = (self.vector(c)?, self.vector(a)?, self.either(b)?);
+        if !is_float && !self.is_scalar(b) {
+            let (product, to) = (self.code.vector(), self.code.vector());
+            line!(self.code.main, VECTOR, "vmul.i{bits} {product}, {x}, {y}");
+            line!(self.code.main, VECTOR, "vadd.i{bits} {to}, {product}, {sum}");
+            return Ok(to);
+        }
+        let to = self.copy(sum);
+        line!(self.code.main, VECTOR, "{}{bits} {to}, {x}, {y}", if is_float { "vfma.f" } else { "vmla.s" });
+        Ok(to)
+    }
+}

@@ -1,0 +1,81 @@
+//! Loads and stores.
+
+use super::*;
+
+impl Lowering<'_, '_, '_, '_> {
+    pub(super) fn require_alignment(&mut self, address: Value, bytes: u8) {
+        let graph = &mut self.study.values.graph;
+        let address = graph.offset(address, -(graph.linear(address).constant & -i64::from(bytes)));
+        let (low, zero) = (graph.with(Operation::And, address, i64::from(bytes) - 1), graph.constant(0));
+        self.code.checks.push((Condition::Eq, low, zero));
+    }
+
+    /// Loads if `signed` is given, and otherwise stores.
+    pub(super) fn access(
+        &mut self,
+        element: Element,
+        vector: Temp,
+        signed: Option<bool>,
+        mask: Option<RecipeId>,
+    ) -> Result<(), Reason> {
+        let (stream, bits, size) = (self.plan.streams[element.stream], self.bits, i64::from(element.bytes));
+        let is_contiguous = self.plan.is_contiguous(element);
+        let as_bytes = is_contiguous && element.bytes * 8 == bits;
+        if !as_bytes && !element.is_aligned {
+            let address = self.study.values.graph.offset(stream.start, element.offset);
+            self.require_alignment(address, element.bytes);
+        }
+        // Offsets are unsigned, so a falling stream's pointer is at its last lane.
+        let lowest = stream.step.min(0) * (self.lanes - 1);
+        if (stream.step.abs() * (self.lanes - 1)) >> bits != 0 || (!as_bytes && stream.step % size != 0) {
+            return Err(Reason::TooWide);
+        }
+        let start = self.study.values.graph.offset(stream.start, lowest);
+        // An extending access takes only a low register.
+        let extends =
+            |other: Element| other.stream == element.stream && self.plan.is_contiguous(other) && other.bytes * 8 < bits;
+        let allowed = if self.plan.elements().any(extends) { Units::run(Unit(0), 8) } else { Units::ALL };
+        let (pointer, stepped) =
+            *self.pointers[element.stream].get_or_insert_with(|| (self.code.restricted(Some(start), allowed, None), 0));
+        let (offset, whole) = (element.offset - stepped, stream.step * self.lanes);
+        let address = if is_contiguous && offset == 0 && stepped == 0 {
+            self.pointers[element.stream] = Some((pointer, whole));
+            format!("[{pointer}], #{whole}")
+        } else if is_contiguous {
+            format!("[{pointer}, #{offset}]")
+        } else {
+            let base = if offset == 0 { pointer } else { self.code.scratch() };
+            if offset != 0 {
+                line!(self.code.main, 1, "add {base}, {pointer}, #{offset}");
+            }
+            let known = self.offsets.iter().find(|known| known.0 == stream.step).map(|known| known.1);
+            let first = self.study.values.graph.constant(-lowest);
+            let offsets = known.unwrap_or_else(|| self.ramp(first, stream.step));
+            self.offsets.push((stream.step, offsets));
+            format!("[{base}, {offsets}]")
+        };
+        let (bytes, bits) =
+            if as_bytes && (mask.is_none() || !element.is_aligned) { (1, 8) } else { (element.bytes, bits) };
+        self.transfer(vector, (bytes, bits, signed), &address, mask, is_contiguous)
+    }
+
+    pub(super) fn transfer(
+        &mut self,
+        vector: Temp,
+        (bytes, bits, signed): (u8, u8, Option<bool>),
+        address: &str,
+        mask: Option<RecipeId>,
+        is_contiguous: bool,
+    ) -> Result<(), Reason> {
+        let (then, letter) = (self.guard(mask)?, ['b', 'h', 'w'][usize::from(bytes / 2)]);
+        let cost = if is_contiguous { VECTOR } else { VECTOR + LANE * self.lanes as u32 / 2 };
+        match signed {
+            Some(signed) => {
+                line!(self.code.main, cost, "vldr{letter}{then}.{}{bits} {vector}, {address}", sign(signed))
+            }
+            None => line!(self.code.main, cost, "vstr{letter}{then}.{bits} {vector}, {address}"),
+        }
+        shape(&mut self.code.main, Form::Apart);
+        Ok(())
+    }
+}

@@ -1,0 +1,315 @@
+//! Lowers a plan to one tail-predicated MVE loop.
+//!
+//! Narrow elements are loaded and stored through extending accesses, so every vector has the plan's lane width.
+//! Whole vectors move as bytes, which needs no alignment.
+
+mod arithmetic;
+mod memory;
+mod totals;
+
+use alloc::{format, string::String, vec, vec::Vec};
+
+use lathe_isa::{
+    Condition, Operation, Precision, Register, Unit, Units, Value,
+    arm::unit::{LR, P0, S0, q},
+};
+
+use crate::{
+    Reason,
+    analysis::{Study, simplify::swapped},
+    env::{Env, op},
+    function::frame::Shelter,
+    vectorize::{
+        Shape, VectorUnit,
+        code::{Code, Form, Temp, line, shape},
+        plan::{Element, Idiom, Kind, Plan, RecipeId, Total},
+        version::Saves,
+    },
+};
+
+/// The cycles of a vector instruction, and of each lane of a gather or scatter.
+const VECTOR: u32 = 2;
+const LANE: u32 = 1;
+const EVEN: [u8; 7] = [0, 2, 4, 6, 8, 10, 12];
+
+pub struct Helium;
+
+impl VectorUnit for Helium {
+    fn factors(&self) -> &'static [u8] {
+        &[1]
+    }
+
+    fn shape(&self, plan: &Plan, _: u8) -> Shape {
+        Shape { lanes: 128 / i64::from(plan.bits), copies: 1, is_scalable: false, has_scalar_tail: false }
+    }
+
+    fn has(&self, _: Idiom, bits: u8) -> bool {
+        bits <= 32
+    }
+
+    fn sums(&self, bits: u8, total: u8, products: bool, _: bool) -> bool {
+        total <= 32 || bits == 32 || (bits == 16 && products)
+    }
+
+    fn has_exact_floats(&self) -> bool {
+        false
+    }
+
+    fn lower(&self, study: &mut Study, plan: &Plan, _: u8, count: Value, code: &mut Code) -> Result<(), Reason> {
+        if plan.bits > 32 {
+            return Err(Reason::TooWide);
+        }
+        code.reserved |= Units::of(LR) | P0;
+        let pointers = plan.streams.iter().map(|_| None).collect();
+        let lanes = 128 / i64::from(plan.bits);
+        Lowering {
+            study,
+            plan,
+            code,
+            bits: plan.bits,
+            lanes,
+            pointers,
+            vectors: vec![None; plan.recipes.len()],
+            floats: Vec::new(),
+            offsets: Vec::new(),
+            mask: None,
+            latch: Vec::new(),
+        }
+        .run(count)
+    }
+
+    fn registers(&self, _: u8, _: u8) -> Vec<Register> {
+        [3, 2, 1, 0, 4, 5, 6, 7].map(q).into()
+    }
+
+    /// A vector's parts are its four single registers, from one.
+    fn spell(&self, env: &Env, register: Register, part: u8) -> String {
+        format!("{}", env.name(if part == 0 { register } else { Unit(register.first.0 + part - 1).into() }))
+    }
+
+    fn counter_setter(&self) -> &'static str {
+        "dls lr, "
+    }
+
+    fn savable(&self) -> u8 {
+        4
+    }
+
+    fn save(&self, env: &Env, general: Units, vectors: u8, results: Units) -> Option<(Saves, Units)> {
+        let (mut saves, mut shelter) = (Saves { push: Vec::new(), pop: Vec::new() }, Shelter::pushing(general));
+        let doubles = Units::run(Unit(S0.0 + 16), 4 * vectors);
+        if !(general - env.convention.general).is_empty() || doubles.meets(results) {
+            return None;
+        }
+        let names: Vec<String> = general.iter().map(|unit| format!("{}", env.name(unit))).collect();
+        let lists = [("", names.join(", "), 0), ("v", format!("d8-d{}", 7 + 2 * vectors), 16 * u16::from(vectors))];
+        for (prefix, list, below) in lists
+            .into_iter()
+            .zip([!general.is_empty(), vectors > 0])
+            .filter_map(|(list, needed)| needed.then_some(list))
+        {
+            shelter.below = below;
+            saves.push.push((op!(env, "{prefix}push {{{list}}}")?, shelter));
+            saves.pop.insert(0, (op!(env, "{prefix}pop {{{list}}}")?, shelter));
+        }
+        Some((saves, general | doubles))
+    }
+}
+
+struct Lowering<'l, 's, 'p, 'a> {
+    study: &'l mut Study<'s, 'p, 'a>,
+    plan: &'l Plan,
+    code: &'l mut Code,
+    bits: u8,
+    lanes: i64,
+    /// Each stream's register, and how far it has been stepped on this trip.
+    pointers: Vec<Option<(Temp, i64)>>,
+    vectors: Vec<Option<Temp>>,
+    floats: Vec<(Value, Temp)>,
+    /// The vector of offsets for each stride.
+    offsets: Vec<(i64, Temp)>,
+    /// What P0 holds.
+    mask: Option<RecipeId>,
+    /// The lines that end a trip.
+    latch: Vec<crate::vectorize::code::Line>,
+}
+
+fn even() -> Units {
+    EVEN.map(Unit).into_iter().collect()
+}
+
+fn sign(signed: bool) -> char {
+    if signed { 's' } else { 'u' }
+}
+
+impl Lowering<'_, '_, '_, '_> {
+    fn run(mut self, count: Value) -> Result<(), Reason> {
+        let (plan, bits, count) = (self.plan, self.bits, self.code.scalar_in(count, LR));
+        let totals: Vec<[Temp; 2]> = plan.totals.iter().map(|total| self.start_total(total)).collect();
+        line!(self.code.main, 1, "dlstp.{bits} lr, {count}");
+        self.code.label(0);
+        let first = self.code.main.len();
+        for (total, &registers) in plan.totals.iter().zip(&totals) {
+            self.accumulate(total, registers)?;
+        }
+        for store in &plan.stores {
+            self.vector(store.value)?;
+            store.mask.map(|mask| self.prepare_mask(mask)).transpose()?;
+        }
+        for store in &plan.stores {
+            let value = self.vector(store.value)?;
+            self.access(store.element, value, None, store.mask)?;
+        }
+        for (stream, (pointer, stepped)) in
+            plan.streams.iter().zip(&self.pointers).filter_map(|(stream, pointer)| Some((stream, (*pointer)?)))
+        {
+            if stepped == 0 {
+                line!(self.code.main, 1, "add {pointer}, {pointer}, #{}", stream.step * self.lanes);
+            }
+        }
+        self.code.main.append(&mut self.latch);
+        line!(self.code.main, 0, "letp lr, ");
+        shape(&mut self.code.main, Form::Branch(0));
+        self.code.trip_cost = self.code.cost_from(first);
+        plan.totals.iter().zip(totals).try_for_each(|(total, registers)| self.finish_total(total, registers))
+    }
+
+    fn constant(&self, id: RecipeId) -> Option<i64> {
+        if let Kind::Uniform(value) = self.plan[id].kind { self.study.values.graph.as_constant(value) } else { None }
+    }
+
+    fn number(&mut self, number: i64) -> Temp {
+        self.code.scalar(self.study.values.graph.constant(number))
+    }
+
+    /// A general register with a float's bits. It is read first of all, so that its register may be reused.
+    fn float_bits(&mut self, value: Value) -> Temp {
+        if self.study.values.graph.as_constant(value).is_some() {
+            return self.code.scalar(value);
+        }
+        self.floats.iter().find(|known| known.0 == value).map(|known| known.1).unwrap_or_else(|| {
+            let (bits, float) = (self.code.scratch(), self.code.float(value));
+            line!(self.code.setup, 1, "vmov {bits}, {float}");
+            self.floats.push((value, bits));
+            bits
+        })
+    }
+
+    fn scalar(&mut self, id: RecipeId) -> Option<Temp> {
+        match self.plan[id].kind {
+            Kind::Uniform(value) => Some(self.code.scalar(value)),
+            Kind::UniformFloat(value) => Some(self.float_bits(value)),
+            _ => None,
+        }
+    }
+
+    fn is_scalar(&self, id: RecipeId) -> bool {
+        matches!(self.plan[id].kind, Kind::Uniform(_) | Kind::UniformFloat(_))
+    }
+
+    /// An operand that may be a general register.
+    fn either(&mut self, id: RecipeId) -> Result<Temp, Reason> {
+        self.scalar(id).map_or_else(|| self.vector(id), Ok)
+    }
+
+    fn splat(&mut self, constant: Option<i64>, source: impl FnOnce(&mut Self) -> Option<Temp>) -> Temp {
+        let (to, bits) = (self.code.vector(), self.bits);
+        let pattern = constant.map(|constant| constant as u64 & crate::analysis::graph::low_bits(bits));
+        match pattern.filter(|pattern| op!(self.study.env, "vmov.i{bits} q0, #{pattern}").is_some()) {
+            Some(pattern) => line!(self.code.setup, VECTOR, "vmov.i{bits} {to}, #{pattern}"),
+            None => {
+                source(self).into_iter().for_each(|source| line!(self.code.setup, VECTOR, "vdup.{bits} {to}, {source}"))
+            }
+        }
+        to
+    }
+
+    /// `start + lane * step` in each lane, made once.
+    fn ramp(&mut self, start: Value, step: i64) -> Temp {
+        let (to, bits, zero) = (self.code.vector(), self.bits, self.study.values.graph.constant(0));
+        let is_direct = [1, 2, 4, 8].contains(&step.abs());
+        let first = self.code.restricted(Some(if is_direct { start } else { zero }), even(), None);
+        line!(
+            self.code.setup,
+            VECTOR,
+            "v{}dup.u{bits} {to}, {first}, #{}",
+            if is_direct && step < 0 { 'd' } else { 'i' },
+            if is_direct { step.abs() } else { 1 }
+        );
+        if !is_direct {
+            let step = self.number(step);
+            line!(self.code.setup, VECTOR, "vmul.i{bits} {to}, {to}, {step}");
+            if start != zero {
+                let start = self.code.scalar(start);
+                line!(self.code.setup, VECTOR, "vadd.i{bits} {to}, {to}, {start}");
+            }
+        }
+        to
+    }
+
+    fn copy(&mut self, from: Temp) -> Temp {
+        let to = self.code.vector();
+        line!(self.code.main, 1, "vmov {to}, {from}");
+        shape(&mut self.code.main, Form::Copy);
+        to
+    }
+
+    fn vector(&mut self, id: RecipeId) -> Result<Temp, Reason> {
+        if let Some(known) = self.vectors[id.0] {
+            return Ok(known);
+        }
+        let (recipe, bits) = (&self.plan[id], self.bits);
+        let to = match recipe.kind {
+            Kind::Uniform(_) | Kind::UniformFloat(_) => self.splat(self.constant(id), |lowering| lowering.scalar(id)),
+            Kind::Index { start, step: step @ (1 | 2 | 4 | 8) } => {
+                let (to, next) = (self.code.vector(), self.code.restricted(Some(start), even(), None));
+                line!(self.code.main, VECTOR, "vidup.u{bits} {to}, {next}, #{step}");
+                to
+            }
+            Kind::Index { start, step } => {
+                let (to, stride) = (self.ramp(start, step), self.number(step.wrapping_mul(self.lanes)));
+                line!(self.latch, VECTOR, "vadd.i{bits} {to}, {to}, {stride}");
+                to
+            }
+            Kind::Load { element, signed } => {
+                let (to, mask) = (self.code.vector(), recipe.inputs.first().copied());
+                // The mask may load from the same stream, and step it.
+                mask.map(|mask| self.prepare_mask(mask)).transpose()?;
+                self.access(element, to, Some(signed), mask)?;
+                to
+            }
+            Kind::Gather { base, bytes, signed } => {
+                let offsets = &self.plan[recipe.inputs[0]];
+                let is_scaled = offsets.kind == Kind::Widen(Operation::ShiftLeft)
+                    && self.constant(offsets.inputs[1]) == Some(bytes.ilog2().into());
+                if bytes > 1 && !is_scaled {
+                    return Err(Reason::NoLaneForm("a gather that may be misaligned".into()));
+                }
+                self.require_alignment(base, bytes);
+                let (offsets, scale) = if is_scaled {
+                    (self.vector(offsets.inputs[0])?, format!(", uxtw #{}", bytes.ilog2()))
+                } else {
+                    (self.vector(recipe.inputs[0])?, String::new())
+                };
+                let (to, base) = (self.code.vector(), self.code.scalar(base));
+                self.transfer(
+                    to,
+                    (bytes, bits, Some(signed)),
+                    &format!("[{base}, {offsets}{scale}]"),
+                    recipe.inputs.get(1).copied(),
+                    false,
+                )?;
+                to
+            }
+            Kind::Previous { start } => {
+                let (current, carry) = (self.vector(recipe.inputs[0])?, self.code.variable(start));
+                let to = self.copy(current);
+                line!(self.code.main, VECTOR, "vshlc {to}, {carry}, #{bits}");
+                to
+            }
+            _ => self.compute(id)?,
+        };
+        self.vectors[id.0] = Some(to);
+        Ok(to)
+    }
+}

@@ -1,0 +1,105 @@
+//! Loads and stores.
+
+use super::*;
+
+impl Lowering<'_, '_, '_, '_> {
+    /// The register with an element's address.
+    pub(super) fn address(&mut self, element: Element) -> Temp {
+        let stream = self.plan.streams[element.stream];
+        let pointer = self.pointers[element.stream].unwrap_or_else(|| {
+            // A pointer that is read after the loop ends where it should by itself.
+            let travelled = self.study.values.graph.scale(self.count, stream.step);
+            let end = self.study.values.graph.add(stream.start, travelled);
+            let home = self
+                .code
+                .finals
+                .iter()
+                .position(|&(_, value)| value == end)
+                .map(|index| self.code.finals.remove(index).0);
+            let pointer = self.code.restricted(Some(stream.start), lathe_isa::Units::ALL, home);
+            self.stepped.push((pointer, stream.step));
+            pointer
+        });
+        self.pointers[element.stream] = Some(pointer);
+        if element.offset == 0 {
+            return pointer;
+        }
+        let address = self.code.scratch();
+        line!(self.code.main, 1, "addi {address}, {pointer}, {}", element.offset);
+        address
+    }
+
+    /// `direction` is `l` or `s`.
+    pub(super) fn transfer(
+        &mut self,
+        direction: char,
+        element: Element,
+        vector: Temp,
+        fields: i64,
+        mask: Option<RecipeId>,
+    ) -> Result<(), Reason> {
+        let (guard, address, bits) = (self.guard(mask)?, self.address(element), element.bytes * 8);
+        let (size, lanes) = (self.size(bits), Rvv.shape(self.plan, self.factor).lanes as u32);
+        if fields > 1 {
+            line!(
+                self.code.main,
+                2 * TRANSFER * size * fields as u32,
+                "v{direction}seg{fields}e{bits}.v {vector}, ({address})"
+            );
+        } else if self.plan.is_contiguous(element) {
+            line!(self.code.main, 1 + TRANSFER * size, "v{direction}e{bits}.v {vector}, ({address}){guard}");
+        } else {
+            let step = self.number(self.plan.step(element));
+            line!(self.code.main, 3 + lanes, "v{direction}se{bits}.v {vector}, ({address}), {step}{guard}");
+        }
+        Ok(())
+    }
+
+    /// An element's group, if it can be moved as segments: the first field, their number, and the size of each.
+    pub(super) fn segments(&self, element: Element, is_store: bool) -> Option<(Element, i64, u8)> {
+        let ((offset, fields), size) = (self.plan.group(element, is_store)?, self.size(element.bytes * 8));
+        (fields * i64::from(size) <= 8).then_some((Element { offset, ..element }, fields, size as u8))
+    }
+
+    pub(super) fn load(&mut self, element: Element, mask: Option<RecipeId>) -> Result<Temp, Reason> {
+        let is_known = |&&(known, under, _): &&(Element, _, _)| {
+            (known.stream, known.offset, known.bytes, under) == (element.stream, element.offset, element.bytes, mask)
+        };
+        if let Some(&(.., vector)) = self.elements.iter().find(is_known) {
+            return Ok(vector);
+        }
+        let (first, fields, size) = self.segments(element, false).filter(|_| mask.is_none()).unwrap_or((
+            element,
+            1,
+            self.size(element.bytes * 8) as u8,
+        ));
+        let group = self.code.group(fields as u8 * size, size);
+        self.transfer('l', first, group, fields, mask)?;
+        let field = |field: i64| {
+            (
+                Element { offset: first.offset + field * i64::from(first.bytes), ..first },
+                mask,
+                group.part(field as u8 * size),
+            )
+        };
+        self.elements.extend((0..fields).map(field));
+        self.load(element, mask)
+    }
+
+    pub(super) fn store(&mut self, values: &[Temp]) -> Result<(), Reason> {
+        let stores = &self.plan.stores;
+        let Some((first, fields, size)) = stores.first().and_then(|store| self.segments(store.element, true)) else {
+            return stores
+                .iter()
+                .zip(values)
+                .try_for_each(|(store, &value)| self.transfer('s', store.element, value, 1, store.mask));
+        };
+        let group = self.code.group(fields as u8 * size, size);
+        for (store, value) in stores.iter().zip(values) {
+            let field = group.part(((store.element.offset - first.offset) / i64::from(first.bytes)) as u8 * size);
+            line!(self.code.main, size.into(), "vmv{size}r.v {field}, {value}");
+            shape(&mut self.code.main, Form::Apart);
+        }
+        self.transfer('s', first, group, fields, None)
+    }
+}

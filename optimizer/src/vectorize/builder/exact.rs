@@ -1,0 +1,148 @@
+//! Operations that need their inputs whole, and the idioms that make do without.
+
+use super::*;
+
+impl Builder<'_, '_, '_, '_> {
+    /// `a` and `b`, and a signedness in which lanes hold both, if `value` is `a + sign * b + constant`.
+    pub(super) fn pair(&mut self, value: Value, sign: i64, constant: i64) -> Option<(Value, Value, [bool; 2])> {
+        let mut sum = self.graph().linear(value);
+        sum.constant = sum.constant.wrapping_sub(constant);
+        let &(a, _) = sum
+            .terms
+            .iter()
+            .find(|&&(term, multiple)| multiple == 1 && !self.study.is_invariant(self.kernel.id, term))?;
+        let graph = self.graph();
+        let whole = graph.sum(sum);
+        let rest = graph.subtract(whole, a);
+        let b = graph.scale(rest, sign);
+        Some((a, b, [false, true].map(|signed| self.fits(a, signed) && self.fits(b, signed))))
+    }
+
+    pub(super) fn shift(&mut self, operation: Operation, value: Value, amount: Value) -> Built {
+        let (bits, word) = (i64::from(self.plan.bits), i64::from(self.study.env.word_bits));
+        let (least, most) = self.range(amount);
+        // A logical shift of a negative word gives the low bits of an arithmetic one, until the zeros reach them.
+        let sign_is_kept = operation == Operation::ShiftRightSigned || most + i128::from(bits) <= word.into();
+        let right = |signed| if signed { Operation::ShiftRightSigned } else { Operation::ShiftRightUnsigned };
+        let in_lane = match operation {
+            Operation::ShiftLeft => Some(operation),
+            _ if bits == word => Some(operation),
+            _ => [false, true]
+                .into_iter()
+                .find(|&signed| self.fits(value, signed) && (sign_is_kept || !signed))
+                .map(right),
+        };
+        let Some(constant) = self.graph().as_constant(amount) else {
+            let is_small = least >= 0 && most < bits.into();
+            return self.make(Kind::Widen(in_lane.filter(|_| is_small).ok_or(Reason::TooWide)?), &[value, amount]);
+        };
+        if let Some(operation) =
+            in_lane.filter(|&operation| constant < bits || operation == Operation::ShiftRightSigned)
+        {
+            let lanes = self.lanes_of(value)?;
+            return Ok(self.with(operation, lanes, constant.min(bits - 1)));
+        }
+        let usable = |signed: &bool| sign_is_kept || !*signed;
+        for (rounding, idiom) in [(1, Idiom::RoundingAverage as fn(bool) -> Idiom), (0, Idiom::Average)] {
+            if let Some((a, b, fitting)) = self.pair(value, 1, rounding).filter(|_| constant == 1 && bits < word)
+                && let Some(signed) = [false, true]
+                    .into_iter()
+                    .filter(usable)
+                    .find(|&signed| fitting[usize::from(signed)] && self.has(idiom(signed)))
+            {
+                return self.make(Kind::Idiom(idiom(signed)), &[a, b]);
+            }
+        }
+        let (a, b) = self.factors(value).filter(|_| 2 * bits <= word && constant < 2 * bits).ok_or(Reason::TooWide)?;
+        let signed = self
+            .whole(&[a, b])
+            .filter(|signed| usable(signed) && self.has(Idiom::MultiplyHigh(*signed)))
+            .ok_or(Reason::TooWide)?;
+        // An unsigned product that fills the word is not what an arithmetic shift takes it for.
+        if !signed && 2 * bits == word && operation == Operation::ShiftRightSigned && constant > bits {
+            return Err(Reason::TooWide);
+        }
+        let high = self.make(Kind::Idiom(Idiom::MultiplyHigh(signed)), &[a, b])?;
+        if constant >= bits {
+            return Ok(self.with(right(signed), high, constant - bits));
+        }
+        let low = self.lanes_of(value)?;
+        let parts = [
+            self.with(Operation::ShiftRightUnsigned, low, constant),
+            self.with(Operation::ShiftLeft, high, bits - constant),
+        ];
+        Ok(self.add(Kind::Widen(Operation::Or), &parts))
+    }
+
+    pub(super) fn extremum(&mut self, value: Value, operation: Operation, a: Value, b: Value) -> Built {
+        if let Some(x) = magnitude_of(self.graph(), value) {
+            let is_exact = self.plan.bits < self.study.env.word_bits;
+            if let Some((a, b, fitting)) =
+                self.pair(x, -1, 0).filter(|&(_, b, _)| is_exact && self.study.values.graph.as_constant(b) != Some(0))
+                && let Some(signed) = [false, true].into_iter().find(|&signed| fitting[usize::from(signed)])
+            {
+                if self.has(Idiom::AbsoluteDifference(signed)) {
+                    return self.make(Kind::Idiom(Idiom::AbsoluteDifference(signed)), &[a, b]);
+                }
+                let [most, least] = [Operation::MaxSigned, Operation::MinSigned]
+                    .map(|operation| self.make(Kind::Widen(self.ordering(operation, signed)), &[a, b]));
+                return Ok(self.add(Kind::Widen(Operation::Subtract), &[most?, least?]));
+            }
+            if self.fits(x, true) {
+                let (x, zero) = (self.lanes_of(x)?, self.constant(0));
+                let negated = self.add(Kind::Widen(Operation::Subtract), &[zero, x]);
+                return Ok(if self.has(Idiom::Absolute) {
+                    self.add(Kind::Idiom(Idiom::Absolute), &[x])
+                } else {
+                    self.add(Kind::Widen(operation), &[x, negated])
+                });
+            }
+        }
+        match self.whole(&[a, b]) {
+            Some(signed) => self.make(Kind::Widen(self.ordering(operation, signed)), &[a, b]),
+            None => self.saturation(value),
+        }
+    }
+
+    /// A sum or difference that overflows its lanes and is then clamped to them.
+    pub(super) fn saturation(&mut self, value: Value) -> Built {
+        let ((low, high), mut inner, mut clamps) = (self.range(value), value, vec![]);
+        while let Node::Apply(
+            operation @ (Operation::MinSigned | Operation::MaxSigned | Operation::MinUnsigned),
+            [a, b, _],
+        ) = self.graph()[inner]
+            && let Some(limit) = self.graph().as_constant(b)
+            && (operation != Operation::MinUnsigned || self.range(a).0.min(limit.into()) >= 0)
+        {
+            clamps.push((if operation == Operation::MaxSigned { operation } else { Operation::MinSigned }, limit));
+            inner = a;
+        }
+        for (sign, idiom) in [(1, Idiom::SaturatingAdd as fn(bool) -> Idiom), (-1, Idiom::SaturatingSubtract)] {
+            let Some((a, b, fitting)) =
+                self.pair(inner, sign, 0).filter(|_| inner != value && self.plan.bits < self.study.env.word_bits)
+            else {
+                continue;
+            };
+            let suits = |&signed: &bool| {
+                let (least, most) = self.limits(signed);
+                let is_inside = |&(_, limit): &(Operation, i64)| (least..=most).contains(&limit.into());
+                fitting[usize::from(signed)]
+                    && low >= least
+                    && high <= most
+                    && clamps.iter().all(is_inside)
+                    && self.has(idiom(signed))
+            };
+            if let Some(signed) = [true, false].into_iter().find(suits) {
+                let (mut lanes, (least, most)) = (self.make(Kind::Idiom(idiom(signed)), &[a, b])?, self.limits(signed));
+                for &(operation, limit) in clamps.iter().rev().filter(|&&(operation, limit)| {
+                    i128::from(limit) != if operation == Operation::MaxSigned { least } else { most }
+                }) {
+                    let limit = self.constant(limit);
+                    lanes = self.add(Kind::Widen(self.ordering(operation, signed)), &[lanes, limit]);
+                }
+                return Ok(lanes);
+            }
+        }
+        Err(Reason::TooWide)
+    }
+}

@@ -1,0 +1,58 @@
+//! Conditions as masks.
+
+use super::*;
+
+impl Builder<'_, '_, '_, '_> {
+    /// The mask of the lanes where a value is not zero.
+    pub fn mask(&mut self, condition: Value) -> Built {
+        use Condition::{Eq, Ge, Gt, Hi, Hs, Le, Lo, Ls, Lt, Mi, Ne, Pl};
+        let is_truth = |builder: &Self, value| {
+            builder.study.values.graph.possible(value) == 1
+                && matches!(builder.study.values.graph[value], Node::Apply(..) | Node::Test(..))
+        };
+        let (kind, inputs) = match self.graph()[condition].clone() {
+            Node::Apply(operation @ (Operation::And | Operation::Or), [a, b, _])
+                if is_truth(self, a) && is_truth(self, b) =>
+            {
+                (
+                    if operation == Operation::And { Kind::BothMasks } else { Kind::EitherMask },
+                    vec![self.mask(a)?, self.mask(b)?],
+                )
+            }
+            Node::Apply(Operation::Compare(Eq), [a, zero, _])
+                if is_truth(self, a) && self.graph().as_constant(zero) == Some(0) =>
+            {
+                (Kind::InverseMask, vec![self.mask(a)?])
+            }
+            Node::Apply(operation @ Operation::FloatCompare(_, precision), [a, b, _]) => {
+                return self.float(operation, precision, &[a, b]);
+            }
+            Node::Test(tested, flags) => {
+                let Node::Apply(Operation::FlagsOfFloatCompare(precision), [a, b, _]) = self.graph()[flags] else {
+                    return self.lanes_of(flags).and(Err(Reason::TooWide));
+                };
+                let (relation, inputs, inverted) = match tested {
+                    Eq | Ne => (Eq, [a, b], tested == Ne),
+                    Gt | Le => (Lt, [b, a], tested == Le),
+                    Mi | Lo | Pl | Hs => (Lt, [a, b], matches!(tested, Pl | Hs)),
+                    Ls | Hi => (Le, [a, b], tested == Hi),
+                    Lt | Ge if self.unit.less_is_ordered() => (Lt, [a, b], tested == Ge),
+                    Lt | Ge => (Le, [b, a], tested == Lt),
+                    _ => return Err(Reason::NoLaneForm("a test for NaN".into())),
+                };
+                let precision = self.least_precision(precision, &inputs);
+                let ordered = self.float(Operation::FloatCompare(relation, precision), precision, &inputs)?;
+                if !inverted {
+                    return Ok(ordered);
+                }
+                (Kind::InverseMask, vec![ordered])
+            }
+            _ => {
+                let (relation, a, b) = self.graph().relation(condition, true);
+                let relation = if self.whole(&[a, b]).ok_or(Reason::TooWide)? { relation } else { unsigned(relation) };
+                return self.make(Kind::Widen(Operation::Compare(relation)), &[a, b]);
+            }
+        };
+        Ok(self.add(kind, &inputs))
+    }
+}
