@@ -8,12 +8,12 @@ use lathe_isa::{Unit, Units, Value};
 use super::kernel::Check;
 
 /// Appends a line with a cost in cycles to a list of lines.
-macro_rules! line {
+macro_rules! append {
     ($lines:expr, $cost:expr, $($text:tt)*) => {
         $lines.push($crate::vectorize::code::Line::plain(alloc::format!($($text)*), $cost))
     };
 }
-pub(crate) use line;
+pub(crate) use append;
 
 /// A temporary, or with a `part`, a piece or another name of it that the target knows how to spell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

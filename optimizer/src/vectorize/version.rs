@@ -15,7 +15,7 @@ use super::{
     Shape, VectorUnit,
     allocate::{Allocator, Piece},
     candidate::Candidate,
-    code::{Class, Code, EXIT, Form, line, shape},
+    code::{Class, Code, EXIT, Form, append, shape},
     kernel::Check,
     plan::Plan,
 };
@@ -145,7 +145,7 @@ impl Request<'_> {
         }
         if let Some(value) = counter {
             let value = code.scalar(value);
-            line!(code.main, 1, "{}{value}", self.unit.counter_setter());
+            append!(code.main, 1, "{}{value}", self.unit.counter_setter());
         }
         Ok(())
     }

@@ -38,7 +38,7 @@ impl Lowering<'_, '_, '_, '_> {
             } else {
                 Err(Reason::NoLaneForm("a nested condition".into()))
             })?;
-            line!(self.code.main, 1, "vpnot");
+            append!(self.code.main, 1, "vpnot");
             return Ok(());
         }
         let (a, b) = (recipe.inputs[0], recipe.inputs[1]);
@@ -55,7 +55,7 @@ impl Lowering<'_, '_, '_, '_> {
         };
         let (a, name) = (self.vector(a)?, if relation == Condition::Hs { "cs" } else { relation.name() });
         let b = if self.constant(b) == Some(0) { "zr".into() } else { format!("{}", self.either(b)?) };
-        line!(self.code.main, VECTOR, "vcmp{then}.{kind}{bits} {name}, {a}, {b}");
+        append!(self.code.main, VECTOR, "vcmp{then}.{kind}{bits} {name}, {a}, {b}");
         Ok(())
     }
 
@@ -87,7 +87,7 @@ impl Lowering<'_, '_, '_, '_> {
             Kind::Widen(Select) => {
                 let (to, chosen, other) = (self.code.vector(), self.vector(inputs[1])?, self.vector(inputs[2])?);
                 self.guard(Some(inputs[0]))?;
-                line!(self.code.main, VECTOR, "vpsel {to}, {chosen}, {other}");
+                append!(self.code.main, VECTOR, "vpsel {to}, {chosen}, {other}");
                 return Ok(to);
             }
             Kind::Widen(FloatAdd(_)) => (typed("vadd", 'f'), true, true),
@@ -120,7 +120,7 @@ impl Lowering<'_, '_, '_, '_> {
                 &format!(", {}", if index == 1 && takes_scalar { self.either(input)? } else { self.vector(input)? });
         }
         let to = self.code.vector();
-        line!(self.code.main, VECTOR, "{mnemonic} {to}{operands}");
+        append!(self.code.main, VECTOR, "{mnemonic} {to}{operands}");
         Ok(to)
     }
 
@@ -129,7 +129,7 @@ impl Lowering<'_, '_, '_, '_> {
             (self.vector(value)?, self.code.vector(), self.bits, sign(operation == Operation::ShiftRightSigned));
         let is_left = operation == Operation::ShiftLeft;
         if let Some(amount) = self.constant(amount) {
-            line!(
+            append!(
                 self.code.main,
                 VECTOR,
                 "vsh{}.{letter}{bits} {to}, {value}, #{amount}",
@@ -140,15 +140,15 @@ impl Lowering<'_, '_, '_, '_> {
                 self.copy(value),
                 self.code.scalar(self.study.values.graph.scale(amount, if is_left { 1 } else { -1 })),
             );
-            line!(self.code.main, VECTOR, "vshl.{letter}{bits} {to}, {amount}");
+            append!(self.code.main, VECTOR, "vshl.{letter}{bits} {to}, {amount}");
             return Ok(to);
         } else {
             let mut amount = self.vector(amount)?;
             if !is_left {
                 let negated = self.code.vector();
-                line!(self.code.main, VECTOR, "vneg.s{bits} {negated}, {}", core::mem::replace(&mut amount, negated));
+                append!(self.code.main, VECTOR, "vneg.s{bits} {negated}, {}", core::mem::replace(&mut amount, negated));
             }
-            line!(self.code.main, VECTOR, "vshl.{letter}{bits} {to}, {value}, {amount}");
+            append!(self.code.main, VECTOR, "vshl.{letter}{bits} {to}, {value}, {amount}");
         }
         Ok(to)
     }
@@ -161,12 +161,12 @@ impl Lowering<'_, '_, '_, '_> {
         let (sum, x, y) = (self.vector(c)?, self.vector(a)?, self.either(b)?);
         if !is_float && !self.is_scalar(b) {
             let (product, to) = (self.code.vector(), self.code.vector());
-            line!(self.code.main, VECTOR, "vmul.i{bits} {product}, {x}, {y}");
-            line!(self.code.main, VECTOR, "vadd.i{bits} {to}, {product}, {sum}");
+            append!(self.code.main, VECTOR, "vmul.i{bits} {product}, {x}, {y}");
+            append!(self.code.main, VECTOR, "vadd.i{bits} {to}, {product}, {sum}");
             return Ok(to);
         }
         let to = self.copy(sum);
-        line!(self.code.main, VECTOR, "{}{bits} {to}, {x}, {y}", if is_float { "vfma.f" } else { "vmla.s" });
+        append!(self.code.main, VECTOR, "{}{bits} {to}, {x}, {y}", if is_float { "vfma.f" } else { "vmla.s" });
         Ok(to)
     }
 }

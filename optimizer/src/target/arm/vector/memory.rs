@@ -46,7 +46,7 @@ impl Lowering<'_, '_, '_, '_> {
         } else {
             let base = if offset == 0 { pointer } else { self.code.scratch() };
             if offset != 0 {
-                line!(self.code.main, 1, "add {base}, {pointer}, #{offset}");
+                append!(self.code.main, 1, "add {base}, {pointer}, #{offset}");
             }
             let known = self.offsets.iter().find(|known| known.0 == stream.step).map(|known| known.1);
             let first = self.study.values.graph.constant(-lowest);
@@ -71,9 +71,9 @@ impl Lowering<'_, '_, '_, '_> {
         let cost = if is_contiguous { VECTOR } else { VECTOR + LANE * self.lanes as u32 / 2 };
         match signed {
             Some(signed) => {
-                line!(self.code.main, cost, "vldr{letter}{then}.{}{bits} {vector}, {address}", sign(signed))
+                append!(self.code.main, cost, "vldr{letter}{then}.{}{bits} {vector}, {address}", sign(signed))
             }
-            None => line!(self.code.main, cost, "vstr{letter}{then}.{bits} {vector}, {address}"),
+            None => append!(self.code.main, cost, "vstr{letter}{then}.{bits} {vector}, {address}"),
         }
         shape(&mut self.code.main, Form::Apart);
         Ok(())

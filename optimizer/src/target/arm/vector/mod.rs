@@ -21,7 +21,7 @@ use crate::{
     function::frame::Shelter,
     vectorize::{
         Shape, VectorUnit,
-        code::{Code, Form, Temp, line, shape},
+        code::{Code, Form, Temp, append, shape},
         plan::{Element, Idiom, Kind, Plan, RecipeId, Total},
         version::Saves,
     },
@@ -146,7 +146,7 @@ impl Lowering<'_, '_, '_, '_> {
     fn run(mut self, count: Value) -> Result<(), Reason> {
         let (plan, bits, count) = (self.plan, self.bits, self.code.scalar_in(count, LR));
         let totals: Vec<[Temp; 2]> = plan.totals.iter().map(|total| self.start_total(total)).collect();
-        line!(self.code.main, 1, "dlstp.{bits} lr, {count}");
+        append!(self.code.main, 1, "dlstp.{bits} lr, {count}");
         self.code.label(0);
         let first = self.code.main.len();
         for (total, &registers) in plan.totals.iter().zip(&totals) {
@@ -164,11 +164,11 @@ impl Lowering<'_, '_, '_, '_> {
             plan.streams.iter().zip(&self.pointers).filter_map(|(stream, pointer)| Some((stream, (*pointer)?)))
         {
             if stepped == 0 {
-                line!(self.code.main, 1, "add {pointer}, {pointer}, #{}", stream.step * self.lanes);
+                append!(self.code.main, 1, "add {pointer}, {pointer}, #{}", stream.step * self.lanes);
             }
         }
         self.code.main.append(&mut self.latch);
-        line!(self.code.main, 0, "letp lr, ");
+        append!(self.code.main, 0, "letp lr, ");
         shape(&mut self.code.main, Form::Branch(0));
         self.code.trip_cost = self.code.cost_from(first);
         plan.totals.iter().zip(totals).try_for_each(|(total, registers)| self.finish_total(total, registers))
@@ -189,7 +189,7 @@ impl Lowering<'_, '_, '_, '_> {
         }
         self.floats.iter().find(|known| known.0 == value).map(|known| known.1).unwrap_or_else(|| {
             let (bits, float) = (self.code.scratch(), self.code.float(value));
-            line!(self.code.setup, 1, "vmov {bits}, {float}");
+            append!(self.code.setup, 1, "vmov {bits}, {float}");
             self.floats.push((value, bits));
             bits
         })
@@ -216,10 +216,10 @@ impl Lowering<'_, '_, '_, '_> {
         let (to, bits) = (self.code.vector(), self.bits);
         let pattern = constant.map(|constant| constant as u64 & crate::analysis::graph::low_bits(bits));
         match pattern.filter(|pattern| op!(self.study.env, "vmov.i{bits} q0, #{pattern}").is_some()) {
-            Some(pattern) => line!(self.code.setup, VECTOR, "vmov.i{bits} {to}, #{pattern}"),
-            None => {
-                source(self).into_iter().for_each(|source| line!(self.code.setup, VECTOR, "vdup.{bits} {to}, {source}"))
-            }
+            Some(pattern) => append!(self.code.setup, VECTOR, "vmov.i{bits} {to}, #{pattern}"),
+            None => source(self)
+                .into_iter()
+                .for_each(|source| append!(self.code.setup, VECTOR, "vdup.{bits} {to}, {source}")),
         }
         to
     }
@@ -229,7 +229,7 @@ impl Lowering<'_, '_, '_, '_> {
         let (to, bits, zero) = (self.code.vector(), self.bits, self.study.values.graph.constant(0));
         let is_direct = [1, 2, 4, 8].contains(&step.abs());
         let first = self.code.restricted(Some(if is_direct { start } else { zero }), even(), None);
-        line!(
+        append!(
             self.code.setup,
             VECTOR,
             "v{}dup.u{bits} {to}, {first}, #{}",
@@ -238,10 +238,10 @@ impl Lowering<'_, '_, '_, '_> {
         );
         if !is_direct {
             let step = self.number(step);
-            line!(self.code.setup, VECTOR, "vmul.i{bits} {to}, {to}, {step}");
+            append!(self.code.setup, VECTOR, "vmul.i{bits} {to}, {to}, {step}");
             if start != zero {
                 let start = self.code.scalar(start);
-                line!(self.code.setup, VECTOR, "vadd.i{bits} {to}, {to}, {start}");
+                append!(self.code.setup, VECTOR, "vadd.i{bits} {to}, {to}, {start}");
             }
         }
         to
@@ -249,7 +249,7 @@ impl Lowering<'_, '_, '_, '_> {
 
     fn copy(&mut self, from: Temp) -> Temp {
         let to = self.code.vector();
-        line!(self.code.main, 1, "vmov {to}, {from}");
+        append!(self.code.main, 1, "vmov {to}, {from}");
         shape(&mut self.code.main, Form::Copy);
         to
     }
@@ -263,12 +263,12 @@ impl Lowering<'_, '_, '_, '_> {
             Kind::Uniform(_) | Kind::UniformFloat(_) => self.splat(self.constant(id), |lowering| lowering.scalar(id)),
             Kind::Index { start, step: step @ (1 | 2 | 4 | 8) } => {
                 let (to, next) = (self.code.vector(), self.code.restricted(Some(start), even(), None));
-                line!(self.code.main, VECTOR, "vidup.u{bits} {to}, {next}, #{step}");
+                append!(self.code.main, VECTOR, "vidup.u{bits} {to}, {next}, #{step}");
                 to
             }
             Kind::Index { start, step } => {
                 let (to, stride) = (self.ramp(start, step), self.number(step.wrapping_mul(self.lanes)));
-                line!(self.latch, VECTOR, "vadd.i{bits} {to}, {to}, {stride}");
+                append!(self.latch, VECTOR, "vadd.i{bits} {to}, {to}, {stride}");
                 to
             }
             Kind::Load { element, signed } => {
@@ -304,7 +304,7 @@ impl Lowering<'_, '_, '_, '_> {
             Kind::Previous { start } => {
                 let (current, carry) = (self.vector(recipe.inputs[0])?, self.code.variable(start));
                 let to = self.copy(current);
-                line!(self.code.main, VECTOR, "vshlc {to}, {carry}, #{bits}");
+                append!(self.code.main, VECTOR, "vshlc {to}, {carry}, #{bits}");
                 to
             }
             _ => self.compute(id)?,

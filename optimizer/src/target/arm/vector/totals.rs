@@ -65,18 +65,18 @@ impl Lowering<'_, '_, '_, '_> {
             let (then, letter) = (self.guard(term.mask)?, sign(term.signed));
             match (fused, low == high, term.factor) {
                 (Some((stem, letter)), ..) => {
-                    line!(self.code.main, VECTOR, "{stem}{then}.{letter}{bits} {low}{operands}")
+                    append!(self.code.main, VECTOR, "{stem}{then}.{letter}{bits} {low}{operands}")
                 }
                 _ if total.of.operation != Operation::Add => {
-                    line!(self.code.main, VECTOR, "{} {low}, {low}{operands}", self.fold_mnemonic(total))
+                    append!(self.code.main, VECTOR, "{} {low}, {low}{operands}", self.fold_mnemonic(total))
                 }
-                (_, true, factor) => line!(
+                (_, true, factor) => append!(
                     self.code.main,
                     VECTOR,
                     "{}{then}.{letter}{bits} {low}{operands}",
                     if factor.is_some() { "vmladava" } else { "vaddva" }
                 ),
-                (_, false, factor) => line!(
+                (_, false, factor) => append!(
                     self.code.main,
                     VECTOR,
                     "{}{then}.{letter}{bits} {low}, {high}{operands}",
@@ -94,7 +94,7 @@ impl Lowering<'_, '_, '_, '_> {
         match of.operation {
             Operation::Add => {
                 for (unit, temp) in [(of.unit, low)].into_iter().chain(of.upper.map(|(unit, _)| (unit, other))) {
-                    line!(main, 0, "mov {}, {temp}", env.name(unit));
+                    append!(main, 0, "mov {}, {temp}", env.name(unit));
                     shape(main, Form::Copy);
                 }
             }
@@ -102,53 +102,53 @@ impl Lowering<'_, '_, '_, '_> {
             | Operation::FloatMin(Precision::Single)
             | Operation::FloatMax(Precision::Single) => {
                 let [a, b, c, d] = [1, 2, 3, 4].map(|part| low.part(part));
-                line!(main, 1, "{fold} {a}, {a}, {b}");
-                line!(main, 1, "{fold} {c}, {c}, {d}");
+                append!(main, 1, "{fold} {a}, {a}, {b}");
+                append!(main, 1, "{fold} {c}, {c}, {d}");
                 if matches!(of.operation, Operation::FloatAdd(_))
                     && self.study.values.graph.as_constant(of.start) != Some(0)
                 {
-                    line!(main, 1, "vmov {b}, {other}");
-                    line!(main, 1, "{fold} {c}, {c}, {b}");
+                    append!(main, 1, "vmov {b}, {other}");
+                    append!(main, 1, "{fold} {c}, {c}, {b}");
                 }
-                line!(main, 2, "{fold} {result}, {a}, {c}");
+                append!(main, 2, "{fold} {result}, {a}, {c}");
                 return Ok(());
             }
             Operation::And | Operation::Or | Operation::Xor => {
                 let (stem, part) = (&fold[1..], self.code.scratch());
                 let main = &mut self.code.main;
-                line!(main, 1, "vmov {result}, {}", low.part(1));
+                append!(main, 1, "vmov {result}, {}", low.part(1));
                 for lane in 2..=4 {
-                    line!(main, 1, "vmov {part}, {}", low.part(lane));
-                    line!(main, 1, "{stem} {result}, {result}, {part}");
+                    append!(main, 1, "vmov {part}, {}", low.part(lane));
+                    append!(main, 1, "{stem} {result}, {result}, {part}");
                 }
                 [16, 8]
                     .into_iter()
                     .filter(|&half| half >= bits)
-                    .for_each(|half| line!(main, 1, "{stem} {result}, {result}, {result}, lsr #{half}"));
+                    .for_each(|half| append!(main, 1, "{stem} {result}, {result}, {result}, lsr #{half}"));
                 if bits < 32 {
-                    line!(main, 1, "{}bfx {result}, {result}, #0, #{bits}", sign(total.terms[0].signed));
+                    append!(main, 1, "{}bfx {result}, {result}, #0, #{bits}", sign(total.terms[0].signed));
                 }
                 if of.operation == Operation::Xor {
-                    line!(main, 1, "eor {result}, {result}, {other}");
+                    append!(main, 1, "eor {result}, {result}, {other}");
                 }
             }
             Operation::FloatAdd(_) | Operation::FloatMin(_) | Operation::FloatMax(_) => return Err(Reason::TooWide),
             operation => {
                 // Lanes that are signed numbers may be ordered as unsigned ones, and are extended again after.
                 let kind = if bits < 32 { format!("{}{bits}", &fold[5..6]) } else { "32".into() };
-                line!(main, 1, "vmov.{kind} {result}, {low}[0]");
-                line!(main, 4, "{} {result}, {low}", fold.replace('.', "v."));
+                append!(main, 1, "vmov.{kind} {result}, {low}[0]");
+                append!(main, 4, "{} {result}, {low}", fold.replace('.', "v."));
                 if bits < 32
                     && total.terms[0].signed
                     && matches!(operation, Operation::MinUnsigned | Operation::MaxUnsigned)
                 {
-                    line!(main, 1, "sbfx {result}, {result}, #0, #{bits}");
+                    append!(main, 1, "sbfx {result}, {result}, #0, #{bits}");
                 }
                 return Ok(());
             }
         }
         if of.bits < 32 && of.is_extended {
-            line!(self.code.main, 1, "{}bfx {result}, {result}, #0, #{}", sign(of.signed), of.bits);
+            append!(self.code.main, 1, "{}bfx {result}, {result}, #0, #{}", sign(of.signed), of.bits);
         }
         Ok(())
     }

@@ -10,14 +10,14 @@ impl Lowering<'_, '_, '_, '_> {
         let offset = element.offset + step * lanes * self.copy + step.min(0) * (lanes - 1);
         match (self.tail, bytes) {
             (None, 16) if offset % 16 == 0 => {
-                return line!(self.code.main, 1, "{stem}v {},{offset}({pointer})", vector.part(VSX));
+                return append!(self.code.main, 1, "{stem}v {},{offset}({pointer})", vector.part(VSX));
             }
-            (None, 8) if offset % 4 == 0 => return line!(self.code.main, 1, "{stem}sd {vector},{offset}({pointer})"),
+            (None, 8) if offset % 4 == 0 => return append!(self.code.main, 1, "{stem}sd {vector},{offset}({pointer})"),
             _ => {}
         }
         let address = if offset == 0 { pointer } else { self.code.scratch() };
         if offset != 0 {
-            line!(self.code.main, 1, "addi {address},{pointer},{offset}");
+            append!(self.code.main, 1, "addi {address},{pointer},{offset}");
         }
         let Some(left) = self.tail else {
             let zero = if stem == "lx" { "z" } else { "" };
@@ -25,7 +25,7 @@ impl Lowering<'_, '_, '_, '_> {
                 .into_iter()
                 .find(|row| row.0 == bytes)
                 .map_or(format!("sih{zero}"), |row| row.1);
-            return line!(self.code.main, 1, "{stem}{size}x {},0,{address}", vector.part(VSX));
+            return append!(self.code.main, 1, "{stem}{size}x {},0,{address}", vector.part(VSX));
         };
         // The hardware stops at 16 bytes, which is too far for a store of narrow elements.
         let is_capped = bytes < 16 && stem == "stx" && self.form.copies > 1;
@@ -33,11 +33,11 @@ impl Lowering<'_, '_, '_, '_> {
         let length = self.lengths.iter().find(|known| known.0 == key).map(|known| known.1).unwrap_or_else(|| {
             let length = self.code.scratch();
             if is_capped {
-                line!(self.code.main, 1, "li {length},{lanes}");
-                line!(self.code.main, 1, "cmpd 0,{left},{length}");
-                line!(self.code.main, 1, "isel {length},{left},{length},0");
+                append!(self.code.main, 1, "li {length},{lanes}");
+                append!(self.code.main, 1, "cmpd 0,{left},{length}");
+                append!(self.code.main, 1, "isel {length},{left},{length},0");
             }
-            line!(
+            append!(
                 self.code.main,
                 1,
                 "sldi {length},{},{}",
@@ -47,7 +47,7 @@ impl Lowering<'_, '_, '_, '_> {
             self.lengths.push((key, length));
             length
         });
-        line!(self.code.main, 1, "{stem}vl {},{address},{length}", vector.part(VSX));
+        append!(self.code.main, 1, "{stem}vl {},{address},{length}", vector.part(VSX));
     }
 
     pub(super) fn reversed(&mut self, vector: Temp) -> Temp {

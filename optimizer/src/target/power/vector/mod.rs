@@ -23,7 +23,7 @@ use crate::{
     env::Env,
     vectorize::{
         Shape, VectorUnit,
-        code::{Code, Form, Line, Temp, line, shape},
+        code::{Code, Form, Line, Temp, append, shape},
         plan::{Element, Idiom, Kind, Plan, RecipeId, Total},
     },
 };
@@ -111,8 +111,8 @@ impl VectorUnit for Vsx {
     }
 
     fn test_for_zero(&self, code: &mut Code, value: Temp) -> Option<()> {
-        line!(code.main, 1, "cmpdi 0,{value},0");
-        line!(code.main, 1, "beq 0,");
+        append!(code.main, 1, "cmpdi 0,{value},0");
+        append!(code.main, 1, "beq 0,");
         Some(())
     }
 }
@@ -164,12 +164,12 @@ impl Lowering<'_, '_, '_, '_> {
         if has_scalar_tail {
             let blocks = self.study.values.graph.with(Operation::ShiftRightUnsigned, count, chunk.ilog2().into());
             let blocks = self.code.scalar(blocks);
-            line!(self.code.main, 1, "mtctr {blocks}");
+            append!(self.code.main, 1, "mtctr {blocks}");
         } else {
             let (count, blocks) = (self.code.scalar(count), self.code.scratch());
-            line!(self.code.main, 1, "srdi. {blocks},{count},{}", chunk.ilog2());
+            append!(self.code.main, 1, "srdi. {blocks},{count},{}", chunk.ilog2());
             self.branch("beq 0,", 1);
-            line!(self.code.main, 1, "mtctr {blocks}");
+            append!(self.code.main, 1, "mtctr {blocks}");
         }
         self.code.label(0);
         let first = self.code.main.len();
@@ -180,14 +180,14 @@ impl Lowering<'_, '_, '_, '_> {
         self.code.label(1);
         if !has_scalar_tail {
             let (count, left) = (self.code.scalar(count), self.code.scratch());
-            line!(self.code.main, 1, "andi. {left},{count},{}", chunk - 1);
+            append!(self.code.main, 1, "andi. {left},{count},{}", chunk - 1);
             self.branch("beq 0,", 3);
             self.code.label(2);
             let first = self.code.main.len();
             self.tail = Some(left);
             self.body(0, &totals)?;
             if copies > 1 {
-                line!(self.code.main, 1, "addic. {left},{left},{}", -lanes);
+                append!(self.code.main, 1, "addic. {left},{left},{}", -lanes);
                 self.advance(lanes);
                 self.branch("bgt 0,", 2);
             }
@@ -205,14 +205,14 @@ impl Lowering<'_, '_, '_, '_> {
     }
 
     fn branch(&mut self, text: &str, label: u8) {
-        line!(self.code.main, 1, "{text}");
+        append!(self.code.main, 1, "{text}");
         shape(&mut self.code.main, Form::Branch(label));
     }
 
     fn advance(&mut self, elements: i64) {
         let used = |index: &usize| self.plan.elements().any(|element| element.stream == *index);
         for index in (0..self.pointers.len()).filter(used) {
-            line!(
+            append!(
                 self.code.main,
                 1,
                 "addi {0},{0},{1}",
@@ -296,10 +296,10 @@ impl Lowering<'_, '_, '_, '_> {
         }
         let (to, source) = (self.code.vector(), self.code.float(value));
         if self.plan.bits == 64 {
-            line!(self.code.setup, 1, "xxspltd {},{source},0", to.part(VSX));
+            append!(self.code.setup, 1, "xxspltd {},{source},0", to.part(VSX));
         } else {
-            line!(self.code.setup, 1, "xscvdpspn {},{source}", to.part(VSX));
-            line!(self.code.setup, 1, "vspltw {to},{to},0");
+            append!(self.code.setup, 1, "xscvdpspn {},{source}", to.part(VSX));
+            append!(self.code.setup, 1, "vspltw {to},{to},0");
         }
         self.splats.push(((value, 0), to));
         to

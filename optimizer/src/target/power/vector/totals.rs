@@ -100,36 +100,36 @@ impl Lowering<'_, '_, '_, '_> {
         let whole = vector.part(VSX);
         if self.study.env.convention.vector.contains(of.unit) {
             if wide == 32 {
-                line!(self.code.main, 1, "xscvspdpn {whole},{whole}");
+                append!(self.code.main, 1, "xscvspdpn {whole},{whole}");
             }
             let start = self.code.float(of.start);
             match of.operation {
-                Operation::FloatAdd(precision) => line!(
+                Operation::FloatAdd(precision) => append!(
                     self.code.main,
                     1,
                     "xsadd{}p {result},{whole},{start}",
                     if precision == Precision::Single { 's' } else { 'd' }
                 ),
-                _ => line!(self.code.main, 1, "xxlor {result},{whole},{whole}"),
+                _ => append!(self.code.main, 1, "xxlor {result},{whole},{whole}"),
             }
             return Ok(());
         }
         let extend = |code: &mut Code, bits: u8, signed| match bits {
             64 => {}
-            8 | 16 | 32 if signed => line!(code.main, 1, "exts{} {result},{result}", letter(bits)),
-            _ if !signed => line!(code.main, 1, "clrldi {result},{result},{}", 64 - bits),
+            8 | 16 | 32 if signed => append!(code.main, 1, "exts{} {result},{result}", letter(bits)),
+            _ if !signed => append!(code.main, 1, "clrldi {result},{result},{}", 64 - bits),
             _ => {
-                line!(code.main, 1, "sldi {result},{result},{}", 64 - bits);
-                line!(code.main, 1, "sradi {result},{result},{}", 64 - bits);
+                append!(code.main, 1, "sldi {result},{result},{}", 64 - bits);
+                append!(code.main, 1, "sradi {result},{result},{}", 64 - bits);
             }
         };
-        line!(self.code.main, 1, "mfvsrd {result},{whole}");
+        append!(self.code.main, 1, "mfvsrd {result},{whole}");
         if wide < of.bits {
             extend(self.code, wide, signed);
         }
         if Self::starts_at_zero(total) && self.study.values.graph.as_constant(of.start) != Some(0) {
             let start = self.code.scalar(of.start);
-            line!(
+            append!(
                 self.code.main,
                 1,
                 "{} {result},{result},{start}",

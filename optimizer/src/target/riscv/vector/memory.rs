@@ -25,7 +25,7 @@ impl Lowering<'_, '_, '_, '_> {
             return pointer;
         }
         let address = self.code.scratch();
-        line!(self.code.main, 1, "addi {address}, {pointer}, {}", element.offset);
+        append!(self.code.main, 1, "addi {address}, {pointer}, {}", element.offset);
         address
     }
 
@@ -41,16 +41,16 @@ impl Lowering<'_, '_, '_, '_> {
         let (guard, address, bits) = (self.guard(mask)?, self.address(element), element.bytes * 8);
         let (size, lanes) = (self.size(bits), Rvv.shape(self.plan, self.factor).lanes as u32);
         if fields > 1 {
-            line!(
+            append!(
                 self.code.main,
                 2 * TRANSFER * size * fields as u32,
                 "v{direction}seg{fields}e{bits}.v {vector}, ({address})"
             );
         } else if self.plan.is_contiguous(element) {
-            line!(self.code.main, 1 + TRANSFER * size, "v{direction}e{bits}.v {vector}, ({address}){guard}");
+            append!(self.code.main, 1 + TRANSFER * size, "v{direction}e{bits}.v {vector}, ({address}){guard}");
         } else {
             let step = self.number(self.plan.step(element));
-            line!(self.code.main, 3 + lanes, "v{direction}se{bits}.v {vector}, ({address}), {step}{guard}");
+            append!(self.code.main, 3 + lanes, "v{direction}se{bits}.v {vector}, ({address}), {step}{guard}");
         }
         Ok(())
     }
@@ -97,7 +97,7 @@ impl Lowering<'_, '_, '_, '_> {
         let group = self.code.group(fields as u8 * size, size);
         for (store, value) in stores.iter().zip(values) {
             let field = group.part(((store.element.offset - first.offset) / i64::from(first.bytes)) as u8 * size);
-            line!(self.code.main, size.into(), "vmv{size}r.v {field}, {value}");
+            append!(self.code.main, size.into(), "vmv{size}r.v {field}, {value}");
             shape(&mut self.code.main, Form::Apart);
         }
         self.transfer('s', first, group, fields, None)

@@ -20,7 +20,7 @@ use crate::{
     env::Env,
     vectorize::{
         Shape, VectorUnit,
-        code::{Code, Form, Line, Temp, line, shape},
+        code::{Code, Form, Line, Temp, append, shape},
         plan::{Element, Idiom, Kind, Plan, RecipeId, Total},
     },
 };
@@ -133,7 +133,7 @@ impl Lowering<'_, '_, '_, '_> {
         let (plan, length, left) = (self.plan, self.length, self.code.variable(self.count));
         let totals: Vec<Temp> = plan.totals.iter().map(|total| self.start_total(total)).collect();
         self.code.label(0);
-        line!(self.code.main, 1, "");
+        append!(self.code.main, 1, "");
         for (total, &register) in plan.totals.iter().zip(&totals) {
             self.accumulate(total, register)?;
         }
@@ -143,9 +143,9 @@ impl Lowering<'_, '_, '_, '_> {
             store.mask.map(|mask| self.prepare_mask(mask)).transpose()?;
         }
         self.store(&values)?;
-        line!(self.code.main, 1, "sub {left}, {left}, {length}");
+        append!(self.code.main, 1, "sub {left}, {left}, {length}");
         self.step_all();
-        line!(self.code.main, 1, "bnez {left}, ");
+        append!(self.code.main, 1, "bnez {left}, ");
         shape(&mut self.code.main, Form::Branch(0));
         self.code.main[1].text =
             format!("vsetvli {length}, {left}, {}", self.vector_type(self.first_width.unwrap_or(plan.bits)));
@@ -159,13 +159,18 @@ impl Lowering<'_, '_, '_, '_> {
             let (size, length) = (run[0].1.abs(), self.length);
             let distance = if size == 1 { length } else { self.code.scratch() };
             if size > 1 && size.count_ones() == 1 {
-                line!(self.code.main, 1, "slli {distance}, {length}, {}", size.ilog2());
+                append!(self.code.main, 1, "slli {distance}, {length}, {}", size.ilog2());
             } else if size > 1 {
                 let size = self.number(size);
-                line!(self.code.main, 2, "mul {distance}, {length}, {size}");
+                append!(self.code.main, 2, "mul {distance}, {length}, {size}");
             }
             run.iter().for_each(|&(register, step)| {
-                line!(self.code.main, 1, "{} {register}, {register}, {distance}", if step < 0 { "sub" } else { "add" })
+                append!(
+                    self.code.main,
+                    1,
+                    "{} {register}, {register}, {distance}",
+                    if step < 0 { "sub" } else { "add" }
+                )
             });
         }
     }
@@ -197,7 +202,7 @@ impl Lowering<'_, '_, '_, '_> {
     fn emit(&mut self, bits: u8, widest: u8, text: String) {
         if self.width.replace(bits).is_some_and(|old| old != bits) {
             let wanted = self.vector_type(bits);
-            line!(self.code.main, 1, "vsetvli zero, zero, {wanted}");
+            append!(self.code.main, 1, "vsetvli zero, zero, {wanted}");
         }
         self.first_width.get_or_insert(bits);
         let form = if bits == widest { Form::Plain } else { Form::Apart };
@@ -207,7 +212,7 @@ impl Lowering<'_, '_, '_, '_> {
     fn configure_setup(&mut self, text: String) {
         if self.setup_type.as_ref() != Some(&text) {
             let ignored = self.code.scratch();
-            line!(self.code.setup, 1, "{}", text.replace("ANY", &format!("{ignored}")));
+            append!(self.code.setup, 1, "{}", text.replace("ANY", &format!("{ignored}")));
             self.setup_type = Some(text);
         }
     }
@@ -216,7 +221,7 @@ impl Lowering<'_, '_, '_, '_> {
     fn set_rounding(&mut self, mode: u8) -> Result<(), Reason> {
         if self.rounding.is_none() {
             self.code.reserved |= VXRM;
-            line!(self.code.setup, 1, "csrwi vxrm, {mode}");
+            append!(self.code.setup, 1, "csrwi vxrm, {mode}");
         }
         if *self.rounding.get_or_insert(mode) == mode { Ok(()) } else { Err(Reason::TooWide) }
     }
@@ -312,16 +317,16 @@ impl Lowering<'_, '_, '_, '_> {
                 let (to, (form, source)) =
                     (self.group(bits)?, self.operand(id, !matches!(recipe.kind, Kind::Uniform(_)), -16..16)?);
                 self.configure_setup(whole);
-                line!(self.code.setup, cost, "v{}mv.v.{form} {to}, {source}", if form == 'f' { "f" } else { "" });
+                append!(self.code.setup, cost, "v{}mv.v.{form} {to}, {source}", if form == 'f' { "f" } else { "" });
                 to
             }
             Kind::Index { start, step } => {
                 let (ramp, to, first) = (self.group(bits)?, self.group(bits)?, self.code.variable(start));
                 self.configure_setup(whole);
-                line!(self.code.setup, cost, "vid.v {ramp}");
+                append!(self.code.setup, cost, "vid.v {ramp}");
                 if step != 1 {
                     let step = self.number(step);
-                    line!(self.code.setup, cost, "vmul.vx {ramp}, {ramp}, {step}");
+                    append!(self.code.setup, cost, "vmul.vx {ramp}, {ramp}, {step}");
                 }
                 self.stepped.push((first, step));
                 self.emit(bits, bits, format!("vadd.vx {to}, {ramp}, {first}"));
@@ -353,9 +358,9 @@ impl Lowering<'_, '_, '_, '_> {
                 );
                 self.emit(bits, bits, format!("vslide1up.vx {to}, {current}, {carry}"));
                 shape(&mut self.code.main, Form::Apart);
-                line!(self.code.main, 1, "addi {index}, {}, -1", self.length);
+                append!(self.code.main, 1, "addi {index}, {}, -1", self.length);
                 self.emit(bits, bits, format!("vslidedown.vx {last}, {current}, {index}"));
-                line!(self.code.main, 4, "vmv.x.s {carry}, {last}");
+                append!(self.code.main, 4, "vmv.x.s {carry}, {last}");
                 to
             }
             _ => self.widening(id).unwrap_or_else(|| self.compute(id))?,
@@ -366,7 +371,7 @@ impl Lowering<'_, '_, '_, '_> {
 
     fn copy(&mut self, from: Temp) -> Result<Temp, Reason> {
         let (to, size) = (self.group(self.plan.bits)?, self.size(self.plan.bits));
-        line!(self.code.main, 0, "vmv{size}r.v {to}, {from}");
+        append!(self.code.main, 0, "vmv{size}r.v {to}, {from}");
         shape(&mut self.code.main, Form::Copy);
         Ok(to)
     }

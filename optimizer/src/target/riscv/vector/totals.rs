@@ -21,7 +21,7 @@ impl Lowering<'_, '_, '_, '_> {
             false => ("", 'x', format!("{}", self.code.scalar(of.start))),
         };
         self.configure_setup(format!("vsetivli zero, 1, e{}, m1, ta, ma", self.total_width(total)));
-        line!(self.code.setup, 1, "v{prefix}mv.s.{letter} {register}, {start}");
+        append!(self.code.setup, 1, "v{prefix}mv.s.{letter} {register}, {start}");
         register
     }
 
@@ -73,25 +73,25 @@ impl Lowering<'_, '_, '_, '_> {
         let (env, of, wide) = (self.study.env, &total.of, self.total_width(total));
         let (result, word) = (env.name(of.unit), env.word_bits);
         if self.width.replace(wide) != Some(wide) {
-            line!(self.code.main, 1, "vsetivli zero, 1, e{wide}, m1, ta, ma");
+            append!(self.code.main, 1, "vsetivli zero, 1, e{wide}, m1, ta, ma");
         }
         if env.convention.vector.contains(of.unit) {
-            line!(self.code.main, 4, "vfmv.f.s {result}, {register}");
+            append!(self.code.main, 4, "vfmv.f.s {result}, {register}");
             return Ok(());
         }
-        line!(self.code.main, 4, "vmv.x.s {result}, {register}");
+        append!(self.code.main, 4, "vmv.x.s {result}, {register}");
         if let Some((unit, start)) = of.upper {
             let (upper, amount) = (env.name(unit), self.code.scratch());
-            line!(self.code.main, 1, "li {amount}, 32");
-            line!(self.code.main, 1, "vsetivli zero, 1, e64, m1, ta, ma");
-            line!(self.code.main, 2, "vsrl.vx {register}, {register}, {amount}");
-            line!(self.code.main, 4, "vmv.x.s {upper}, {register}");
+            append!(self.code.main, 1, "li {amount}, 32");
+            append!(self.code.main, 1, "vsetivli zero, 1, e64, m1, ta, ma");
+            append!(self.code.main, 2, "vsrl.vx {register}, {register}, {amount}");
+            append!(self.code.main, 4, "vmv.x.s {upper}, {register}");
             if [of.start, start].iter().any(|&start| self.study.values.graph.as_constant(start) != Some(0)) {
                 let (low, high) = (self.code.scalar(of.start), self.code.scalar(start));
-                line!(self.code.main, 1, "add {result}, {result}, {low}");
-                line!(self.code.main, 1, "sltu {amount}, {result}, {low}");
-                line!(self.code.main, 1, "add {upper}, {upper}, {high}");
-                line!(self.code.main, 1, "add {upper}, {upper}, {amount}");
+                append!(self.code.main, 1, "add {result}, {result}, {low}");
+                append!(self.code.main, 1, "sltu {amount}, {result}, {low}");
+                append!(self.code.main, 1, "add {upper}, {upper}, {high}");
+                append!(self.code.main, 1, "add {upper}, {upper}, {amount}");
             }
             return Ok(());
         }
@@ -99,8 +99,8 @@ impl Lowering<'_, '_, '_, '_> {
         let is_lane_wide = of.operation != Operation::Add && wide < of.bits;
         let (bits, signed) = if is_lane_wide { (wide, total.terms[0].signed) } else { (of.bits, of.signed) };
         if bits < word && (of.is_extended || is_lane_wide) && (bits, signed) != (wide, true) {
-            line!(self.code.main, 1, "slli {result}, {result}, {}", word - bits);
-            line!(self.code.main, 1, "sr{}i {result}, {result}, {}", if signed { 'a' } else { 'l' }, word - bits);
+            append!(self.code.main, 1, "slli {result}, {result}, {}", word - bits);
+            append!(self.code.main, 1, "sr{}i {result}, {result}, {}", if signed { 'a' } else { 'l' }, word - bits);
         }
         Ok(())
     }
