@@ -5,7 +5,10 @@
 use alloc::string::String;
 
 use lathe_isa::{ExpressionId, Features, Instruction, InstructionSet, Origin, Target};
-use object::elf::{Machine, RelocationType};
+use object::{
+    ConstantNames,
+    elf::{Machine, RelocationType},
+};
 
 use crate::{
     layout::Ladder,
@@ -56,6 +59,8 @@ pub struct Facts {
     pub explicit_addends: bool,
     /// The ELF machine.
     pub machine: Machine,
+    /// What `.reloc` calls its relocations.
+    pub relocation_names: &'static ConstantNames<RelocationType>,
     /// The unit of code addresses in DWARF.
     pub code_alignment: u8,
     /// The unit of frame offsets in DWARF.

@@ -30,8 +30,10 @@ mod print;
 mod program;
 #[cfg(feature = "riscv")]
 mod riscv;
+mod sort;
 
 pub use layout::Measure;
 pub use message::{Message, Severity};
 pub use options::{Files, Options};
 pub use program::{Detail, Frame, Kind, Place, Program, Section, SectionId, Statement, SymbolId, SymbolRef, Unwind};
+pub use sort::SortByRank;

@@ -16,7 +16,7 @@ pub enum Level {
     O0,
     /// Hardware loops, tail predication, predicate clean-up and `vsetvli` placement.
     O1,
-    /// Loops are also vectorized.
+    /// Loops are also vectorized. This needs the Cargo feature `vectorize`, which is on by default.
     O2,
 }
 
@@ -137,6 +137,9 @@ impl Options {
             let names: Vec<&str> = Pass::ALL.iter().map(|&(_, name)| name).collect();
             Diagnostic::new(Severity::Error, format!("unknown pass `{name}`; the passes are {}", names.join(", ")))
         };
+        if self.level >= Level::O2 && !cfg!(feature = "vectorize") {
+            return Err(Diagnostic::new(Severity::Error, "-O2 needs the Cargo feature `vectorize` of lathe-driver"));
+        }
         Ok(lathe_optimizer::Options {
             vectorize: self.level >= Level::O2,
             fast_math: self.fast_math,

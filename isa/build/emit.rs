@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::{
     Fallible,
-    format::{NONE, ROW_BITS, hash},
+    format::{ALIAS, NONE, ROW_BITS, hash},
     intern,
     table::Table,
 };
@@ -48,11 +48,10 @@ pub fn statics(table: &Table) -> Fallible<String> {
     let (mut rows, mut entries) = (Vec::new(), Vec::new());
     for (&name, members) in &groups {
         for row in members.iter().map(|&index| &table.rows[index]) {
-            let target = row.target.map_or(NONE.into(), |target| places[target]);
             let (syntax, program) = (syntaxes.add(&row.syntax), programs.add(&row.program));
             let traits = intern(&mut traits, row.traits.as_str());
-            let bits = row.bits as usize;
-            rows.extend([bits & 0xffff, bits >> 16, entries.len(), syntax, traits, program, target]);
+            let (bits, alias) = row.target.map_or((row.bits as usize, 0), |target| (places[target], ALIAS.into()));
+            rows.extend([bits & 0xffff, bits >> 16, entries.len(), syntax, traits | alias, program]);
         }
         entries.push((name, members));
     }

@@ -27,6 +27,7 @@ mod set;
 mod target;
 
 pub use effects::{Effects, Flow, Lanes, Role, Zero};
+pub use engine::{fold, sign_extend};
 pub use instruction::{Access, Expansion, ExpressionId, Fixup, Guard, Instruction, Operand, Operands, Origin};
 pub use meaning::{Condition, Machine, Operation, Precision, Value};
 pub use register::{Convention, Register, Unit, Units};

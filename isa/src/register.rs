@@ -12,15 +12,21 @@ impl Unit {
     pub const COUNT: usize = 128;
 }
 
+#[cfg(any(feature = "riscv", feature = "power"))]
+type Bits = u128;
+/// Arm has only 64 units, so firmware that carries no other architecture gets smaller sets and less code.
+#[cfg(not(any(feature = "riscv", feature = "power")))]
+type Bits = u64;
+
 /// A set of units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Units(u128);
+pub struct Units(Bits);
 
 impl Units {
     /// No unit.
     pub const NONE: Self = Self(0);
     /// Every unit.
-    pub const ALL: Self = Self(u128::MAX);
+    pub const ALL: Self = Self(Bits::MAX);
 
     /// One unit.
     pub const fn of(unit: Unit) -> Self {
@@ -29,7 +35,7 @@ impl Units {
 
     /// `count` neighbouring units.
     pub const fn run(first: Unit, count: u8) -> Self {
-        Self(((1 << count) - 1) << first.0)
+        Self(!Bits::MAX.unbounded_shl(count as u32) << first.0)
     }
 
     /// The union, for constants.

@@ -3,7 +3,7 @@
 use alloc::{string::String, vec::Vec};
 
 use hashbrown::HashMap;
-use lathe_assembler::Place;
+use lathe_assembler::{Place, SortByRank};
 
 use crate::{
     Pass, Reason,
@@ -16,6 +16,8 @@ use crate::{
 
 /// How often a pass is run again while it finds work.
 const ROUNDS: usize = 4;
+
+type Planner<'f> = &'f mut dyn FnMut(&mut Study, &mut Edits, &mut Log);
 
 #[derive(Clone, Debug)]
 pub struct Fate {
@@ -97,7 +99,7 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
             .map(|id| structure.loops[id].header)
             .filter(|&header| header >= BlockId::ENTRY)
             .collect();
-        headers.sort_unstable();
+        headers.sort_by_rank(|header| header.0);
         for header in headers {
             log.headers.insert(header, log.fates.len());
             log.fates.push(Fate {
@@ -119,16 +121,20 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
             let block = &mut self.function[block];
             block.ops.iter_mut().chain(&mut block.jump).for_each(|op| (op.fixed, op.marks_time) = (true, true));
         }
-        self.edit(|study, edits, _| prepare::add_preheaders(study, edits));
+        self.edit(&mut |study, edits, _| prepare::add_preheaders(study, edits));
     }
 
     /// Runs a pass and clears up after it. Returns whether it changed anything.
-    pub fn run(&mut self, pass: impl FnOnce(&mut Study, &mut Edits, &mut Log)) -> bool {
+    pub fn run(&mut self, mut pass: impl FnMut(&mut Study, &mut Edits, &mut Log)) -> bool {
+        self.run_and_clear(&mut pass)
+    }
+
+    fn run_and_clear(&mut self, pass: Planner) -> bool {
         let changed = self.edit(pass);
         if changed {
             self.changed = true;
-            _ = (0..ROUNDS).all(|_| self.edit(|study, edits, _| dead_code::plan(study, edits)));
-            self.edit(|study, edits, _| prepare::add_preheaders(study, edits));
+            _ = (0..ROUNDS).all(|_| self.edit(&mut |study, edits, _| dead_code::plan(study, edits)));
+            self.edit(&mut |study, edits, _| prepare::add_preheaders(study, edits));
         }
         changed
     }
@@ -137,7 +143,7 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
         _ = (0..ROUNDS).all(|_| self.run(&pass));
     }
 
-    fn edit(&mut self, pass: impl FnOnce(&mut Study, &mut Edits, &mut Log)) -> bool {
+    fn edit(&mut self, pass: Planner) -> bool {
         let mut edits = Edits::new(&self.function);
         pass(&mut Study::new(self.env, &self.function, &self.structure), &mut edits, &mut self.log);
         let changed = !edits.is_empty();

@@ -20,7 +20,7 @@ pub use ladder::{Ladder, Ladders};
 pub use measure::Measure;
 
 use crate::{
-    limits,
+    SortByRank, limits,
     program::{
         Datum, Definition, Detail, Expression, Kind, Padding, Program, SectionId, Space, Statement, SymbolId, View,
     },
@@ -188,7 +188,7 @@ impl Layout {
             layout.tracks[section.0 as usize].stretches.push(Stretch { features: first, ..stretch });
         }
         let mut order: Vec<_> = program.sections.ids().collect();
-        order.sort_by_key(|&section| !program.sections[section].is_code());
+        order.sort_by_rank(|&section| !program.sections[section].is_code());
         if let Err(statement) = layout.relax_all(program, &order) {
             program.place = program.statements[statement].place;
             program.stop("the size of this depends on itself, and does not settle".into());
@@ -353,6 +353,6 @@ fn stretches(program: &Program) -> Vec<Stretch> {
             _ => {}
         }
     }
-    list.sort_by_key(|stretch| program.sections[stretch.section].subsection);
+    list.sort_by_rank(|stretch| program.sections[stretch.section].subsection);
     list
 }

@@ -10,7 +10,10 @@ use object::{
 };
 
 use super::{Anchor, Object, symbols::SymbolTable};
-use crate::program::{SectionId, SymbolId};
+use crate::{
+    SortByRank,
+    program::{SectionId, SymbolId},
+};
 
 /// Contents need no stricter alignment in the file, whatever they have in memory.
 const FILE_ALIGNMENT: u64 = 16;
@@ -171,7 +174,7 @@ impl Object<'_, '_> {
             return;
         }
         if !content.relocations.is_sorted_by_key(|relocation| relocation.offset) {
-            content.relocations.sort_by_key(|relocation| relocation.offset);
+            content.relocations.sort_by_rank(|relocation| relocation.offset);
         }
         let has_addends = self.program.facts.explicit_addends;
         let mut header = file.encoder.relocation_section_header(has_addends);

@@ -12,7 +12,7 @@ use object::elf;
 
 use super::{FrameEvent, Object};
 use crate::{
-    Severity,
+    Severity, SortByRank,
     dialect::Field,
     program::{Expression, Frame, FrameDetail, Place, SectionId},
 };
@@ -95,7 +95,7 @@ impl Object<'_, '_> {
                 self.program.report(Severity::Error, event.place, message);
             }
         }
-        functions.sort_by_key(|function| function.order);
+        functions.sort_by_rank(|function| function.order as i64);
         if !functions.is_empty() && self.program.debug.wants_eh_frame {
             self.enter_named(".eh_frame", elf::SHT_PROGBITS, elf::SHF_ALLOC);
             self.write_entries(&functions, true);

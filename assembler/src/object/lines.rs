@@ -10,6 +10,7 @@ use hashbrown::HashMap;
 
 use super::Object;
 use crate::{
+    SortByRank,
     dialect::Field,
     program::{Line, SectionId, SourceFile, View},
 };
@@ -33,7 +34,7 @@ impl Object<'_, '_> {
         let has_rows =
             |&section: &SectionId| !layout.track(section).rows.is_empty() && self.program.sections[section].is_code();
         let mut sections: Vec<_> = (0..layout.tracks.len() as u32).map(SectionId).filter(has_rows).collect();
-        sections.sort_by_key(|&section| layout.track(section).rows[0].line.0);
+        sections.sort_by_rank(|&section| layout.track(section).rows[0].line.0);
         sections.extend(own_rows.chunk_by(|first, second| first.0 == second.0).map(|rows| rows[0].0));
         let is_filled = |name| self.program.sections.find(name).is_some_and(|section| self.size_of(section) > 0);
         let has_unit = is_filled(".debug_info");

@@ -115,8 +115,13 @@ impl Program<'_> {
             program: self,
         };
         object.encode_sections();
-        object.write_lines();
-        object.write_frames();
+        if cfg!(feature = "dwarf") {
+            object.write_lines();
+            object.write_frames();
+        } else if object.describes_source || !(object.program.debug.files.is_empty() && object.frame_events.is_empty())
+        {
+            object.program.error("line and frame tables need the Cargo feature `dwarf` of lathe-driver".into());
+        }
         object.write_notes();
         let flags = object.program.dialect.finish(&mut object);
         core::mem::swap(&mut object.content, &mut object.contents[object.section.0 as usize]);

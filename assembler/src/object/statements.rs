@@ -7,6 +7,7 @@ use object::elf;
 
 use super::{FrameEvent, Object};
 use crate::{
+    SortByRank,
     dialect::{Contents, Field, Gap},
     layout::reserved_padding,
     message::shown,
@@ -18,7 +19,7 @@ impl Object<'_, '_> {
         let statements = core::mem::take(&mut self.program.statements);
         // Code comes first, so that data knows which distances in it the linker may change.
         let mut order: Vec<_> = self.program.sections.ids().collect();
-        order.sort_by_key(|&section| !self.program.sections[section].is_code());
+        order.sort_by_rank(|&section| !self.program.sections[section].is_code());
         let mut anchored = Vec::new();
         for section in order {
             let track = self.layout.track(section);

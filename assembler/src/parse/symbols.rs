@@ -65,7 +65,7 @@ impl Program<'_> {
     }
 
     fn relocation_named(&self, name: &[u8]) -> Option<elf::RelocationType> {
-        let names = elf::machine_names(self.facts.machine).r;
+        let names = self.facts.relocation_names;
         let is_named = |&kind: &elf::RelocationType| names.name(kind).is_some_and(|known| known.as_bytes() == name);
         (0..=u8::MAX.into()).map(elf::RelocationType).find(is_named)
     }

@@ -12,7 +12,10 @@ use core::ops::Range;
 use hashbrown::HashSet;
 use lathe_isa::Instruction;
 
-use crate::program::{Kind, Naming, Program, Statement, SymbolId};
+use crate::{
+    SortByRank,
+    program::{Kind, Naming, Program, Statement, SymbolId},
+};
 
 impl Program<'_> {
     /// The text of the program, which GNU as assembles to the same code.
@@ -58,7 +61,7 @@ impl Program<'_> {
             let before = &source[..offset as usize];
             before.iter().rposition(|byte| !matches!(byte, b' ' | b'\t')).map_or(0, |last| last as u32 + 1)
         };
-        ranges.sort_unstable_by_key(|range| range.start);
+        ranges.sort_by_rank(|range| range.start);
         let mut spans: Vec<Range<u32>> = Vec::new();
         for range in ranges {
             let next = self.original.partition_point(|statement| self.sources.root(statement.place) < range.end);

@@ -109,7 +109,7 @@ pub fn read_token(scanner: &mut Scanner) -> Option<(u8, i64)> {
     Some((class, number.into()))
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn read_term(field: &Field<Kind>, scanner: &mut Scanner) -> Option<Term> {
     scanner.peek();
     match scanner.plain_number() {

@@ -51,7 +51,7 @@ pub const CONVENTION: Convention = {
 };
 
 /// The class letter and number of a built-in name.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn named(name: &[u8]) -> Option<(u8, u8)> {
     let (letter, number) = match *name {
         [letter, digit @ b'0'..=b'9'] => (letter | 0x20, digit - b'0'),
@@ -79,7 +79,7 @@ pub fn named(name: &[u8]) -> Option<(u8, u8)> {
 }
 
 /// Takes a built-in name, or one that `.req` gave.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn read_name(scanner: &mut Scanner) -> Option<(u8, u8)> {
     let word = scanner.word();
     named(word).or_else(|| word.first().and_then(|_| named(scanner.context.register_alias(word)?)))
@@ -89,7 +89,7 @@ fn lanes(class: &Class) -> i64 {
     (if class.letter == b'Q' { 4 } else { 2 }) << class.inner_bits
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn read(class: &Class, scanner: &mut Scanner) -> Option<i64> {
     let (letter, number) = read_name(scanner)?;
     match (class.letter, letter) {

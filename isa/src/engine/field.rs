@@ -77,7 +77,7 @@ pub struct Field<K> {
 
 impl<K: Copy> Field<K> {
     /// The instruction bits for a value. `bits` holds the opcode and the operands before this one.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn encode<D: Dialect<Kind = K>>(&self, value: i64, bits: u32) -> Option<u32> {
         if matches!(self.codec, Codec::Magnitude) && value == NEGATIVE_ZERO {
             return Some(0);
@@ -125,7 +125,7 @@ impl<K: Copy> Field<K> {
     }
 
     /// Whether a value, or any member of a list, is in a set of small numbers.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_among(&self, set: u32, value: i64) -> bool {
         set != 0
             && match self.syntax {

@@ -16,6 +16,10 @@ pub fn fold(operation: Operation, inputs: &[i64], bits: u8) -> Option<i64> {
         (Operation::Add, &[a, b]) => a.wrapping_add(b),
         (Operation::Subtract, &[a, b]) => a.wrapping_sub(b),
         (Operation::Multiply, &[a, b]) => a.wrapping_mul(b),
+        (Operation::MultiplyHighSigned, &[a, b]) => ((i128::from(a) * i128::from(b)) >> bits) as i64,
+        (Operation::MultiplyHighUnsigned, &[a, b]) => {
+            ((u128::from(unsigned(a)) * u128::from(unsigned(b))) >> bits) as i64
+        }
         (Operation::And, &[a, b]) => a & b,
         (Operation::Or, &[a, b]) => a | b,
         (Operation::Xor, &[a, b]) => a ^ b,
@@ -24,12 +28,23 @@ pub fn fold(operation: Operation, inputs: &[i64], bits: u8) -> Option<i64> {
         (Operation::ShiftRightSigned, &[a, b]) => a >> amount(b).unwrap_or(63),
         (Operation::MinSigned, &[a, b]) => a.min(b),
         (Operation::MaxSigned, &[a, b]) => a.max(b),
+        (Operation::MinUnsigned, &[a, b]) => unsigned(a).min(unsigned(b)) as i64,
+        (Operation::MaxUnsigned, &[a, b]) => unsigned(a).max(unsigned(b)) as i64,
         (Operation::SignExtend(width), &[a]) => sign_extend(a, width),
         (Operation::CountLeadingZeros, &[a]) => i64::from(unsigned(a).leading_zeros()) - i64::from(64 - bits),
-        (Operation::Compare(Condition::Eq), &[a, b]) => (a == b).into(),
-        (Operation::Compare(Condition::Ne), &[a, b]) => (a != b).into(),
-        (Operation::Compare(Condition::Lt), &[a, b]) => (a < b).into(),
-        (Operation::Compare(Condition::Le), &[a, b]) => (a <= b).into(),
+        (Operation::Compare(condition), &[a, b]) => i64::from(match condition {
+            Condition::Eq => a == b,
+            Condition::Ne => a != b,
+            Condition::Lt => a < b,
+            Condition::Le => a <= b,
+            Condition::Gt => a > b,
+            Condition::Ge => a >= b,
+            Condition::Lo => unsigned(a) < unsigned(b),
+            Condition::Ls => unsigned(a) <= unsigned(b),
+            Condition::Hi => unsigned(a) > unsigned(b),
+            Condition::Hs => unsigned(a) >= unsigned(b),
+            _ => return None,
+        }),
         _ => return None,
     };
     Some(sign_extend(result, bits))

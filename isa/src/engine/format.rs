@@ -97,7 +97,9 @@ pub const STACK: usize = 14;
 pub const LONGEST_MNEMONIC: usize = 24;
 /// A row's index has this many bits.
 pub const ROW_BITS: u32 = 13;
-/// An empty place in the hash table, or the target of a row that is no alias.
+/// Set beside the index of an alias's traits.
+pub const ALIAS: u16 = 1 << 15;
+/// An empty place in the hash table.
 pub const NONE: u16 = u16::MAX;
 
 /// Where the search for a lower-case mnemonic starts, before masking.

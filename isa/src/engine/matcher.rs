@@ -144,7 +144,7 @@ impl<'a, 'text, D: Dialect, const EXPLAIN: bool> Attempt<'a, 'text, D, EXPLAIN> 
         self.encoding_row(index, row)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn encoding_row(&mut self, index: u16, row: Row) -> Option<(u16, Row)> {
         let Some(index) = row.target else { return Some((index, row)) };
         let target = D::TABLES.row(index);
@@ -159,7 +159,7 @@ impl<'a, 'text, D: Dialect, const EXPLAIN: bool> Attempt<'a, 'text, D, EXPLAIN> 
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn fail<T>(&mut self, mismatch: Mismatch<D::Kind>) -> Option<T> {
         if EXPLAIN {
             self.scanner.peek();
@@ -212,7 +212,7 @@ impl<'a, 'text, D: Dialect, const EXPLAIN: bool> Attempt<'a, 'text, D, EXPLAIN> 
         if fits { Some(()) } else { self.fail(Mismatch::Trailing) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn read(&mut self, field: &Field<D::Kind>) -> Option<Term> {
         match field.syntax {
             Syntax::Register(class) => D::read_register(class, self.scanner).map(Term::from),
@@ -256,7 +256,7 @@ impl<'a, 'text, D: Dialect, const EXPLAIN: bool> Attempt<'a, 'text, D, EXPLAIN> 
         (list != 0).then_some(list)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn accept(&mut self, operand: Use<D::Kind>, term: Term) -> Result<(), Mismatch<D::Kind>> {
         let Use { field, slot, .. } = operand;
         match term.argument {

@@ -2,6 +2,8 @@
 //!
 //! The build script compiles `src/ARCH/tables/` to a [`Tables`]. What rows cannot say, such as the names of
 //! registers and the suffixes of mnemonics, comes from the architecture's [`Dialect`].
+//!
+//! The matcher's small steps are forced inline for speed, except on bare metal, where code size matters more.
 
 mod decoded;
 mod dialect;
@@ -25,6 +27,7 @@ pub(crate) use decoded::FORCED;
 pub(crate) use dialect::{Class, Dialect, Reference};
 pub(crate) use explain::{Miss, unknown_mnemonic};
 pub(crate) use field::{Codec, Field, Syntax};
+pub use fold::{fold, sign_extend};
 pub(crate) use format::{LONGEST_MNEMONIC, token};
 pub(crate) use matcher::{Filter, select};
 pub(crate) use replay::in_size;

@@ -53,7 +53,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Skips blanks, and gives the next byte or zero.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn peek(&mut self) -> u8 {
         loop {
             match self.text.get(self.at) {
@@ -65,7 +65,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes a byte if it is next.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
         self.at += usize::from(found);
@@ -81,7 +81,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes the next name, which may be empty.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn word(&mut self) -> &'a [u8] {
         self.peek();
         let start = self.at;
@@ -108,7 +108,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Most operands are short decimal numbers, and need not trouble the context.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn plain_number(&mut self) -> Option<i64> {
         let negative = self.text.get(self.at) == Some(&b'-');
         let start = self.at + usize::from(negative);

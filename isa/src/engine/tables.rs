@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::{
     Field,
-    format::{NONE, hash, piece},
+    format::{ALIAS, NONE, hash, piece},
 };
 use crate::{Access, Features, Flow, Lanes, Operation, Role, Units};
 
@@ -16,7 +16,7 @@ pub struct Tables<K: 'static> {
     pub mnemonics: &'static [u8],
     /// An open-addressed hash table of half-words that index `mnemonics`.
     pub buckets: &'static [u8],
-    /// Seven half-words for each row, which [`Tables::row`] names.
+    /// Six half-words for each row, which [`Tables::row`] names. An alias has its target in place of bits.
     pub rows: &'static [u8],
     /// For each syntax, its number of shapes, those shapes, and its pieces.
     pub syntaxes: &'static [u8],
@@ -100,37 +100,37 @@ impl<K> Tables<K> {
     }
 
     /// Just the traits of a row.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn traits(&self, index: u16) -> &'static Traits {
-        let [.., traits, _, _] = record::<7>(self.rows, index.into());
-        &self.traits[usize::from(traits)]
+        let [.., traits, _] = record::<6>(self.rows, index.into());
+        &self.traits[usize::from(traits & !ALIAS)]
     }
 
     /// Just the shapes of a row, which its syntax follows.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn shapes(&self, index: u16) -> (&'static [[u8; 10]], &'static [u8]) {
-        let [_, _, _, offset, ..] = record::<7>(self.rows, index.into());
+        let [_, _, _, offset, ..] = record::<6>(self.rows, index.into());
         let (count, rest) = self.syntaxes[offset.into()..].split_at(1);
         let (shapes, syntax) = rest.split_at(10 * usize::from(count[0]));
         (shapes.as_chunks().0, syntax)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn row(&self, index: u16) -> Row {
-        let [low, high, mnemonic, _, traits, program, target] = record(self.rows, index.into());
-
+        let [low, high, mnemonic, _, traits, program] = record(self.rows, index.into());
+        let is_alias = traits & ALIAS != 0;
         Row {
-            bits: u32::from(high) << 16 | u32::from(low),
+            bits: if is_alias { 0 } else { u32::from(high) << 16 | u32::from(low) },
             mnemonic,
             syntax: self.shapes(index).1,
-            traits: &self.traits[usize::from(traits)],
+            traits: self.traits(index),
             program,
-            target: (target != NONE).then_some(target),
+            target: is_alias.then_some(low),
         }
     }
 
     /// Splits the first piece off a syntax.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn piece(&self, syntax: &mut &'static [u8]) -> Option<Piece<K>> {
         let (piece, rest) = match **syntax {
             [flags @ piece::OPERAND..=u8::MAX, field, slot, ref rest @ ..] => {

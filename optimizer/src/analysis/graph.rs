@@ -1,10 +1,10 @@
 //! The value graph. Equal expressions are one node, so two values are compared by their ids.
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 use core::{hash::BuildHasher, ops::Index};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
-use lathe_isa::{Condition, Operation, Unit, Value};
+use lathe_isa::{Condition, Operation, Unit, Value, sign_extend};
 
 use crate::function::{At, BlockId};
 
@@ -22,7 +22,8 @@ pub const NO_INPUT: Value = Value(u32::MAX);
 pub enum Node {
     /// Sign-extended from the word.
     Constant(i64),
-    Sum(Linear),
+    /// Boxed, because it is four times the size of any other node.
+    Sum(Box<Linear>),
     Apply(Operation, [Value; 3]),
     /// A condition on flags that is not a relation between integers.
     Test(Condition, Value),
@@ -47,16 +48,35 @@ struct Summary {
     home: (u32, BlockId),
 }
 
+/// Kept in pages, so that growing never holds two copies.
+#[derive(Default)]
+struct Nodes(Vec<Vec<(Node, Summary)>>);
+
+impl Nodes {
+    const PAGE: usize = 64;
+
+    fn get(&self, value: Value) -> &(Node, Summary) {
+        &self.0[value.0 as usize / Self::PAGE][value.0 as usize % Self::PAGE]
+    }
+
+    fn push(&mut self, entry: (Node, Summary)) {
+        match self.0.last_mut().filter(|page| page.len() < Self::PAGE) {
+            Some(page) => page.push(entry),
+            None => self.0.push_mut(Vec::with_capacity(Self::PAGE)).push(entry),
+        }
+    }
+}
+
 pub struct Graph {
     pub bits: u8,
-    nodes: Vec<(Node, Summary)>,
+    nodes: Nodes,
     index: HashTable<Value>,
     hasher: DefaultHashBuilder,
 }
 
 impl Graph {
     pub fn new(bits: u8) -> Self {
-        Self { bits, nodes: Vec::new(), index: HashTable::new(), hasher: DefaultHashBuilder::default() }
+        Self { bits, nodes: Nodes::default(), index: HashTable::new(), hasher: DefaultHashBuilder::default() }
     }
 
     /// A value that is defined in `home`, and has at most `bits` significant bits.
@@ -79,10 +99,10 @@ impl Graph {
         if let Some(&known) = self.index.find(hash, |&value| self[value] == node) {
             return known;
         }
-        let (value, summary) = (Value(self.nodes.len() as u32), summarize(self, &node));
+        let (value, summary) = (Value(self.index.len() as u32), summarize(self, &node));
         self.nodes.push((node, summary));
         let (nodes, hasher) = (&self.nodes, &self.hasher);
-        self.index.insert_unique(hash, value, |value| hasher.hash_one(&nodes[value.0 as usize].0));
+        self.index.insert_unique(hash, value, |&value| hasher.hash_one(&nodes.get(value).0));
         value
     }
 
@@ -120,7 +140,7 @@ impl Graph {
             _ => (all, self.bits),
         };
         let signed_bits = signed_bits.min(65 - possible.leading_zeros() as u8).min(self.bits);
-        let home = node.inputs().map(|input| self.nodes[input.0 as usize].1.home).max().unwrap_or((0, BlockId::ROOT));
+        let home = node.inputs().map(|input| self.nodes.get(input).1.home).max().unwrap_or((0, BlockId::ROOT));
         Summary { possible, signed_bits, home }
     }
 
@@ -170,21 +190,21 @@ impl Graph {
     }
 
     pub fn possible(&self, value: Value) -> u64 {
-        self.nodes[value.0 as usize].1.possible
+        self.nodes.get(value).1.possible
     }
 
     pub fn signed_bits(&self, value: Value) -> u8 {
-        self.nodes[value.0 as usize].1.signed_bits
+        self.nodes.get(value).1.signed_bits
     }
 
     /// The last block that defines something that the value depends on. A value that a loop uses is invariant in
     /// it exactly if this block is outside.
     pub fn home(&self, value: Value) -> BlockId {
-        self.nodes[value.0 as usize].1.home.1
+        self.nodes.get(value).1.home.1
     }
 
     pub fn ranked_home(&self, value: Value) -> (u32, BlockId) {
-        self.nodes[value.0 as usize].1.home
+        self.nodes.get(value).1.home
     }
 
     /// Whether `a + b` is zero.
@@ -197,7 +217,7 @@ impl Graph {
     pub fn linear(&self, value: Value) -> Linear {
         match self[value] {
             Node::Constant(constant) => Linear { constant, ..Linear::default() },
-            Node::Sum(ref sum) => sum.clone(),
+            Node::Sum(ref sum) => Linear::clone(sum),
             _ => Linear { terms: [(value, 1)].into_iter().collect(), constant: 0 },
         }
     }
@@ -247,15 +267,11 @@ impl Node {
 impl Index<Value> for Graph {
     type Output = Node;
     fn index(&self, value: Value) -> &Node {
-        &self.nodes[value.0 as usize].0
+        &self.nodes.get(value).0
     }
 }
 
 /// A mask of the low `bits`.
 pub fn low_bits(bits: u8) -> u64 {
     u64::MAX.checked_shr(64 - u32::from(bits)).unwrap_or(0)
-}
-
-pub fn sign_extend(value: i64, bits: u8) -> i64 {
-    value << (64 - bits) >> (64 - bits)
 }

@@ -1,10 +1,10 @@
 //! Builds values in a normal form, so that different spellings of one computation become one node.
 
-use lathe_isa::{Condition, Operation, Value};
+use lathe_isa::{Condition, Operation, Value, fold};
 
 use super::{
     facts::extension,
-    graph::{Graph, Linear, NO_INPUT, Node, low_bits, sign_extend},
+    graph::{Graph, Linear, NO_INPUT, Node, low_bits},
 };
 
 impl Graph {
@@ -16,8 +16,10 @@ impl Graph {
         }
         let second = (b != NO_INPUT).then(|| self.as_constant(b)).flatten();
         if let Some(first) = self.as_constant(a)
-            && let Some(result) =
-                second.or((b == NO_INPUT).then_some(0)).and_then(|second| self.fold(operation, first, second))
+            && let Some(result) = match second {
+                Some(second) => fold(operation, &[first, second], self.bits),
+                None => fold(operation, &[first], self.bits),
+            }
         {
             return self.constant(result);
         }
@@ -60,7 +62,7 @@ impl Graph {
         match sum.terms[..] {
             [] => self.constant(sum.constant),
             [(value, 1)] if sum.constant == 0 => value,
-            _ => self.intern(Node::Sum(sum)),
+            _ => self.intern(Node::Sum(sum.into())),
         }
     }
 
@@ -94,42 +96,6 @@ impl Graph {
             *coefficient = (coefficient.checked_rem(divisor)? == 0).then(|| *coefficient / divisor)?;
         }
         Some(self.sum(sum))
-    }
-
-    fn fold(&self, operation: Operation, a: i64, b: i64) -> Option<i64> {
-        let (ua, ub) = (a as u64 & self.mask(), b as u64 & self.mask());
-        let amount = u32::try_from(ub).unwrap_or(u32::MAX);
-        Some(match operation {
-            Operation::Add => a.wrapping_add(b),
-            Operation::Subtract => a.wrapping_sub(b),
-            Operation::Multiply => a.wrapping_mul(b),
-            Operation::MultiplyHighSigned => ((i128::from(a) * i128::from(b)) >> self.bits) as i64,
-            Operation::MultiplyHighUnsigned => ((u128::from(ua) * u128::from(ub)) >> self.bits) as i64,
-            Operation::And => a & b,
-            Operation::Or => a | b,
-            Operation::Xor => a ^ b,
-            Operation::ShiftLeft => a.checked_shl(amount).unwrap_or(0),
-            Operation::ShiftRightUnsigned => ua.checked_shr(amount).unwrap_or(0) as i64,
-            Operation::ShiftRightSigned => a >> amount.min(63),
-            Operation::MinSigned => a.min(b),
-            Operation::MaxSigned => a.max(b),
-            Operation::MinUnsigned => ua.min(ub) as i64,
-            Operation::MaxUnsigned => ua.max(ub) as i64,
-            Operation::SignExtend(bits) => sign_extend(a, bits),
-            Operation::Compare(condition) => {
-                let order = if is_signed(condition) { a.cmp(&b) } else { ua.cmp(&ub) };
-                i64::from(match condition {
-                    Condition::Eq => order.is_eq(),
-                    Condition::Ne => order.is_ne(),
-                    Condition::Lt | Condition::Lo => order.is_lt(),
-                    Condition::Le | Condition::Ls => order.is_le(),
-                    Condition::Gt | Condition::Hi => order.is_gt(),
-                    Condition::Ge | Condition::Hs => order.is_ge(),
-                    _ => return None,
-                })
-            }
-            _ => return None,
-        })
     }
 
     fn reduce(&mut self, operation: Operation, [a, b, c]: [Value; 3], constant: Option<i64>) -> Option<Value> {

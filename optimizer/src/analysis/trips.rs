@@ -6,12 +6,12 @@
 
 use alloc::vec::Vec;
 
-use lathe_isa::{Condition, Flow, Guard, Operation, Value};
+use lathe_isa::{Condition, Flow, Guard, Operation, Value, sign_extend};
 
 use super::{
     Study,
     facts::{Facts, extension},
-    graph::{Node, low_bits, sign_extend},
+    graph::{Node, low_bits},
     loops::LoopId,
     simplify::{is_signed, swapped},
 };

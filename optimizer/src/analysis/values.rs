@@ -20,6 +20,8 @@ use crate::{
 
 /// How many joins in a row are searched for a value that all their paths agree on.
 const JOIN_DEPTH: u8 = 4;
+/// A search up the dominators leaves its answer at one block in this many, which keeps both time and memory small.
+const REMEMBERED: usize = 8;
 
 /// Where an instruction's inputs, stated outputs and accesses start.
 #[derive(Clone, Copy, Default)]
@@ -187,10 +189,11 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
     fn merged(&mut self, block: BlockId, unit: Unit, depth: u8) -> Value {
         let (mut at, mut passed) = (block, Vec::new());
         let value = loop {
-            if let Some(&known) = self.entries.get(&(at, unit)) {
-                break known;
+            match self.entries.get(&(at, unit)) {
+                Some(&known) if passed.len() < REMEMBERED => return known,
+                Some(&known) => break known,
+                None => passed.push(at),
             }
-            passed.push(at);
             match self.cfg.dominator(at).filter(|_| !self.blocks[at.index()].merges.contains(unit)) {
                 Some(above) if self.blocks[above.index()].defines.contains(unit) => {
                     break self.held(self.function.end(above), unit, depth);
@@ -199,7 +202,7 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
                 None => break self.agreed(at, unit, depth).unwrap_or_else(|| self.leaf(Node::Phi(at, unit), at, unit)),
             }
         };
-        self.entries.extend(passed.into_iter().map(|block| ((block, unit), value)));
+        self.entries.extend(passed.into_iter().rev().step_by(REMEMBERED).map(|block| ((block, unit), value)));
         value
     }
 

@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use lathe_assembler::{Kind, Statement};
+use lathe_assembler::{Kind, SortByRank, Statement};
 use lathe_isa::Role;
 
 use super::{At, Block, BlockId, Function, Leave, Notes, Op, Site};
@@ -116,7 +116,9 @@ impl Edits {
         let sites: Vec<Option<Site>> = (self.structure.iter())
             .map(|change| if let Restructure::Add { like, .. } = change { function.site_at((*like)?) } else { None })
             .collect();
-        self.changes.sort_by_key(|&(at, change)| (at, matches!(change, Change::Replace(_))));
+        self.changes.sort_by_rank(|(at, change)| {
+            i64::from(at.block.0) << 32 | i64::from(2 * at.index + u32::from(matches!(change, Change::Replace(_))))
+        });
         for changes in self.changes.chunk_by(|a, b| a.0.block == b.0.block) {
             function.change_block(changes);
         }

@@ -38,7 +38,11 @@ pub fn lift(env: &Env, survey: &Survey, number: usize, for_editing: bool) -> Fun
         }
         if section == region.section { lifter.take(statement) } else { lifter.note(statement) }
     }
-    lifter.finish()
+    let mut function = lifter.finish();
+    if for_editing {
+        function.blocks.iter_mut().for_each(|block| block.ops.shrink_to_fit());
+    }
+    function
 }
 
 struct Lifter<'e, 'p, 'a> {

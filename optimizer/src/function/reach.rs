@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use lathe_assembler::{Kind, Statement};
+use lathe_assembler::{Kind, SortByRank, Statement};
 use lathe_isa::Role;
 
 use super::{
@@ -46,7 +46,7 @@ pub fn lay_out(env: &Env, function: &mut Function, word_aligned: bool) -> Option
                 env.enabled(Pass::Schedule).then(|| align_loops(env, function, &emitted, word_aligned)).flatten();
             return aligned.or(Some((emitted.statements, size)));
         }
-        faults.sort_unstable();
+        faults.sort_by_rank(|&index| index as i64);
         faults.dedup();
         let mut edits = Edits::new(function);
         for fault in faults {

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use lathe_assembler::SortByRank;
 use lathe_isa::{Unit, Units, Value};
 
 use super::{bench::Bench, draft::Draft};
@@ -279,7 +280,7 @@ impl Plan {
             EndForm::Return => {}
         }
         let mut exits = study.loops.exits(function, self.draft.id);
-        exits.sort_by_key(|&(from, _)| from != exit);
+        exits.sort_by_rank(|&(from, _)| from != exit);
         let mut landings: Vec<(BlockId, BlockId)> = Vec::new();
         for (from, to) in exits {
             let early = self.on_early_exit.filter(|_| from != exit).map(|op| op.sheltered(self.shelter));

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
+use lathe_assembler::SortByRank;
 use lathe_isa::{Register, Units};
 
 use super::bench::Bench;
@@ -135,7 +136,7 @@ impl Draft {
             }
         }
         // What the loop keeps anyway is the cheapest to use.
-        held.sort_by_key(|&(unit, _)| !self.needs(study).contains(unit));
+        held.sort_by_rank(|&(unit, _)| !self.needs(study).contains(unit));
         Bench { held, free: !self.needs(study), ..Bench::default() }
     }
 

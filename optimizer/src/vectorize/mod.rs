@@ -122,7 +122,7 @@ pub trait VectorUnit: Sync {
 }
 
 pub fn run(session: &mut Session, unit: Option<&'static dyn VectorUnit>) {
-    if !session.env.options.vectorize {
+    if !(cfg!(feature = "vectorize") && session.env.options.vectorize) {
         return;
     }
     let (hints, name) = (session.hints, session.name.to_ascii_lowercase());
@@ -216,9 +216,9 @@ fn choose(
             };
             _ = writeln!(
                 costs,
-                "width {width}, interleave {}: {:.0?} cycles for {counts:?} elements",
+                "width {width}, interleave {}: {:?} cycles for {counts:?} elements",
                 shape.copies,
-                counts.map(|count| version.cost(count, scalar))
+                counts.map(|count| (version.cost(count, scalar) + 0.5) as i64)
             );
             if best.as_ref().is_none_or(|(best, ..)| score(&version) < score(best)) {
                 best = Some((version, plan.clone(), factor));

@@ -9,6 +9,7 @@
 
 use alloc::{vec, vec::Vec};
 
+use lathe_assembler::SortByRank;
 use lathe_isa::{Condition, Operation, Role, Unit, Units, Value};
 
 use super::{
@@ -226,7 +227,7 @@ impl Request<'_> {
         // Whatever is in the way is pushed, as little of it as will do.
         let in_the_way = code.reserved & preserved;
         let mut spare: Vec<Unit> = ((preserved & convention.general) - code.reserved).iter().collect();
-        spare.sort_by_key(|&unit| bench.holds_ingredient(study, unit));
+        spare.sort_by_rank(|&unit| bench.holds_ingredient(study, unit));
         let mut refusal = Reason::Registers;
         let attempts = (0..=MAX_PUSHED.min(spare.len()))
             .flat_map(|general| (0..=self.unit.savable()).map(move |vectors| (general, vectors)));

@@ -172,10 +172,6 @@ impl Calculator<'_> {
             }
             (FlagsOfResult, &[a]) => return flags(a.into(), false),
             (FlagsOfUnsignedCompare, &[a, b]) => return flags((unsigned(a) - unsigned(b)).signum(), false),
-            (MultiplyHighSigned, &[a, b]) => ((i128::from(a) * i128::from(b)) >> bits) as i64,
-            (MultiplyHighUnsigned, &[a, b]) => ((unsigned(a) as u128 * unsigned(b) as u128) >> bits) as i64,
-            (Compare(Condition::Lo), &[a, b]) => (unsigned(a) < unsigned(b)).into(),
-            (Compare(Condition::Hi), &[a, b]) => (unsigned(a) > unsigned(b)).into(),
             (Select, &[condition, a, b]) => {
                 if condition != 0 {
                     a

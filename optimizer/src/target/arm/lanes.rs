@@ -345,8 +345,9 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
         if matches!(op.effects.lanes, Lanes::Each { zero: Zero::Neutral | Zero::Absorbs | Zero::Symmetric, .. })
             && vectors.len() == 2
             && !has_angle
+            && vectors[0] > vectors[1]
         {
-            vectors.sort_unstable();
+            vectors.swap(0, 1);
         }
         let lane_wise = bits <= self.bits;
         if !lane_wise {

@@ -9,7 +9,8 @@ mod masks;
 use alloc::{format, vec, vec::Vec};
 
 use hashbrown::HashMap;
-use lathe_isa::{Condition, Operation, Precision, Unit, Value};
+use lathe_assembler::SortByRank;
+use lathe_isa::{Condition, Operation, Precision, Unit, Value, sign_extend};
 
 use super::{
     VectorUnit,
@@ -22,7 +23,7 @@ use crate::{
     analysis::{
         Study,
         facts::extension,
-        graph::{Graph, Linear, Node, low_bits, sign_extend},
+        graph::{Graph, Linear, Node, low_bits},
     },
 };
 
@@ -137,7 +138,7 @@ impl Builder<'_, '_, '_, '_> {
         }
         match self.graph()[value].clone() {
             _ if value == self.kernel.index => self.sum(self.study.values.graph.linear(value)),
-            Node::Sum(sum) => self.sum(sum),
+            Node::Sum(sum) => self.sum(*sum),
             Node::Test(..) | Node::Apply(Operation::Compare(_) | Operation::FloatCompare(..), _) => {
                 let inputs = [self.mask(value)?, self.constant(1), self.constant(0)];
                 Ok(self.add(Kind::Widen(Operation::Select), &inputs))
@@ -240,11 +241,10 @@ impl Builder<'_, '_, '_, '_> {
             None => Some(self.lanes_of(start)?),
         };
         // Plain terms come first, so that products can be added to them and negative ones taken away.
-        varying.sort_by_key(|&(term, multiple)| {
-            (
-                multiple < 0,
-                multiple != 1 || matches!(self.study.values.graph[term], Node::Apply(Operation::Multiply, _)),
-            )
+        varying.sort_by_rank(|&(term, multiple)| {
+            let is_product =
+                multiple != 1 || matches!(self.study.values.graph[term], Node::Apply(Operation::Multiply, _));
+            2 * u8::from(multiple < 0) + u8::from(is_product)
         });
         let mut total = addend.take_if(|_| varying.first().is_none_or(|&(_, multiple)| multiple < 0));
         for (term, multiple) in varying {
@@ -276,8 +276,8 @@ impl Builder<'_, '_, '_, '_> {
     pub fn factors(&mut self, value: Value) -> Option<(Value, Value)> {
         match self.graph()[value].clone() {
             Node::Apply(Operation::Multiply, [a, b, _]) => Some((a, b)),
-            Node::Sum(Linear { terms, constant: 0 }) if terms.len() == 1 => {
-                Some((terms[0].0, self.graph().constant(terms[0].1)))
+            Node::Sum(sum) if sum.constant == 0 && sum.terms.len() == 1 => {
+                Some((sum.terms[0].0, self.graph().constant(sum.terms[0].1)))
             }
             _ => None,
         }
