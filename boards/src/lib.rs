@@ -12,6 +12,8 @@ pub mod call;
 pub mod export;
 mod firmware;
 mod image;
+#[cfg(feature = "defmt")]
+mod log;
 mod machine;
 pub mod qemu;
 mod run;
@@ -19,6 +21,8 @@ mod run;
 pub use board::{Board, Console, Counter, Load, Memory, PowerOff, Probe, Qemu, Region, Variant};
 pub use firmware::{Diagnostics, Firmware, output_of};
 pub use image::{Image, Segment};
+#[cfg(feature = "defmt")]
+pub use log::Log;
 pub use machine::{Family, Machine, Output, Platform, Register, Stop};
 pub use qemu::{Emulation, Emulator};
 pub use run::{Ending, run};

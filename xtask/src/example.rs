@@ -1,6 +1,6 @@
 //! Building the example firmware in `firmware/dsp`.
 
-use std::{fs, path::PathBuf};
+use std::{fs, path::PathBuf, process::Command};
 
 use anyhow::{Context, Result};
 use lathe_boards::{Board, Counter, Firmware, Image, output_of};
@@ -86,6 +86,6 @@ pub fn build_all_levels(board: &Board) -> Result<()> {
 /// Goes through `lathe run`, because the firmware prints by semihosting and so needs the probe to stay.
 pub fn flash(board: &str, probe: Option<&str>) -> Result<()> {
     let firmware = write(&Board::find(board)?, Level::O2)?;
-    let mut run = shell::command("cargo run --quiet --package lathe -- run --board");
-    shell::run(run.arg(board).args(probe.map(|probe| format!("--probe={probe}"))).arg(firmware))
+    let mut run = Command::new(shell::lathe()?);
+    shell::run(run.args(["run", "--board", board]).args(probe.map(|probe| format!("--probe={probe}"))).arg(firmware))
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::{
-    bare_metal::Core,
+    bare_metal::{Core, TARGET},
     setup,
     shell::{self, command},
 };
@@ -20,10 +20,10 @@ fn cargo(core: &Core, arguments: &str) -> Command {
     cargo
 }
 
-/// Runs each package with `lathe run` as Cargo's runner.
+/// Runs each package with `lathe run` as Cargo's runner, and one through the emulated probe.
 pub fn run(core: &Core) -> Result<()> {
     setup::require(&["qemu-system-arm"])?;
-    shell::run(&mut command("cargo build --workspace --locked --bin lathe"))?;
+    shell::lathe()?;
     shell::run(&mut cargo(core, "build"))?;
     let inherited = std::env::var_os("PATH").unwrap_or_default();
     let path = std::env::join_paths([shell::built("debug")].into_iter().chain(std::env::split_paths(&inherited)))?;
@@ -32,9 +32,11 @@ pub fn run(core: &Core) -> Result<()> {
         print!("{log}");
         ensure!(log.contains(expected) && log.contains("main.rs:"), "{package} did not log `{expected}` with its line");
     }
-    Ok(())
+    shell::run(&mut cargo(core, "build --features kernels/rtt"))?;
+    let firmware = shell::built(&format!("firmware/rust/{TARGET}/release/kernels"));
+    shell::run(command("cargo test --workspace --locked --test emulated -- --ignored").env("RTT_FIRMWARE", firmware))
 }
 
 pub fn lint(core: &Core) -> Result<()> {
-    shell::run(cargo(core, "clippy").args(["--", "-D", "warnings"]))
+    shell::run(cargo(core, "clippy --all-features").args(["--", "-D", "warnings"]))
 }

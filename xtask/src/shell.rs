@@ -32,6 +32,12 @@ pub fn command(words: &str) -> Command {
     command
 }
 
+/// Builds the `lathe` program, and gives its path. With the whole workspace's features, the tests share the build.
+pub fn lathe() -> Result<PathBuf> {
+    run(&mut command("cargo build --workspace --locked --bin lathe"))?;
+    Ok(built("debug/lathe"))
+}
+
 fn spelled(command: &Command) -> String {
     let words = [command.get_program()].into_iter().chain(command.get_args());
     words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")

@@ -2,15 +2,16 @@
 
 use std::{
     ffi::OsString,
+    io,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
 use clap::Parser;
-use lathe_boards::{Board, Ending, Image, export};
+use lathe_boards::{Board, Ending, Image, Log, export};
 
-use super::{Place, dispatch, log::Log, read};
+use super::{Place, dispatch, read};
 use crate::{failure::Failure, output};
 
 /// Runs firmware under QEMU or through a probe, shows what it prints, and returns its status
@@ -55,10 +56,13 @@ pub fn run(arguments: Vec<OsString>) -> Result<(), Failure> {
         let image = read_image(&firmware, Some(&board))?;
         let strings = Log::strings(&image).with_context(|| firmware.display().to_string())?;
         let mut log = Log::new(&image, strings.as_ref());
+        if log.has_rtt() && board.qemu.is_some() && place.probe.is_none() {
+            eprintln!("lathe: warning: only a probe reads RTT; under QEMU, log through defmt-semihosting");
+        }
         let limit = if timeout == 0 { Duration::MAX } else { Duration::from_secs(timeout) };
         let mut platforms = place.platforms(&board)?;
         let mut machine = platforms[0].load(&image)?;
-        match lathe_boards::run(&mut *machine, &image, limit, &mut |output| log.show(output))? {
+        match lathe_boards::run(&mut *machine, &image, limit, &mut |output| log.show(output, &mut io::stdout()))? {
             Ending::Exit(0) => Ok(()),
             // A status that does not fit must not pass for success.
             Ending::Exit(status) => Err(Failure::Firmware(status.try_into().unwrap_or(u8::MAX)).into()),

@@ -2,7 +2,6 @@
 
 mod compare;
 mod firmware;
-mod log;
 
 use std::{ffi::OsString, iter};
 

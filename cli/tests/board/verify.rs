@@ -110,6 +110,30 @@ fn arguments_and_results_travel_as_gcc_expects() {
 }
 
 #[test]
+fn further_objects_archives_and_sources_are_linked() {
+    let scratch = Scratch::new();
+    for (name, body) in [("f", "b g"), ("g", "b h"), ("h", "b add_i32_hand")] {
+        scratch.write(&format!("{name}.s"), format!(".global {name}; .type {name}, %function; {name}: {body}\n"));
+        scratch.expect(&format!("lathe as --target cortex-m55 {name}.s -o {name}.o"), 0, &[]);
+    }
+    scratch.expect("arm-none-eabi-ar rcs h.a h.o", 0, &[]);
+    let verify = "lathe verify --board an547 f.s --call 'f(out i32[n], in i32[n], in i32[n], n)' --size n=5 --link g.o";
+    scratch.expect(&format!("{verify} --link h.a --link '{EXAMPLE}/cortex-m55/hand.s'"), 0, &["agrees"]);
+    scratch.expect(verify, 1, &["g.o", "`h`"]);
+}
+
+#[test]
+fn fast_math_lets_a_reordered_sum_differ_by_rounding_alone() {
+    let scratch = Scratch::new();
+    scratch.write("sum.c", "float sum(float *x, int n) { float s = 0; while (n-- > 0) s += *x++; return s; }");
+    scratch.expect("arm-none-eabi-gcc -mcpu=cortex-m55 -mfloat-abi=hard -O1 -S sum.c", 0, &[]);
+    let verify = "lathe verify --board an547 sum.s --call 'sum(in f32[n], n) -> f32' --size n=0,3,64,257";
+    scratch.expect(verify, 0, &["agrees"]);
+    scratch.expect(&format!("{verify} --fast-math"), 0, &["agrees"]);
+    scratch.expect(&format!("{verify} --fast-math --tolerance 0"), 1, &["sum.s at -O2 returned"]);
+}
+
+#[test]
 fn wrong_calls_are_explained() {
     let (scratch, verify) =
         (Scratch::new(), format!("lathe verify --board an547 '{EXAMPLE}/cortex-m55/hand.s' --call"));

@@ -5,6 +5,7 @@ use std::{env, error::Error, fs, path::PathBuf};
 use lathe_driver::{Level, NoIncludes, Options, Target, assemble};
 
 fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rustc-link-search=memory/itcm");
     let mut options = Options::new(Target::CortexM55);
     options.level = Level::O2;
     for name in ["helium", "scalar"] {

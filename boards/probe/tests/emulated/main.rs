@@ -4,13 +4,14 @@ mod debug_unit;
 mod probe;
 
 use std::{
+    env, fs,
     sync::{Arc, Mutex},
     time::Duration,
 };
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use lathe_boards::{
-    Board, Counter, Emulator, Ending, Firmware, Image, Output, Platform, Variant,
+    Board, Counter, Emulator, Ending, Firmware, Image, Log, Output, Platform, Variant,
     bench::{Benchmark, Unit},
     call::{Call, Plan, Subject, Tolerance},
     output_of,
@@ -44,7 +45,7 @@ fn attach(board: &Board, image: Option<&Image>) -> Chip {
     let mut registry = Registry::new();
     let chip = include_str!("chip.yaml").replace("CODE", &BASE64_STANDARD.encode(code));
     registry.add_target_family_from_yaml(&chip).unwrap();
-    let bytes = image.map_or(Vec::new(), |image| image.segments[0].bytes.clone());
+    let bytes = image.map_or(Vec::new(), |image| image.flat().unwrap());
     let traps = bytes.chunks(2).zip((0..).step_by(2)).filter(|(it, _)| *it == [0xab, 0xbe]).map(|(_, at)| at);
     let emulator = Emulator::start(board, &Variant::default(), None).unwrap();
     let unit = debug_unit::DebugUnit::new(emulator, traps.collect()).unwrap();
@@ -76,6 +77,22 @@ fn firmware_is_flashed_and_gives_its_log_and_status() {
         written: .word 0, 0, 0
         text: .ascii "hello, and more.""#;
     assert_eq!(run(body, 60), (Ending::Exit(7), "hi".into(), "hello".into()));
+}
+
+#[test]
+#[ignore = "`cargo xtask rust-firmware` builds the firmware and runs this"]
+fn defmt_frames_come_through_rtt_with_their_lines() {
+    let image = Image::parse(fs::read(env::var_os("RTT_FIRMWARE").unwrap()).unwrap()).unwrap();
+    let (strings, mut text) = (Log::strings(&image).unwrap(), Vec::new());
+    let (mut log, mut chip) = (Log::new(&image, strings.as_ref()), attach(&board("systick"), Some(&image)));
+    let mut show = |output: Output| log.show(output, &mut text);
+    let ending = lathe_boards::run(&mut *chip.load(&image).unwrap(), &image, Duration::from_secs(60), &mut show);
+    assert_eq!(ending.unwrap(), Ending::Exit(0));
+    let text = String::from_utf8(text).unwrap();
+    assert!(
+        log.has_rtt() && text.starts_with("INFO the ramp's energy is 38554 (") && text.contains("main.rs:"),
+        "{text}"
+    );
 }
 
 #[test]

@@ -3,9 +3,12 @@
 #![no_std]
 #![no_main]
 
-use core::array;
+use core::{array, panic::PanicInfo};
 
 use cortex_m as _;
+#[cfg(feature = "rtt")]
+use defmt_rtt as _;
+#[cfg(not(feature = "rtt"))]
 use defmt_semihosting as _;
 
 unsafe extern "C" {
@@ -39,4 +42,10 @@ fn main() -> ! {
     defmt::info!("rectified, its middle is {}", rectified[15..20]);
     assert!(rectified == bytes.map(|sample| sample.max(0)));
     semihosting::process::exit(0)
+}
+
+#[panic_handler]
+fn panic(info: &PanicInfo) -> ! {
+    defmt::error!("{}", defmt::Display2Format(info));
+    semihosting::process::exit(1)
 }

@@ -8,7 +8,7 @@ use core::{
 
 use embedded_alloc::LlffHeap;
 
-const SIZE: usize = 256 << 10;
+const SIZE: usize = 64 << 10;
 
 struct Heap {
     blocks: LlffHeap,
@@ -22,6 +22,7 @@ static HEAP: Heap = Heap { blocks: LlffHeap::empty(), peak: AtomicUsize::new(0) 
 unsafe impl GlobalAlloc for Heap {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let block = unsafe { self.blocks.alloc(layout) };
+        defmt::assert!(!block.is_null(), "the heap has no room for {} more bytes", layout.size());
         self.peak.fetch_max(self.blocks.used(), Relaxed);
         block
     }

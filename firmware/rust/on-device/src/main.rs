@@ -5,14 +5,18 @@
 
 mod heap;
 
-use core::{array, mem};
+use core::{array, mem, panic::PanicInfo};
 
 use defmt_semihosting as _;
 use lathe_driver::{Level, NoIncludes, Options, Target, assemble};
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, read::elf::ElfFile32};
 
-const HELIUM: &str = include_str!("../../../dsp/cortex-m55/helium.s");
-const SCALAR: &str = include_str!("../../../dsp/cortex-m55/scalar.s");
+/// Each source, its level, and its function that gives a dot product.
+const KERNELS: &[(&str, Level, &str)] = &[
+    (include_str!("../../../dsp/cortex-m55/helium.s"), Level::O1, "dot_q15_helium"),
+    #[cfg(feature = "whole")]
+    (include_str!("../../../dsp/cortex-m55/scalar.s"), Level::O2, "dot_q15"),
+];
 
 type Dot = unsafe extern "C" fn(a: *const i16, b: *const i16, n: i32) -> i32;
 
@@ -30,15 +34,15 @@ fn compile(source: &str, level: Level, function: &str, code: &mut Code) -> usize
     for remark in translation.remarks.iter().filter(|remark| remark.function == function) {
         defmt::info!("{=str}: {=str}", function, remark.message);
     }
-    let bytes = translation.output.expect("the kernels have errors");
-    let object = ElfFile32::<LittleEndian>::parse(&bytes[..]).expect("Lathe writes ELF");
-    let text = object.section_by_name(".text").expect("the kernels have code");
-    assert!(text.relocations().next().is_none(), "the kernels must run at any address");
-    let instructions = text.data().expect("the code is in the object");
+    let bytes = defmt::unwrap!(translation.output, "the kernels have errors");
+    let object = defmt::unwrap!(ElfFile32::<LittleEndian>::parse(&bytes[..]).ok());
+    let text = defmt::unwrap!(object.section_by_name(".text"));
+    defmt::assert!(text.relocations().next().is_none(), "the kernels must run at any address");
+    let instructions = defmt::unwrap!(text.data().ok());
     code.0[..instructions.len()].copy_from_slice(instructions);
     cortex_m::asm::dsb();
     cortex_m::asm::isb();
-    object.symbol_by_name(function).expect("the kernels have the function").address() as usize
+    defmt::unwrap!(object.symbol_by_name(function)).address() as usize
 }
 
 #[cortex_m_rt::entry]
@@ -46,7 +50,7 @@ fn main() -> ! {
     heap::start();
     let mut code = Code([0; _]);
     let ramp: [i16; 37] = array::from_fn(|index| 3 * index as i16 - 50);
-    for (source, level, function) in [(HELIUM, Level::O1, "dot_q15_helium"), (SCALAR, Level::O2, "dot_q15")] {
+    for &(source, level, function) in KERNELS {
         let offset = compile(source, level, function, &mut code);
         // SAFETY: the code at that offset is a function of this type, and reads as many elements as the ramp has.
         let energy = unsafe {
@@ -55,7 +59,14 @@ fn main() -> ! {
         };
         let (lines, peak) = (source.lines().count(), heap::take_peak());
         defmt::info!("{=str} gave {}; {} lines took at most {} bytes of heap", function, energy, lines, peak);
-        assert!(energy == ramp.iter().map(|&sample| i32::from(sample).pow(2)).sum());
+        defmt::assert_eq!(energy, ramp.iter().map(|&sample| i32::from(sample).pow(2)).sum());
     }
     semihosting::process::exit(0)
+}
+
+/// A handler that reads neither message nor place lets the linker drop those of every bounds check.
+#[panic_handler]
+fn panic(_: &PanicInfo) -> ! {
+    defmt::error!("panicked");
+    semihosting::process::exit(1)
 }

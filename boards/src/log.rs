@@ -4,8 +4,10 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use defmt_decoder::{DecodeError, Locations, StreamDecoder, Table};
-use lathe_boards::{Image, Output};
 
+use crate::{Image, Output};
+
+/// Turns a firmware's output into text.
 pub struct Log<'t> {
     decoder: Option<Box<dyn StreamDecoder + Send + Sync + 't>>,
     can_recover: bool,
@@ -20,6 +22,7 @@ impl<'t> Log<'t> {
         Table::parse(&image.elf)
     }
 
+    /// For firmware with these [strings](Self::strings).
     pub fn new(image: &Image, strings: Option<&'t Table>) -> Self {
         Self {
             decoder: strings.map(Table::new_stream_decoder),
@@ -29,18 +32,22 @@ impl<'t> Log<'t> {
         }
     }
 
-    /// A reader that has gone away does not stop the firmware.
-    pub fn show(&mut self, output: Output) {
-        _ = match output {
-            Output::Errors(bytes) => io::stderr().write_all(bytes),
-            Output::Console(bytes) if self.has_rtt => io::stdout().write_all(bytes),
-            Output::Console(bytes) | Output::Rtt(bytes) => self.decode(bytes),
-        };
-        _ = io::stdout().flush();
+    /// Whether the firmware logs through RTT.
+    pub fn has_rtt(&self) -> bool {
+        self.has_rtt
     }
 
-    fn decode(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let mut out = io::stdout();
+    /// Writes the text to `out`, and errors to standard error. A reader that has gone away does not stop the firmware.
+    pub fn show(&mut self, output: Output, out: &mut dyn Write) {
+        _ = match output {
+            Output::Errors(bytes) => io::stderr().write_all(bytes),
+            Output::Console(bytes) if self.has_rtt => out.write_all(bytes),
+            Output::Console(bytes) | Output::Rtt(bytes) => self.decode(bytes, out),
+        };
+        _ = out.flush();
+    }
+
+    fn decode(&mut self, bytes: &[u8], out: &mut dyn Write) -> io::Result<()> {
         let Some(decoder) = &mut self.decoder else { return out.write_all(bytes) };
         decoder.received(bytes);
         loop {

@@ -1,4 +1,4 @@
-/* Lathe itself is larger than the an547's 512 KiB of ITCM, so code goes in the 2 MiB of code SRAM. */
+/* For code that is larger than the 512 KiB of ITCM. */
 MEMORY {
     ITCM : ORIGIN = 0x00000000, LENGTH = 512K
     FLASH : ORIGIN = 0x01000000, LENGTH = 2M
