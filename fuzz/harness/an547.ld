@@ -1,6 +1,7 @@
 SECTIONS {
   .vectors 0 : { *(.vectors) }
-  .text 0x21000000 : { *(.text*) *(.rodata*) }
+  .text 0x21000000 : { *(.text*) }
+  .rodata : { *(.rodata*) }
   .ARM.exidx : { *(.ARM.exidx*) }
   .data ALIGN(4096) : { *(.data*) }
   .bss : { *(.bss*) *(COMMON) }

@@ -165,13 +165,20 @@ static int results_differ(word kind, struct call *before, struct call *after) {
 enum outcome { SAME, DIFFERENT, ORIGINAL_FAULTS };
 static struct call before, after;
 
+// trace.c watches for calls of these.
+__attribute__((noipa)) void trace_original(void) {}
+__attribute__((noipa)) void trace_rewritten(void) {}
+__attribute__((noipa)) void trace_compare(void) {}
+
 // Both versions must get the same stack pointer, so this may not be split.
 __attribute__((noipa)) static enum outcome run_both(const struct pair *pair, const struct window windows[BUFFERS]) {
     static const char *const names[] = {"d", "a", "b"};
     restart_watchdog();
+    trace_original();
     if (run(pair->original, &before, windows)) return ORIGINAL_FAULTS;
     for (int at = 0; at < BUFFERS; at++) copy(expected[at], windows[at].start, windows[at].chunks);
     copy(expected_out, out, OUT);
+    trace_rewritten();
     if (run(pair->rewritten, &after, windows)) return say(" differs: it faults or hangs"), DIFFERENT;
     for (int at = 0; at < BUFFERS; at++) {
         long origin = windows[at].pointer - (char *)windows[at].start;
@@ -219,6 +226,7 @@ static void compare(const struct pair *pair) {
             say_number(" n=0x", count), say_number(" k=0x", (uint32_t)scalar);
             return;
         }
+        if (outcome == SAME) trace_compare();
         completed += outcome == SAME, faults += outcome == ORIGINAL_FAULTS;
     }
     say(completed ? " same" : " untested");

@@ -10,13 +10,15 @@ use crate::{
     case::{Buffer, Case, Content},
     compiler::Compiler,
     dice::Dice,
-    machine::{Conditions, Machine, Verdict, describe},
+    machine::{Conditions, Machine, Verdict, describe, object},
 };
 
 /// A level, and whether `--fast-math` is on.
 const SETTINGS: [(Level, bool); 3] = [(Level::O1, false), (Level::O2, false), (Level::O2, true)];
 /// Narrowing is slow, and the failures of one batch tend to share a cause.
 const NARROWED_PER_SETTING: usize = 2;
+const PLAIN: Conditions =
+    Conditions { vector_bits: 128, agnostic_ones: true, exact_floats: false, same_accesses: false };
 
 pub struct Batch<'m> {
     machine: &'m Machine,
@@ -64,7 +66,7 @@ impl<'m> Batch<'m> {
         let compiler = family.is_c().then(|| Compiler::random(machine.target, &dice));
         let (vector_bits, agnostic_ones) = (dice.pick(&[128, 128, 256, 512]), dice.chance(70));
         let cases = family.generate(machine.target, &dice, size)?;
-        let conditions = Conditions { vector_bits, agnostic_ones, exact_floats: false };
+        let conditions = Conditions { vector_bits, agnostic_ones, ..PLAIN };
         let (title, prelude) = (format!("{}-{family}-{seed}", machine.target), family.prelude(machine.target));
         let runs_all = matches!(family, Family::Intrinsics | Family::Predicates | Family::Vsetvli);
         Ok(Self { machine, title, prelude, runs_all, compiler, cases, conditions })
@@ -76,8 +78,17 @@ impl<'m> Batch<'m> {
         let buffers = [Buffer { content, ..Buffer::of_integers(8, 16, 64) }; 3];
         let cases =
             vec![Case { least: -7, uses_floats: content == Content::Floats, ..Case::new(0, source.into(), buffers) }];
-        let conditions = Conditions { vector_bits: 128, agnostic_ones: true, exact_floats: false };
-        Self { machine, title: name.into(), prelude: "", runs_all: true, compiler: None, cases, conditions }
+        Self { machine, title: name.into(), prelude: "", runs_all: true, compiler: None, cases, conditions: PLAIN }
+    }
+
+    /// Compares a saved function with `changed`, as if `-O1` had made that of it.
+    pub fn compare_with(&self, changed: &str) -> Result<Verdict> {
+        let objects = [&self.subject(&self.cases)?.original[..], &object(self.machine.target, changed)?];
+        Ok(self.machine.compare(objects, &[&self.cases[0]], Conditions { same_accesses: true, ..PLAIN })?.remove(0))
+    }
+
+    fn conditions(&self, options: &Options) -> Conditions {
+        Conditions { exact_floats: options.fast_math, same_accesses: options.level == Level::O1, ..self.conditions }
     }
 
     fn source(&self, cases: &[Case]) -> String {
@@ -113,7 +124,7 @@ impl<'m> Batch<'m> {
             let news: Vec<&Remark> = remarks.iter().filter(is_news).collect();
             let runs_all = self.runs_all && level == Level::O1;
             cases.retain(|case| runs_all || news.iter().any(|remark| case.owns(&remark.function)));
-            let conditions = Conditions { exact_floats: fast_math, ..self.conditions };
+            let conditions = self.conditions(&options);
             let verdicts = self.machine.compare([&subject.original, &object], &cases, conditions);
             for (case, verdict) in cases.into_iter().zip(verdicts.with_context(|| self.title.clone())?) {
                 match verdict {
@@ -140,7 +151,7 @@ impl<'m> Batch<'m> {
         let alone = std::slice::from_ref(case);
         let (subject, mut options) = (self.subject(alone)?, options.clone());
         options.skip.clear();
-        let conditions = Conditions { exact_floats: options.fast_math, ..self.conditions };
+        let conditions = self.conditions(&options);
         let fails = |options: &Options| -> Result<bool> {
             let Ok((object, _)) = rewrite(&subject.assembly, options) else { return Ok(true) };
             let verdicts = self.machine.compare([&subject.original, &object], &[case], conditions)?;

@@ -11,12 +11,14 @@ mod generate;
 mod machine;
 mod mutation;
 mod tally;
+mod trace;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 pub use generate::Family;
 use lathe_driver::Target;
+use machine::Verdict;
 pub use mutation::mutate;
 pub use tally::Tally;
 
@@ -37,6 +39,15 @@ impl Hunt {
     /// Tries the function `fz_0_` of a file of assembly. Its buffers hold floats if the file has the word "floats".
     pub fn replay(&mut self, name: &str, source: &str) -> Result<()> {
         batch::Batch::saved(&self.machine, name, source).run(&self.findings, &mut self.tally)
+    }
+
+    /// How two versions of the function `fz_0_` differ, in their results or their memory accesses.
+    pub fn difference(&self, original: &str, changed: &str) -> Result<Option<String>> {
+        match batch::Batch::saved(&self.machine, "pair", original).compare_with(changed)? {
+            Verdict::Same => Ok(None),
+            Verdict::Differs(report) => Ok(Some(report)),
+            Verdict::Untested => bail!("the original faults on every input"),
+        }
     }
 
     /// Tries the first `size` functions that the seed gives. A family that is not for this target has none.

@@ -8,6 +8,7 @@ use lathe_driver::{Diagnostic, LinkFiles, LinkInput, LinkOptions, NoIncludes, Op
 use crate::{
     case::{Case, PREFIX},
     compiler::Compiler,
+    trace::{self, Tracer},
 };
 
 /// What [`PREFIX`] becomes in the version that is not rewritten.
@@ -30,6 +31,8 @@ pub struct Conditions {
     pub agnostic_ones: bool,
     /// Floats are small whole numbers, so that the order of operations does not show.
     pub exact_floats: bool,
+    /// The versions must also make the same memory accesses, as `-O1` promises.
+    pub same_accesses: bool,
 }
 
 pub struct Machine {
@@ -37,6 +40,7 @@ pub struct Machine {
     start: Vec<u8>,
     harness: Vec<u8>,
     support: Vec<u8>,
+    tracer: Tracer,
 }
 
 struct Files<'f>(&'f [(&'f str, &'f [u8])]);
@@ -55,7 +59,7 @@ pub fn word_bytes(target: Target) -> i64 {
     if matches!(target, Target::Rv64gcv | Target::Power9) { 8 } else { 4 }
 }
 
-fn object(target: Target, source: &str) -> Result<Vec<u8>> {
+pub fn object(target: Target, source: &str) -> Result<Vec<u8>> {
     let mut options = Options::new(target);
     options.symbols.push(("WORD".into(), word_bytes(target)));
     let translation = assemble("input.s", source.as_bytes(), &options, &mut NoIncludes);
@@ -71,7 +75,8 @@ impl Machine {
         };
         let harness = Compiler::gcc(target).with("-O2").compile(include_str!("../harness/compare.c"))?;
         let support = Compiler::support_library(target)?;
-        Ok(Self { target, start: object(target, start)?, harness: object(target, &harness)?, support })
+        let (start, harness) = (object(target, start)?, object(target, &harness)?);
+        Ok(Self { target, start, harness, support, tracer: Tracer::new()? })
     }
 
     /// The object that rewritten versions of `assembly` are compared with.
@@ -92,6 +97,8 @@ impl Machine {
                 let Some(line) = lines.next().and_then(|line| line.strip_prefix(&format!("{:x}", case.number))) else {
                     break;
                 };
+                // The tracer ends each of its reports with a tab, and the first is enough.
+                let line = line.split('\t').next().unwrap_or_default();
                 verdicts.push(match line {
                     " same" => Verdict::Same,
                     " untested" => Verdict::Untested,
@@ -110,7 +117,7 @@ impl Machine {
     /// The array `pairs` of `compare.c`.
     fn table(&self, cases: &[&Case], conditions: Conditions) -> Result<Vec<u8>> {
         let word = word_bytes(self.target);
-        let mut text = String::from(".data\n.balign 8\n.global pairs\npairs:\n");
+        let mut text = format!("{}.data\n.balign 8\n.global pairs\npairs:\n", trace::BOUNDARY);
         for case in cases {
             let (name, exact) = (Case::name(case.number), conditions.exact_floats && case.uses_floats);
             write!(text, ".{word}byte {}, {name}", name.replace(PREFIX, ORIGINAL_PREFIX))?;
@@ -157,7 +164,11 @@ impl Machine {
             Target::Power9 => "qemu-ppc64le -cpu power9".into(),
             _ => "qemu-ppc".into(),
         };
-        let output = Command::new("timeout").arg(SECONDS).args(emulator.split(' ')).arg(&path).output()?;
+        let tracing = conditions.same_accesses.then(|| self.tracer.arguments(executable)).transpose()?;
+        let mut words = emulator.split(' ');
+        let mut command = Command::new("timeout");
+        command.arg(SECONDS).args(words.next()).args(tracing.iter().flatten()).args(words);
+        let output = command.arg(&path).output()?;
         Ok(String::from_utf8_lossy(&output.stderr).into_owned())
     }
 }

@@ -1,0 +1,47 @@
+//! The QEMU plugin in `harness/trace.c`, which checks what `-O1` promises of memory accesses.
+
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use object::{Object, ObjectSection, ObjectSymbol};
+use tempfile::{NamedTempFile, TempPath};
+
+/// Linked after the harness, so that the code from this symbol on is what is traced.
+pub const BOUNDARY: &str = ".global traced_code\ntraced_code:\n";
+
+pub struct Tracer {
+    plugin: TempPath,
+}
+
+impl Tracer {
+    /// Compiles the plugin for this computer.
+    pub fn new() -> Result<Self> {
+        let plugin = NamedTempFile::new()?.into_temp_path();
+        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/harness/trace.c");
+        let status = Command::new("cc").args(["-O2", "-shared", "-fPIC", source, "-o"]).arg(&plugin).status();
+        ensure!(status.context("cannot start cc")?.success(), "cannot compile {source}");
+        Ok(Self { plugin })
+    }
+
+    /// QEMU's arguments for tracing this executable.
+    pub fn arguments(&self, executable: &[u8]) -> Result<[String; 2]> {
+        let file = object::File::parse(executable)?;
+        let range = |name: &str| {
+            let symbol = file.symbol_by_name(name).with_context(|| format!("the harness has no `{name}`"))?;
+            anyhow::Ok([symbol.address() & !1, symbol.address() + symbol.size()])
+        };
+        let end_of = |name: &str| {
+            let section = file.section_by_name(name).with_context(|| format!("the harness has no {name}"))?;
+            anyhow::Ok(section.address() + section.size())
+        };
+        let mut settings = Vec::new();
+        for name in ["trace_original", "trace_rewritten", "trace_compare", "traced_code"] {
+            settings.push(range(name)?[0]);
+        }
+        settings.push(end_of(".text")?);
+        settings.extend([range("arena")?, range("out")?].concat());
+        settings.push(end_of(".bss")?);
+        let settings: String = settings.iter().enumerate().map(|(index, value)| format!(",s{index}={value}")).collect();
+        Ok(["-plugin".into(), format!("{}{settings}", self.plugin.display())])
+    }
+}
