@@ -159,6 +159,14 @@ pub enum Reason {
     OnePlace,
     #[error("it can leave before its count runs out")]
     EarlyExit,
+    #[error("its inner loop does not make the same trips on every one of its own")]
+    InnerVaries,
+    #[error("it stores before its inner loop has ended")]
+    InnerStores,
+    #[error("vectorizing its inner loop gains more")]
+    InnerGainsMore,
+    #[error("the loop around it is vectorized instead")]
+    OuterGainsMore,
     #[error("it is too large")]
     TooLarge,
     #[error("it neither stores nor sums")]

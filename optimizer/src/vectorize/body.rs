@@ -5,6 +5,7 @@ use alloc::{vec, vec::Vec};
 use hashbrown::HashMap;
 use lathe_isa::{Guard, Operation, Unit, Units, Value};
 
+use super::kernel::Check;
 use crate::{
     Reason,
     analysis::{
@@ -70,21 +71,44 @@ pub struct Body {
     pub accesses: Vec<Masked>,
     /// The registers when the trip comes round.
     pub end: Registers,
+    /// The invariant conditions under which a trip runs its inner loop, which are taken to hold.
+    pub premises: Vec<Check>,
+}
+
+/// An inner loop as one step of a trip.
+pub struct Step {
+    pub id: LoopId,
+    pub leave: BlockId,
+    /// What it leaves in each register that it writes.
+    pub results: Vec<(Unit, Value)>,
 }
 
 /// The conditions that must all hold for control to take a path.
 type Path = Vec<Value>;
 
-pub fn flatten(study: &mut Study, id: LoopId, count: TripCount) -> Result<Body, Reason> {
+pub fn flatten(study: &mut Study, id: LoopId, count: TripCount, inner: Option<&Step>) -> Result<Body, Reason> {
     let (function, header) = (study.function, study.loops[id].header);
+    let inner_header = inner.map(|inner| study.loops[inner.id].header);
+    let mut blocks = study.loops.blocks(id).to_vec();
+    blocks.sort_by_key(|&block| study.cfg.rank(block));
     let mut arrivals: HashMap<BlockId, Vec<(Path, Registers)>> = HashMap::new();
-    let mut accesses = Vec::new();
-    for &block in study.loops.blocks(id) {
-        let (path, mut registers) = match arrivals.remove(&block) {
-            Some(arrivals) => merge(study, header, arrivals),
-            None => Default::default(),
-        };
+    arrivals.insert(header, vec![Default::default()]);
+    let (mut accesses, mut premises) = (Vec::<Masked>::new(), Vec::new());
+    for block in blocks {
+        let Some(arriving) = arrivals.remove(&block) else { continue };
+        let (path, mut registers) = merge(study, header, arriving);
         let path = if study.loops.on_every_trip(study.cfg, id, block) { Vec::new() } else { path };
+        if let Some(inner) = inner.filter(|_| Some(block) == inner_header) {
+            if !path.is_empty() {
+                return Err(Reason::InnerVaries);
+            }
+            if accesses.iter().any(|masked| masked.access.is_store) {
+                return Err(Reason::InnerStores);
+            }
+            inner.results.iter().for_each(|&(unit, value)| registers.set(unit, value));
+            arrivals.entry(inner.leave).or_default().push((path, registers));
+            continue;
+        }
         let mut condition = None;
         for (at, op) in function.positions(block) {
             let outcome = registers.step(study, header.at(0), at, op);
@@ -95,6 +119,18 @@ pub fn flatten(study: &mut Study, id: LoopId, count: TripCount) -> Result<Body, 
             let mask = conjunction(study, path.iter().copied().chain(guard));
             accesses.extend(outcome.accesses.iter().map(|&access| Masked { at, access, mask }));
             condition = outcome.condition;
+        }
+        let leads_in = |next: &BlockId| {
+            inner_header.is_some_and(|inner| *next != header && study.cfg.dominates(*next, inner))
+                && study.cfg.sole_predecessor(*next) == Some(block)
+        };
+        if let Some(condition) = condition.filter(|&condition| study.is_invariant(id, condition))
+            && let Some(next) = function[block].successors().find(leads_in)
+            && function[block].successors().count() == 2
+        {
+            premises.push(study.values.graph.relation(condition, function[block].taken == Some(next)));
+            arrivals.insert(next, vec![(path, registers)]);
+            continue;
         }
         for next in function[block].successors().filter(|&next| study.loops.contains(id, next)) {
             let mut path = path.clone();
@@ -108,7 +144,7 @@ pub fn flatten(study: &mut Study, id: LoopId, count: TripCount) -> Result<Body, 
         }
     }
     let (_, end) = merge(study, header, arrivals.remove(&header).unwrap_or_default());
-    Ok(Body { accesses, end })
+    Ok(Body { accesses, end, premises })
 }
 
 fn conjunction(study: &mut Study, conditions: impl Iterator<Item = Value>) -> Value {

@@ -2,17 +2,16 @@
 
 use alloc::vec::Vec;
 
-use hashbrown::HashMap;
-use lathe_isa::{Condition, Operation, Role, Unit, Units, Value};
+use lathe_isa::{Condition, Role, Unit, Units, Value};
 
 use super::{
-    body::flatten,
-    kernel::{Check, Kernel, Translator},
-    reduction::Carried,
+    kernel::{Check, Kernel},
+    nest::Inner,
+    translate::Translation,
 };
 use crate::{
     Reason,
-    analysis::{Study, graph::Node, loops::LoopId, trips::TripCount},
+    analysis::{Study, loops::LoopId, trips::TripCount},
     function::{BlockId, Leave, Op},
     passes::prepare::{ops, screen},
 };
@@ -39,55 +38,24 @@ pub struct Candidate {
     pub written: Units,
     /// What the registers that the loop reads hold before it.
     pub held: Vec<(Unit, Value)>,
-    /// The cycles of a scalar trip.
+    /// The cycles of a scalar trip without its inner loop, and of one trip of that.
     pub scalar_cost: u32,
+    pub inner_cost: u32,
 }
 
 impl Candidate {
     pub fn of(study: &mut Study, id: LoopId) -> Result<Self, Reason> {
         let (env, function, header) = (study.env, study.function, study.loops[id].header);
-        let preheader = screen(study, id)?;
+        screen(study, id)?;
         check_shape(study, id)?;
-        let mut facts = study.facts_in(preheader);
-        let mut count = study.trip_count(id, &facts)?;
-        let mut premise = None;
-        // A loop that may stop after one trip whatever its limit does so in scalar code.
-        if let Node::Apply(Operation::Select, [condition, many, one]) = study.values.graph[count.trips]
-            && let Some(holds) = [one, many].iter().position(|&side| study.values.graph.as_constant(side) == Some(1))
-        {
-            let check @ (relation, a, b) = study.values.graph.relation(condition, holds == 0);
-            facts.assume(&mut study.values.graph, relation, a, b);
-            count.trips = facts.refine(&mut study.values.graph, [many, one][holds]);
-            premise = Some(check);
-        }
-        count.trips = study.without_whole_period(id, count.trips);
-        let body = flatten(study, id, count)?;
-        let mut kernel = Kernel::new(study, id, facts, count.trips);
-        kernel.checks.extend(premise);
-        let last = study.values.graph.offset(count.trips, -1);
-        let mut translator = Translator { kernel: &mut kernel, body: &body, last, known: HashMap::new() };
-        let live = study.liveness.live_in(header);
-        let others = translator.find_inductions(study, (live & body.end.units()) - env.convention.sticky);
-        let start = |&(unit, phi): &(Unit, Value)| {
-            let start = study.values.at_end(preheader, unit);
-            translator.narrow_carried(study, unit, phi, start)
-        };
-        let starts: Vec<Value> = others.iter().map(start).collect();
-        translator.translate_accesses(study)?;
-        let mut end = |study: &mut Study, unit| {
-            let value = body.end.read(study, header.at(0), unit);
-            translator.translate(study, value)
-        };
-        let carried = others
-            .iter()
-            .zip(starts)
-            .map(|(&(unit, phi), start)| Carried { unit, phi, start, next: end(study, unit) })
-            .collect();
+        let inner =
+            inner_loop(study, id)?.map(|inner| check_shape(study, inner).and_then(|()| Inner::of(study, inner)));
+        let translation = Translation::of(study, id, inner.transpose()?)?;
+        let is_bottom_tested = translation.is_bottom_tested(study);
+        let Translation { mut kernel, count, preheader, premise, carried, written, mut ends } = translation;
+        let (live, last) = (study.liveness.live_in(header), study.values.graph.offset(count.trips, -1));
         let counter: Units = env.backend.hardware_loops(env).map(|hardware| hardware.counter).into_iter().collect();
-        let mut ends: Vec<(Unit, Value)> = (body.end.units() & (env.convention.general | counter))
-            .iter()
-            .map(|unit| (unit, end(study, unit)))
-            .collect();
+        ends.retain(|&(unit, _)| (env.convention.general | counter).contains(unit));
         kernel.classify(study, carried)?;
         check_accesses(study, &kernel)?;
         let trip = kernel.index;
@@ -104,16 +72,12 @@ impl Candidate {
             .flatten()
             .collect();
         let known = ends.iter().map(|&(unit, _)| unit).collect::<Units>() | totals | env.convention.sticky;
-        let after = count
-            .leave
-            .filter(|_| study.loops[id].latches == [count.exit] && count.stay == header)
-            .map(|exit| study.liveness.live_in(exit));
-        let completes = after.is_some_and(|after| {
-            !(after & body.end.units()).meets(!known | function[function.last(count.exit)].writes())
-        });
+        let after = count.leave.filter(|_| is_bottom_tested).map(|exit| study.liveness.live_in(exit));
+        let completes =
+            after.is_some_and(|after| !(after & written).meets(!known | function[function.last(count.exit)].writes()));
         if let Some(exit) = count.leave.filter(|_| completes) {
             kernel.simplify_totals(study, exit);
-        } else if let Some(unit) = ((live & body.end.units()) - known).iter().next() {
+        } else if let Some(unit) = ((live & written) - known).iter().next() {
             return Err(Reason::Carried(env.describe(unit)));
         }
         let idle: Units = kernel
@@ -127,17 +91,38 @@ impl Candidate {
             .iter()
             .map(|unit| (unit, study.values.at_end(preheader, unit)))
             .collect();
-        let scalar_cost = ops(study, id)
-            .map(|op| u32::from(!matches!(op.role(), Role::LoopEnd { .. })) + u32::from(op.effects.loads))
-            .sum();
-        let (trips, written) =
-            (if completes { count.trips } else { last }, body.end.units() - idle - env.convention.sticky);
+        let cost = |op: &Op| u32::from(!matches!(op.role(), Role::LoopEnd { .. })) + u32::from(op.effects.loads);
+        let own = study.loops.blocks(id).iter().filter(|&&block| study.loops.innermost(block) == Some(id));
+        let scalar_cost = own.flat_map(|&block| &function[block].ops).map(cost).sum();
+        let inner_cost = ops(study, id).map(cost).sum::<u32>() - scalar_cost;
+        let (trips, written) = (if completes { count.trips } else { last }, written - idle - env.convention.sticky);
         let may_be_zero = kernel.facts.range(&study.values.graph, trips).contains(0);
         if may_be_zero && !(completes && study.endless(id).sweeps) {
             kernel.checks.push((Condition::Ne, trips, study.values.graph.constant(0)));
         }
-        Ok(Self { kernel, count, preheader, premise, trips, completes, trip, ends, written, held, scalar_cost })
+        Ok(Self {
+            kernel,
+            count,
+            preheader,
+            premise,
+            trips,
+            completes,
+            trip,
+            ends,
+            written,
+            held,
+            scalar_cost,
+            inner_cost,
+        })
     }
+}
+
+/// The one loop inside a loop, if it has any.
+pub fn inner_loop(study: &Study, id: LoopId) -> Result<Option<LoopId>, Reason> {
+    let loops = study.loops;
+    let mut inside = loops.blocks(id).iter().filter_map(|&block| loops.innermost(block)).filter(|&inner| inner != id);
+    let first = inside.next();
+    if inside.all(|other| Some(other) == first) { Ok(first) } else { Err(Reason::NotInnermost) }
 }
 
 fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
@@ -148,8 +133,9 @@ fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
     if ops(study, id).any(|op: &Op| op.inline_assembly && op.fixed) {
         return Err(Reason::InlineAssembly);
     }
+    let starts_inner_loop = |op: &Op| op.role() == Role::LoopStart { tail_bits: None } && study.loops[id].height > 0;
     if let Some(op) = ops(study, id).find(|op| {
-        op.role() != Role::Ordinary && !matches!(op.role(), Role::LoopEnd { .. })
+        !matches!(op.role(), Role::Ordinary | Role::LoopEnd { .. }) && !starts_inner_loop(op)
             || op.tail_predicated
             || op.writes().meets(study.env.backend.integer_sticky())
     }) {

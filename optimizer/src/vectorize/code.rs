@@ -167,6 +167,11 @@ impl Code {
         self.main.push(Line { text: String::new(), cost: 0, form: Form::Label(label) });
     }
 
+    /// Counts the lines from `first` on as running several times.
+    pub fn repeat_from(&mut self, first: usize, times: u32) {
+        self.main[first..].iter_mut().for_each(|line| line.cost *= times);
+    }
+
     /// The cost of the lines from `first` on.
     pub fn cost_from(&self, first: usize) -> u32 {
         self.main[first..].iter().map(|line| line.cost).sum()

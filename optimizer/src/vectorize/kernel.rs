@@ -6,22 +6,15 @@
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
-use lathe_isa::{Condition, Operation, Unit, Units, Value};
+use lathe_isa::{Condition, Value};
 
-use super::{
-    body::{Body, Masked},
-    idioms::{extremum, recognize},
-    reduction::Reduction,
-};
-use crate::{
-    Reason,
-    analysis::{
-        Study,
-        facts::{Facts, extension},
-        graph::{Graph, NO_INPUT, Node},
-        interval::Interval,
-        loops::LoopId,
-    },
+use super::{nest::Nest, plan::Stream, reduction::Reduction};
+use crate::analysis::{
+    Study,
+    facts::Facts,
+    graph::{Graph, NO_INPUT, Node},
+    interval::Interval,
+    loops::LoopId,
 };
 
 /// Tokens that name the leaves. A load's is this plus its size.
@@ -65,6 +58,7 @@ pub struct Kernel {
     pub checks: Vec<Check>,
     /// How many trips of the kernel one trip of the scalar loop makes.
     pub unrolled: i64,
+    pub nest: Option<Nest>,
 }
 
 /// The address, mask and size of a load's leaf.
@@ -90,10 +84,10 @@ impl Kernel {
         );
         facts.ranges.push((index, Interval::new(0, most - 1, study.env.word_bits)));
         let (accesses, reductions, delayed, hoisted, checks) = Default::default();
-        Self { id, index, facts, accesses, reductions, delayed, hoisted, checks, unrolled: 1 }
+        Self { id, index, facts, accesses, reductions, delayed, hoisted, checks, unrolled: 1, nest: None }
     }
 
-    fn leaf(study: &mut Study, id: LoopId, node: Node, bits: u8) -> Value {
+    pub fn leaf(study: &mut Study, id: LoopId, node: Node, bits: u8) -> Value {
         let header = study.loops[id].header;
         study.values.graph.leaf(node, (study.cfg.rank(header), header), bits)
     }
@@ -120,6 +114,13 @@ impl Kernel {
         let moving = study.values.graph.scale(self.index, step);
         let start = study.values.graph.subtract(value, moving);
         study.is_invariant(self.id, start).then_some((start, step))
+    }
+
+    /// The stream of an address that rises evenly with the trip's number, and with an inner trip's.
+    pub fn stream(&self, study: &mut Study, address: Value) -> Option<Stream> {
+        let (first, inner) = self.on_first_inner_trip(study, address)?;
+        let (start, step) = self.affine(study, first)?;
+        Some(Stream { start, step, inner })
     }
 
     /// Rebuilds a value from the bottom up. `change` may replace a node before its inputs are looked at.
@@ -176,160 +177,6 @@ impl Kernel {
         accesses
             .chain(self.reductions.iter().flat_map(|reduction| reduction.terms.iter().copied()))
             .chain(self.delayed.iter().map(|delayed| delayed.next))
-    }
-}
-
-/// Translates the values of a flattened body into a kernel's.
-pub struct Translator<'k> {
-    pub kernel: &'k mut Kernel,
-    pub body: &'k Body,
-    /// The number of the last trip.
-    pub last: Value,
-    /// What each register holds when a trip starts, and every value translated so far.
-    pub known: HashMap<Value, Value>,
-}
-
-impl Translator<'_> {
-    /// Expresses the loop's inductions by the trip's number, and gives the other registers that it carries.
-    pub fn find_inductions(&mut self, study: &mut Study, carried: Units) -> Vec<(Unit, Value)> {
-        let (id, mut others) = (self.kernel.id, Vec::new());
-        for unit in carried.iter() {
-            let phi = study.values.before(study.loops[id].header.at(0), unit);
-            let wraps = self.body.end.get(unit).and_then(|next| extension(&study.values.graph, next));
-            let induction = study.recurrence(id, phi).and_then(|recurrence| {
-                let graph = &mut study.values.graph;
-                let moved = graph.apply(Operation::Multiply, &[self.kernel.index, recurrence.step]);
-                let value = graph.add(recurrence.start, moved);
-                if recurrence.bits == graph.bits {
-                    return Some(value);
-                }
-                // Only the low bits of the first value need be those of an extension, if nothing reads the others.
-                let (_, bits, signed) = wraps.filter(|&(_, bits, _)| bits == recurrence.bits)?;
-                let start = graph.extend(recurrence.start, bits, signed);
-                if start != recurrence.start {
-                    self.kernel.checks.push((Condition::Eq, start, recurrence.start));
-                }
-                let extended = graph.extend(value, bits, signed);
-                Some(self.kernel.facts.refine(graph, extended))
-            });
-            match induction {
-                Some(value) => _ = self.known.insert(phi, value),
-                None => others.push((unit, phi)),
-            }
-        }
-        others
-    }
-
-    pub fn translate(&mut self, study: &mut Study, value: Value) -> Value {
-        if let Some(&known) = self.known.get(&value) {
-            return known;
-        }
-        let node = study.values.graph[value].clone();
-        let result = match node {
-            _ if study.is_invariant(self.kernel.id, value) => value,
-            Node::Load(..) => self.translate_load(study, value),
-            _ => {
-                let inputs: Vec<Value> = node.inputs().map(|input| self.translate(study, input)).collect();
-                let graph = &mut study.values.graph;
-                let rebuilt = graph.with_inputs(value, &inputs);
-                let rebuilt = if extension(graph, rebuilt).is_some() {
-                    self.kernel.facts.refine(graph, rebuilt)
-                } else {
-                    rebuilt
-                };
-                recognize(graph, rebuilt)
-            }
-        };
-        self.known.insert(value, result);
-        result
-    }
-
-    fn translate_load(&mut self, study: &mut Study, value: Value) -> Value {
-        let accesses = &self.body.accesses;
-        let Some(position) =
-            accesses.iter().position(|masked| !masked.access.is_store && masked.access.value == Some(value))
-        else {
-            return value;
-        };
-        let Masked { access, mask, .. } = accesses[position];
-        let same_place = |other: &&Masked| (other.access.address, other.access.bytes) == (access.address, access.bytes);
-        let always = study.values.graph.constant(1);
-        let last_store = accesses[..position].iter().rfind(|other| other.access.is_store);
-        if let Some(stored) = last_store
-            .filter(same_place)
-            .filter(|store| [always, mask].contains(&store.mask))
-            .and_then(|store| store.access.value)
-        {
-            let stored = self.translate(study, stored);
-            return study.values.graph.extend(stored, access.bytes * 8, false);
-        }
-        // What some other access touches on every trip is safe to read on every trip.
-        let mask = if accesses.iter().filter(same_place).any(|other| other.mask == always) {
-            always
-        } else {
-            self.translate(study, mask)
-        };
-        let address = self.address(study, access.address);
-        self.kernel.load(study, address, mask, access.bytes)
-    }
-
-    /// An address, on the condition that the narrow indices in it do not wrap.
-    fn address(&mut self, study: &mut Study, address: Value) -> Value {
-        let mut address = self.translate(study, address);
-        for (term, multiple) in study.values.graph.linear(address).terms {
-            if let Some((inner, bits @ 32.., signed)) = extension(&study.values.graph, term)
-                && let Some((start, step @ (..=-1 | 1..))) = self.kernel.affine(study, inner)
-            {
-                let graph = &mut study.values.graph;
-                let start = graph.extend(start, bits, signed);
-                let [widened, last] = [self.kernel.index, self.last].map(|trip| {
-                    let moved = graph.scale(trip, step);
-                    graph.add(start, moved)
-                });
-                self.kernel.checks.push((Condition::Eq, graph.extend(last, bits, signed), last));
-                let change = graph.subtract(widened, term);
-                let change = graph.scale(change, multiple);
-                address = graph.add(address, change);
-            }
-        }
-        address
-    }
-
-    pub fn translate_accesses(&mut self, study: &mut Study) -> Result<(), Reason> {
-        for &Masked { at, access, mask } in &self.body.accesses {
-            let op = &study.function[at];
-            let raw = access.value.ok_or_else(|| Reason::NoLaneForm(study.env.text(op)))?;
-            let mut value = self.translate(study, raw);
-            let (address, mask) = match as_load(&study.values.graph, value).filter(|_| !access.is_store) {
-                _ if access.is_store => {
-                    let mask = self.translate(study, mask);
-                    if let Node::Apply(Operation::Select, [condition, chosen, _]) = study.values.graph[value]
-                        && condition == mask
-                    {
-                        value = chosen;
-                    }
-                    value = extremum(&mut study.values.graph, value, access.bytes * 8).unwrap_or(value);
-                    (self.address(study, access.address), mask)
-                }
-                _ if study.is_invariant(self.kernel.id, raw) => {
-                    self.kernel.hoisted.push(raw);
-                    (access.address, mask)
-                }
-                Some((address, mask, _)) => (address, mask),
-                // The load reads what this trip has just stored.
-                None => continue,
-            };
-            let is_aligned =
-                op.touches().meets(study.env.convention.vector) && study.env.backend.floats_must_be_aligned();
-            self.kernel.accesses.push(Access {
-                address,
-                bytes: access.bytes,
-                mask,
-                value,
-                is_store: access.is_store,
-                is_aligned,
-            });
-        }
-        Ok(())
+            .chain(self.nest.iter().flat_map(|nest| &nest.threads).flat_map(|thread| [thread.start, thread.next]))
     }
 }

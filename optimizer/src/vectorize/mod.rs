@@ -13,22 +13,25 @@ mod candidate;
 pub mod code;
 mod idioms;
 pub mod kernel;
+mod nest;
 mod overlap;
 pub mod plan;
 mod precision;
 pub mod reduction;
 mod reroll;
 mod sinks;
+pub mod threads;
+mod translate;
 pub mod version;
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{format, string::String, vec, vec::Vec};
 use core::fmt::Write;
 
 use lathe_isa::{Register, Units, Value};
 
 use self::{
     builder::Builder,
-    candidate::Candidate,
+    candidate::{Candidate, inner_loop},
     code::{Code, Temp},
     plan::{Idiom, Plan},
     version::{Request, Saves, Version},
@@ -131,20 +134,40 @@ pub fn run(session: &mut Session, unit: Option<&'static dyn VectorUnit>) {
     let is_early = (is_early || session.function.ops().any(leaves_handler)) && !hints.named;
     session.run(|study: &mut Study, edits: &mut Edits, log: &mut Log| {
         study.values.assume_steady_loads(study.loops);
+        let is_scalar = |study: &Study, id| !ops(study, id).any(|op| op.is_vector() && op.accesses_memory());
         for id in study.loops.ids().filter(|&id| study.loops[id].height == 0) {
-            if ops(study, id).any(|op| op.is_vector() && op.accesses_memory()) {
+            if !is_scalar(study, id) {
                 continue;
             }
+            let outer = study.loops[id].parent.filter(|&outer| inner_loop(study, outer) == Ok(Some(id)));
             let hint = hint_for(study, id, &hints.vectorize);
-            let verdict = match unit {
+            let is_outside = |hint: &VectorizeHint| {
+                outer.is_some_and(|outer| ops(study, outer).all(|op| op.site.place > hint.place))
+            };
+            let outer_hint = hint.filter(is_outside);
+            let mut attempt = |study: &mut Study, id, hint: Option<VectorizeHint>, inner: Option<&Version>| match unit {
                 Some(_) if is_early && hint.is_none() => Err(Reason::StartUp),
-                Some(unit) => Candidate::of(study, id)
-                    .and_then(|candidate| Ok((choose(study, &candidate, unit, hint, &mut log.plans)?, candidate))),
+                Some(unit) => Candidate::of(study, id).and_then(|candidate| {
+                    Ok((choose(study, &candidate, unit, hint, inner, &mut log.plans)?, candidate))
+                }),
                 None => Err(Reason::Unsupported),
             };
-            if let Some((version, candidate)) = log.decide(study, Pass::Vectorize, id, verdict) {
-                log.grow_stack(study, id, version.shelter.bytes(study.env));
-                version.install(study, &candidate, edits);
+            let mut verdicts = vec![(id, attempt(study, id, hint, None))];
+            if let Some(outer) =
+                outer.filter(|&outer| is_scalar(study, outer) && hint.is_some() == outer_hint.is_some())
+            {
+                let inner = verdicts[0].1.as_ref().ok().map(|(version, _)| version);
+                let verdict = attempt(study, outer, outer_hint, inner);
+                if verdict.is_ok() {
+                    verdicts[0].1 = Err(Reason::OuterGainsMore);
+                }
+                verdicts.push((outer, verdict));
+            }
+            for (id, verdict) in verdicts {
+                if let Some((version, candidate)) = log.decide(study, Pass::Vectorize, id, verdict) {
+                    log.grow_stack(study, id, version.shelter.bytes(study.env));
+                    version.install(study, &candidate, edits);
+                }
             }
         }
     });
@@ -172,11 +195,13 @@ impl Version {
     }
 }
 
+/// The best version of a loop. That of an outer loop has to beat `inner`, the best of the loop inside it.
 fn choose(
     study: &mut Study,
     candidate: &Candidate,
     unit: &'static dyn VectorUnit,
     hint: Option<VectorizeHint>,
+    inner: Option<&Version>,
     log: &mut String,
 ) -> Result<Version, Reason> {
     let kernel = &candidate.kernel;
@@ -185,7 +210,9 @@ fn choose(
         i128::from(count).clamp(least * i128::from(kernel.unrolled), most * i128::from(kernel.unrolled)).min(1 << 20)
             as i64
     });
-    let scalar = f64::from(candidate.scalar_cost) / kernel.unrolled as f64;
+    let (own, inner_trip) = (f64::from(candidate.scalar_cost), f64::from(candidate.inner_cost));
+    let inner_trips = kernel.nest.as_ref().map_or(0, |nest| nest.likely_trips);
+    let scalar = (own + inner_trip * inner_trips as f64) / kernel.unrolled as f64;
     let score = |version: &Version| counts.iter().map(|&count| version.cost(count, scalar)).product::<f64>();
     let (mut best, mut refusal): (Option<(Version, Plan, u8)>, _) = (None, Reason::TooWide);
     let mut refuse = |reason| refusal = if matches!(refusal, Reason::TooWide) { reason } else { refusal.clone() };
@@ -198,6 +225,7 @@ fn choose(
             held: &candidate.held,
             plan: Plan { bits, ..Plan::default() },
             lanes: Default::default(),
+            threads: Vec::new(),
         };
         let Ok(plan) = builder.finish().map_err(&mut refuse) else { continue };
         let mut costs = String::new();
@@ -230,6 +258,10 @@ fn choose(
     let is_forced = hint.is_some_and(|hint| hint.width.is_some() || hint.interleave.is_some());
     let (version, plan, factor) =
         best.ok_or(if is_forced && refusal == Reason::TooWide { Reason::HintUnmet } else { refusal })?;
+    let rival = inner.map(|inner| own + inner.cost(inner_trips, inner_trip)).filter(|_| hint.is_none());
+    if rival.is_some_and(|rival| counts.iter().map(|&count| rival * count as f64).product::<f64>() < score(&version)) {
+        return Err(Reason::InnerGainsMore);
+    }
     let pays = |count: &i64| version.cost(*count, scalar) <= scalar * *count as f64 + SCALAR_SETUP;
     if hint.is_some() || counts.iter().all(pays) {
         return Ok(version);

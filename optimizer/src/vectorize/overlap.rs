@@ -5,9 +5,12 @@
 
 use alloc::vec::Vec;
 
-use lathe_isa::{Condition, Value};
+use lathe_isa::{Condition, Operation, Value};
 
-use super::kernel::{Access, Check, Kernel};
+use super::{
+    kernel::{Access, Check, Kernel},
+    plan::Stream,
+};
 use crate::{Reason, analysis::Study};
 
 /// An index that reaches further than this is not worth checking.
@@ -25,6 +28,8 @@ struct Footprint {
     start: Value,
     step: i64,
     size: i64,
+    /// Further bytes that an inner loop reaches.
+    extent: Option<Value>,
 }
 
 /// `distance` must not lie strictly between `low` and `high`, each a multiple of the count plus a constant.
@@ -33,13 +38,31 @@ struct Window {
     distance: Value,
     low: (i64, i64),
     high: (i64, i64),
+    /// Is added to `high`.
+    extent: Option<Value>,
 }
 
 impl Kernel {
-    fn footprint(&self, study: &mut Study, access: &Access) -> Option<Footprint> {
+    fn footprint(&self, study: &mut Study, access: &Access, checks: &mut Vec<Check>) -> Option<Footprint> {
         let size = i64::from(access.bytes);
-        if let Some((start, step)) = self.affine(study, access.address) {
-            return (step.unsigned_abs() < 1 << 16).then_some(Footprint { start, step, size });
+        if let Some(Stream { start, step, inner }) = self.stream(study, access.address) {
+            let mut footprint = Footprint { start, step, size, extent: None };
+            if let Some((inner, nest)) = inner.zip(self.nest.as_ref()) {
+                let graph = &mut study.values.graph;
+                let steps = graph.offset(nest.trips, -1);
+                let mut extent = graph.apply(Operation::Multiply, &[steps, inner]);
+                if graph.as_constant(inner).is_some_and(i64::is_negative) {
+                    (footprint.start, extent) = (graph.add(start, extent), graph.scale(extent, -1));
+                } else {
+                    checks.push((Condition::Ge, inner, graph.constant(0)));
+                }
+
+                let constant = graph.linear(extent).constant.clamp(0, 1 << 16);
+                footprint.size += constant;
+                footprint.extent =
+                    Some(graph.offset(extent, -constant)).filter(|&rest| graph.as_constant(rest) != Some(0));
+            }
+            return (step.unsigned_abs() < 1 << 16).then_some(footprint);
         }
         let (base, offset) = self.split_address(study, access.address);
         let (low, high) = self.facts.range(&study.values.graph, offset).bounds(true);
@@ -47,6 +70,7 @@ impl Kernel {
             start: study.values.graph.offset(base, low as i64),
             step: 0,
             size: size + (high - low) as i64,
+            extent: None,
         })
     }
 
@@ -60,7 +84,7 @@ impl Kernel {
 
     /// The checks for a loop of `count` trips that makes `lanes` at a time, or any number.
     pub fn overlap_checks(&self, study: &mut Study, count: Value, lanes: Option<i64>) -> Result<Vec<Check>, Reason> {
-        let mut windows: Vec<Window> = Vec::new();
+        let (mut windows, mut checks) = (Vec::<Window>::new(), Vec::new());
         for (store_position, store) in self.accesses.iter().enumerate().filter(|(_, access)| access.is_store) {
             for (position, first) in self
                 .accesses
@@ -68,7 +92,8 @@ impl Kernel {
                 .enumerate()
                 .filter(|&(position, other)| !other.is_store || position < store_position)
             {
-                let footprints = self.footprint(study, first).zip(self.footprint(study, store));
+                let footprints =
+                    self.footprint(study, first, &mut checks).zip(self.footprint(study, store, &mut checks));
                 let (x, y) = footprints.ok_or(Reason::UnboundedAddress)?;
                 // The nearest trip of `first` that the scalar loop makes after the store, counted from the store's.
                 let nearest = i64::from(position < store_position);
@@ -81,16 +106,18 @@ impl Kernel {
             return Err(Reason::TooManyChecks);
         }
         let graph = &mut study.values.graph;
-        let check = |Window { distance, low, high }| {
+        let check = |Window { distance, low, high, extent }| {
             let mut value = |(times, constant)| {
                 let scaled = graph.scale(count, times);
                 graph.offset(scaled, constant)
             };
             // With this sign a distance of zero, as in an in-place call, needs no bias.
             let (start, negated_width) = (value(low), value((low.0 - high.0, low.1 - high.1)));
+            let negated_width = extent.map_or(negated_width, |extent| graph.subtract(negated_width, extent));
             (Condition::Ls, graph.subtract(start, distance), negated_width)
         };
-        Ok(windows.into_iter().map(check).collect())
+        checks.extend(windows.into_iter().map(check));
+        Ok(checks)
     }
 }
 
@@ -110,7 +137,7 @@ fn window(
     };
     let (low, high) = if x.step == y.step {
         let step = x.step;
-        if let Some(distance) = study.values.graph.as_constant(distance) {
+        if let Some(distance) = study.values.graph.as_constant(distance).filter(|_| x.extent.is_none()) {
             let clashes = |trips: i64| (1 - y.size..x.size).contains(&distance.wrapping_sub(trips * step));
             match (nearest..lanes.unwrap_or(FEW_TRIPS)).find(|&trips| clashes(trips)) {
                 Some(trips) => return Err(Reason::Dependence(trips as u32)),
@@ -143,14 +170,14 @@ fn window(
     if high.0 != 0 && (-SLACK..=0).contains(&high.1) {
         high.1 = 0;
     }
-    Ok(Some(Window { distance, low, high }))
+    Ok(Some(Window { distance, low, high, extent: x.extent }))
 }
 
 fn merge(study: &Study, windows: &mut Vec<Window>, new: Window) {
     let is_symbolic = study.values.graph.as_constant(new.distance).is_none();
     let alike = |old: &&mut Window| {
         is_symbolic
-            && (old.distance, old.low.0, old.high.0) == (new.distance, new.low.0, new.high.0)
+            && (old.distance, old.low.0, old.high.0, old.extent) == (new.distance, new.low.0, new.high.0, new.extent)
             && old.low.1.abs_diff(new.low.1) < 256
     };
     match windows.iter_mut().find(alike) {

@@ -18,6 +18,8 @@ pub struct RecipeId(pub usize);
 pub struct Stream {
     pub start: Value,
     pub step: i64,
+    /// What each trip of the inner loop adds.
+    pub inner: Option<Value>,
 }
 
 /// The element of a stream that each trip reads or writes.
@@ -61,6 +63,15 @@ pub enum Kind {
         element: Element,
         signed: bool,
     },
+    /// An element that is the same in every lane, and another on each trip of the inner loop.
+    Broadcast {
+        element: Element,
+        signed: bool,
+    },
+    /// What one of [`InnerLoop::threads`] holds at the start of an inner trip.
+    Thread(usize),
+    /// What it holds after the inner loop.
+    Outcome(usize),
     /// Loads from `base` plus the unsigned first input. A second input is its mask.
     Gather {
         base: Value,
@@ -77,6 +88,22 @@ pub enum Kind {
     BothMasks,
     EitherMask,
     InverseMask,
+}
+
+impl Kind {
+    /// Whether all lanes are the same, so that a scalar register can stand for them.
+    pub fn is_scalar(self) -> bool {
+        matches!(self, Self::Uniform(_) | Self::UniformFloat(_) | Self::Broadcast { .. })
+    }
+    pub fn is_mask(self) -> bool {
+        matches!(
+            self,
+            Self::BothMasks
+                | Self::EitherMask
+                | Self::InverseMask
+                | Self::Widen(Operation::Compare(_) | Operation::FloatCompare(..))
+        )
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -109,12 +136,28 @@ pub struct Total {
     pub terms: Vec<Term>,
 }
 
+/// A vector that passes from one trip of the inner loop to the next.
+#[derive(Clone, Copy, Debug)]
+pub struct Thread {
+    pub start: RecipeId,
+    pub next: RecipeId,
+}
+
+/// A loop that all lanes run in step, before any store or total.
+#[derive(Clone, Debug)]
+pub struct InnerLoop {
+    pub trips: Value,
+    pub likely_trips: u32,
+    pub threads: Vec<Thread>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub bits: u8,
     pub streams: Vec<Stream>,
     /// Each comes after its inputs.
     pub recipes: Vec<Recipe>,
+    pub inner: Option<InnerLoop>,
     pub stores: Vec<Store>,
     pub totals: Vec<Total>,
     /// Lanes whose loads give zero change no total.
@@ -147,7 +190,10 @@ impl Plan {
                 .iter()
                 .map(move |term| (name(term), [term.value].into_iter().chain(term.factor).chain(term.mask).collect()))
         });
-        stores.chain(terms)
+        let threads = self.inner.iter().flat_map(|inner| inner.threads.iter().enumerate());
+        let threads =
+            threads.map(|(number, it)| (format!("Thread({number}) starts and goes on as"), vec![it.start, it.next]));
+        threads.chain(stores).chain(terms)
     }
 
     /// How many readers each recipe has. One with none is dead.
@@ -169,6 +215,37 @@ impl Plan {
             .zip(self.readers())
             .filter(|&(_, readers)| readers > 0)
             .map(|((index, recipe), _)| (RecipeId(index), recipe))
+    }
+
+    /// The streams that move in the inner loop: the number of each, and its step there.
+    pub fn inner_streams(&self) -> impl Iterator<Item = (usize, Stream, Value)> + '_ {
+        self.streams.iter().enumerate().filter_map(|(index, &stream)| Some((index, stream, stream.inner?)))
+    }
+
+    /// The vectors that the inner loop reads, and that are the same on all its trips but not before the outer loop.
+    pub fn inner_inputs(&self) -> Vec<RecipeId> {
+        let mut varies = Vec::new();
+        for Recipe { kind, inputs } in &self.recipes {
+            varies.push(match *kind {
+                Kind::Thread(_) | Kind::Broadcast { .. } => true,
+                Kind::Load { element, .. } if self.streams[element.stream].inner.is_some() => true,
+                _ => inputs.iter().any(|input| varies[input.0]),
+            });
+        }
+        let mut is_read = vec![false; self.recipes.len()];
+        self.inner.iter().flat_map(|inner| &inner.threads).for_each(|thread| is_read[thread.next.0] = true);
+        let mut found = Vec::new();
+        for (index, recipe) in self.recipes.iter().enumerate().rev() {
+            match recipe.kind {
+                _ if !is_read[index] => {}
+                Kind::Uniform(_) | Kind::UniformFloat(_) => {}
+                kind if varies[index] || kind.is_mask() => {
+                    recipe.inputs.iter().for_each(|input| is_read[input.0] = true)
+                }
+                _ => found.insert(0, RecipeId(index)),
+            }
+        }
+        found
     }
 
     /// The elements that are loaded, and whether under a mask.
@@ -228,6 +305,7 @@ impl Plan {
                 Kind::Uniform(value) | Kind::UniformFloat(value) => format!("uniform {}", describe(value)),
                 Kind::Index { start, step } => format!("index from {} by {step}", describe(start)),
                 Kind::Load { element, .. } => format!("load {}", self.place(element)),
+                Kind::Broadcast { element, .. } => format!("broadcast {}", self.place(element)),
                 Kind::Gather { bytes, .. } => format!("gather {bytes} bytes"),
                 Kind::Previous { .. } => "previous".into(),
                 Kind::Widen(operation) => format!("widen {operation:?}"),

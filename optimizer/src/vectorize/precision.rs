@@ -23,6 +23,11 @@ impl Builder<'_, '_, '_, '_> {
         if let Some(delayed) = self.kernel.delayed.iter().find(|delayed| delayed.leaf == value) {
             return UNKNOWN | self.widths(delayed.next, depth);
         }
+        let mut threads = self.kernel.nest.iter().flat_map(|nest| &nest.threads);
+        if let Some(thread) = threads.find(|thread| [thread.leaf, thread.outcome].contains(&value)) {
+            let first = if value == thread.leaf { self.widths(thread.start, depth) } else { 0 };
+            return first | self.widths(thread.next, depth);
+        }
         let Node::Apply(operation, [a, b, c]) = self.study.values.graph[value] else { return UNKNOWN };
         match operation {
             Select => self.widths(b, depth) | self.widths(c, depth),

@@ -4,7 +4,10 @@ use alloc::{vec, vec::Vec};
 
 use lathe_isa::{Condition, Operation, Precision, Unit, Value};
 
-use super::kernel::{Delayed, Kernel, Translator};
+use super::{
+    kernel::{Delayed, Kernel},
+    translate::Translator,
+};
 use crate::{
     Reason,
     analysis::{

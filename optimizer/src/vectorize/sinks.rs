@@ -7,7 +7,7 @@ use lathe_isa::{Operation, Value};
 use super::{
     builder::{Builder, Built, width},
     kernel::{Access, as_load},
-    plan::{Element, Kind, Plan, RecipeId, Store, Stream, Term, Total},
+    plan::{Element, InnerLoop, Kind, Plan, RecipeId, Store, Stream, Term, Thread, Total},
     reduction::{Reduction, identity, is_ordering},
 };
 use crate::{
@@ -39,30 +39,43 @@ impl Builder<'_, '_, '_, '_> {
             self.plan.totals.push(Total { of: reduction.clone(), terms });
             self.plan.zeros_are_idle &= self.zeros_are_idle(reduction);
         }
+        if let Some(nest) = &kernel.nest {
+            let mut threads = Vec::new();
+            // Building one thread may call for another.
+            while let Some(&thread) = self.threads.get(threads.len()) {
+                threads.push(Thread { start: self.lanes_of(thread.start)?, next: self.lanes_of(thread.next)? });
+            }
+            self.plan.inner = Some(InnerLoop { trips: nest.trips, likely_trips: nest.likely_trips as u32, threads });
+        }
         Ok(self.plan)
+    }
+
+    fn moving_stream(&mut self, address: Value) -> Option<Stream> {
+        self.kernel.stream(self.study, address).filter(|stream| stream.step != 0 || stream.inner.is_some())
     }
 
     fn find_streams(&mut self) {
         for access in &self.kernel.accesses {
-            let Some((start, step @ (..=-1 | 1..))) = self.kernel.affine(self.study, access.address) else { continue };
+            let Some(found @ Stream { start, step, inner }) = self.moving_stream(access.address) else { continue };
             let graph = &self.study.values.graph;
             let near = |stream: &Stream| {
                 graph
                     .distance(start, stream.start)
-                    .filter(|distance| stream.step == step && distance.abs() <= MAX_OFFSET)
+                    .filter(|distance| (stream.step, stream.inner) == (step, inner) && distance.abs() <= MAX_OFFSET)
             };
             match self.plan.streams.iter_mut().find_map(|stream| Some((near(stream)?, stream))) {
                 Some((..0, stream)) => stream.start = start,
                 Some(_) => {}
-                None => self.plan.streams.push(Stream { start, step }),
+                None => self.plan.streams.push(found),
             }
         }
     }
 
     fn element(&mut self, address: Value, bytes: u8) -> Result<Element, Reason> {
-        let (start, step) = self.kernel.affine(self.study, address).ok_or(Reason::UnboundedAddress)?;
+        let Stream { start, step, inner } = self.moving_stream(address).ok_or(Reason::UnboundedAddress)?;
         let graph = &self.study.values.graph;
-        let offsets = self.plan.streams.iter().enumerate().filter(|(_, stream)| stream.step == step);
+        let offsets =
+            self.plan.streams.iter().enumerate().filter(|(_, stream)| (stream.step, stream.inner) == (step, inner));
         let nearest = offsets
             .filter_map(|(stream, known)| Some((stream, graph.distance(start, known.start)?)))
             .min_by_key(|(_, offset)| offset.unsigned_abs());
@@ -115,9 +128,11 @@ impl Builder<'_, '_, '_, '_> {
                 (bits - bytes * 8).into(),
             ));
         }
-        if self.kernel.affine(self.study, address).is_some_and(|(_, step)| step != 0) {
+        if let Some(stream) = self.moving_stream(address).filter(|stream| stream.step != 0 || mask.is_none()) {
             let element = self.element(address, bytes)?;
-            return Ok(self.add(Kind::Load { element, signed }, mask.as_slice()));
+            let kind =
+                if stream.step == 0 { Kind::Broadcast { element, signed } } else { Kind::Load { element, signed } };
+            return Ok(self.add(kind, mask.as_slice()));
         }
         // Offsets are unsigned, so the base is the lowest address that they can reach.
         let (base, offset) = self.kernel.split_address(self.study, address);

@@ -16,6 +16,7 @@ use super::{
     VectorUnit,
     idioms::magnitude_of,
     kernel::{Kernel, as_load},
+    nest::Thread,
     plan::{Idiom, Kind, Plan, Recipe, RecipeId, unsigned},
 };
 use crate::{
@@ -37,6 +38,8 @@ pub struct Builder<'b, 's, 'p, 'a> {
     pub held: &'b [(Unit, Value)],
     pub plan: Plan,
     pub lanes: HashMap<Value, RecipeId>,
+    /// The inner loop's threads that are in use, in the order of their numbers.
+    pub threads: Vec<Thread>,
 }
 
 impl Builder<'_, '_, '_, '_> {
@@ -133,6 +136,14 @@ impl Builder<'_, '_, '_, '_> {
         if let Some((inner, bits, signed)) = extension(self.graph(), value) {
             return self.extended(inner, bits, signed);
         }
+        let mut threads = self.kernel.nest.iter().flat_map(|nest| &nest.threads);
+        if let Some(thread) = threads.find(|thread| [thread.leaf, thread.outcome].contains(&value)) {
+            let number = self.threads.iter().position(|known| known.leaf == thread.leaf).unwrap_or_else(|| {
+                self.threads.push(*thread);
+                self.threads.len() - 1
+            });
+            return Ok(self.add(if value == thread.leaf { Kind::Thread(number) } else { Kind::Outcome(number) }, &[]));
+        }
         if let Some(delayed) = self.kernel.delayed.iter().find(|delayed| delayed.leaf == value) {
             return self.make(Kind::Previous { start: delayed.start }, &[delayed.next]);
         }
@@ -156,6 +167,16 @@ impl Builder<'_, '_, '_, '_> {
         match as_load(self.graph(), inner) {
             _ if bits >= self.plan.bits => self.lanes_of(inner),
             Some((.., bytes)) if bytes * 8 == bits => self.load(inner, signed),
+            // A field that lies within the lanes needs no more of its word than they hold.
+            _ if let Some((word, amount)) = self.graph().with_constant(inner, Operation::ShiftRightUnsigned)
+                && let Some(above @ 0..) = Some(i64::from(self.plan.bits - bits) - amount).filter(|_| amount > 0)
+                && !self.fits(word, false) =>
+            {
+                let lanes = self.lanes_of(word)?;
+                let raised = self.with(Operation::ShiftLeft, lanes, above);
+                let shift = if signed { Operation::ShiftRightSigned } else { Operation::ShiftRightUnsigned };
+                Ok(self.with(shift, raised, above + amount))
+            }
             _ => {
                 let (inner, spare) = (self.lanes_of(inner)?, (self.plan.bits - bits).into());
                 if !signed {

@@ -10,6 +10,35 @@ impl Lowering<'_, '_, '_, '_> {
         self.code.checks.push((Condition::Eq, low, zero));
     }
 
+    /// Offsets are unsigned, so a falling stream's pointer is this far from its first lane.
+    pub(super) fn lowest(&self, stream: usize) -> i64 {
+        self.plan.streams[stream].step.min(0) * (self.lanes - 1)
+    }
+
+    /// An extending access takes only a low register.
+    pub(super) fn allowed(&self, stream: usize) -> Units {
+        let extends = |it: Element| it.stream == stream && self.plan.is_contiguous(it) && it.bytes * 8 < self.bits;
+        if self.plan.elements().any(extends) { Units::run(Unit(0), 8) } else { Units::ALL }
+    }
+
+    /// The operand that also steps an element's pointer, if the element is where that points.
+    pub(super) fn post_indexed(&mut self, element: Element) -> Option<String> {
+        let stream = self.plan.streams[element.stream];
+        let step = match stream.inner {
+            Some(step) => self
+                .study
+                .values
+                .graph
+                .as_constant(step)
+                .filter(|step| step.abs() < 128 && step % i64::from(element.bytes) == 0)?,
+            None => stream.step * self.lanes,
+        };
+        let (pointer, stepped) =
+            self.pointers[element.stream].as_mut().filter(|it| it.1 == 0 && element.offset == 0)?;
+        *stepped = step;
+        Some(format!("[{pointer}], #{step}"))
+    }
+
     /// Loads if `signed` is given, and otherwise stores.
     pub(super) fn access(
         &mut self,
@@ -23,24 +52,18 @@ impl Lowering<'_, '_, '_, '_> {
         let as_bytes = is_contiguous && element.bytes * 8 == bits;
         if !as_bytes && !element.is_aligned {
             let address = self.study.values.graph.offset(stream.start, element.offset);
-            self.require_alignment(address, element.bytes);
+            [address].into_iter().chain(stream.inner).for_each(|value| self.require_alignment(value, element.bytes));
         }
-        // Offsets are unsigned, so a falling stream's pointer is at its last lane.
-        let lowest = stream.step.min(0) * (self.lanes - 1);
+        let lowest = self.lowest(element.stream);
         if (stream.step.abs() * (self.lanes - 1)) >> bits != 0 || (!as_bytes && stream.step % size != 0) {
             return Err(Reason::TooWide);
         }
-        let start = self.study.values.graph.offset(stream.start, lowest);
-        // An extending access takes only a low register.
-        let extends =
-            |other: Element| other.stream == element.stream && self.plan.is_contiguous(other) && other.bytes * 8 < bits;
-        let allowed = if self.plan.elements().any(extends) { Units::run(Unit(0), 8) } else { Units::ALL };
+        let (start, allowed) = (self.study.values.graph.offset(stream.start, lowest), self.allowed(element.stream));
         let (pointer, stepped) =
             *self.pointers[element.stream].get_or_insert_with(|| (self.code.restricted(Some(start), allowed, None), 0));
-        let (offset, whole) = (element.offset - stepped, stream.step * self.lanes);
-        let address = if is_contiguous && offset == 0 && stepped == 0 {
-            self.pointers[element.stream] = Some((pointer, whole));
-            format!("[{pointer}], #{whole}")
+        let offset = element.offset - stepped;
+        let address = if is_contiguous && let Some(address) = self.post_indexed(element) {
+            address
         } else if is_contiguous {
             format!("[{pointer}, #{offset}]")
         } else {

@@ -4,6 +4,7 @@
 //! Whole vectors move as bytes, which needs no alignment.
 
 mod arithmetic;
+mod inner;
 mod memory;
 mod totals;
 
@@ -71,6 +72,7 @@ impl VectorUnit for Helium {
             pointers,
             vectors: vec![None; plan.recipes.len()],
             floats: Vec::new(),
+            broadcasts: Vec::new(),
             offsets: Vec::new(),
             mask: None,
             latch: Vec::new(),
@@ -126,6 +128,7 @@ struct Lowering<'l, 's, 'p, 'a> {
     pointers: Vec<Option<(Temp, i64)>>,
     vectors: Vec<Option<Temp>>,
     floats: Vec<(Value, Temp)>,
+    broadcasts: Vec<(RecipeId, Temp)>,
     /// The vector of offsets for each stride.
     offsets: Vec<(i64, Temp)>,
     /// What P0 holds.
@@ -149,6 +152,7 @@ impl Lowering<'_, '_, '_, '_> {
         append!(self.code.main, 1, "dlstp.{bits} lr, {count}");
         self.code.label(0);
         let first = self.code.main.len();
+        plan.inner.iter().try_for_each(|inner| self.inner_loop(inner))?;
         for (total, &registers) in plan.totals.iter().zip(&totals) {
             self.accumulate(total, registers)?;
         }
@@ -199,12 +203,13 @@ impl Lowering<'_, '_, '_, '_> {
         match self.plan[id].kind {
             Kind::Uniform(value) => Some(self.code.scalar(value)),
             Kind::UniformFloat(value) => Some(self.float_bits(value)),
+            Kind::Broadcast { element, signed } => Some(self.broadcast(id, element, signed)),
             _ => None,
         }
     }
 
     fn is_scalar(&self, id: RecipeId) -> bool {
-        matches!(self.plan[id].kind, Kind::Uniform(_) | Kind::UniformFloat(_))
+        self.plan[id].kind.is_scalar()
     }
 
     /// An operand that may be a general register.
@@ -249,6 +254,10 @@ impl Lowering<'_, '_, '_, '_> {
 
     fn copy(&mut self, from: Temp) -> Temp {
         let to = self.code.vector();
+        self.copy_to(to, from)
+    }
+
+    fn copy_to(&mut self, to: Temp, from: Temp) -> Temp {
         append!(self.code.main, 1, "vmov {to}, {from}");
         shape(&mut self.code.main, Form::Copy);
         to
@@ -261,6 +270,11 @@ impl Lowering<'_, '_, '_, '_> {
         let (recipe, bits) = (&self.plan[id], self.bits);
         let to = match recipe.kind {
             Kind::Uniform(_) | Kind::UniformFloat(_) => self.splat(self.constant(id), |lowering| lowering.scalar(id)),
+            Kind::Broadcast { element, signed } => {
+                let (to, source) = (self.code.vector(), self.broadcast(id, element, signed));
+                append!(self.code.main, VECTOR, "vdup.{bits} {to}, {source}");
+                to
+            }
             Kind::Index { start, step: step @ (1 | 2 | 4 | 8) } => {
                 let (to, next) = (self.code.vector(), self.code.restricted(Some(start), even(), None));
                 append!(self.code.main, VECTOR, "vidup.u{bits} {to}, {next}, #{step}");

@@ -4,6 +4,7 @@
 //! and is otherwise left to the scalar loop. Lanes are in little-endian order, so lane 0 is in the low half.
 
 mod arithmetic;
+mod inner;
 mod memory;
 mod totals;
 
@@ -89,6 +90,7 @@ impl VectorUnit for Vsx {
             carried: vec![None; plan.recipes.len()],
             splats,
             halves: Vec::new(),
+            broadcasts: Vec::new(),
             waiting: None,
             latch: Vec::new(),
             copy: 0,
@@ -128,6 +130,7 @@ struct Lowering<'l, 's, 'p, 'a> {
     carried: Vec<Option<Temp>>,
     splats: Vec<((Value, u8), Temp)>,
     halves: Vec<((usize, i64, i64), Temp)>,
+    broadcasts: Vec<((Element, bool), Temp)>,
     /// An even copy's result, which waits to be packed with the next one's.
     waiting: Option<Temp>,
     /// The lines that end this copy.
@@ -173,7 +176,9 @@ impl Lowering<'_, '_, '_, '_> {
         }
         self.code.label(0);
         let first = self.code.main.len();
-        (0..copies).try_for_each(|copy| self.body(copy, if copy % 2 == 0 { &totals } else { &seconds }))?;
+        for (copy, known) in (0..).zip(self.inner_loop(copies, 4)?) {
+            self.body(copy, known, if copy % 2 == 0 { &totals } else { &seconds })?;
+        }
         self.advance(chunk);
         self.branch("bdnz ", 0);
         self.code.trip_cost = self.code.cost_from(first);
@@ -185,7 +190,8 @@ impl Lowering<'_, '_, '_, '_> {
             self.code.label(2);
             let first = self.code.main.len();
             self.tail = Some(left);
-            self.body(0, &totals)?;
+            let known = self.inner_loop(1, 5)?.remove(0);
+            self.body(0, known, &totals)?;
             if copies > 1 {
                 append!(self.code.main, 1, "addic. {left},{left},{}", -lanes);
                 self.advance(lanes);
@@ -222,10 +228,10 @@ impl Lowering<'_, '_, '_, '_> {
         }
     }
 
-    fn body(&mut self, copy: i64, totals: &[Temp]) -> Result<(), Reason> {
+    /// One copy of the body, for which `known` vectors are at hand.
+    fn body(&mut self, copy: i64, known: Vec<Option<Temp>>, totals: &[Temp]) -> Result<(), Reason> {
         let plan = self.plan;
-        self.copy = copy;
-        self.vectors.fill(None);
+        (self.copy, self.vectors) = (copy, known);
         plan.totals.iter().zip(totals).try_for_each(|(total, &vector)| self.accumulate(total, vector))?;
         let values: Vec<Temp> = plan
             .stores
@@ -349,6 +355,7 @@ impl Lowering<'_, '_, '_, '_> {
                 self.latch.insert(0, instruction("vor", earlier, &[current, current], ""));
                 to
             }
+            Kind::Broadcast { element, signed } => self.broadcast(element, signed),
             Kind::Load { element, signed } if recipe.inputs.is_empty() => self.load(element, signed)?,
             Kind::Load { .. } => return unsupported("a conditional load"),
             Kind::Gather { .. } => return unsupported("a gather"),

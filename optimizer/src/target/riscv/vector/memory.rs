@@ -17,7 +17,7 @@ impl Lowering<'_, '_, '_, '_> {
                 .position(|&(_, value)| value == end)
                 .map(|index| self.code.finals.remove(index).0);
             let pointer = self.code.restricted(Some(stream.start), lathe_isa::Units::ALL, home);
-            self.stepped.push((pointer, stream.step));
+            self.stepped.extend((stream.step != 0).then_some((pointer, stream.step)));
             pointer
         });
         self.pointers[element.stream] = Some(pointer);

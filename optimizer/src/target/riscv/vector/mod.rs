@@ -4,6 +4,7 @@
 //! instructions allow. Totals are reduced on every trip, so no tail needs to be kept.
 
 mod arithmetic;
+mod inner;
 mod memory;
 mod totals;
 
@@ -22,6 +23,7 @@ use crate::{
         Shape, VectorUnit,
         code::{Code, Form, Line, Temp, append, shape},
         plan::{Element, Idiom, Kind, Plan, RecipeId, Total},
+        threads::Lowers,
     },
 };
 
@@ -134,6 +136,7 @@ impl Lowering<'_, '_, '_, '_> {
         let totals: Vec<Temp> = plan.totals.iter().map(|total| self.start_total(total)).collect();
         self.code.label(0);
         append!(self.code.main, 1, "");
+        plan.inner.iter().try_for_each(|inner| self.inner_loop(inner))?;
         for (total, &register) in plan.totals.iter().zip(&totals) {
             self.accumulate(total, register)?;
         }
@@ -235,7 +238,7 @@ impl Lowering<'_, '_, '_, '_> {
     }
 
     fn is_scalar(&self, id: RecipeId) -> bool {
-        matches!(self.plan[id].kind, Kind::Uniform(_) | Kind::UniformFloat(_))
+        self.plan[id].kind.is_scalar()
     }
 
     /// The letter and text of an operand that may be a scalar, or a constant in `immediates`.
@@ -250,6 +253,9 @@ impl Lowering<'_, '_, '_, '_> {
             (_, Some(constant)) if immediates.contains(&constant) && !is_float => ('i', format!("{constant}")),
             (_, Some(0)) if !is_float => ('x', "zero".into()),
             (Kind::Uniform(value), _) if !is_float => ('x', format!("{}", self.code.scalar(value))),
+            (Kind::Broadcast { element, signed }, _) if !is_float => {
+                ('x', format!("{}", self.broadcast(element, signed)))
+            }
             _ => ('v', format!("{}", self.vector(id)?)),
         })
     }
@@ -266,6 +272,10 @@ impl Lowering<'_, '_, '_, '_> {
         let limit = 1i64 << (self.plan.bits / 2 - u8::from(signed));
         match self.constant(id).filter(|constant| (if signed { -limit } else { 0 }..limit).contains(constant)) {
             Some(constant) => Some(Ok(('x', self.number(constant)))),
+            None if let Kind::Broadcast { element, signed: found } = self.plan[id].kind => {
+                (element.bytes * 16 == self.plan.bits && found == signed)
+                    .then(|| Ok(('x', self.broadcast(element, signed))))
+            }
             None => Some(self.half(id, signed)?.map(|vector| ('v', vector))),
         }
     }
@@ -320,6 +330,11 @@ impl Lowering<'_, '_, '_, '_> {
                 append!(self.code.setup, cost, "v{}mv.v.{form} {to}, {source}", if form == 'f' { "f" } else { "" });
                 to
             }
+            Kind::Broadcast { element, signed } => {
+                let (to, source) = (self.group(bits)?, self.broadcast(element, signed));
+                self.emit(bits, bits, format!("vmv.v.x {to}, {source}"));
+                to
+            }
             Kind::Index { start, step } => {
                 let (ramp, to, first) = (self.group(bits)?, self.group(bits)?, self.code.variable(start));
                 self.configure_setup(whole);
@@ -370,9 +385,6 @@ impl Lowering<'_, '_, '_, '_> {
     }
 
     fn copy(&mut self, from: Temp) -> Result<Temp, Reason> {
-        let (to, size) = (self.group(self.plan.bits)?, self.size(self.plan.bits));
-        append!(self.code.main, 0, "vmv{size}r.v {to}, {from}");
-        shape(&mut self.code.main, Form::Copy);
-        Ok(to)
+        self.assign(None, from)
     }
 }

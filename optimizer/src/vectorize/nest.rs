@@ -1,0 +1,149 @@
+//! The inner loop of an outer loop that is vectorized.
+//!
+//! Each lane runs the inner loop for one outer trip, and all run it in step. So its count must be the same on every
+//! outer trip, but it may carry any recurrence, and nothing that it computes is reordered.
+
+use alloc::vec::Vec;
+
+use lathe_isa::{Operation, Unit, Value};
+
+use super::{
+    body::Step,
+    kernel::{Access, Kernel, as_load},
+    translate::{Translation, Translator},
+};
+use crate::{
+    Reason,
+    analysis::{
+        Study,
+        facts::extension,
+        graph::{NO_INPUT, Node},
+        loops::LoopId,
+    },
+};
+
+/// Names the leaf for what a thread holds after the inner loop.
+const OUTCOME: u32 = 1 << 18;
+/// The count that an inner loop is costed at, if its bounds allow.
+const LIKELY_TRIPS: i128 = 16;
+
+/// A value that passes from one inner trip to the next.
+#[derive(Clone, Copy)]
+pub struct Thread {
+    /// The leaves for its value at the start of an inner trip, and after the last.
+    pub leaf: Value,
+    pub outcome: Value,
+    pub start: Value,
+    pub next: Value,
+}
+
+pub struct Nest {
+    pub trips: Value,
+    pub likely_trips: i64,
+    /// The number of an inner trip, from zero.
+    pub index: Value,
+    pub threads: Vec<Thread>,
+}
+
+/// An inner loop in terms of what the outer loop's registers hold.
+pub struct Inner {
+    pub step: Step,
+    nest: Nest,
+    kernel: Kernel,
+}
+
+impl Inner {
+    pub fn of(study: &mut Study, id: LoopId) -> Result<Self, Reason> {
+        let inner = Translation::of(study, id, None)?;
+        let leave = inner.count.leave.filter(|_| inner.is_bottom_tested(study)).ok_or(Reason::EarlyExit)?;
+        let Translation { kernel, count, carried, written, ends, .. } = inner;
+        if kernel.accesses.iter().any(|access| access.is_store) {
+            return Err(Reason::InnerStores);
+        }
+        // Such a load passes for invariant, even in the outer loop, which does store.
+        if !kernel.hoisted.is_empty() {
+            return Err(Reason::OnePlace);
+        }
+        let graph = &mut study.values.graph;
+        let (index, last) = (kernel.index, graph.offset(count.trips, -1));
+        let counting = (index, graph.constant(0), graph.offset(index, 1));
+        let thread = |(leaf, start, next)| {
+            let outcome = Kernel::leaf(study, id, Node::Token(OUTCOME, [leaf, NO_INPUT]), u8::MAX);
+            Thread { leaf, outcome, start, next }
+        };
+        let threads: Vec<Thread> =
+            carried.iter().map(|it| (it.phi, it.start, it.next)).chain([counting]).map(thread).collect();
+        let branch = study.function.last(count.exit);
+        let result = |unit: Unit| {
+            // A hardware loop's end does not step its counter on the way out.
+            let end = ends.iter().find(|end| end.0 == unit && !study.function[branch].writes().contains(unit));
+            let known = end.and_then(|&(_, end)| after_loop(study, &kernel, &threads, end, last));
+            (unit, known.unwrap_or_else(|| Kernel::leaf(study, id, Node::Opaque(branch, unit), u8::MAX)))
+        };
+        let step = Step { id, leave, results: written.iter().map(result).collect() };
+        let (least, most) = kernel.facts.range(&study.values.graph, count.trips).bounds(false);
+        let likely_trips = LIKELY_TRIPS.clamp(least, most).clamp(1, 1 << 10) as i64;
+        Ok(Self { step, nest: Nest { trips: count.trips, likely_trips, index, threads }, kernel })
+    }
+}
+
+/// What a value that each trip computes is after the last one.
+fn after_loop(study: &mut Study, kernel: &Kernel, threads: &[Thread], end: Value, last: Value) -> Option<Value> {
+    let Some(thread) = threads.iter().find(|thread| thread.next == end && thread.leaf != kernel.index) else {
+        let value = kernel.substitute(study, end, &[(kernel.index, last)]);
+        return study.is_invariant(kernel.id, value).then_some(value);
+    };
+    let graph = &mut study.values.graph;
+    Some(extension(graph, end).map_or(thread.outcome, |(_, bits, signed)| graph.extend(thread.outcome, bits, signed)))
+}
+
+impl Translator<'_> {
+    /// Makes an inner loop part of the kernel. `carried` are the outer loop's registers that are no inductions.
+    pub fn adopt(&mut self, study: &mut Study, inner: Inner, carried: &[(Unit, Value)]) -> Result<(), Reason> {
+        let Inner { mut nest, kernel, .. } = inner;
+        let mut uniform = |study: &mut Study, value| {
+            let value = self.translate(study, value);
+            study.is_invariant(self.kernel.id, value).then_some(value).ok_or(Reason::InnerVaries)
+        };
+        nest.trips = uniform(study, nest.trips)?;
+        let checks =
+            kernel.checks.iter().map(|&(relation, a, b)| Ok((relation, uniform(study, a)?, uniform(study, b)?)));
+        let checks: Vec<_> = checks.collect::<Result<_, Reason>>()?;
+        self.kernel.checks.extend(checks);
+        for thread in &mut nest.threads {
+            [thread.start, thread.next] = [thread.start, thread.next].map(|value| self.translate(study, value));
+        }
+        for access in kernel.accesses {
+            let value = self.translate(study, access.value);
+            let (address, mask, _) = as_load(&study.values.graph, value).ok_or(Reason::UnboundedAddress)?;
+            self.kernel.accesses.push(Access { address, mask, value, ..access });
+        }
+        self.kernel.nest = Some(nest);
+        // An outcome is a leaf, which would hide a recurrence through the inner loop.
+        let roots: Vec<Value> = self.kernel.roots().collect();
+        match carried.iter().find(|&&(_, phi)| roots.iter().any(|&root| self.kernel.mentions(study, root, phi))) {
+            Some(&(unit, _)) => Err(Reason::Carried(study.env.describe(unit))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Kernel {
+    /// An address on the first inner trip, and the invariant that each further one adds, if it adds any.
+    pub fn on_first_inner_trip(&self, study: &mut Study, address: Value) -> Option<(Value, Option<Value>)> {
+        let Some(&Nest { index, .. }) = self.nest.as_ref() else { return Some((address, None)) };
+        let is_even = |study: &mut Study, term| match study.values.graph[term] {
+            Node::Apply(Operation::Multiply, [a, b, _]) if (a == index) != (b == index) => {
+                study.is_invariant(self.id, if a == index { b } else { a })
+            }
+            _ => term == index || !self.mentions(study, term, index),
+        };
+        study.values.graph.linear(address).terms.iter().all(|&(term, _)| is_even(study, term)).then(|| {
+            let [first, second] = [0, 1].map(|trip| {
+                let trip = study.values.graph.constant(trip);
+                self.substitute(study, address, &[(index, trip)])
+            });
+            (first, (first != second).then(|| study.values.graph.subtract(second, first)))
+        })
+    }
+}
