@@ -4,7 +4,7 @@
 //! one assumption is that a program does not run an *endless* loop: one that makes 2^56 trips, or that has no other
 //! exit and walks a pointer all the way round the address space.
 
-use alloc::vec::Vec;
+use alloc::{borrow::Cow, vec::Vec};
 
 use lathe_isa::{Condition, Flow, Guard, Operation, Value, sign_extend};
 
@@ -12,6 +12,7 @@ use super::{
     Study,
     facts::{Facts, extension},
     graph::{Node, low_bits},
+    interval::Interval,
     loops::LoopId,
     simplify::{is_signed, swapped},
 };
@@ -212,8 +213,12 @@ impl Study<'_, '_, '_> {
     }
 
     fn until_equal(&mut self, test: &Test, facts: &Facts, endless: Endless) -> Option<Value> {
-        if !self.limit_fits(test, facts) && !endless.sweeps {
-            return None;
+        let mut facts = Cow::Borrowed(facts);
+        if !self.limit_fits(test, &facts) {
+            // The counter would never meet a limit that it cannot hold.
+            let least = if test.signed { -(1i128 << (test.bits - 1)) } else { 0 };
+            let held = Interval::new(least, least + (1 << test.bits) - 1, self.env.word_bits);
+            facts.to_mut().ranges.push((test.limit, Some(held).filter(|_| endless.sweeps)?));
         }
         let graph = &mut self.values.graph;
         let (size, zeros) = (test.step.abs(), test.step.trailing_zeros() as u8);

@@ -5,8 +5,9 @@ use alloc::vec::Vec;
 use hashbrown::HashMap;
 use lathe_isa::{Guard, Operation, Unit, Units, Value};
 
-use super::{body::Registers, kernel::Kernel};
+use super::{body::Registers, ending::Exit, kernel::Kernel, reduction::Reduction};
 use crate::{
+    Reason,
     analysis::{
         Study,
         graph::{Graph, NO_INPUT, Node},
@@ -19,16 +20,23 @@ const REACH: usize = 3;
 const TOTAL: u32 = 1 << 19;
 
 /// Everything that can be seen of running the straight code from `exit` with these values in some registers.
-fn observe(study: &mut Study, exit: BlockId, values: &[(Unit, Value)]) -> Vec<Value> {
+fn observe(study: &mut Study, exit: &Exit, values: &[(Unit, Value)]) -> Vec<Value> {
     let (function, mut registers, mut seen) = (study.function, Registers::default(), Vec::new());
     values.iter().for_each(|&(unit, value)| registers.set(unit, value));
     let onward = |&block: &BlockId| function[block].next.filter(|_| !function[block].ends_in_branch());
-    let mut live = study.liveness.live_in(exit);
-    for block in core::iter::successors(Some(exit), onward).take(REACH) {
+    let start = exit.last_words.first().map_or(exit.block, |at| at.block).at(0);
+    for &at in &exit.last_words {
+        let inputs: Vec<Value> = function[at].reads.iter().filter_map(|unit| registers.get(unit)).collect();
+        let stated: Units =
+            registers.step(study, start, at, &function[at]).writes.iter().map(|&(unit, _)| unit).collect();
+        seen.extend(inputs.into_iter().filter(|_| stated != function[at].writes()));
+    }
+    let mut live = study.liveness.live_in(exit.block);
+    for block in core::iter::successors(Some(exit.block), onward).take(REACH) {
         let through = study.liveness.through(function, block);
         for (at, op) in function.positions(block) {
             let inputs: Vec<Value> = op.reads.iter().filter_map(|unit| registers.get(unit)).collect();
-            let outcome = registers.step(study, exit.at(0), at, op);
+            let outcome = registers.step(study, start, at, op);
             let stated: Units = outcome.writes.iter().map(|&(unit, _)| unit).collect();
             let is_known = !(op.writes() - stated).meets(through[at.index as usize + 1])
                 && (op.is_pure() || !outcome.accesses.is_empty());
@@ -59,7 +67,13 @@ fn observe(study: &mut Study, exit: BlockId, values: &[(Unit, Value)]) -> Vec<Va
 
 impl Kernel {
     /// Joins sums that are only used added together, and narrows sums whose upper halves are never used.
-    pub fn simplify_totals(&mut self, study: &mut Study, exit: BlockId) {
+    /// Refuses a total of which only low bits are right, unless only those are used.
+    pub fn simplify_totals(&mut self, study: &mut Study, exit: Option<&Exit>) -> Result<(), Reason> {
+        let (env, is_partial) = (study.env, |reduction: &&Reduction| reduction.is_partial);
+        let refuse = |reduction: &Reduction| Err(Reason::Carried(env.describe(reduction.unit)));
+        let Some(exit) = exit.filter(|_| !self.reductions.is_empty()) else {
+            return self.reductions.iter().find(is_partial).map_or(Ok(()), refuse);
+        };
         let is_sum = |operation| matches!(operation, Operation::Add | Operation::FloatAdd(_));
         let totals: HashMap<Unit, Value> = (self.reductions.iter())
             .map(|reduction| {
@@ -71,10 +85,16 @@ impl Kernel {
             .collect();
         let plain: Vec<(Unit, Value)> =
             self.reductions.iter().map(|reduction| (reduction.unit, totals[&reduction.unit])).collect();
-        let expected = if plain.is_empty() { return } else { observe(study, exit, &plain) };
+        let expected = observe(study, exit, &plain);
         let is_unseen = |study: &mut Study, changes: &[(Unit, Value)]| {
             observe(study, exit, &[&plain[..], changes].concat()) == expected
         };
+        for reduction in self.reductions.iter().filter(is_partial) {
+            let narrow = study.values.graph.extend(totals[&reduction.unit], reduction.bits, reduction.signed);
+            if !is_unseen(study, &[(reduction.unit, narrow)]) {
+                return refuse(reduction);
+            }
+        }
         for second in (1..self.reductions.len()).rev() {
             let (one, other) = (&self.reductions[0], &self.reductions[second]);
             let graph = &mut study.values.graph;
@@ -96,5 +116,6 @@ impl Kernel {
                 (reduction.bits, reduction.signed, reduction.is_extended) = (32, true, false);
             }
         }
+        Ok(())
     }
 }

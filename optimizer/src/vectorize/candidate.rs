@@ -5,8 +5,10 @@ use alloc::vec::Vec;
 use lathe_isa::{Condition, Role, Unit, Units, Value};
 
 use super::{
+    ending::Exit,
     kernel::{Check, Kernel},
     nest::Inner,
+    reduction::Reduction,
     translate::Translation,
 };
 use crate::{
@@ -28,9 +30,9 @@ pub struct Candidate {
     pub preheader: BlockId,
     /// A check that the kernel's facts take for granted, so that they cannot be used to drop it.
     pub premise: Option<Check>,
-    /// The scalar trips that vector code may make. Unless `completes`, the scalar loop makes the last.
+    /// The scalar trips that vector code may make. Without an `exit`, the scalar loop makes the rest.
     pub trips: Value,
-    pub completes: bool,
+    pub exit: Option<Exit>,
     /// The number of a scalar trip, and what registers hold at its end, for those that depend on nothing else.
     pub trip: Value,
     pub ends: Vec<(Unit, Value)>,
@@ -50,35 +52,40 @@ impl Candidate {
         check_shape(study, id)?;
         let inner =
             inner_loop(study, id)?.map(|inner| check_shape(study, inner).and_then(|()| Inner::of(study, inner)));
-        let translation = Translation::of(study, id, inner.transpose()?)?;
-        let is_bottom_tested = translation.is_bottom_tested(study);
-        let Translation { mut kernel, count, preheader, premise, carried, written, mut ends } = translation;
+        let mut translation = Translation::of(study, id, inner.transpose()?)?;
+        let Translation { kernel, carried, ends, count, .. } = &mut translation;
         let (live, last) = (study.liveness.live_in(header), study.values.graph.offset(count.trips, -1));
+        kernel.classify(study, core::mem::take(carried))?;
+        check_accesses(study, kernel)?;
         let counter: Units = env.backend.hardware_loops(env).map(|hardware| hardware.counter).into_iter().collect();
-        ends.retain(|&(unit, _)| (env.convention.general | counter).contains(unit));
-        kernel.classify(study, carried)?;
-        check_accesses(study, &kernel)?;
         let trip = kernel.index;
-        ends.retain(|&(_, value)| {
+        ends.retain(|&(unit, value)| {
             let fixed = kernel.substitute(study, value, &[(trip, last)]);
-            study.is_invariant(id, fixed)
+            (env.convention.general | counter).contains(unit) && study.is_invariant(id, fixed)
         });
-
-        // An end that a hardware loop's branch writes is only right for going round again.
-        let totals: Units = kernel
-            .reductions
-            .iter()
-            .flat_map(|reduction| [Some(reduction.unit), reduction.upper.map(|upper| upper.0)])
-            .flatten()
-            .collect();
+        let totals: Units = kernel.reductions.iter().map(Reduction::units).collect();
         let known = ends.iter().map(|&(unit, _)| unit).collect::<Units>() | totals | env.convention.sticky;
-        let after = count.leave.filter(|_| is_bottom_tested).map(|exit| study.liveness.live_in(exit));
-        let completes =
-            after.is_some_and(|after| !(after & written).meets(!known | function[function.last(count.exit)].writes()));
-        if let Some(exit) = count.leave.filter(|_| completes) {
-            kernel.simplify_totals(study, exit);
-        } else if let Some(unit) = ((live & written) - known).iter().next() {
-            return Err(Reason::Carried(env.describe(unit)));
+        let (exit, is_bottom_tested) = (Exit::of(study, &translation, known), translation.is_bottom_tested(study));
+        let Translation { mut kernel, count, preheader, premise, written, ends, .. } = translation;
+        kernel.simplify_totals(study, exit.as_ref())?;
+
+        // A value that only the code after the loop reads is made again by a whole scalar trip.
+        let stale = if exit.is_some() { Units::NONE } else { (live & written) - known };
+        let readers: Vec<Value> = kernel.roots().collect();
+        for unit in stale.iter() {
+            let phi = study.values.before(header.at(0), unit);
+            if is_bottom_tested || readers.iter().any(|&reader| kernel.mentions(study, reader, phi)) {
+                return Err(Reason::Carried(env.describe(unit)));
+            }
+        }
+        let left_to_scalar = i64::from(exit.is_none() || !is_bottom_tested) + i64::from(!stale.is_empty());
+        let trips = study.values.graph.offset(count.trips, -left_to_scalar);
+        if left_to_scalar > 1 {
+            kernel.checks.push((Condition::Hi, count.trips, study.values.graph.constant(left_to_scalar)));
+        } else if kernel.facts.range(&study.values.graph, trips).contains(0)
+            && !(left_to_scalar == 0 && study.endless(id).sweeps)
+        {
+            kernel.checks.push((Condition::Ne, trips, study.values.graph.constant(0)));
         }
         let idle: Units = kernel
             .reductions
@@ -95,25 +102,8 @@ impl Candidate {
         let own = study.loops.blocks(id).iter().filter(|&&block| study.loops.innermost(block) == Some(id));
         let scalar_cost = own.flat_map(|&block| &function[block].ops).map(cost).sum();
         let inner_cost = ops(study, id).map(cost).sum::<u32>() - scalar_cost;
-        let (trips, written) = (if completes { count.trips } else { last }, written - idle - env.convention.sticky);
-        let may_be_zero = kernel.facts.range(&study.values.graph, trips).contains(0);
-        if may_be_zero && !(completes && study.endless(id).sweeps) {
-            kernel.checks.push((Condition::Ne, trips, study.values.graph.constant(0)));
-        }
-        Ok(Self {
-            kernel,
-            count,
-            preheader,
-            premise,
-            trips,
-            completes,
-            trip,
-            ends,
-            written,
-            held,
-            scalar_cost,
-            inner_cost,
-        })
+        let written = written - idle - stale - env.convention.sticky;
+        Ok(Self { kernel, count, preheader, premise, trips, exit, trip, ends, written, held, scalar_cost, inner_cost })
     }
 }
 

@@ -11,6 +11,7 @@ mod body;
 mod builder;
 mod candidate;
 pub mod code;
+mod ending;
 mod idioms;
 pub mod kernel;
 mod nest;

@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use lathe_isa::{Condition, Operation, Precision, Unit, Value};
+use lathe_isa::{Condition, Operation, Precision, Unit, Units, Value};
 
 use super::{
     kernel::{Delayed, Kernel},
@@ -32,9 +32,17 @@ pub struct Reduction {
     pub signed: bool,
     /// False if nothing reads the bits above those.
     pub is_extended: bool,
+    /// The scalar loop leaves other bits above those, so the code after it must not read them.
+    pub is_partial: bool,
     /// For a sum of two words: the register and start of the upper one. Terms are then signed, or not, as `signed`
     /// says, and a product among them is exact.
     pub upper: Option<(Unit, Value)>,
+}
+
+impl Reduction {
+    pub fn units(&self) -> Units {
+        [self.unit].into_iter().chain(self.upper.map(|(unit, _)| unit)).collect()
+    }
 }
 
 impl Translator<'_> {
@@ -114,10 +122,8 @@ impl Kernel {
                 carried.remove(other);
                 self.reductions.push(reduction);
             } else {
-                self.reductions.push(
-                    self.reduction(study, register)
-                        .ok_or_else(|| Reason::Carried(study.env.describe(register.unit)))?,
-                );
+                let reduction = self.reduction(study, register).or_else(|| self.partial_reduction(study, register));
+                self.reductions.push(reduction.ok_or_else(|| Reason::Carried(study.env.describe(register.unit)))?);
             }
         }
         // A running total that anything else reads is a recurrence, and so is a delay of a delay of itself.
@@ -165,6 +171,7 @@ impl Kernel {
             bits: word,
             signed: true,
             is_extended: true,
+            is_partial: false,
             upper: None,
         };
         found.terms = self.split(study, next, phi, &mut found)?;
@@ -178,6 +185,23 @@ impl Kernel {
         }
         let graph = &mut study.values.graph;
         (found.operation != Operation::Select && graph.extend(next, found.bits, found.signed) == next).then_some(found)
+    }
+
+    /// A minimum or maximum of a register's low bits, which takes the bits above them along from the element.
+    fn partial_reduction(&self, study: &mut Study, register: Carried) -> Option<Reduction> {
+        let word = study.env.word_bits;
+        [8, 16, 32].into_iter().filter(|&bits| bits < word).flat_map(|bits| [(bits, true), (bits, false)]).find_map(
+            |(bits, signed)| {
+                let graph = &mut study.values.graph;
+                let ordered = super::idioms::extremum(graph, register.next, bits)?;
+                let next = graph.extend(ordered, bits, signed);
+                let narrow = graph.extend(register.phi, bits, signed);
+                let mut found = self.reduction(study, Carried { next, ..register })?;
+                let reads_low_bits = self.substitute(study, next, &[(register.phi, narrow)]) == next;
+                found.is_partial = true;
+                (reads_low_bits && (found.bits, found.signed) == (bits, signed)).then_some(found)
+            },
+        )
     }
 
     /// The terms that `value` folds into `phi`. Records the operation and width in `found`.
@@ -290,6 +314,7 @@ impl Kernel {
             bits: 64,
             signed,
             is_extended: false,
+            is_partial: false,
             upper,
         })
     }

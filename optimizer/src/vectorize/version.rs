@@ -88,18 +88,10 @@ impl Request<'_> {
             (!shape.is_scalable).then_some(shape.lanes * shape.copies),
         )?);
 
-        let resumes = self.resumes(shape);
-        let destinations =
-            [resumes.then_some(study.loops[kernel.id].header), candidate.count.leave.filter(|_| candidate.completes)];
-        let live: Units = destinations.into_iter().flatten().map(|block| study.liveness.live_in(block)).collect();
+        let resumed = self.resumes(shape).then(|| study.liveness.live_in(study.loops[kernel.id].header));
+        let live: Units = resumed.into_iter().chain(candidate.exit.as_ref().map(|exit| exit.live)).collect();
         let mut code = Code::default();
-        let is_total = |unit| {
-            self.plan
-                .totals
-                .iter()
-                .any(|total| total.of.unit == unit || total.of.upper.is_some_and(|upper| upper.0 == unit))
-        };
-        for unit in (live & candidate.written).iter().filter(|&unit| !is_total(unit)) {
+        for unit in ((live & candidate.written) - self.totals()).iter() {
             let &(_, value) =
                 candidate.ends.iter().find(|end| end.0 == unit).ok_or_else(|| Reason::Carried(env.describe(unit)))?;
             let value = kernel.substitute(study, value, &[(candidate.trip, last)]);
@@ -120,13 +112,20 @@ impl Request<'_> {
                     && !op.is_call())
         };
         let early = ops.iter().rposition(|op| !is_movable(op)).map_or(0, |index| index + 1);
-        let attempt = |study: &mut Study, split| self.place(study, split, &checks, &code, live, shape);
-        attempt(study, early).or_else(|reason| if early < ops.len() { attempt(study, ops.len()) } else { Err(reason) })
+        let mut verdict = self.place(study, (early, false), &checks, &code, live, shape);
+        for placement in [(ops.len(), false), (early, true)].into_iter().filter(|_| early < ops.len()) {
+            verdict = verdict.or_else(|_| self.place(study, placement, &checks, &code, live, shape));
+        }
+        verdict
     }
 
     /// Whether the scalar loop may have to finish.
     fn resumes(&self, shape: Shape) -> bool {
-        !self.candidate.completes || shape.has_scalar_tail
+        self.candidate.exit.is_none() || shape.has_scalar_tail
+    }
+
+    fn totals(&self) -> Units {
+        self.plan.totals.iter().map(|total| total.of.units()).collect()
     }
 
     /// Adds the lines that leave the loop if nothing is left for scalar code, and otherwise set its counter.
@@ -138,7 +137,8 @@ impl Request<'_> {
         trips: Value,
         form: Shape,
     ) -> Result<(), Reason> {
-        if form.has_scalar_tail && self.candidate.completes {
+        // A loop that tests at its top finds out for itself.
+        if form.has_scalar_tail && self.candidate.exit.is_some() && self.candidate.trips == self.candidate.count.trips {
             let left = study.values.graph.subtract(self.candidate.trips, trips);
             let left = code.scalar(left);
             self.unit.test_for_zero(code, left).ok_or(Reason::Unsupported)?;
@@ -151,10 +151,11 @@ impl Request<'_> {
         Ok(())
     }
 
+    /// Branches off after `split` instructions of the preheader. If it `rescues`, the rest destroy nothing of use.
     fn place(
         &self,
         study: &mut Study,
-        split: usize,
+        (split, rescues): (usize, bool),
         checks: &[Check],
         code: &Code,
         live: Units,
@@ -195,16 +196,7 @@ impl Request<'_> {
 
         let floats: Vec<(Unit, Value)> =
             candidate.held.iter().copied().filter(|&(unit, _)| convention.vector.contains(unit)).collect();
-        let (preserved, results) = (
-            live - candidate.written,
-            (live & candidate.written)
-                | self
-                    .plan
-                    .totals
-                    .iter()
-                    .flat_map(|total| [total.of.unit].into_iter().chain(total.of.upper.map(|upper| upper.0)))
-                    .collect::<Units>(),
-        );
+        let (preserved, results) = (live - candidate.written, (live & candidate.written) | self.totals());
         let mut needed = preserved | convention.stack_pointer | floats.iter().map(|&(unit, _)| unit).collect::<Units>();
         let mut kept: Vec<_> = function
             .positions(preheader)
@@ -217,7 +209,11 @@ impl Request<'_> {
             })
             .collect();
         kept.reverse();
+        let busy = kept.iter().map(|(_, op)| op.touches()).collect::<Units>() | needed | results | code.reserved;
         for &(at, op) in &kept {
+            if rescues {
+                bench.rescue(study, op.writes(), busy);
+            }
             bench.push(*op);
             let written = op.writes() & (convention.general | convention.stack_pointer);
             bench.held.extend(written.iter().map(|unit| (unit, study.values.output(at, unit))));
@@ -346,7 +342,10 @@ impl Version {
                 blocks.push((Vec::new(), None, None));
             }
         }
-        let destination = candidate.count.leave.filter(|_| !self.resumes).unwrap_or(header);
+        let exit = candidate.exit.as_ref().filter(|_| !self.resumes);
+        let last_words = exit.iter().flat_map(|exit| &exit.last_words).map(|&at| function[at]);
+        blocks.last_mut().into_iter().for_each(|(ops, ..)| ops.extend(last_words.clone()));
+        let destination = exit.map_or(header, |exit| exit.block);
         let onward = &function[function.skip_empty(destination)];
         let is_plain = |op: &Op| {
             !op.fixed && !op.effects.pinned && op.instruction.symbolic().is_none() && op.role() != Role::Protection

@@ -90,6 +90,8 @@ impl Lowering<'_, '_, '_, '_> {
                 append!(self.code.main, VECTOR, "vpsel {to}, {chosen}, {other}");
                 return Ok(to);
             }
+            Kind::Widen(FloatDivide(Precision::Single)) => return self.replicate("vdiv", &inputs),
+            Kind::Widen(FloatSquareRoot(Precision::Single)) => return self.replicate("vsqrt", &inputs),
             Kind::Widen(FloatAdd(_)) => (typed("vadd", 'f'), true, true),
             Kind::Widen(FloatSubtract(_)) => (typed("vsub", 'f'), true, false),
             Kind::Widen(FloatMultiply(_)) => (typed("vmul", 'f'), true, true),
@@ -121,6 +123,17 @@ impl Lowering<'_, '_, '_, '_> {
         }
         let to = self.code.vector();
         append!(self.code.main, VECTOR, "{mnemonic} {to}{operands}");
+        Ok(to)
+    }
+
+    /// Runs a scalar float instruction on each lane's single register. Lanes past the tail give what nothing reads.
+    fn replicate(&mut self, stem: &str, inputs: &[RecipeId]) -> Result<Temp, Reason> {
+        let inputs: Vec<Temp> = inputs.iter().map(|&input| self.vector(input)).collect::<Result<_, _>>()?;
+        let to = self.code.vector();
+        for lane in 1..=4 {
+            let operands: String = inputs.iter().map(|input| format!(", {}", input.part(lane))).collect();
+            append!(self.code.main, 1, "{stem}.f32 {}{operands}", to.part(lane));
+        }
         Ok(to)
     }
 

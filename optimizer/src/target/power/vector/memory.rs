@@ -7,7 +7,7 @@ impl Lowering<'_, '_, '_, '_> {
     /// in the tail.
     pub(super) fn transfer(&mut self, stem: &str, element: Element, bytes: i64, vector: Temp) {
         let (pointer, step, lanes) = (self.pointers[element.stream], self.plan.step(element), self.form.lanes);
-        let offset = element.offset + step * lanes * self.copy + step.min(0) * (lanes - 1);
+        let offset = element.offset + step * lanes * self.copy;
         match (self.tail, bytes) {
             (None, 16) if offset % 16 == 0 => {
                 return append!(self.code.main, 1, "{stem}v {},{offset}({pointer})", vector.part(VSX));
@@ -15,10 +15,7 @@ impl Lowering<'_, '_, '_, '_> {
             (None, 8) if offset % 4 == 0 => return append!(self.code.main, 1, "{stem}sd {vector},{offset}({pointer})"),
             _ => {}
         }
-        let address = if offset == 0 { pointer } else { self.code.scratch() };
-        if offset != 0 {
-            append!(self.code.main, 1, "addi {address},{pointer},{offset}");
-        }
+        let address = self.address(element, 0);
         let Some(left) = self.tail else {
             let zero = if stem == "lx" { "z" } else { "" };
             let size = [(16, "v".into()), (8, "sd".into()), (4, format!("siw{zero}"))]
@@ -50,9 +47,58 @@ impl Lowering<'_, '_, '_, '_> {
         append!(self.code.main, 1, "{stem}vl {},{address},{length}", vector.part(VSX));
     }
 
-    pub(super) fn reversed(&mut self, vector: Temp) -> Temp {
-        let bytes = self.emit("xxbrq", &[vector]);
-        if self.plan.bits == 8 { bytes } else { self.emit(&format!("xxbr{}", letter(self.plan.bits)), &[bytes]) }
+    /// Moves a falling stream's elements, by an access that has big-endian lane order.
+    fn transfer_reversed(&mut self, stem: &str, element: Element, vector: Temp) {
+        let (address, bits) = (self.address(element, 1 - self.form.lanes), self.plan.bits);
+        append!(self.code.main, 1, "{stem}v{}{}x {},0,{address}", letter(bits), 128 / bits, vector.part(VSX));
+    }
+
+    /// A register with the address of this copy's first element, moved on by `further` of them.
+    fn address(&mut self, element: Element, further: i64) -> Temp {
+        let (pointer, step) = (self.pointers[element.stream], self.plan.step(element));
+        let offset = element.offset + step * self.form.lanes * self.copy + step.abs() * further;
+        let address = if offset == 0 { pointer } else { self.code.scratch() };
+        if offset != 0 {
+            append!(self.code.main, 1, "addi {address},{pointer},{offset}");
+        }
+        address
+    }
+
+    /// Extends the low `bytes` of each lane.
+    pub(super) fn extended(&mut self, vector: Temp, bytes: u8, signed: bool) -> Temp {
+        let bits = self.plan.bits;
+        if bytes * 8 == bits {
+            return vector;
+        }
+        if !signed {
+            let mask = self.constant(crate::analysis::graph::low_bits(bytes * 8) as i64, bits);
+            return self.emit("vand", &[vector, mask]);
+        }
+        let amount = self.constant((bits - bytes * 8).into(), 8);
+        let raised = self.emit(&format!("vsl{}", letter(bits)), &[vector, amount]);
+        self.emit(&format!("vsra{}", letter(bits)), &[raised, amount])
+    }
+
+    /// Picks a field out of the up to four vectors that hold this copy's records, which start at `first`.
+    fn field(&mut self, element: Element, first: i64, signed: bool) -> Result<Temp, Reason> {
+        let (step, size) = (self.plan.step(element), self.plan.step(element) * self.form.lanes);
+        let part = |from: i64| self.shared_vector(Element { offset: first + from, ..element }, (size - from).min(16));
+        let parts: Vec<Temp> = (0..size).step_by(16).map(part).collect();
+        let (key, ones) = ((step, element.offset - first), (u64::MAX / 255) as i64);
+        if !self.selectors.iter().any(|known| known.0 == key) {
+            let narrow = |pattern: i64| crate::analysis::graph::sign_extend(pattern, self.plan.bits);
+            let (start, stride) = (narrow(key.1 * ones + 0x0302_0100), narrow(step * ones));
+            let start = self.study.values.graph.constant(start);
+            let bytes = self.ramp(start, stride)?;
+            let upper =
+                (size > 32).then(|| self.constant(31, 8)).map(|last| self.prepare("vcmpgtub", &[bytes, last], ""));
+            self.selectors.push((key, bytes, upper));
+        }
+        let &(_, bytes, upper) = self.selectors.iter().find(|known| known.0 == key).ok_or(Reason::TooWide)?;
+        let picked: Vec<Temp> =
+            parts.chunks(2).map(|pair| self.emit("vpermr", &[pair[pair.len() - 1], pair[0], bytes])).collect();
+        let vector = upper.map_or(picked[0], |upper| self.emit("vsel", &[picked[0], picked[1], upper]));
+        Ok(self.extended(vector, element.bytes, signed))
     }
 
     pub(super) fn widened(&mut self, vector: Temp, bits: u8, signed: bool, half: char) -> Temp {
@@ -66,22 +112,31 @@ impl Lowering<'_, '_, '_, '_> {
     pub(super) fn load(&mut self, element: Element, signed: bool) -> Result<Temp, Reason> {
         let (bits, size, mut vector) = (self.plan.bits, i64::from(element.bytes), self.code.vector());
         let is_whole = element.bytes * 8 == bits;
-        if let Some((first, 2)) = self.plan.group(element, false).filter(|_| is_whole && bits < 64) {
-            let mut halves = [0, 16].map(|further| self.whole_vector(Element { offset: first + further, ..element }));
-            if element.offset != first {
-                halves = halves.map(|half| {
-                    let to = self.code.vector();
-                    self.code.main.push(instruction("vsldoi", to, &[half, half], &format!(",{}", 16 - size)));
-                    to
-                });
+        match self.plan.group(element, false) {
+            Some((first, 2)) if is_whole && bits < 64 => {
+                let mut halves =
+                    [0, 16].map(|further| self.shared_vector(Element { offset: first + further, ..element }, 16));
+                if element.offset != first {
+                    halves = halves.map(|half| {
+                        let to = self.code.vector();
+                        self.code.main.push(instruction("vsldoi", to, &[half, half], &format!(",{}", 16 - size)));
+                        to
+                    });
+                }
+                return Ok(self.emit(&format!("vpku{}um", letter(2 * bits)), &[halves[1], halves[0]]));
             }
-            return Ok(self.emit(&format!("vpku{}um", letter(2 * bits)), &[halves[1], halves[0]]));
-        }
-        if !(self.plan.is_contiguous(element) || is_whole && self.plan.step(element) == -size) {
-            return unsupported("a strided load");
+            Some((first, fields)) if fields * size * self.form.lanes <= 64 && bits < 64 => {
+                return self.field(element, first, signed);
+            }
+            _ if self.plan.is_contiguous(element) => {}
+            _ if is_whole && self.plan.step(element) == -size => {
+                self.transfer_reversed("lx", element, vector);
+                return Ok(vector);
+            }
+            _ => return Ok(self.load_lanes(element, signed)),
         }
         if self.is_paired(element) {
-            let (whole, half) = (self.whole_vector(element), if self.copy % 2 == 0 { 'l' } else { 'h' });
+            let (whole, half) = (self.shared_vector(element, 16), if self.copy % 2 == 0 { 'l' } else { 'h' });
             return Ok(self.widened(whole, bits / 2, signed, half));
         }
         self.transfer("lx", element, size * self.form.lanes, vector);
@@ -90,7 +145,7 @@ impl Lowering<'_, '_, '_, '_> {
         {
             vector = self.widened(vector, from, signed, if round == 0 && self.tail.is_none() { 'h' } else { 'l' });
         }
-        Ok(if self.plan.is_contiguous(element) { vector } else { self.reversed(vector) })
+        Ok(vector)
     }
 
     /// Whether two copies of the body share one whole vector of these half-width elements.
@@ -101,25 +156,33 @@ impl Lowering<'_, '_, '_, '_> {
             && self.tail.is_none()
     }
 
-    /// A vector that two fields of a record, or two copies of the body, share.
-    pub(super) fn whole_vector(&mut self, element: Element) -> Temp {
+    /// The low `bytes` of a vector that the fields of a record, or two copies of the body, share.
+    fn shared_vector(&mut self, element: Element, bytes: i64) -> Temp {
         let mark = (element.stream, element.offset, if self.is_paired(element) { self.copy & !1 } else { self.copy });
         self.halves.iter().find(|known| known.0 == mark).map(|known| known.1).unwrap_or_else(|| {
             let vector = self.code.vector();
-            self.transfer("lx", element, 16, vector);
+            if bytes == 16 {
+                self.transfer("lx", element, 16, vector);
+            } else {
+                let (address, length) = (self.address(element, 0), self.code.scratch());
+                append!(self.code.main, 1, "li {length},{bytes}");
+                append!(self.code.main, 1, "sldi {length},{length},56");
+                append!(self.code.main, 2, "lxvl {},{address},{length}", vector.part(VSX));
+            }
             self.halves.push((mark, vector));
             vector
         })
     }
 
-    pub(super) fn store(&mut self, element: Element, mut vector: Temp) -> Result<(), Reason> {
+    pub(super) fn store(&mut self, element: Element, mut vector: Temp) {
         let (bits, size) = (self.plan.bits, i64::from(element.bytes));
+        if element.bytes * 8 == bits && self.plan.step(element) == -size {
+            self.transfer_reversed("stx", element, vector);
+            return;
+        }
         if !self.plan.is_contiguous(element) {
-            vector = if element.bytes * 8 == bits && self.plan.step(element) == -size {
-                self.reversed(vector)
-            } else {
-                return unsupported("a strided store");
-            };
+            self.store_lanes(element, vector);
+            return;
         }
         // A vector that the end of this copy changes cannot wait.
         if self.is_paired(element) && self.plan.stores.len() == 1 && self.latch.is_empty() {
@@ -130,12 +193,11 @@ impl Lowering<'_, '_, '_, '_> {
                 }
                 None => self.waiting = Some(vector),
             }
-            return Ok(());
+            return;
         }
         for from in [64, 32, 16].into_iter().filter(|&from| from <= bits && from > element.bytes * 8) {
             vector = self.emit(&format!("vpku{}um", letter(from)), &[vector, vector]);
         }
         self.transfer("stx", element, size * self.form.lanes, vector);
-        Ok(())
     }
 }

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod inner;
 mod memory;
+mod replicate;
 mod totals;
 
 use alloc::{format, string::String, vec, vec::Vec};
@@ -43,7 +44,8 @@ impl VectorUnit for Vsx {
     }
 
     fn shape(&self, plan: &Plan, factor: u8) -> Shape {
-        let has_scalar_tail = !plan.elements().all(|element| plan.is_contiguous(element));
+        let gathers = plan.live().any(|(_, recipe)| matches!(recipe.kind, Kind::Gather { .. }));
+        let has_scalar_tail = gathers || !plan.elements().all(|element| plan.is_contiguous(element));
         Shape { lanes: 128 / i64::from(plan.bits), copies: factor.into(), is_scalable: false, has_scalar_tail }
     }
 
@@ -91,6 +93,7 @@ impl VectorUnit for Vsx {
             splats,
             halves: Vec::new(),
             broadcasts: Vec::new(),
+            selectors: Vec::new(),
             waiting: None,
             latch: Vec::new(),
             copy: 0,
@@ -131,6 +134,8 @@ struct Lowering<'l, 's, 'p, 'a> {
     splats: Vec<((Value, u8), Temp)>,
     halves: Vec<((usize, i64, i64), Temp)>,
     broadcasts: Vec<((Element, bool), Temp)>,
+    /// For a field of a record: the bytes to pick, and which of those lie in the second 32.
+    selectors: Vec<((i64, i64), Temp, Option<Temp>)>,
     /// An even copy's result, which waits to be packed with the next one's.
     waiting: Option<Temp>,
     /// The lines that end this copy.
@@ -251,7 +256,7 @@ impl Lowering<'_, '_, '_, '_> {
                     self.transfer("stx", Element { offset: first + further, ..one.element }, 16, mixed);
                 }
             }
-            _ => plan.stores.iter().zip(values).try_for_each(|(store, value)| self.store(store.element, value))?,
+            _ => plan.stores.iter().zip(values).for_each(|(store, value)| self.store(store.element, value)),
         }
         self.code.main.append(&mut self.latch);
         Ok(())
@@ -357,8 +362,11 @@ impl Lowering<'_, '_, '_, '_> {
             }
             Kind::Broadcast { element, signed } => self.broadcast(element, signed),
             Kind::Load { element, signed } if recipe.inputs.is_empty() => self.load(element, signed)?,
-            Kind::Load { .. } => return unsupported("a conditional load"),
-            Kind::Gather { .. } => return unsupported("a gather"),
+            Kind::Gather { base, bytes, signed } if recipe.inputs.len() == 1 => {
+                let offsets = self.vector(recipe.inputs[0])?;
+                self.gather(base, offsets, bytes, signed)
+            }
+            Kind::Load { .. } | Kind::Gather { .. } => return unsupported("a conditional load"),
             _ => self.compute(id)?,
         };
         self.vectors[id.0] = Some(to);
