@@ -15,10 +15,11 @@ use crate::{
 };
 
 const ARCHITECTURE_TAG: u32 = 5;
+const UNALIGNED_TAG: u32 = 6;
 const TAGS: &[(&str, u32)] = &[
     ("stack_align", 4),
     ("arch", ARCHITECTURE_TAG),
-    ("unaligned_access", 6),
+    ("unaligned_access", UNALIGNED_TAG),
     ("priv_spec", 8),
     ("priv_spec_minor", 10),
     ("priv_spec_revision", 12),
@@ -54,6 +55,13 @@ pub struct State {
     /// The header's bits for the float convention, if a flag names one.
     float_convention: Option<u32>,
     has_compressed: bool,
+}
+
+impl Program<'_> {
+    /// Whether a RISC-V file's attributes say that its code may make misaligned accesses.
+    pub fn may_misalign(&self) -> bool {
+        self.riscv.attributes.0.get(&UNALIGNED_TAG).is_some_and(|attribute| attribute.number != Some(0))
+    }
 }
 
 fn features(program: &mut Program) -> Features {

@@ -29,6 +29,8 @@ pub struct Bench {
     pub loads: Vec<Value>,
     /// Values that are still to be computed, whose ingredients are overwritten last.
     pub wanted: Vec<Value>,
+    /// A value, and how many of its top bits the guards before this code show to be clear.
+    pub headroom: Option<(Value, u32)>,
 }
 
 impl Bench {
@@ -129,6 +131,7 @@ impl Bench {
         self.attempt(|bench| bench.combine_held(study, value, to, true)).or_else(|| {
             // An end pointer may be all that is left of a small count.
             let room = study.values.graph.possible(value).leading_zeros() - (64 - u32::from(env.word_bits));
+            let room = self.headroom.filter(|known| known.0 == value).map_or(room, |(_, known)| known.max(room));
             (1..=room.min(3)).find_map(|amount| {
                 let multiple = study.values.graph.scale(value, 1 << amount);
                 self.attempt(|bench| {

@@ -3,9 +3,10 @@
 use alloc::{string::String, vec::Vec};
 use core::fmt;
 
-use lathe_isa::{Unit, Units, Value};
+use lathe_isa::{Condition, Operation, Unit, Units, Value};
 
 use super::kernel::Check;
+use crate::analysis::graph::Graph;
 
 /// Appends a line with a cost in cycles to a list of lines.
 macro_rules! append {
@@ -161,6 +162,13 @@ impl Code {
             allowed,
             home: home.filter(|&home| allowed.contains(home) && !self.reserved.contains(home)),
         })
+    }
+
+    /// Leaves the work to the scalar loop unless `address` is a multiple of `bytes`.
+    pub fn require_alignment(&mut self, graph: &mut Graph, address: Value, bytes: u8) {
+        let address = graph.offset(address, -(graph.linear(address).constant & -i64::from(bytes)));
+        let low = graph.with(Operation::And, address, i64::from(bytes) - 1);
+        self.checks.push((Condition::Eq, low, graph.constant(0)));
     }
 
     pub fn label(&mut self, label: u8) {

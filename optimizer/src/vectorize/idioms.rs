@@ -17,6 +17,12 @@ pub fn recognize(graph: &mut Graph, value: Value) -> Value {
             (Some(0), Some(1)) => Some(graph.with(Operation::Compare(Condition::Eq), condition, 0)),
             _ => extremum(graph, value, word),
         },
+        Node::Apply(Operation::Compare(relation), [a, b, _]) if graph.as_constant(b) == Some(0) => {
+            sign_test(graph, relation, a)
+        }
+        Node::Apply(Operation::ShiftRightUnsigned, [a, b, _]) if graph.as_constant(b) == Some(i64::from(word) - 1) => {
+            sign_test(graph, Condition::Lt, a)
+        }
         Node::Apply(Operation::And, [a, b, _]) if graph.as_constant(b).is_none() => {
             [(a, b), (b, a)].into_iter().find_map(|(kept, mask)| {
                 let (condition, zero) = (all_ones_if(graph, mask)?, graph.constant(0));
@@ -42,6 +48,28 @@ pub fn recognize(graph: &mut Graph, value: Value) -> Value {
     found.unwrap_or(value)
 }
 
+/// A comparison with zero that tests the sign of something narrower than `tested`, as a comparison of that.
+fn sign_test(graph: &mut Graph, relation: Condition, tested: Value) -> Option<Value> {
+    let (word, zero) = (graph.bits, graph.constant(0));
+    if let Some((inner, bit @ (0x80 | 0x8000))) = graph.with_constant(tested, Operation::And) {
+        let (_, relation) =
+            [(Condition::Ne, Condition::Lt), (Condition::Eq, Condition::Ge)].into_iter().find(|it| it.0 == relation)?;
+        let narrow = graph.extend(inner, bit.ilog2() as u8 + 1, true);
+        return Some(graph.apply(Operation::Compare(relation), &[narrow, zero]));
+    }
+    let (inner, bits, _) = extension(graph, tested).filter(|&(.., signed)| signed).unwrap_or((tested, word, true));
+    let sum = graph.linear(inner);
+    let sides = match sum.terms[..] {
+        _ if sum.constant != 0 || ![Condition::Lt, Condition::Ge].contains(&relation) => return None,
+        [(raised, multiple @ 2..)] if multiple.count_ones() == 1 && multiple.ilog2() < bits.into() => {
+            [graph.extend(raised, bits - multiple.ilog2() as u8, true), zero]
+        }
+        [(a, 1), (b, -1)] | [(b, -1), (a, 1)] if graph.signed_bits(a).max(graph.signed_bits(b)) < bits => [a, b],
+        _ => return None,
+    };
+    Some(graph.apply(Operation::Compare(relation), &sides))
+}
+
 fn absolute(graph: &mut Graph, value: Value) -> Value {
     let negated = graph.scale(value, -1);
     graph.apply(Operation::MaxSigned, &[value, negated])
@@ -61,7 +89,8 @@ fn all_ones_if(graph: &mut Graph, mask: Value) -> Option<Value> {
         let complement = graph.with(Operation::Xor, tested, -1);
         let (relation, tested) =
             if graph.linear(complement).constant == 0 { (Condition::Ge, complement) } else { (Condition::Lt, tested) };
-        return Some(graph.with(Operation::Compare(relation), tested, 0));
+        let test = graph.with(Operation::Compare(relation), tested, 0);
+        return Some(recognize(graph, test));
     }
     let sum = graph.linear(mask);
     let condition = match (&sum.terms[..], sum.constant) {

@@ -95,6 +95,11 @@ pub trait VectorUnit: Sync {
     fn registers(&self, count: u8, align: u8) -> Vec<Register>;
     fn spell(&self, env: &Env, register: Register, part: u8) -> String;
 
+    /// The cost of the instructions before the loop, most of which wait for the one before.
+    fn setup_cost(&self, instructions: u32) -> u32 {
+        instructions
+    }
+
     fn sums_in_order(&self) -> bool {
         false
     }

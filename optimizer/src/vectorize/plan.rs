@@ -9,6 +9,7 @@ use core::fmt::Write;
 use lathe_isa::{Condition, Operation, Value};
 
 use super::reduction::Reduction;
+use crate::analysis::graph::Graph;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RecipeId(pub usize);
@@ -257,6 +258,16 @@ impl Plan {
 
     pub fn elements(&self) -> impl Iterator<Item = Element> {
         self.loads().map(|(element, _)| element).chain(self.stores.iter().map(|store| store.element))
+    }
+
+    /// The index of an element of `bytes` that a gather's offsets are the multiple of.
+    pub fn scaled_index(&self, graph: &Graph, offsets: RecipeId, bytes: u8) -> Option<RecipeId> {
+        let is_size = |amount: RecipeId| matches!(self[amount].kind, Kind::Uniform(value) if graph.as_constant(value) == Some(bytes.ilog2().into()));
+        match (self[offsets].kind, &self[offsets].inputs[..]) {
+            _ if bytes == 1 => Some(offsets),
+            (Kind::Widen(Operation::ShiftLeft), &[index, amount]) if is_size(amount) => Some(index),
+            _ => None,
+        }
     }
 
     pub fn step(&self, element: Element) -> i64 {

@@ -170,8 +170,11 @@ impl Request<'_> {
             .iter()
             .map(|unit| (unit, study.values.before(preheader.at(split), unit)))
             .collect();
+        let (_, most) = candidate.kernel.facts.range(&study.values.graph, candidate.trips).bounds(false);
         let mut bench = Bench {
             held,
+            headroom: (candidate.premise.is_none())
+                .then_some((candidate.trips, most.leading_zeros() - (128 - u32::from(env.word_bits)))),
             free: !study.liveness.through(function, preheader)[split],
             loads: candidate.kernel.hoisted.clone(),
             ..Bench::default()
@@ -266,8 +269,8 @@ impl Request<'_> {
                         .map(|line| line.cost.saturating_sub(1))
                         .chain(code.main.iter().map(|line| line.cost))
                         .sum();
-                    let once = (blocks.iter().map(Vec::len).sum::<usize>() + setup.len()) as u32 + lines - looping
-                        + shelter.bytes(env) / 4;
+                    let straight = blocks.iter().map(Vec::len).sum::<usize>() + setup.len();
+                    let once = self.unit.setup_cost(straight as u32) + lines - looping + shelter.bytes(env) / 4;
                     return Ok(Version {
                         split,
                         checks: blocks,

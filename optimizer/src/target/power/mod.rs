@@ -126,6 +126,11 @@ impl Backend for Power {
         (((above_gap - read_on_entry) | Units::run(Unit(5), 6)) & written, Units::NONE)
     }
 
+    /// That would take a structure of three or more vectors that goes in and comes out unchanged.
+    fn never_passed_back(&self) -> Units {
+        Units::run(Unit(V0.0 + 4), 6)
+    }
+
     fn awkward(&self) -> Units {
         Unit(0).into()
     }

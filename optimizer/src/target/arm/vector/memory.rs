@@ -4,10 +4,7 @@ use super::*;
 
 impl Lowering<'_, '_, '_, '_> {
     pub(super) fn require_alignment(&mut self, address: Value, bytes: u8) {
-        let graph = &mut self.study.values.graph;
-        let address = graph.offset(address, -(graph.linear(address).constant & -i64::from(bytes)));
-        let (low, zero) = (graph.with(Operation::And, address, i64::from(bytes) - 1), graph.constant(0));
-        self.code.checks.push((Condition::Eq, low, zero));
+        self.code.require_alignment(&mut self.study.values.graph, address, bytes);
     }
 
     /// Offsets are unsigned, so a falling stream's pointer is this far from its first lane.

@@ -293,18 +293,11 @@ impl Lowering<'_, '_, '_, '_> {
                 to
             }
             Kind::Gather { base, bytes, signed } => {
-                let offsets = &self.plan[recipe.inputs[0]];
-                let is_scaled = offsets.kind == Kind::Widen(Operation::ShiftLeft)
-                    && self.constant(offsets.inputs[1]) == Some(bytes.ilog2().into());
-                if bytes > 1 && !is_scaled {
-                    return Err(Reason::NoLaneForm("a gather that may be misaligned".into()));
-                }
+                let index = self.plan.scaled_index(&self.study.values.graph, recipe.inputs[0], bytes);
+                let offsets =
+                    self.vector(index.ok_or_else(|| Reason::NoLaneForm("a gather that may be misaligned".into()))?)?;
                 self.require_alignment(base, bytes);
-                let (offsets, scale) = if is_scaled {
-                    (self.vector(offsets.inputs[0])?, format!(", uxtw #{}", bytes.ilog2()))
-                } else {
-                    (self.vector(recipe.inputs[0])?, String::new())
-                };
+                let scale = if bytes > 1 { format!(", uxtw #{}", bytes.ilog2()) } else { String::new() };
                 let (to, base) = (self.code.vector(), self.code.scalar(base));
                 self.transfer(
                     to,

@@ -1,6 +1,7 @@
 //! Loads and stores.
 
 use super::*;
+use crate::analysis::graph::low_bits;
 
 impl Lowering<'_, '_, '_, '_> {
     /// Moves `bytes` of this copy's elements. `stem` is `lx` or `stx`. Less than a vector is in the high half, except
@@ -71,7 +72,7 @@ impl Lowering<'_, '_, '_, '_> {
             return vector;
         }
         if !signed {
-            let mask = self.constant(crate::analysis::graph::low_bits(bytes * 8) as i64, bits);
+            let mask = self.constant(low_bits(bytes * 8) as i64, bits);
             return self.emit("vand", &[vector, mask]);
         }
         let amount = self.constant((bits - bytes * 8).into(), 8);
@@ -79,22 +80,35 @@ impl Lowering<'_, '_, '_, '_> {
         self.emit(&format!("vsra{}", letter(bits)), &[raised, amount])
     }
 
+    /// The numbers of the bytes that hold a field in each lane's record, and a mask of those from 32 on if there are any.
+    fn selector(&mut self, element: Element, offset: i64) -> Result<(Temp, Option<Temp>), Reason> {
+        let step = self.plan.step(element);
+        if let Some(&(_, bytes, upper)) = self.selectors.iter().find(|known| known.0 == (step, element.bytes, offset)) {
+            return Ok((bytes, upper));
+        }
+        let bytes = match self.selectors.iter().find(|known| (known.0.0, known.0.1) == (step, element.bytes)) {
+            Some(&((.., other), bytes, _)) => {
+                let distance = self.constant(offset - other, 8);
+                self.prepare("vaddubm", &[bytes, distance], "")
+            }
+            None => {
+                let field = low_bits(element.bytes * 8) as i64;
+                let start = self.study.values.graph.constant(offset * (field / 255) + (0x0302_0100 & field));
+                self.ramp(start, step * (field / 255))?
+            }
+        };
+        let last = (step * self.form.lanes > 32).then(|| self.constant(31, 8));
+        let upper = last.map(|last| self.prepare("vcmpgtub", &[bytes, last], ""));
+        self.selectors.push(((step, element.bytes, offset), bytes, upper));
+        Ok((bytes, upper))
+    }
+
     /// Picks a field out of the up to four vectors that hold this copy's records, which start at `first`.
     fn field(&mut self, element: Element, first: i64, signed: bool) -> Result<Temp, Reason> {
-        let (step, size) = (self.plan.step(element), self.plan.step(element) * self.form.lanes);
+        let size = self.plan.step(element) * self.form.lanes;
         let part = |from: i64| self.shared_vector(Element { offset: first + from, ..element }, (size - from).min(16));
         let parts: Vec<Temp> = (0..size).step_by(16).map(part).collect();
-        let (key, ones) = ((step, element.offset - first), (u64::MAX / 255) as i64);
-        if !self.selectors.iter().any(|known| known.0 == key) {
-            let narrow = |pattern: i64| crate::analysis::graph::sign_extend(pattern, self.plan.bits);
-            let (start, stride) = (narrow(key.1 * ones + 0x0302_0100), narrow(step * ones));
-            let start = self.study.values.graph.constant(start);
-            let bytes = self.ramp(start, stride)?;
-            let upper =
-                (size > 32).then(|| self.constant(31, 8)).map(|last| self.prepare("vcmpgtub", &[bytes, last], ""));
-            self.selectors.push((key, bytes, upper));
-        }
-        let &(_, bytes, upper) = self.selectors.iter().find(|known| known.0 == key).ok_or(Reason::TooWide)?;
+        let (bytes, upper) = self.selector(element, element.offset - first)?;
         let picked: Vec<Temp> =
             parts.chunks(2).map(|pair| self.emit("vpermr", &[pair[pair.len() - 1], pair[0], bytes])).collect();
         let vector = upper.map_or(picked[0], |upper| self.emit("vsel", &[picked[0], picked[1], upper]));

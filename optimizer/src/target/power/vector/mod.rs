@@ -73,6 +73,10 @@ impl VectorUnit for Vsx {
         true
     }
 
+    fn setup_cost(&self, instructions: u32) -> u32 {
+        2 * instructions
+    }
+
     fn less_is_ordered(&self) -> bool {
         true
     }
@@ -134,8 +138,8 @@ struct Lowering<'l, 's, 'p, 'a> {
     splats: Vec<((Value, u8), Temp)>,
     halves: Vec<((usize, i64, i64), Temp)>,
     broadcasts: Vec<((Element, bool), Temp)>,
-    /// For a field of a record: the bytes to pick, and which of those lie in the second 32.
-    selectors: Vec<((i64, i64), Temp, Option<Temp>)>,
+    /// By the size of a record, and the size and offset of a field.
+    selectors: Vec<((i64, u8, i64), Temp, Option<Temp>)>,
     /// An even copy's result, which waits to be packed with the next one's.
     waiting: Option<Temp>,
     /// The lines that end this copy.
@@ -316,7 +320,7 @@ impl Lowering<'_, '_, '_, '_> {
         to
     }
 
-    /// `start + lane * step` in each lane, made once.
+    /// `start + lane * step` in each lane, made before the loop.
     fn ramp(&mut self, start: Value, step: i64) -> Result<Temp, Reason> {
         let (bits, zero) = (self.plan.bits, self.code.scalar(self.study.values.graph.constant(0)));
         let falling = self.prepare("lvsl", &[], &format!(",0,{zero}"));
@@ -327,14 +331,25 @@ impl Lowering<'_, '_, '_, '_> {
         if step == 1 && self.study.values.graph.as_constant(start) == Some(0) {
             return Ok(ramp);
         }
-        let (start, stride) = (self.splat(start, bits), self.constant(step, bits));
-        ramp = match bits {
-            _ if step == 1 => ramp,
-            16 => return Ok(self.prepare("vmladduhm", &[ramp, stride, start], "")),
-            32 => self.prepare("vmuluwm", &[ramp, stride], ""),
+        let add = format!("vaddu{}m", letter(bits));
+        match (bits, step) {
+            (_, 1) => {}
+            (_, 2..=4) => ramp = (1..step).fold(ramp, |total, _| self.prepare(&add, &[total, ramp], "")),
+            (16, _) => {
+                let inputs = [ramp, self.constant(step, bits), self.splat(start, bits)];
+                return Ok(self.prepare("vmladduhm", &inputs, ""));
+            }
+            (32, _) => {
+                let inputs = [ramp, self.constant(step, bits)];
+                ramp = self.prepare("vmuluwm", &inputs, "");
+            }
             _ => return Err(Reason::TooWide),
-        };
-        Ok(self.prepare(&format!("vaddu{}m", letter(bits)), &[ramp, start], ""))
+        }
+        if self.study.values.graph.as_constant(start) == Some(0) {
+            return Ok(ramp);
+        }
+        let start = self.splat(start, bits);
+        Ok(self.prepare(&add, &[ramp, start], ""))
     }
 
     fn vector(&mut self, id: RecipeId) -> Result<Temp, Reason> {

@@ -352,6 +352,11 @@ impl Lowering<'_, '_, '_, '_> {
                 self.extended(loaded, element.bytes * 8, bits, signed)?
             }
             Kind::Gather { base, bytes, signed } => {
+                let is_scaled = self.plan.scaled_index(&self.study.values.graph, recipe.inputs[0], bytes).is_some();
+                if !is_scaled && self.study.env.program.borrow().may_misalign() {
+                    return Err(Reason::NoLaneForm("a gather that may be misaligned".into()));
+                }
+                self.require_alignment([base], bytes);
                 let (offsets, to, base) =
                     (self.vector(recipe.inputs[0])?, self.group(bytes * 8)?, self.code.scalar(base));
                 let guard = self.guard(recipe.inputs.get(1).copied())?;
