@@ -6,7 +6,9 @@ mod counters;
 mod csmith;
 mod expression;
 mod intrinsics;
+mod nests;
 mod predicates;
+mod remainders;
 mod scalar;
 mod spelling;
 mod vsetvli;
@@ -38,28 +40,32 @@ pub enum Family {
     Arithmetic,
     /// Assembly loops of loads and stores that may overlap
     Accesses,
+    /// C nests whose outer loop can be vectorized
+    Nests,
+    /// Helium intrinsics with a scalar loop for the remainder
+    Remainders,
 }
 
 impl Family {
     pub(crate) fn suits(self, target: Target) -> bool {
         match self {
             Self::Scalar | Self::Counters | Self::Csmith => true,
-            Self::Arithmetic | Self::Accesses => target != Target::Ppc32,
-            Self::Intrinsics | Self::Predicates => target == Target::CortexM55,
+            Self::Arithmetic | Self::Accesses | Self::Nests => target != Target::Ppc32,
+            Self::Intrinsics | Self::Predicates | Self::Remainders => target == Target::CortexM55,
             Self::Vsetvli => matches!(target, Target::Rv64gcv | Target::Rv32gcv),
         }
     }
 
     pub(crate) fn is_c(self) -> bool {
-        matches!(self, Self::Scalar | Self::Intrinsics | Self::Csmith)
+        matches!(self, Self::Scalar | Self::Intrinsics | Self::Csmith | Self::Nests | Self::Remainders)
     }
 
     /// What a file of this family starts with.
     pub(crate) fn prelude(self, target: Target) -> &'static str {
         match (self, target) {
-            (Self::Scalar, _) => scalar::PRELUDE,
+            (Self::Scalar | Self::Nests, _) => scalar::PRELUDE,
             (Self::Csmith, _) => csmith::PRELUDE,
-            (Self::Intrinsics, _) => "#include <arm_mve.h>\n",
+            (Self::Intrinsics | Self::Remainders, _) => "#include <arm_mve.h>\n",
             (_, Target::CortexM55) => ".syntax unified\n.thumb\n",
             (_, Target::Power9) => ".abiversion 2\n",
             (_, Target::Rv64gcv | Target::Rv32gcv) => ".option arch, +zba, +zbb\n",
@@ -77,6 +83,8 @@ impl Family {
             Self::Vsetvli => each(&|number| vsetvli::generate(dice, number)),
             Self::Arithmetic => each(&|number| arithmetic::generate(target, dice, number)),
             Self::Accesses => each(&|number| accesses::generate(target, dice, number)),
+            Self::Nests => each(&|number| nests::generate(target, dice, number)),
+            Self::Remainders => each(&|number| remainders::generate(dice, number)),
             Self::Csmith => vec![csmith::generate(dice)?],
         })
     }

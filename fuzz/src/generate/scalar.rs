@@ -210,7 +210,7 @@ impl Function<'_> {
     }
 }
 
-fn arrays(target: Target, dice: &Dice) -> [Array; 3] {
+pub fn arrays(target: Target, dice: &Dice) -> [Array; 3] {
     let is_wide = word_bytes(target) == 8;
     let any = || match dice.roll(0..=19) {
         0..=2 => "float",

@@ -151,6 +151,12 @@ impl Facts {
             if let Node::Apply(Operation::Compare(relation), [a, b, _]) = graph[value] {
                 return self.decide(graph, relation, a, b).map_or(value, |holds| graph.constant(holds.into()));
             }
+            if let Node::Apply(Operation::ShiftRightSigned, _) = graph[value]
+                && let (low, high) = self.range(graph, value).bounds(true)
+                && low == high
+            {
+                return graph.constant(low as i64);
+            }
             let fits = |&(inner, bits, signed): &(Value, u8, bool)| {
                 let (low, high) = self.range(graph, inner).bounds(signed);
                 let least = if signed { -(1i128 << (bits - 1)) } else { 0 };

@@ -66,16 +66,6 @@ impl Bench {
             .any(|&wanted| graph.search(wanted, &|node| terms.iter().any(|&(term, _)| term == node)).is_some())
     }
 
-    /// Copies what is wanted of `doomed` registers to free ones outside `busy`, as far as there are any.
-    pub fn rescue(&mut self, study: &Study, doomed: Units, busy: Units) {
-        for (unit, value) in self.held.clone().into_iter().filter(|&(unit, _)| doomed.contains(unit)) {
-            let spare = self.scratch(study, busy).filter(|&spare| !self.holds_ingredient(study, spare));
-            if let Some(spare) = spare.filter(|_| self.holds_ingredient(study, unit)) {
-                _ = self.define(study.env.backend.copy(study.env, spare, unit), spare, value);
-            }
-        }
-    }
-
     /// Gets a value into some register: one that has it, or else `preferred`, or else a free one.
     pub fn fetch(&mut self, study: &mut Study, value: Value, preferred: Option<Unit>) -> Option<Unit> {
         self.operand(study, value, preferred, Units::NONE, DEPTH)

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Reason,
-    analysis::{Study, loops::LoopId, trips::TripCount},
+    analysis::{Study, facts::Facts, loops::LoopId, trips::TripCount},
     function::{BlockId, Leave, Op},
     passes::prepare::{ops, screen},
 };
@@ -27,7 +27,11 @@ const DEVICE_ADDRESS: u64 = 1 << 24;
 pub struct Candidate {
     pub kernel: Kernel,
     pub count: TripCount,
+    /// The start of the code that stays as the fallback.
+    pub header: BlockId,
     pub preheader: BlockId,
+    /// What holds in the preheader.
+    pub facts: Facts,
     /// A check that the kernel's facts take for granted, so that they cannot be used to drop it.
     pub premise: Option<Check>,
     /// The scalar trips that vector code may make. Without an `exit`, the scalar loop makes the rest.
@@ -103,7 +107,23 @@ impl Candidate {
         let scalar_cost = own.flat_map(|&block| &function[block].ops).map(cost).sum();
         let inner_cost = ops(study, id).map(cost).sum::<u32>() - scalar_cost;
         let written = written - idle - stale - env.convention.sticky;
-        Ok(Self { kernel, count, preheader, premise, trips, exit, trip, ends, written, held, scalar_cost, inner_cost })
+        let facts = study.facts_in(preheader);
+        Ok(Self {
+            kernel,
+            count,
+            header,
+            preheader,
+            facts,
+            premise,
+            trips,
+            exit,
+            trip,
+            ends,
+            written,
+            held,
+            scalar_cost,
+            inner_cost,
+        })
     }
 }
 

@@ -11,6 +11,7 @@ use crate::analysis::{
 /// An equal value with an idiom at its root made explicit. An absolute value is the maximum of `x` and `-x`.
 pub fn recognize(graph: &mut Graph, value: Value) -> Value {
     let word = graph.bits;
+    let value = without_repeated_choice(graph, value);
     let found = match graph[value].clone() {
         Node::Apply(Operation::Select, [condition, a, b]) => match (graph.as_constant(a), graph.as_constant(b)) {
             (Some(1), Some(0)) if graph.possible(condition) == 1 => Some(condition),
@@ -22,6 +23,9 @@ pub fn recognize(graph: &mut Graph, value: Value) -> Value {
         }
         Node::Apply(Operation::ShiftRightUnsigned, [a, b, _]) if graph.as_constant(b) == Some(i64::from(word) - 1) => {
             sign_test(graph, Condition::Lt, a)
+        }
+        Node::Apply(Operation::ShiftRightUnsigned, [a, b, _]) if let Some(tested) = zero_test(graph, a, b) => {
+            Some(graph.with(Operation::Compare(Condition::Eq), tested, 0))
         }
         Node::Apply(Operation::And, [a, b, _]) if graph.as_constant(b).is_none() => {
             [(a, b), (b, a)].into_iter().find_map(|(kept, mask)| {
@@ -46,6 +50,31 @@ pub fn recognize(graph: &mut Graph, value: Value) -> Value {
         }),
     };
     found.unwrap_or(value)
+}
+
+/// Each instruction of an IT block selects by the same condition, which the last selection settles for the others.
+fn without_repeated_choice(graph: &mut Graph, value: Value) -> Value {
+    let Node::Apply(Operation::Select, [condition, a, b]) = graph[value] else { return value };
+    let inverse = graph.with(Operation::Compare(Condition::Eq), condition, 0);
+    let [a, b] = [(a, true), (b, false)].map(|(side, holds)| {
+        graph.rewrite(side, 3, &mut |graph, node| match graph[node] {
+            Node::Apply(Operation::Select, [tested, x, y]) if [condition, inverse].contains(&tested) => {
+                if holds == (tested == condition) { x } else { y }
+            }
+            _ => node,
+        })
+    });
+    graph.apply(Operation::Select, &[condition, a, b])
+}
+
+/// The value that is zero exactly if a count of leading zeros is still one after this shift.
+fn zero_test(graph: &Graph, count: Value, amount: Value) -> Option<Value> {
+    let bits = 1i64 << graph.as_constant(amount).filter(|amount| (5..=6).contains(amount))?;
+    let sum = graph.linear(extension(graph, count).filter(|&(_, bits, _)| bits > 7).map_or(count, |(inner, ..)| inner));
+    let [(zeros, 1)] = sum.terms[..] else { return None };
+    let Node::Apply(Operation::CountLeadingZeros, [tested, ..]) = graph[zeros] else { return None };
+    (sum.constant + i64::from(graph.bits) == bits && graph.possible(tested) & !low_bits(bits as u8) == 0)
+        .then_some(tested)
 }
 
 /// A comparison with zero that tests the sign of something narrower than `tested`, as a comparison of that.

@@ -1,44 +1,48 @@
 //! The vectorizer.
 //!
-//! `candidate` turns a loop into a `kernel`, by way of `body`, `idioms`, `reduction` and `reroll`. `builder` and
-//! `sinks` make a `plan` for each lane width. A target's [`VectorUnit`] lowers a plan to `code` for each of its
-//! factors, and `version` adds the checks of `overlap` and has registers allocated. Every version is costed, and
-//! only the cheapest is installed.
+//! `candidate` turns a loop into a `kernel`, by way of `body`, `translate`, `idioms`, `reduction`, `reroll` and, for
+//! an outer loop, `nest`. `builder` and `sinks` make a `plan` for each lane width. A target's [`VectorUnit`] lowers a
+//! plan to `code` for each of its factors, `request` adds the checks of `overlap`, and `place` finds registers, which
+//! gives a `version`. `choose` costs them all, and only the cheapest is installed.
 
 mod aftermath;
 mod allocate;
 mod body;
 mod builder;
 mod candidate;
+mod choose;
 pub mod code;
 mod ending;
 mod idioms;
 pub mod kernel;
 mod nest;
 mod overlap;
+mod place;
 pub mod plan;
 mod precision;
+mod print;
 pub mod reduction;
+mod remainder;
+mod request;
 mod reroll;
 mod sinks;
 pub mod threads;
 mod translate;
 pub mod version;
 
-use alloc::{format, string::String, vec, vec::Vec};
-use core::fmt::Write;
+use alloc::{string::String, vec, vec::Vec};
 
-use lathe_isa::{Register, Units, Value};
+use lathe_isa::{Register, Unit, Units, Value};
 
 use self::{
-    builder::Builder,
     candidate::{Candidate, inner_loop},
+    choose::choose,
     code::{Code, Temp},
     plan::{Idiom, Plan},
-    version::{Request, Saves, Version},
+    version::{Saves, Version},
 };
 use crate::{
-    Pass, PlanFormat, Reason,
+    Pass, Reason,
     analysis::{Study, loops::LoopId},
     env::Env,
     file::hints::VectorizeHint,
@@ -47,10 +51,6 @@ use crate::{
     session::{Log, Session},
 };
 
-/// Versions are compared by the product of their costs at these element counts.
-const COUNTS: [i64; 3] = [12, 64, 256];
-/// The cycles that a scalar loop is taken to spend before its first trip.
-const SCALAR_SETUP: f64 = 4.0;
 /// Functions with these in their names may run before the vector unit is on, or while another context owns it.
 const EARLY_NAMES: [&str; 12] = [
     "handler",
@@ -124,9 +124,18 @@ pub trait VectorUnit: Sync {
         0
     }
 
-    /// Saves general registers and some vector ones that hold no `results`, and says what that frees.
-    fn save(&self, _: &Env, general: Units, vectors: u8, _results: Units) -> Option<(Saves, Units)> {
-        (general.is_empty() && vectors == 0).then(|| (Saves { push: Vec::new(), pop: Vec::new() }, Units::NONE))
+    fn can_save(&self, _: &Env, _general: Unit) -> bool {
+        true
+    }
+
+    /// Saves general registers and some vector ones, for which it may use those that are `free`.
+    fn save(&self, _: &Env, general: Units, vectors: u8, _free: Units) -> Option<Saves> {
+        (general.is_empty() && vectors == 0).then(Saves::default)
+    }
+
+    /// Each total's register, if a loop of one block does to whole vectors just what a plan does.
+    fn recognize(&self, _: &mut Study, _: &Plan, _: LoopId) -> Option<Vec<Unit>> {
+        None
     }
 }
 
@@ -153,9 +162,12 @@ pub fn run(session: &mut Session, unit: Option<&'static dyn VectorUnit>) {
             let outer_hint = hint.filter(is_outside);
             let mut attempt = |study: &mut Study, id, hint: Option<VectorizeHint>, inner: Option<&Version>| match unit {
                 Some(_) if is_early && hint.is_none() => Err(Reason::StartUp),
-                Some(unit) => Candidate::of(study, id).and_then(|candidate| {
-                    Ok((choose(study, &candidate, unit, hint, inner, &mut log.plans)?, candidate))
-                }),
+                Some(unit) => {
+                    hint.is_none().then(|| remainder::merge(study, id, unit)).flatten().map(Ok).unwrap_or_else(|| {
+                        let candidate = Candidate::of(study, id)?;
+                        Ok((choose(study, &candidate, unit, hint, inner, &mut log.plans)?, candidate))
+                    })
+                }
                 None => Err(Reason::Unsupported),
             };
             let mut verdicts = vec![(id, attempt(study, id, hint, None))];
@@ -185,155 +197,4 @@ fn hint_for(study: &Study, id: LoopId, hints: &[VectorizeHint]) -> Option<Vector
     let hint = hints.iter().rfind(|hint| Some(hint.place) <= end(id))?;
     let mut innermost = study.loops.ids().filter(|&other| study.loops[other].height == 0);
     (!innermost.any(|other| (Some(hint.place)..end(id)).contains(&end(other)))).then_some(*hint)
-}
-
-impl Version {
-    /// The modelled cycles for `count` elements, of which scalar code takes `scalar` each.
-    fn cost(&self, count: i64, scalar: f64) -> f64 {
-        let (Shape { lanes, copies, has_scalar_tail, .. }, (once, trip, tail)) = (self.shape, self.costs);
-        let (whole, rest) = (count / (lanes * copies), count % (lanes * copies));
-        let tail = if has_scalar_tail {
-            rest as f64 * scalar
-        } else {
-            f64::from(tail.unwrap_or(trip)) * (rest as u64).div_ceil(lanes as u64) as f64
-        };
-        f64::from(once) + f64::from(trip) * whole as f64 + tail
-    }
-}
-
-/// The best version of a loop. That of an outer loop has to beat `inner`, the best of the loop inside it.
-fn choose(
-    study: &mut Study,
-    candidate: &Candidate,
-    unit: &'static dyn VectorUnit,
-    hint: Option<VectorizeHint>,
-    inner: Option<&Version>,
-    log: &mut String,
-) -> Result<Version, Reason> {
-    let kernel = &candidate.kernel;
-    let (least, most) = kernel.facts.range(&study.values.graph, candidate.count.trips).bounds(false);
-    let counts = COUNTS.map(|count| {
-        i128::from(count).clamp(least * i128::from(kernel.unrolled), most * i128::from(kernel.unrolled)).min(1 << 20)
-            as i64
-    });
-    let (own, inner_trip) = (f64::from(candidate.scalar_cost), f64::from(candidate.inner_cost));
-    let inner_trips = kernel.nest.as_ref().map_or(0, |nest| nest.likely_trips);
-    let scalar = (own + inner_trip * inner_trips as f64) / kernel.unrolled as f64;
-    let score = |version: &Version| counts.iter().map(|&count| version.cost(count, scalar)).product::<f64>();
-    let (mut best, mut refusal): (Option<(Version, Plan, u8)>, _) = (None, Reason::TooWide);
-    let mut refuse = |reason| refusal = if matches!(refusal, Reason::TooWide) { reason } else { refusal.clone() };
-    let mut printer = Printer::new(study, kernel.id, scalar, log);
-    for bits in [8, 16, 32, 64] {
-        let builder = Builder {
-            study,
-            kernel,
-            unit,
-            held: &candidate.held,
-            plan: Plan { bits, ..Plan::default() },
-            lanes: Default::default(),
-            threads: Vec::new(),
-        };
-        let Ok(plan) = builder.finish().map_err(&mut refuse) else { continue };
-        let mut costs = String::new();
-        for &factor in unit.factors() {
-            let shape = unit.shape(&plan, factor);
-            // A width is given for 128-bit registers.
-            let width = if shape.is_scalable { 128 * i64::from(factor) / i64::from(bits) } else { shape.lanes };
-            let is_met = |wanted: Option<u32>, actual| wanted.is_none_or(|wanted| i64::from(wanted) == actual);
-            if !hint.is_none_or(|hint| is_met(hint.width, width) && is_met(hint.interleave, shape.copies)) {
-                continue;
-            }
-            let Ok(version) =
-                Request { candidate, unit, plan: &plan, factor, least: 0 }.build(study).map_err(&mut refuse)
-            else {
-                continue;
-            };
-            _ = writeln!(
-                costs,
-                "width {width}, interleave {}: {:?} cycles for {counts:?} elements",
-                shape.copies,
-                counts.map(|count| (version.cost(count, scalar) + 0.5) as i64)
-            );
-            if best.as_ref().is_none_or(|(best, ..)| score(&version) < score(best)) {
-                best = Some((version, plan.clone(), factor));
-            }
-        }
-        printer.plan(study, candidate, &plan, &costs);
-    }
-    printer.finish();
-    let is_forced = hint.is_some_and(|hint| hint.width.is_some() || hint.interleave.is_some());
-    let (version, plan, factor) =
-        best.ok_or(if is_forced && refusal == Reason::TooWide { Reason::HintUnmet } else { refusal })?;
-    let rival = inner.map(|inner| own + inner.cost(inner_trips, inner_trip)).filter(|_| hint.is_none());
-    if rival.is_some_and(|rival| counts.iter().map(|&count| rival * count as f64).product::<f64>() < score(&version)) {
-        return Err(Reason::InnerGainsMore);
-    }
-    let pays = |count: &i64| version.cost(*count, scalar) <= scalar * *count as f64 + SCALAR_SETUP;
-    if hint.is_some() || counts.iter().all(pays) {
-        return Ok(version);
-    }
-    let least = (counts[0]..counts[1])
-        .find(pays)
-        .filter(|_| pays(&counts[1]) && score(&version) < counts.iter().map(|&count| scalar * count as f64).product());
-    Request { candidate, unit, plan: &plan, factor, least: least.ok_or(Reason::Unprofitable)? }.build(study)
-}
-
-/// Writes the plans of one loop for `--print-plans`.
-struct Printer<'o> {
-    format: Option<PlanFormat>,
-    out: &'o mut String,
-}
-
-impl<'o> Printer<'o> {
-    fn new(study: &Study, id: LoopId, scalar: f64, out: &'o mut String) -> Self {
-        let format = study.env.options.print_plans;
-        if let Some(site) = study.function.site_at(study.loops[id].header.at(0)).filter(|_| format.is_some()) {
-            let (file, line, _) = study.env.position(site);
-            let title = format!("loop at {file}:{line}: scalar code takes {scalar:.1} modelled cycles an element");
-            _ = if format == Some(PlanFormat::Dot) {
-                writeln!(out, "digraph {{\n  label={title:?};")
-            } else {
-                writeln!(out, "{title}")
-            };
-        }
-        Self { format, out }
-    }
-
-    fn plan(&mut self, study: &Study, candidate: &Candidate, plan: &Plan, costs: &str) {
-        let holder = |value| {
-            candidate.held.iter().find(|held| held.1 == value).map(|&(unit, _)| format!("{}", study.env.name(unit)))
-        };
-        let describe = |value| {
-            study
-                .values
-                .graph
-                .as_constant(value)
-                .map(|constant| format!("{constant}"))
-                .or_else(|| holder(value))
-                .unwrap_or_else(|| "invariant".into())
-        };
-        let title = format!("{}-bit lanes", plan.bits);
-        match self.format {
-            Some(PlanFormat::Text) => {
-                _ = writeln!(self.out, "  {title}");
-                plan.write_text(&describe, self.out);
-                costs.lines().for_each(|line| _ = writeln!(self.out, "    {line}"));
-            }
-            Some(PlanFormat::Dot) => {
-                _ = writeln!(
-                    self.out,
-                    "  subgraph cluster{} {{\n    label={:?};",
-                    plan.bits,
-                    format!("{title}\n{costs}")
-                );
-                plan.write_dot(&format!("b{}", plan.bits), &describe, self.out);
-                self.out.push_str("  }\n");
-            }
-            None => {}
-        }
-    }
-
-    fn finish(self) {
-        self.out.push_str(if self.format == Some(PlanFormat::Dot) { "}\n" } else { "" });
-    }
 }

@@ -61,8 +61,12 @@ impl Translator<'_> {
             let graph = &mut study.values.graph;
             let (narrow, first) = (graph.extend(phi, bits, signed), graph.extend(start, bits, signed));
             // An argument of type `int` is extended, but only a check can tell.
-            let fits = always_fits(study, start, bits, signed, 3);
-            if !fits && (bits < 32 || study.values.graph.as_constant(start).is_some()) {
+            let misfits: Vec<Value> = sources(study, start, 3)
+                .into_iter()
+                .filter(|&it| study.values.graph.extend(it, bits, signed) != it)
+                .collect();
+            let fits = misfits.is_empty();
+            if !fits && (bits < 32 || misfits.iter().any(|&misfit| study.values.graph.as_constant(misfit).is_some())) {
                 continue;
             }
             self.known.insert(phi, narrow);
@@ -80,22 +84,20 @@ impl Translator<'_> {
     }
 }
 
-/// Whether a value is the extension of its low `bits` on every path to it.
-fn always_fits(study: &mut Study, value: Value, bits: u8, signed: bool, depth: u8) -> bool {
-    match study.values.graph[value] {
+/// What a value is on each path to it.
+fn sources(study: &mut Study, value: Value, depth: u8) -> Vec<Value> {
+    let choices = match study.values.graph[value] {
+        _ if depth == 0 => return vec![value],
         Node::Phi(block, unit)
-            if depth > 0 && study.cfg.predecessors(block).iter().all(|&from| from >= BlockId::ENTRY) =>
+            if let from @ ([_] | [_, _] | [_, _, _] | [_, _, _, _]) = study.cfg.predecessors(block)
+                && from.iter().all(|&from| from >= BlockId::ENTRY) =>
         {
-            study.cfg.predecessors(block).iter().all(|&from| {
-                let arriving = study.values.at_end(from, unit);
-                always_fits(study, arriving, bits, signed, depth - 1)
-            })
+            from.iter().map(|&from| study.values.at_end(from, unit)).collect()
         }
-        Node::Apply(Operation::Select, [_, a, b]) if depth > 0 => {
-            [a, b].into_iter().all(|side| always_fits(study, side, bits, signed, depth - 1))
-        }
-        _ => study.values.graph.extend(value, bits, signed) == value,
-    }
+        Node::Apply(Operation::Select, [_, a, b]) => vec![a, b],
+        _ => return vec![value],
+    };
+    choices.into_iter().flat_map(|choice| sources(study, choice, depth - 1)).collect()
 }
 
 /// A carried register: its value at the start of a trip, of the first trip, and of the next one.

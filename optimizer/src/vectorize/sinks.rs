@@ -5,21 +5,36 @@ use alloc::vec::Vec;
 use lathe_isa::{Operation, Value};
 
 use super::{
+    VectorUnit,
     builder::{Builder, Built, width},
+    candidate::Candidate,
     kernel::{Access, as_load},
     plan::{Element, InnerLoop, Kind, Plan, RecipeId, Store, Stream, Term, Thread, Total},
     reduction::{Reduction, identity, is_ordering},
 };
 use crate::{
     Reason,
-    analysis::graph::{Node, low_bits},
+    analysis::{Study, graph::Node},
 };
 
 /// How far apart the accesses that share a pointer may be.
 const MAX_OFFSET: i64 = 64;
 
+impl Plan {
+    /// The plan for lanes of `bits`.
+    pub fn of(
+        study: &mut Study,
+        candidate: &Candidate,
+        unit: &'static dyn VectorUnit,
+        bits: u8,
+    ) -> Result<Self, Reason> {
+        let (kernel, held, plan) = (&candidate.kernel, &candidate.held, Self { bits, ..Self::default() });
+        Builder { study, kernel, unit, held, plan, lanes: Default::default(), threads: Vec::new() }.finish()
+    }
+}
+
 impl Builder<'_, '_, '_, '_> {
-    pub fn finish(mut self) -> Result<Plan, Reason> {
+    fn finish(mut self) -> Result<Plan, Reason> {
         let kernel = self.kernel;
         self.find_streams();
         let stores: Vec<&Access> = kernel.accesses.iter().filter(|access| access.is_store).collect();
@@ -28,8 +43,11 @@ impl Builder<'_, '_, '_, '_> {
         } else {
             for store in stores {
                 let element = self.element(store.address, store.bytes)?;
-                let store =
-                    Store { element, value: self.lanes_of(store.value)?, mask: self.optional_mask(store.mask)? };
+                let value = self.lanes_of(store.value).or_else(|reason| {
+                    let stored = self.graph().extend(store.value, store.bytes * 8, false);
+                    self.lanes_of(stored).or(Err(reason))
+                })?;
+                let store = Store { element, value, mask: self.optional_mask(store.mask)? };
                 self.plan.stores.push(store);
             }
         }
@@ -158,10 +176,10 @@ impl Builder<'_, '_, '_, '_> {
         let mut pack = || {
             let mut fields = Vec::new();
             for store in stores {
-                let (lanes, shift) =
-                    (self.lanes_of(store.value)?, 8 * self.graph().distance(store.address, first).unwrap_or(0));
+                let shift = 8 * self.graph().distance(store.address, first).unwrap_or(0);
                 let is_top = shift + 8 * i64::from(bytes) == 8 * i64::from(size);
-                let field = if is_top { lanes } else { self.with(Operation::And, lanes, low_bits(bytes * 8) as i64) };
+                let field = if is_top { store.value } else { self.graph().extend(store.value, bytes * 8, false) };
+                let field = self.lanes_of(field)?;
                 fields.push(self.with(Operation::ShiftLeft, field, shift));
             }
             let value = fields
@@ -260,7 +278,7 @@ impl Builder<'_, '_, '_, '_> {
             operation => identity(self.graph(), operation),
         };
         reduction.terms.iter().all(|&term| {
-            let mut zeroed = |study: &mut crate::analysis::Study, node| {
+            let mut zeroed = |study: &mut Study, node| {
                 let graph = &study.values.graph;
                 let is_zero = |value| as_load(graph, value).is_some() || matches!(graph[value], Node::Apply(Operation::FloatFromBits(_), [bits, ..]) if as_load(graph, bits).is_some());
                 (is_zero(node) || matches!(graph[node], Node::Apply(Operation::FloatMultiply(_), [a, b, _]) if is_zero(a) && is_zero(b))).then_some(zero)

@@ -42,10 +42,16 @@ impl Translation {
         if let Node::Apply(Operation::Select, [condition, many, one]) = study.values.graph[count.trips]
             && let Some(holds) = [one, many].iter().position(|&side| study.values.graph.as_constant(side) == Some(1))
         {
-            let check @ (relation, a, b) = study.values.graph.relation(condition, holds == 0);
-            facts.assume(&mut study.values.graph, relation, a, b);
-            count.trips = facts.refine(&mut study.values.graph, [many, one][holds]);
-            premise = Some(check);
+            let (graph, trips) = (&mut study.values.graph, [many, one][holds]);
+            let check @ (relation, a, b) = match graph.relation(condition, holds == 0) {
+                (Condition::Hi, a, b) if a == trips && graph.as_constant(b) == Some(1) => {
+                    (Condition::Ne, a, graph.constant(0))
+                }
+                check => check,
+            };
+            premise = (facts.decide(graph, relation, a, b) != Some(true)).then_some(check);
+            facts.assume(graph, relation, a, b);
+            count.trips = facts.refine(graph, trips);
         }
         count.trips = study.without_whole_period(id, count.trips);
         let body = flatten(study, id, count, inner.as_ref().map(|inner| &inner.step))?;

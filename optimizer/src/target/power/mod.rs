@@ -47,7 +47,14 @@ impl Backend for Power {
     }
 
     fn constant(&self, env: &Env, to: Unit, value: i64) -> Option<Vec<Op>> {
-        let (to, value) = (to.0, i32::try_from(value).ok()?);
+        let Ok(value) = i32::try_from(value) else {
+            let (mut ops, to) = (self.constant(env, to, value >> 32)?, to.0);
+            let halves = [("oris", (value >> 16) as u16), ("ori", value as u16)].into_iter().filter(|half| half.1 != 0);
+            ops.push(op!(env, "sldi {to},{to},32")?);
+            ops.extend(halves.filter_map(|(mnemonic, half)| op!(env, "{mnemonic} {to},{to},{half}")));
+            return Some(ops);
+        };
+        let to = to.0;
         if i16::try_from(value).is_ok() {
             return env.expand(format_args!("li {to},{value}"));
         }

@@ -1,6 +1,7 @@
 //! Conditions as masks.
 
 use super::*;
+use crate::analysis::simplify::is_signed;
 
 impl Builder<'_, '_, '_, '_> {
     /// The mask of the lanes where a value is not zero.
@@ -49,10 +50,17 @@ impl Builder<'_, '_, '_, '_> {
             }
             _ => {
                 let (relation, a, b) = self.graph().relation(condition, true);
-                let relation = if self.whole(&[a, b]).ok_or(Reason::TooWide)? { relation } else { unsigned(relation) };
+                let signed = self.whole(&[a, b]).or_else(|| self.wraps_harmlessly(relation, a, b).then_some(false));
+                let relation = if signed.ok_or(Reason::TooWide)? { relation } else { unsigned(relation) };
                 return self.make(Kind::Widen(Operation::Compare(relation)), &[a, b]);
             }
         };
         Ok(self.add(kind, &inputs))
+    }
+
+    /// Whether negative values of `a` stay above `b` in unsigned lanes, as a test for a range needs.
+    fn wraps_harmlessly(&self, relation: Condition, a: Value, b: Value) -> bool {
+        let ((low, high), (least, most), size) = (self.range(a), self.range(b), 1i128 << self.plan.bits);
+        !is_signed(relation) && least >= 0 && high < size && low + size > most && most < size
     }
 }

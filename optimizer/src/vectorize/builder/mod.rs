@@ -151,8 +151,7 @@ impl Builder<'_, '_, '_, '_> {
             _ if value == self.kernel.index => self.sum(self.study.values.graph.linear(value)),
             Node::Sum(sum) => self.sum(*sum),
             Node::Test(..) | Node::Apply(Operation::Compare(_) | Operation::FloatCompare(..), _) => {
-                let inputs = [self.mask(value)?, self.constant(1), self.constant(0)];
-                Ok(self.add(Kind::Widen(Operation::Select), &inputs))
+                self.multiple(value, 1)
             }
             Node::Apply(operation, inputs) => self.operation(value, operation, inputs),
             Node::Opaque(at, _) | Node::Load(at, ..) => {
@@ -168,9 +167,11 @@ impl Builder<'_, '_, '_, '_> {
             _ if bits >= self.plan.bits => self.lanes_of(inner),
             Some((.., bytes)) if bytes * 8 == bits => self.load(inner, signed),
             // A field that lies within the lanes needs no more of its word than they hold.
-            _ if let Some((word, amount)) = self.graph().with_constant(inner, Operation::ShiftRightUnsigned)
+            _ if let Some((word, amount)) = [Operation::ShiftRightUnsigned, Operation::ShiftRightSigned]
+                .into_iter()
+                .find_map(|shift| self.study.values.graph.with_constant(inner, shift))
                 && let Some(above @ 0..) = Some(i64::from(self.plan.bits - bits) - amount).filter(|_| amount > 0)
-                && !self.fits(word, false) =>
+                && self.whole(&[word]).is_none() =>
             {
                 let lanes = self.lanes_of(word)?;
                 let raised = self.with(Operation::ShiftLeft, lanes, above);
@@ -269,12 +270,7 @@ impl Builder<'_, '_, '_, '_> {
         });
         let mut total = addend.take_if(|_| varying.first().is_none_or(|&(_, multiple)| multiple < 0));
         for (term, multiple) in varying {
-            let (lanes, size) =
-                (self.lanes_of(term)?, if total.is_some() { multiple.wrapping_abs() } else { multiple });
-            let part = match size > 0 && size.count_ones() == 1 {
-                true => self.with(Operation::ShiftLeft, lanes, size.trailing_zeros().into()),
-                false => self.with(Operation::Multiply, lanes, size),
-            };
+            let part = self.multiple(term, if total.is_some() { multiple.wrapping_abs() } else { multiple })?;
             total = Some(match (total, self.plan[part].clone()) {
                 (None, _) => part,
                 (Some(total), _) if multiple < 0 => self.add(Kind::Widen(Operation::Subtract), &[total, part]),
@@ -291,6 +287,28 @@ impl Builder<'_, '_, '_, '_> {
             .chain(addend)
             .reduce(|a, b| self.add(Kind::Widen(Operation::Add), &[a, b]))
             .ok_or(Reason::TooWide)
+    }
+
+    fn multiple(&mut self, term: Value, factor: i64) -> Built {
+        if matches!(
+            self.graph()[term],
+            Node::Test(..) | Node::Apply(Operation::Compare(_) | Operation::FloatCompare(..), _)
+        ) {
+            let inputs = [self.mask(term)?, self.constant(factor), self.constant(0)];
+            return Ok(self.add(Kind::Widen(Operation::Select), &inputs));
+        }
+        // A product that loses the high bits of a lane has no use for an extension.
+        let (bits, zeros) = (u32::from(self.plan.bits), factor.trailing_zeros());
+        let inner = extension(self.graph(), term).filter(|&(_, from, _)| zeros > 0 && u32::from(from) + zeros >= bits);
+        let lanes = inner.and_then(|(inner, ..)| self.lanes_of(inner).ok()).map_or_else(|| self.lanes_of(term), Ok)?;
+        Ok(match factor {
+            -1 => {
+                let zero = self.constant(0);
+                self.add(Kind::Widen(Operation::Subtract), &[zero, lanes])
+            }
+            1.. if factor.count_ones() == 1 => self.with(Operation::ShiftLeft, lanes, zeros.into()),
+            _ => self.with(Operation::Multiply, lanes, factor),
+        })
     }
 
     /// The two sides of a product.

@@ -61,26 +61,8 @@ impl Lowering<'_, '_, '_, '_> {
 
     pub(super) fn compute(&mut self, id: RecipeId) -> Result<Temp, Reason> {
         use Operation::*;
-        let (recipe, bits) = (&self.plan[id], self.bits);
-        let mut inputs = recipe.inputs.clone();
-        // The mnemonic, whether the last input may be a general register, and whether the first two commute.
-        let typed = |stem: &str, letter: char| format!("{stem}.{letter}{bits}");
-        let (mnemonic, takes_scalar, commutes) = match recipe.kind {
-            Kind::Widen(Add) => (typed("vadd", 'i'), true, true),
-            Kind::Widen(Subtract) if self.constant(inputs[0]) == Some(0) => {
-                (typed("vneg", 's'), inputs.remove(0) == id, false)
-            }
-            Kind::Widen(Subtract) => (typed("vsub", 'i'), true, false),
-            Kind::Widen(Multiply) => (typed("vmul", 'i'), true, true),
-            Kind::Widen(And) => ("vand".into(), false, false),
-            Kind::Widen(Or) => ("vorr".into(), false, false),
-            Kind::Widen(Xor) => ("veor".into(), false, false),
-            Kind::Widen(operation @ (MinSigned | MinUnsigned)) => {
-                (typed("vmin", sign(operation == MinSigned)), false, false)
-            }
-            Kind::Widen(operation @ (MaxSigned | MaxUnsigned)) => {
-                (typed("vmax", sign(operation == MaxSigned)), false, false)
-            }
+        let (recipe, inputs) = (&self.plan[id], &self.plan[id].inputs);
+        match recipe.kind {
             Kind::Widen(operation @ (ShiftLeft | ShiftRightSigned | ShiftRightUnsigned)) => {
                 return self.shift(operation, inputs[0], inputs[1]);
             }
@@ -90,29 +72,16 @@ impl Lowering<'_, '_, '_, '_> {
                 append!(self.code.main, VECTOR, "vpsel {to}, {chosen}, {other}");
                 return Ok(to);
             }
-            Kind::Widen(FloatDivide(Precision::Single)) => return self.replicate("vdiv", &inputs),
-            Kind::Widen(FloatSquareRoot(Precision::Single)) => return self.replicate("vsqrt", &inputs),
-            Kind::Widen(FloatAdd(_)) => (typed("vadd", 'f'), true, true),
-            Kind::Widen(FloatSubtract(_)) => (typed("vsub", 'f'), true, false),
-            Kind::Widen(FloatMultiply(_)) => (typed("vmul", 'f'), true, true),
-            Kind::Widen(FloatMin(_)) => (typed("vminnm", 'f'), false, false),
-            Kind::Widen(FloatMax(_)) => (typed("vmaxnm", 'f'), false, false),
-            Kind::Widen(FloatNegate(_)) => (typed("vneg", 'f'), false, false),
-            Kind::Widen(FloatAbsolute(_)) => (typed("vabs", 'f'), false, false),
-            Kind::Widen(FloatFromInteger(_, signed)) => (typed(&typed("vcvt", 'f'), sign(signed)), false, false),
-            Kind::Widen(FloatToInteger(_, _, signed)) => (typed(&typed("vcvt", sign(signed)), 'f'), false, false),
+            Kind::Widen(FloatDivide(Precision::Single)) => return self.replicate("vdiv", inputs),
+            Kind::Widen(FloatSquareRoot(Precision::Single)) => return self.replicate("vsqrt", inputs),
             Kind::Widen(FloatMultiplyAdd(_)) | Kind::Idiom(Idiom::MultiplyAdd) => {
-                return self.multiply_add(recipe.kind != Kind::Idiom(Idiom::MultiplyAdd), &inputs);
+                return self.multiply_add(recipe.kind != Kind::Idiom(Idiom::MultiplyAdd), inputs);
             }
-            Kind::Idiom(Idiom::SaturatingAdd(signed)) => (typed("vqadd", sign(signed)), true, true),
-            Kind::Idiom(Idiom::SaturatingSubtract(signed)) => (typed("vqsub", sign(signed)), true, false),
-            Kind::Idiom(Idiom::Average(signed)) => (typed("vhadd", sign(signed)), true, true),
-            Kind::Idiom(Idiom::RoundingAverage(signed)) => (typed("vrhadd", sign(signed)), false, false),
-            Kind::Idiom(Idiom::AbsoluteDifference(signed)) => (typed("vabd", sign(signed)), false, false),
-            Kind::Idiom(Idiom::Absolute) => (typed("vabs", 's'), false, false),
-            Kind::Idiom(Idiom::MultiplyHigh(signed)) => (typed("vmulh", sign(signed)), false, false),
-            other => return Err(Reason::NoLaneForm(format!("{other:?}"))),
-        };
+            _ => {}
+        }
+        let Spelling { mnemonic, mut inputs, takes_scalar, commutes } =
+            Spelling::of(self.plan, &self.study.values.graph, id)
+                .ok_or_else(|| Reason::NoLaneForm(format!("{:?}", recipe.kind)))?;
         if commutes && self.is_scalar(inputs[0]) {
             inputs.swap(0, 1);
         }
@@ -142,12 +111,7 @@ impl Lowering<'_, '_, '_, '_> {
             (self.vector(value)?, self.code.vector(), self.bits, sign(operation == Operation::ShiftRightSigned));
         let is_left = operation == Operation::ShiftLeft;
         if let Some(amount) = self.constant(amount) {
-            append!(
-                self.code.main,
-                VECTOR,
-                "vsh{}.{letter}{bits} {to}, {value}, #{amount}",
-                if is_left { 'l' } else { 'r' }
-            );
+            append!(self.code.main, VECTOR, "{} {to}, {value}, #{amount}", shift_mnemonic(operation, bits));
         } else if let Kind::Uniform(amount) = self.plan[amount].kind {
             let (to, amount) = (
                 self.copy(value),

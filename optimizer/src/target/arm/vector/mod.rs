@@ -6,6 +6,8 @@
 mod arithmetic;
 mod inner;
 mod memory;
+mod recognize;
+mod spelling;
 mod totals;
 
 use alloc::{format, string::String, vec, vec::Vec};
@@ -15,9 +17,10 @@ use lathe_isa::{
     arm::unit::{LR, P0, S0, q},
 };
 
+use self::spelling::{Spelling, shift_mnemonic, sum_stem};
 use crate::{
     Reason,
-    analysis::{Study, simplify::swapped},
+    analysis::{Study, loops::LoopId, simplify::swapped},
     env::{Env, op},
     function::frame::Shelter,
     vectorize::{
@@ -89,6 +92,10 @@ impl VectorUnit for Helium {
         format!("{}", env.name(if part == 0 { register } else { Unit(register.first.0 + part - 1).into() }))
     }
 
+    fn recognize(&self, study: &mut Study, plan: &Plan, id: LoopId) -> Option<Vec<Unit>> {
+        recognize::totals_if_alike(study, plan, id)
+    }
+
     fn counter_setter(&self) -> &'static str {
         "dls lr, "
     }
@@ -97,10 +104,11 @@ impl VectorUnit for Helium {
         4
     }
 
-    fn save(&self, env: &Env, general: Units, vectors: u8, results: Units) -> Option<(Saves, Units)> {
-        let (mut saves, mut shelter) = (Saves { push: Vec::new(), pop: Vec::new() }, Shelter::pushing(general));
+    fn save(&self, env: &Env, general: Units, vectors: u8, _: Units) -> Option<Saves> {
         let doubles = Units::run(Unit(S0.0 + 16), 4 * vectors);
-        if !(general - env.convention.general).is_empty() || doubles.meets(results) {
+        let (mut saves, mut shelter) =
+            (Saves { freed: general | doubles, ..Saves::default() }, Shelter::pushing(general));
+        if !(general - env.convention.general).is_empty() {
             return None;
         }
         let names: Vec<String> = general.iter().map(|unit| format!("{}", env.name(unit))).collect();
@@ -114,7 +122,7 @@ impl VectorUnit for Helium {
             saves.push.push((op!(env, "{prefix}push {{{list}}}")?, shelter));
             saves.pop.insert(0, (op!(env, "{prefix}pop {{{list}}}")?, shelter));
         }
-        Some((saves, general | doubles))
+        Some(saves)
     }
 }
 

@@ -70,18 +70,15 @@ impl Lowering<'_, '_, '_, '_> {
                 _ if total.of.operation != Operation::Add => {
                     append!(self.code.main, VECTOR, "{} {low}, {low}{operands}", self.fold_mnemonic(total))
                 }
-                (_, true, factor) => append!(
-                    self.code.main,
-                    VECTOR,
-                    "{}{then}.{letter}{bits} {low}{operands}",
-                    if factor.is_some() { "vmladava" } else { "vaddva" }
-                ),
-                (_, false, factor) => append!(
-                    self.code.main,
-                    VECTOR,
-                    "{}{then}.{letter}{bits} {low}, {high}{operands}",
-                    if factor.is_some() { "vmlaldava" } else { "vaddlva" }
-                ),
+                (_, is_short, factor) => {
+                    let (stem, upper) = (sum_stem(factor.is_some(), !is_short), format!(", {high}"));
+                    append!(
+                        self.code.main,
+                        VECTOR,
+                        "{stem}{then}.{letter}{bits} {low}{}{operands}",
+                        if is_short { "" } else { &upper }
+                    )
+                }
             }
         }
         Ok(())

@@ -16,6 +16,9 @@ impl Lowering<'_, '_, '_, '_> {
         {
             return Err(Reason::NeedsFastMath);
         }
+        if recipe.kind == Kind::Widen(Select) {
+            return self.select(recipe.inputs[0], recipe.inputs[1], recipe.inputs[2]);
+        }
         let subtracts = is_fused(&id) && is_negation(&recipe.inputs[2]);
         let mut inputs = Vec::new();
         for (index, &input) in recipe.inputs.iter().enumerate() {
@@ -47,7 +50,7 @@ impl Lowering<'_, '_, '_, '_> {
             Kind::Widen(ShiftLeft) => format!("vsl{size}"),
             Kind::Widen(ShiftRightSigned) => format!("vsra{size}"),
             Kind::Widen(ShiftRightUnsigned) => format!("vsr{size}"),
-            Kind::Widen(Select) => return Ok(self.emit("vsel", &[inputs[2], inputs[1], inputs[0]])),
+
             Kind::Widen(Compare(relation)) => return Ok(self.compare(relation, inputs[0], inputs[1])),
             Kind::Widen(FloatCompare(relation, _)) => {
                 return Ok(self.emit(&format!("xvcmp{}{float}", swapped(relation).name()), &[inputs[1], inputs[0]]));
@@ -74,11 +77,36 @@ impl Lowering<'_, '_, '_, '_> {
             Kind::Idiom(Idiom::SaturatingAdd(signed)) => format!("vadd{}{size}s", sign(signed)),
             Kind::Idiom(Idiom::SaturatingSubtract(signed)) => format!("vsub{}{size}s", sign(signed)),
             Kind::Idiom(Idiom::RoundingAverage(signed)) => format!("vavg{}{size}", sign(signed)),
+            Kind::Idiom(Idiom::MultiplyHigh(signed)) => {
+                let products = ['e', 'o'].map(|parity| self.emit(&format!("vmul{parity}{}w", sign(signed)), &inputs));
+                return Ok(self.emit("vmrgew", &products));
+            }
             Kind::Idiom(Idiom::AbsoluteDifference(_)) => format!("vabsdu{size}"),
             Kind::Widen(operation) if let Some(mnemonic) = folding(operation, bits, true) => mnemonic,
             other => return unsupported(&format!("{other:?}")),
         };
         Ok(self.emit(&mnemonic, &inputs))
+    }
+
+    /// A mask's inverse costs an instruction, which exchanging the two sides saves.
+    fn select(&mut self, mask: RecipeId, chosen: RecipeId, other: RecipeId) -> Result<Temp, Reason> {
+        use Condition::{Ge, Hs, Le, Ls};
+        let recipe = &self.plan[mask];
+        let (mask, chosen, other) = match recipe.kind {
+            Kind::InverseMask => return self.select(recipe.inputs[0], other, chosen),
+            Kind::Widen(Operation::Compare(relation @ (Ge | Hs | Le | Ls))) => {
+                let (a, b) = (self.vector(recipe.inputs[0])?, self.vector(recipe.inputs[1])?);
+                (self.compare(relation.inverse(), a, b), other, chosen)
+            }
+            _ => (self.vector(mask)?, chosen, other),
+        };
+        let is = |id: RecipeId, wanted| matches!(self.plan[id].kind, Kind::Uniform(value) if self.study.values.graph.as_constant(value) == Some(wanted));
+        let (mnemonic, inputs) = match (is(chosen, 0), is(other, 0)) {
+            (true, _) => ("vandc", vec![self.vector(other)?, mask]),
+            (_, true) => ("vand", vec![self.vector(chosen)?, mask]),
+            _ => ("vsel", vec![self.vector(other)?, self.vector(chosen)?, mask]),
+        };
+        Ok(self.emit(mnemonic, &inputs))
     }
 
     pub(super) fn compare(&mut self, relation: Condition, a: Temp, b: Temp) -> Temp {

@@ -13,7 +13,8 @@ use alloc::{format, string::String, vec, vec::Vec};
 
 use lathe_isa::{
     Condition, Operation, Precision, Register, Unit, Units, Value,
-    power::unit::{CA, CR0, CTR, V0},
+    power::unit::{CA, CR0, CTR, V0, VS0},
+    sign_extend,
 };
 
 use crate::{
@@ -22,11 +23,13 @@ use crate::{
         Study,
         simplify::{is_signed, swapped},
     },
-    env::Env,
+    env::{Env, op},
+    function::frame::Shelter,
     vectorize::{
         Shape, VectorUnit,
         code::{Code, Form, Line, Temp, append, shape},
         plan::{Element, Idiom, Kind, Plan, RecipeId, Total},
+        version::Saves,
     },
 };
 
@@ -56,6 +59,7 @@ impl VectorUnit for Vsx {
             | Idiom::RoundingAverage(_)
             | Idiom::AbsoluteDifference(false) => bits <= 32,
             Idiom::MultiplyAdd => bits == 16,
+            Idiom::MultiplyHigh(_) => bits == 32,
             _ => false,
         }
     }
@@ -113,6 +117,23 @@ impl VectorUnit for Vsx {
 
     fn spell(&self, _: &Env, register: Register, part: u8) -> String {
         format!("{}", register.first.0 % 32 + 32 * part)
+    }
+
+    /// Only a register that no unwinder restores can be moved without a word to it.
+    fn can_save(&self, env: &Env, unit: Unit) -> bool {
+        !env.convention.preserved.contains(unit)
+    }
+
+    /// A leaf function may have its own use for the stack below its pointer, so registers wait in float registers.
+    fn save(&self, env: &Env, general: Units, _: u8, free: Units) -> Option<Saves> {
+        let (mut saves, mut keepers) =
+            (Saves { freed: general, ..Saves::default() }, (free & Units::run(VS0, 32)).iter());
+        for unit in general.iter() {
+            let keeper = keepers.next().filter(|_| env.convention.general.contains(unit))?;
+            saves.push.push((op!(env, "mtvsrd {},{}", keeper.0 - VS0.0, unit.0)?, Shelter::default()));
+            saves.pop.push((op!(env, "mfvsrd {},{}", unit.0, keeper.0 - VS0.0)?, Shelter::default()));
+        }
+        Some(saves)
     }
 
     fn counter_setter(&self) -> &'static str {
@@ -285,7 +306,8 @@ impl Lowering<'_, '_, '_, '_> {
     }
 
     fn splat(&mut self, value: Value, bits: u8) -> Temp {
-        let constant = self.study.values.graph.as_constant(value);
+        let constant = self.study.values.graph.as_constant(value).map(|constant| sign_extend(constant, bits));
+        let value = constant.map_or(value, |constant| self.study.values.graph.constant(constant));
         let bits = if matches!(constant, Some(0 | -1)) { 8 } else { bits };
         if let Some(&(_, known)) = self.splats.iter().find(|known| known.0 == (value, bits)) {
             return known;

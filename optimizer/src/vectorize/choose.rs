@@ -1,0 +1,102 @@
+//! Costs every plan of a loop at every factor, and keeps the cheapest.
+
+use alloc::string::String;
+use core::fmt::Write;
+
+use super::{VectorUnit, candidate::Candidate, plan::Plan, print::Printer, request::Request, version::Version};
+use crate::{Reason, analysis::Study, file::hints::VectorizeHint};
+
+/// Versions are compared by the product of their costs at these element counts.
+const COUNTS: [i64; 3] = [12, 64, 256];
+/// The cycles that a scalar loop is taken to spend before its first trip.
+const SCALAR_SETUP: f64 = 4.0;
+
+impl Request<'_> {
+    /// A version that is good enough to be compared with others.
+    fn sketch(&self, study: &mut Study) -> Result<Version, Reason> {
+        let (lowered, mut refusal) = (self.lower(study)?, Reason::Registers);
+        for version in lowered.versions(study) {
+            match version {
+                Err(reason @ (Reason::Registers | Reason::FrameGrowth(_))) => refusal = reason,
+                settled => return settled,
+            }
+        }
+        Err(refusal)
+    }
+
+    /// The version with the fewest instructions before its loop.
+    pub fn build(&self, study: &mut Study) -> Result<Version, Reason> {
+        let length =
+            |version: &Version| version.costs.0 + self.unit.setup_cost((version.split + version.prelude.len()) as u32);
+        let best = self.lower(study)?.versions(study).flatten().min_by_key(length);
+        best.map_or_else(|| self.sketch(study), Ok)
+    }
+}
+
+/// The best version of a loop. That of an outer loop has to beat `inner`, the best of the loop inside it.
+pub fn choose(
+    study: &mut Study,
+    candidate: &Candidate,
+    unit: &'static dyn VectorUnit,
+    hint: Option<VectorizeHint>,
+    inner: Option<&Version>,
+    log: &mut String,
+) -> Result<Version, Reason> {
+    let kernel = &candidate.kernel;
+    let (least, most) = kernel.facts.range(&study.values.graph, candidate.count.trips).bounds(false);
+    let counts = COUNTS.map(|count| {
+        i128::from(count).clamp(least * i128::from(kernel.unrolled), most * i128::from(kernel.unrolled)).min(1 << 20)
+            as i64
+    });
+    let (own, inner_trip) = (f64::from(candidate.scalar_cost), f64::from(candidate.inner_cost));
+    let inner_trips = kernel.nest.as_ref().map_or(0, |nest| nest.likely_trips);
+    let scalar = (own + inner_trip * inner_trips as f64) / kernel.unrolled as f64;
+    let score = |version: &Version| counts.iter().map(|&count| version.cost(count, scalar)).product::<f64>();
+    let (mut best, mut refusal): (Option<(Version, Plan, u8)>, _) = (None, Reason::TooWide);
+    let mut refuse = |reason| refusal = if matches!(refusal, Reason::TooWide) { reason } else { refusal.clone() };
+    let mut printer = Printer::new(study, kernel.id, scalar, log);
+    for bits in [8, 16, 32, 64] {
+        let Ok(plan) = Plan::of(study, candidate, unit, bits).map_err(&mut refuse) else { continue };
+        let mut costs = String::new();
+        for &factor in unit.factors() {
+            let shape = unit.shape(&plan, factor);
+            // A width is given for 128-bit registers.
+            let width = if shape.is_scalable { 128 * i64::from(factor) / i64::from(bits) } else { shape.lanes };
+            let is_met = |wanted: Option<u32>, actual| wanted.is_none_or(|wanted| i64::from(wanted) == actual);
+            if !hint.is_none_or(|hint| is_met(hint.width, width) && is_met(hint.interleave, shape.copies)) {
+                continue;
+            }
+            let Ok(version) =
+                Request { candidate, unit, plan: &plan, factor, least: 0 }.sketch(study).map_err(&mut refuse)
+            else {
+                continue;
+            };
+            _ = writeln!(
+                costs,
+                "width {width}, interleave {}: {:?} cycles for {counts:?} elements",
+                shape.copies,
+                counts.map(|count| (version.cost(count, scalar) + 0.5) as i64)
+            );
+            if best.as_ref().is_none_or(|(best, ..)| score(&version) < score(best)) {
+                best = Some((version, plan.clone(), factor));
+            }
+        }
+        printer.plan(study, candidate, &plan, &costs);
+    }
+    printer.finish();
+    let is_forced = hint.is_some_and(|hint| hint.width.is_some() || hint.interleave.is_some());
+    let (version, plan, factor) =
+        best.ok_or(if is_forced && refusal == Reason::TooWide { Reason::HintUnmet } else { refusal })?;
+    let rival = inner.map(|inner| own + inner.cost(inner_trips, inner_trip)).filter(|_| hint.is_none());
+    if rival.is_some_and(|rival| counts.iter().map(|&count| rival * count as f64).product::<f64>() < score(&version)) {
+        return Err(Reason::InnerGainsMore);
+    }
+    let pays = |count: &i64| version.cost(*count, scalar) <= scalar * *count as f64 + SCALAR_SETUP;
+    let is_worthwhile =
+        pays(&counts[1]) && score(&version) < counts.iter().map(|&count| scalar * count as f64).product();
+    let least = match hint.is_some() || counts.iter().all(pays) {
+        true => 0,
+        false => (counts[0]..counts[1]).find(pays).filter(|_| is_worthwhile).ok_or(Reason::Unprofitable)?,
+    };
+    Request { candidate, unit, plan: &plan, factor, least }.build(study)
+}

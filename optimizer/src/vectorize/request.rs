@@ -1,0 +1,110 @@
+//! Lowers a plan for one factor, with the checks before it and the values that it must leave.
+
+use alloc::vec::Vec;
+
+use lathe_isa::{Condition, Operation, Units, Value};
+
+use super::{
+    Shape, VectorUnit,
+    candidate::Candidate,
+    code::{Code, EXIT, Form, append, shape},
+    kernel::Check,
+    plan::Plan,
+};
+use crate::{Reason, analysis::Study};
+
+/// A vector loop that has no registers yet.
+pub struct Lowered<'r> {
+    pub request: Request<'r>,
+    pub checks: Vec<Check>,
+    pub code: Code,
+    /// What is read after it.
+    pub live: Units,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Copy)]
+pub struct Request<'r> {
+    pub candidate: &'r Candidate,
+    pub unit: &'static dyn VectorUnit,
+    pub plan: &'r Plan,
+    pub factor: u8,
+    /// Fewer elements than this are left to the scalar loop.
+    pub least: i64,
+}
+
+impl<'r> Request<'r> {
+    pub fn lower(&self, study: &mut Study) -> Result<Lowered<'r>, Reason> {
+        let (env, candidate, kernel) = (study.env, self.candidate, &self.candidate.kernel);
+        let shape = self.unit.shape(self.plan, self.factor);
+        let graph = &mut study.values.graph;
+        let (mut trips, mut least) = (candidate.trips, self.least / kernel.unrolled);
+        if shape.has_scalar_tail {
+            let chunk =
+                Some(shape.lanes * shape.copies / kernel.unrolled).filter(|&chunk| chunk > 0).ok_or(Reason::TooWide)?;
+            (trips, least) = (graph.with(Operation::And, trips, -chunk), least.max(chunk));
+        }
+        let (count, last) = (graph.scale(trips, kernel.unrolled), graph.offset(trips, -1));
+        let mut checks: Vec<Check> = kernel.checks.clone();
+        checks.retain(|&check| {
+            least <= 1
+                || check != (Condition::Ne, candidate.trips, graph.constant(0))
+                || Some(check) == candidate.premise
+        });
+        checks.extend((least > 1).then(|| (Condition::Hs, candidate.trips, graph.constant(least))));
+        checks.extend(kernel.overlap_checks(
+            study,
+            count,
+            (!shape.is_scalable).then_some(shape.lanes * shape.copies),
+        )?);
+
+        let resumed = self.resumes(shape).then(|| study.liveness.live_in(candidate.header));
+        let live: Units = resumed.into_iter().chain(candidate.exit.as_ref().map(|exit| exit.live)).collect();
+        let mut code = Code::default();
+        for unit in ((live & candidate.written) - self.totals()).iter() {
+            let &(_, value) =
+                candidate.ends.iter().find(|end| end.0 == unit).ok_or_else(|| Reason::Carried(env.describe(unit)))?;
+            let value = kernel.substitute(study, value, &[(candidate.trip, last)]);
+            code.finals.push((unit, kernel.facts.refine(&mut study.values.graph, value)));
+        }
+        let counter = env.backend.hardware_loops(env).map(|hardware| hardware.counter);
+        let left = code.finals.extract_if(.., |&mut (unit, _)| Some(unit) == counter).next();
+        self.unit.lower(study, self.plan, self.factor, count, &mut code)?;
+        self.hand_over(study, &mut code, left.map(|(_, value)| value), trips, shape)?;
+        checks.append(&mut code.checks);
+
+        Ok(Lowered { request: *self, checks, code, live, shape })
+    }
+
+    /// Whether the scalar loop may have to finish.
+    pub(super) fn resumes(&self, shape: Shape) -> bool {
+        self.candidate.exit.is_none() || shape.has_scalar_tail
+    }
+
+    pub(super) fn totals(&self) -> Units {
+        self.plan.totals.iter().map(|total| total.of.units()).collect()
+    }
+
+    /// Adds the lines that leave the loop if nothing is left for scalar code, and otherwise set its counter.
+    fn hand_over(
+        &self,
+        study: &mut Study,
+        code: &mut Code,
+        counter: Option<Value>,
+        trips: Value,
+        form: Shape,
+    ) -> Result<(), Reason> {
+        if let Some(value) = counter {
+            let value = code.scalar(value);
+            append!(code.main, 1, "{}{value}", self.unit.counter_setter());
+        }
+        // A loop that tests at its top finds out for itself.
+        if form.has_scalar_tail && self.candidate.exit.is_some() && self.candidate.trips == self.candidate.count.trips {
+            let left = study.values.graph.subtract(self.candidate.trips, trips);
+            let left = code.scalar(left);
+            self.unit.test_for_zero(code, left).ok_or(Reason::Unsupported)?;
+            shape(&mut code.main, Form::Branch(EXIT));
+        }
+        Ok(())
+    }
+}
