@@ -3,6 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use hashbrown::HashMap;
+use lathe_assembler::SortByRank;
 use lathe_isa::{Guard, Operation, Unit, Units, Value};
 
 use super::kernel::Check;
@@ -90,7 +91,7 @@ pub fn flatten(study: &mut Study, id: LoopId, count: TripCount, inner: Option<&S
     let (function, header) = (study.function, study.loops[id].header);
     let inner_header = inner.map(|inner| study.loops[inner.id].header);
     let mut blocks = study.loops.blocks(id).to_vec();
-    blocks.sort_by_key(|&block| study.cfg.rank(block));
+    blocks.sort_by_rank(|&block| study.cfg.rank(block));
     let mut arrivals: HashMap<BlockId, Vec<(Path, Registers)>> = HashMap::new();
     arrivals.insert(header, vec![Default::default()]);
     let (mut accesses, mut premises) = (Vec::<Masked>::new(), Vec::new());

@@ -4,6 +4,7 @@
 
 use alloc::vec::Vec;
 
+use lathe_assembler::SortByRank;
 use lathe_isa::{Condition, Operation, Role, Unit, Units, Value};
 
 use super::{
@@ -150,7 +151,7 @@ impl Lowered<'_> {
         let mut spare: Vec<Unit> =
             ((preserved & convention.general) - code.reserved - env.backend.awkward()).iter().collect();
         spare.retain(|&spare| unit.can_save(env, spare));
-        spare.sort_by_key(|&spare| bench.holds_ingredient(study, spare));
+        spare.sort_by_rank(|&spare| bench.holds_ingredient(study, spare));
         let usable = (convention.general | convention.vector | convention.flags) - results - code.reserved;
         let unread = (usable - preserved) - floats.iter().map(|&(unit, _)| unit).collect::<Units>();
         for general in 0..=MAX_SAVED.min(spare.len()) {
