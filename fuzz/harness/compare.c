@@ -162,7 +162,17 @@ static int results_differ(word kind, struct call *before, struct call *after) {
     return kind != NOTHING && differs("the result", &before->real_result, &after->real_result, chunks, 0);
 }
 
-enum outcome { SAME, DIFFERENT, ORIGINAL_FAULTS };
+// A recurrence can grow whole numbers until their sums round, and the order of additions then shows.
+static int has_large_floats(const struct pair *pair, const struct window windows[BUFFERS]) {
+    for (int number = 0; number < BUFFERS; number++) {
+        long content = pair->buffers[number].content, is_double = content == DOUBLES;
+        for (long at = is_double; content != INTEGERS && at < windows[number].chunks; at += 1 + is_double)
+            if ((windows[number].start[at] & 0x7fffffff) > (is_double ? 0x41300000 : 0x49800000)) return 1;
+    }
+    return 0;
+}
+
+enum outcome { SAME, DIFFERENT, ORIGINAL_FAULTS, INEXACT };
 static struct call before, after;
 
 // trace.c watches for calls of these.
@@ -176,6 +186,7 @@ __attribute__((noipa)) static enum outcome run_both(const struct pair *pair, con
     restart_watchdog();
     trace_original();
     if (run(pair->original, &before, windows)) return ORIGINAL_FAULTS;
+    if (pair->needs_exact_floats && has_large_floats(pair, windows)) return INEXACT;
     for (int at = 0; at < BUFFERS; at++) copy(expected[at], windows[at].start, windows[at].chunks);
     copy(expected_out, out, OUT);
     trace_rewritten();

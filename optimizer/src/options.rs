@@ -9,6 +9,8 @@ pub enum Pass {
     Predicates,
     /// Vectorizes scalar loops.
     Vectorize,
+    /// Folds a vector loop and the scalar loop for its remainder into one loop.
+    FoldRemainder,
     /// Folds a vector loop and its predicated tail into one loop.
     FoldTail,
     /// Turns `vctp` loops into `dlstp` and `letp`.
@@ -31,9 +33,10 @@ pub enum Pass {
 
 impl Pass {
     /// Every pass, with the name that `--disable` takes.
-    pub const ALL: [(Self, &'static str); 11] = [
+    pub const ALL: [(Self, &'static str); 12] = [
         (Self::Predicates, "predicates"),
         (Self::Vectorize, "vectorize"),
+        (Self::FoldRemainder, "fold-remainder"),
         (Self::FoldTail, "fold-tail"),
         (Self::TailPredication, "tail-predication"),
         (Self::HardwareLoops, "hardware-loops"),

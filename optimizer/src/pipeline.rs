@@ -22,7 +22,7 @@ use crate::{
 const RETREATS: [&[Pass]; 3] = [
     &[],
     &[Pass::WhileLoops, Pass::Schedule],
-    &[Pass::WhileLoops, Pass::Schedule, Pass::Vectorize, Pass::Hoist, Pass::FoldTail],
+    &[Pass::WhileLoops, Pass::Schedule, Pass::Vectorize, Pass::FoldRemainder, Pass::Hoist, Pass::FoldTail],
 ];
 
 /// Rewrites a program's loops.

@@ -66,6 +66,7 @@ impl Pass {
         match self {
             Self::Predicates => "predicates cleaned",
             Self::Vectorize => "vectorized",
+            Self::FoldRemainder => "merged with the vector loop before it",
             Self::FoldTail => "merged with its tail",
             Self::TailPredication => "tail-predicated",
             Self::HardwareLoops => "made a hardware loop",

@@ -149,46 +149,59 @@ pub fn run(session: &mut Session, unit: Option<&'static dyn VectorUnit>) {
     let is_early = (is_early || session.function.ops().any(leaves_handler)) && !hints.named;
     session.run(|study: &mut Study, edits: &mut Edits, log: &mut Log| {
         study.values.assume_steady_loads(study.loops);
-        let is_scalar = |study: &Study, id| !ops(study, id).any(|op| op.is_vector() && op.accesses_memory());
         for id in study.loops.ids().filter(|&id| study.loops[id].height == 0) {
             if !is_scalar(study, id) {
                 continue;
             }
-            let outer = study.loops[id].parent.filter(|&outer| inner_loop(study, outer) == Ok(Some(id)));
             let hint = hint_for(study, id, &hints.vectorize);
-            let is_outside = |hint: &VectorizeHint| {
-                outer.is_some_and(|outer| ops(study, outer).all(|op| op.site.place > hint.place))
+            let verdicts = match unit {
+                None => vec![(Pass::Vectorize, id, Err(Reason::Unsupported))],
+                Some(_) if is_early && hint.is_none() => vec![(Pass::Vectorize, id, Err(Reason::StartUp))],
+                Some(unit) => consider(study, id, unit, hint, &mut log.plans),
             };
-            let outer_hint = hint.filter(is_outside);
-            let mut attempt = |study: &mut Study, id, hint: Option<VectorizeHint>, inner: Option<&Version>| match unit {
-                Some(_) if is_early && hint.is_none() => Err(Reason::StartUp),
-                Some(unit) => {
-                    hint.is_none().then(|| remainder::merge(study, id, unit)).flatten().map(Ok).unwrap_or_else(|| {
-                        let candidate = Candidate::of(study, id)?;
-                        Ok((choose(study, &candidate, unit, hint, inner, &mut log.plans)?, candidate))
-                    })
-                }
-                None => Err(Reason::Unsupported),
-            };
-            let mut verdicts = vec![(id, attempt(study, id, hint, None))];
-            if let Some(outer) =
-                outer.filter(|&outer| is_scalar(study, outer) && hint.is_some() == outer_hint.is_some())
-            {
-                let inner = verdicts[0].1.as_ref().ok().map(|(version, _)| version);
-                let verdict = attempt(study, outer, outer_hint, inner);
-                if verdict.is_ok() {
-                    verdicts[0].1 = Err(Reason::OuterGainsMore);
-                }
-                verdicts.push((outer, verdict));
-            }
-            for (id, verdict) in verdicts {
-                if let Some((version, candidate)) = log.decide(study, Pass::Vectorize, id, verdict) {
+            for (pass, id, verdict) in verdicts {
+                if let Some((version, candidate)) = log.decide(study, pass, id, verdict) {
                     log.grow_stack(study, id, version.shelter.bytes(study.env));
                     version.install(study, &candidate, edits);
                 }
             }
         }
     });
+}
+
+fn is_scalar(study: &Study, id: LoopId) -> bool {
+    !ops(study, id).any(|op| op.is_vector() && op.accesses_memory())
+}
+
+type Verdict = Result<(Version, Candidate), Reason>;
+
+/// The verdicts on an innermost loop and on a loop that holds only it. At most one is a version.
+fn consider(
+    study: &mut Study,
+    id: LoopId,
+    unit: &'static dyn VectorUnit,
+    hint: Option<VectorizeHint>,
+    plans: &mut String,
+) -> Vec<(Pass, LoopId, Verdict)> {
+    if hint.is_none()
+        && study.env.enabled(Pass::FoldRemainder)
+        && let Some(merged) = remainder::merge(study, id, unit)
+    {
+        return vec![(Pass::FoldRemainder, id, Ok(merged))];
+    }
+    let mut attempt = |study: &mut Study, id, inner: Option<&Version>| -> Verdict {
+        let candidate = Candidate::of(study, id)?;
+        Ok((choose(study, &candidate, unit, hint, inner, plans)?, candidate))
+    };
+    let inner = attempt(study, id, None);
+    // A hint inside the outer loop asks for the inner one.
+    let may_be_meant = |outer| hint.is_none_or(|hint| ops(study, outer).all(|op| op.site.place > hint.place));
+    let is_eligible =
+        |&outer: &LoopId| inner_loop(study, outer) == Ok(Some(id)) && is_scalar(study, outer) && may_be_meant(outer);
+    let Some(outer_id) = study.loops[id].parent.filter(is_eligible) else { return vec![(Pass::Vectorize, id, inner)] };
+    let outer = attempt(study, outer_id, inner.as_ref().ok().map(|(version, _)| version));
+    let inner = if outer.is_ok() { Err(Reason::OuterGainsMore) } else { inner };
+    vec![(Pass::Vectorize, id, inner), (Pass::Vectorize, outer_id, outer)]
 }
 
 /// The last hint that stands after every earlier loop and before this one's end.

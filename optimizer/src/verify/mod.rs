@@ -23,10 +23,12 @@ struct Possible {
     idle: bool,
     masked: bool,
     unmasked: bool,
+    /// No count has been put aside, as an inner loop does with that of the loop around it.
+    unsaved: bool,
 }
 
 impl Possible {
-    const OUTSIDE: Self = Self { counting: false, idle: true, masked: false, unmasked: true };
+    const OUTSIDE: Self = Self { counting: false, idle: true, masked: false, unmasked: true, unsaved: true };
 
     fn or(self, other: Self) -> Self {
         Self {
@@ -34,6 +36,7 @@ impl Possible {
             idle: self.idle | other.idle,
             masked: self.masked | other.masked,
             unmasked: self.unmasked | other.unmasked,
+            unsaved: self.unsaved | other.unsaved,
         }
     }
 }
@@ -131,13 +134,21 @@ impl Listing {
                         (stopped, Possible { masked: true, unmasked: false, ..started })
                     }
                     Role::LoopStart { .. } => (stopped, started),
-                    Role::LoopEnd { tail_predicated: true } => (state, Possible::OUTSIDE),
+                    Role::LoopEnd { tail_predicated: true } => {
+                        (state, Possible { unsaved: state.unsaved, ..Possible::OUTSIDE })
+                    }
                     Role::ClearTail => (state, Possible { masked: false, unmasked: true, ..state }),
                     Role::LoopEnd { .. } => (state, state),
                     _ if effects.flow == Flow::Call && !saves_registers(program, self.code[index].0) => {
                         (stopped, stopped)
                     }
-                    _ if effects.writes.contains(counter) => (stopped, if dedicated { started } else { stopped }),
+                    _ if effects.writes.contains(counter) => {
+                        let restores = !state.unsaved && (effects.loads || is_move(effects));
+                        (stopped, if dedicated || restores { started } else { stopped })
+                    }
+                    _ if effects.reads.contains(counter) && (effects.stores || is_move(effects)) => {
+                        (state, Possible { unsaved: state.idle, ..state })
+                    }
                     _ => (state, state),
                 };
                 work.extend(self.targets[index].map(|target| (target, taken)));
@@ -157,6 +168,10 @@ impl Listing {
             });
         }
     }
+}
+
+fn is_move(effects: Effects) -> bool {
+    effects.reads.iter().count() == 1 && effects.writes.iter().count() == 1
 }
 
 /// Whether a call is to one of POWER's routines for saving and restoring registers, which leave the counter alone.

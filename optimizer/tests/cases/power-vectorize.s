@@ -38,3 +38,104 @@ conditional:
 	bdnz 1b
 	blr
 	.size conditional, . - conditional
+
+# Three fields are picked out of their records by permutation.
+# expect fields: vectorized
+	.global fields
+	.type fields, @function
+fields:
+	cmpdi 5,0
+	blelr
+	mtctr 5
+1:
+	lhz 8,0(4)
+	lhz 9,2(4)
+	lhz 10,4(4)
+	add 8,8,9
+	xor 8,8,10
+	sth 8,0(3)
+	addi 3,3,2
+	addi 4,4,6
+	bdnz 1b
+	blr
+	.size fields, . - fields
+
+# The bytes between these elements may not be read, so each lane makes its own access.
+# expect gaps: vectorized
+	.global gaps
+	.type gaps, @function
+gaps:
+	cmpdi 5,0
+	blelr
+	mtctr 5
+	# lathe: vectorize width=4 interleave=1
+1:
+	lwz 8,0(4)
+	not 8,8
+	stw 8,0(3)
+	addi 3,3,12
+	addi 4,4,20
+	bdnz 1b
+	blr
+	.size gaps, . - gaps
+
+# Only the low half of the register is a maximum.
+# expect low_maximum: vectorized
+	.global low_maximum
+	.type low_maximum, @function
+low_maximum:
+	cmpdi 5,0
+	blelr
+	mtctr 5
+1:
+	lhzu 10,2(4)
+	extsh 9,3
+	extsh 8,10
+	cmpw 9,8
+	bge 2f
+	mr 3,10
+2:
+	bdnz 1b
+	extsh 3,3
+	blr
+	.size low_maximum, . - low_maximum
+
+# Here the rest of it is read too.
+# expect whole_maximum: needs the last one's r3
+	.global whole_maximum
+	.type whole_maximum, @function
+whole_maximum:
+	cmpdi 5,0
+	blelr
+	mtctr 5
+1:
+	lhzu 10,2(4)
+	extsh 9,3
+	extsh 8,10
+	cmpw 9,8
+	bge 2f
+	mr 3,10
+2:
+	bdnz 1b
+	addi 3,3,1
+	blr
+	.size whole_maximum, . - whole_maximum
+
+# The vector loop leaves by way of what stands before the test.
+# expect tested_first: vectorized
+	.global tested_first
+	.type tested_first, @function
+tested_first:
+	li 9,0
+	li 10,0
+1:
+	cmpd 10,5
+	extsw 3,9
+	bge 9f
+	lbzx 8,4,10
+	add 9,9,8
+	addi 10,10,1
+	b 1b
+9:
+	blr
+	.size tested_first, . - tested_first
