@@ -42,9 +42,11 @@ static const struct function {
     uint32_t least_size;
     void (*call)(PARAMETERS);
 } functions[] = {
-#define CASE(name, data, least, ...) {#name, data, least, call_##name},
     /* The first line measures the clock itself. */
-    CASE(nothing, INTEGERS, 0)
+    {"nothing", INTEGERS, 0, call_nothing},
+/* A function without the string ONLY in its name leaves no trace, so that it need not be compiled. */
+#define IF_CHOSEN(name, value) (__builtin_strstr(name, ONLY) ? value : 0)
+#define CASE(name, data, least, ...) {IF_CHOSEN(#name, #name), data, least, IF_CHOSEN(#name, call_##name)},
 #include "cases.h"
 };
 
@@ -126,6 +128,7 @@ static void trace(const struct function *f) {
 int main(void) {
     fill_pools();
     for (const struct function *f = functions; f < functions + COUNT(functions); f++) {
+        if (!f->name) continue;
         print(f->name);
         (is_traced ? trace : check)(f);
         print("\n");

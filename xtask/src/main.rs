@@ -13,7 +13,7 @@ mod test;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Args, Parser};
+use clap::{Args, Parser, Subcommand};
 use lathe_boards::Board;
 
 #[derive(Parser)]
@@ -24,7 +24,10 @@ enum Task {
     /// Run the example firmware under QEMU at -O0, -O1 and -O2, and compare
     Qemu(Boards),
     /// Count the example kernels' instructions beside GCC's and Clang's, into target/bench
+    #[command(args_conflicts_with_subcommands = true)]
     Bench {
+        #[command(subcommand)]
+        suite: Option<Suite>,
         #[command(flatten)]
         boards: Boards,
         /// Only the kernels with this in their name
@@ -42,8 +45,6 @@ enum Task {
     },
     /// Build the Rust firmware, and run it under QEMU
     RustFirmware,
-    /// Check and measure CMSIS-DSP through Lathe, beside GCC and Clang
-    BenchDsp(dsp::Flags),
     /// Check formatting, lints and the no_std build, and run all tests
     Test,
     /// Hunt miscompiles with generated loops
@@ -54,6 +55,12 @@ enum Task {
     },
     /// Compile the example firmware's C to assembly again
     Regenerate,
+}
+
+#[derive(Subcommand)]
+enum Suite {
+    /// Check and measure CMSIS-DSP through Lathe, beside GCC and Clang
+    CmsisDsp(dsp::Flags),
 }
 
 #[derive(Args)]
@@ -90,10 +97,10 @@ fn run(task: Task) -> Result<()> {
     match task {
         Task::BuildFirmware(boards) => boards.chosen(|_| true)?.iter().try_for_each(example::build_all_levels),
         Task::Qemu(boards) => regression::run(&boards.emulated()?),
-        Task::Bench { boards, only } => bench::run(&boards.emulated()?, &only),
+        Task::Bench { suite: Some(Suite::CmsisDsp(flags)), .. } => dsp::run(&flags),
+        Task::Bench { suite: None, boards, only } => bench::run(&boards.emulated()?, &only),
         Task::Flash { board, probe } => example::flash(&board, probe.as_deref()),
         Task::RustFirmware => rust_firmware::run(&bare_metal::Core::find()?),
-        Task::BenchDsp(flags) => dsp::run(&flags),
         Task::Test => test::run(),
         Task::Fuzz { flags } => shell::run(shell::command("cargo run --quiet --package lathe-fuzz --").args(flags)),
         Task::Regenerate => example::regenerate(),

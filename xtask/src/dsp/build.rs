@@ -2,9 +2,9 @@
 
 use std::{collections::BTreeSet, fs};
 
-use anyhow::{Context, Result};
-use lathe_boards::{Board, Firmware, Image, output_of};
-use lathe_driver::{Level, NoIncludes, Options, Target, Warnings};
+use anyhow::{Context, Result, ensure};
+use lathe_boards::{Board, Firmware, Image};
+use lathe_driver::{Level, Options, Target, Warnings};
 
 use super::library::{Compiler, Library};
 use crate::{
@@ -16,21 +16,15 @@ use crate::{
 const TABLES: [&str; 3] = ["arm_common_tables", "arm_mve_tables", "arm_const_structs"];
 const HELPERS: [&str; 1] = ["arm_bitreversal2"];
 
-/// GCC 12 cannot compile this file.
-const BEYOND_GCC: &str = "arm_barycenter_f16";
-
 /// GCC 12 reads this variable in place of an intrinsic whose overload it cannot find, as in `arm_correlate_q7`.
 const UNMATCHED_INTRINSIC: &str = ".data\n.balign 4\n.global __ARM_undef\n__ARM_undef: .word 0\n";
-
-/// The passes that make a tail-predicated loop.
-const PREDICATING_PASSES: [&str; 2] = ["tail-predication", "fold-tail"];
 
 pub struct Builder<'b> {
     library: &'b Library,
     /// The parts that are the same in every build.
     common: Firmware<'b>,
     called_files: Vec<String>,
-    options: Options,
+    pub options: Options,
 }
 
 pub struct Build {
@@ -44,18 +38,21 @@ pub struct Build {
 }
 
 impl<'b> Builder<'b> {
-    pub fn new(board: &'b Board, library: &'b Library, disabled_passes: &[String]) -> Result<Self> {
+    pub fn new(board: &'b Board, library: &'b Library, only: &str, disabled_passes: &[String]) -> Result<Self> {
         let mut options = board.options();
         (options.level, options.warnings) = (Level::O0, Warnings::Fail);
         let mut common = Firmware::new(board, board.emulation()?.counter)?;
         let main = shell::root().join("firmware/cmsis-dsp/main.c");
-        let main = shell::output(library.compiler(Compiler::Gcc).args(["-O1", "-o", "-"]).arg(main))?;
+        let chosen = format!("-DONLY={only:?}");
+        let main = shell::output(library.compiler(Compiler::Gcc).args(["-O1", &chosen, "-o", "-"]).arg(main))?;
+        let called_files: Vec<String> = library.files_used_by(&main).collect();
+        ensure!(!called_files.is_empty(), "no function of the suite has `{only}` in its name");
         common.assemble("main", &main, &options)?;
         common.assemble("unmatched", UNMATCHED_INTRINSIC, &options)?;
         for name in TABLES {
             common.assemble(name, &library.assembly(Compiler::Gcc, name, &["-fdata-sections"])?, &options)?;
         }
-        let called_files = library.files_used_by(&main).chain(HELPERS.map(String::from)).collect();
+        let called_files = called_files.into_iter().chain(HELPERS.map(String::from)).collect();
         options.disabled_passes = disabled_passes.to_vec();
         Ok(Self { library, common, called_files, options })
     }
@@ -88,25 +85,6 @@ impl<'b> Builder<'b> {
         let library_start = first_function.context("the firmware holds none of the library")? & !1;
         let code_bytes = functions.iter().map(|name| image.size_of(name)).sum();
         Ok(Build { image, traced_image, library_start, code_bytes })
-    }
-
-    /// The functions in the rest of the library where -O1 makes a tail-predicated loop.
-    pub fn predicated_outside(&self, compiler: Compiler, is_covered: impl Fn(&str) -> bool) -> Result<Vec<String>> {
-        let mut options = self.options.clone();
-        (options.level, options.remarks) = (Level::O1, true);
-        let mut functions = BTreeSet::new();
-        let compiles = |name: &str| compiler != Compiler::Gcc || name != BEYOND_GCC;
-        for name in self.library.code_files().filter(|name| !is_covered(name) && compiles(name)) {
-            let assembly = self.library.assembly(compiler, name, &[])?;
-            let translation =
-                lathe_driver::assemble(&format!("{name}.s"), assembly.as_bytes(), &options, &mut NoIncludes);
-            let remarks = translation.remarks.iter();
-            let predicated =
-                remarks.filter(|remark| PREDICATING_PASSES.iter().any(|pass| remark.applied.contains(pass)));
-            functions.extend(predicated.map(|remark| remark.function.clone()));
-            output_of(translation)?;
-        }
-        Ok(functions.into_iter().collect())
     }
 }
 

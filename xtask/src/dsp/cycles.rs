@@ -7,6 +7,7 @@ use lathe_boards::Board;
 
 use super::{
     build::Build,
+    census::DISASSEMBLER,
     run::{self, BLOCK_SIZES, Costs, EMPTY_CASE},
 };
 use crate::shell::{self, command};
@@ -60,8 +61,7 @@ fn trace(board: &Board, build: &Build, log: &Path) -> Result<(Vec<String>, Vec<V
 
 /// A line of source for the instruction at each address.
 fn disassemble(elf: &Path) -> Result<HashMap<u64, String>> {
-    let objdump = "llvm-objdump-22 -d --no-show-raw-insn --triple=thumbv8.1m.main --mcpu=cortex-m55";
-    let listing = shell::output(command(objdump).arg(elf))?;
+    let listing = shell::output(command(DISASSEMBLER).arg(elf))?;
     let instruction = |line: &str| {
         let (address, text) = line.split_once(':')?;
         let text = stand_in(text.split('@').next()?.trim());

@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use lathe_driver::Target;
+use lathe_driver::{Level, Target};
 
 use crate::{
     example,
@@ -34,6 +34,11 @@ impl Compiler {
             Self::Clang => "clang",
             Self::ClangWithoutVectorizers => "clang-no-vectorizers",
         }
+    }
+
+    /// The name of its output as Lathe assembles it at a level.
+    pub fn name_at(self, level: Level) -> String {
+        format!("{}{}", self.name(), if level == Level::O0 { "" } else { "+lathe" })
     }
 
     fn command(self) -> String {

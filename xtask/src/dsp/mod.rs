@@ -1,6 +1,7 @@
 //! The CMSIS-DSP suite: Arm's library through Lathe, checked against its unoptimized build and then measured.
 
 mod build;
+mod census;
 mod cycles;
 mod library;
 mod report;
@@ -31,9 +32,9 @@ pub struct Flags {
     /// Also model cycles, by giving llvm-mca the instructions that each call executes
     #[arg(long)]
     cycles: bool,
-    /// Also compile the rest of the library, and name the tail-predicated functions that the suite does not call
-    #[arg(long)]
-    coverage: bool,
+    /// Only the functions with this in their name, and no census of the library
+    #[arg(long, default_value = "")]
+    only: String,
 }
 
 pub fn run(flags: &Flags) -> Result<()> {
@@ -41,9 +42,9 @@ pub fn run(flags: &Flags) -> Result<()> {
     regression::require_emulators(slice::from_ref(&board))?;
     setup::require(&["arm-none-eabi-gcc", "clang-22", "llvm-mc-22"])?;
     let library = Library::open(flags.library.as_deref())?;
-    let builder = Builder::new(&board, &library, &flags.disable)?;
+    let builder = Builder::new(&board, &library, &flags.only, &flags.disable)?;
     let measure = |compiler: Compiler, level: Level| -> Result<Measured> {
-        let name = format!("{}{}", compiler.name(), if level == Level::O0 { "" } else { "+lathe" });
+        let name = compiler.name_at(level);
         eprintln!("Building and running {name}");
         let build = builder.build(compiler, level).context(name.clone())?;
         let calls = run::calls(&board, &build.image).context(name.clone())?;
@@ -75,11 +76,8 @@ pub fn run(flags: &Flags) -> Result<()> {
         unit.print_slower(&gcc_lathe, &gcc);
         unit.print_slower(&clang_lathe, &clang);
     }
-    if flags.coverage {
-        for compiler in [Compiler::Gcc, Compiler::Clang] {
-            let missed = builder.predicated_outside(compiler, |file| gcc.calls.contains_key(file))?;
-            println!("\nTail-predicated in {}'s output, and not in the suite: {missed:?}", compiler.name());
-        }
+    if flags.only.is_empty() {
+        census::print(&library, &builder.options, |file| gcc.calls.contains_key(file))?;
     }
     Ok(())
 }
