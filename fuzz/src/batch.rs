@@ -68,7 +68,7 @@ impl<'m> Batch<'m> {
         let cases = family.generate(machine.target, &dice, size)?;
         let conditions = Conditions { vector_bits, agnostic_ones, ..PLAIN };
         let (title, prelude) = (format!("{}-{family}-{seed}", machine.target), family.prelude(machine.target));
-        let runs_all = matches!(family, Family::Intrinsics | Family::Predicates | Family::Vsetvli);
+        let runs_all = matches!(family, Family::Intrinsics | Family::Predicates | Family::Glue | Family::Vsetvli);
         Ok(Self { machine, title, prelude, runs_all, compiler, cases, conditions })
     }
 

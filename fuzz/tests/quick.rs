@@ -22,7 +22,7 @@ fn hunt(target: Target, passes: &str) {
 fn cortex_m55_loops_keep_their_behaviour() {
     hunt(
         Target::CortexM55,
-        "vectorize predicates fold-tail tail-predication hardware-loops while-loops write-back schedule",
+        "vectorize predicates fold-tail tail-predication hardware-loops while-loops write-back simplify schedule",
     );
 }
 

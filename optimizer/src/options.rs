@@ -21,6 +21,8 @@ pub enum Pass {
     WriteBack,
     /// Propagates and coalesces copies.
     Copies,
+    /// Shortens the scalar code of functions with vector code.
+    Simplify,
     /// Moves invariant code out of loops.
     Hoist,
     /// Orders and aligns loop bodies.
@@ -31,7 +33,7 @@ pub enum Pass {
 
 impl Pass {
     /// Every pass, with the name that `--disable` takes.
-    pub const ALL: [(Self, &'static str); 11] = [
+    pub const ALL: [(Self, &'static str); 12] = [
         (Self::Predicates, "predicates"),
         (Self::Vectorize, "vectorize"),
         (Self::FoldTail, "fold-tail"),
@@ -40,6 +42,7 @@ impl Pass {
         (Self::WhileLoops, "while-loops"),
         (Self::WriteBack, "write-back"),
         (Self::Copies, "copies"),
+        (Self::Simplify, "simplify"),
         (Self::Hoist, "hoist"),
         (Self::Schedule, "schedule"),
         (Self::Vsetvli, "vsetvli"),

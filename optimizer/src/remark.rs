@@ -72,6 +72,7 @@ impl Pass {
             Self::WhileLoops => "zero guard absorbed",
             Self::WriteBack => "pointer steps folded",
             Self::Copies => "copies removed",
+            Self::Simplify => "scalar code shortened",
             Self::Hoist => "invariants hoisted",
             Self::Schedule => "scheduled",
             Self::Vsetvli => "`vsetvli` placed",
@@ -109,6 +110,8 @@ pub enum Reason {
     AlreadyTailPredicated,
     #[error("an inner loop has the loop counter")]
     InnerLoopCounts,
+    #[error("an outer loop has the loop counter")]
+    OuterLoopCounts,
     #[error("it holds other loops")]
     NotInnermost,
     #[error("no trip count: no exit is tested on every trip")]

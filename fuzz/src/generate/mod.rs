@@ -5,6 +5,7 @@ mod arithmetic;
 mod counters;
 mod csmith;
 mod expression;
+mod glue;
 mod intrinsics;
 mod predicates;
 mod scalar;
@@ -38,6 +39,8 @@ pub enum Family {
     Arithmetic,
     /// Assembly loops of loads and stores that may overlap
     Accesses,
+    /// The scalar code around MVE instructions
+    Glue,
 }
 
 impl Family {
@@ -45,7 +48,7 @@ impl Family {
         match self {
             Self::Scalar | Self::Counters | Self::Csmith => true,
             Self::Arithmetic | Self::Accesses => target != Target::Ppc32,
-            Self::Intrinsics | Self::Predicates => target == Target::CortexM55,
+            Self::Intrinsics | Self::Predicates | Self::Glue => target == Target::CortexM55,
             Self::Vsetvli => matches!(target, Target::Rv64gcv | Target::Rv32gcv),
         }
     }
@@ -74,6 +77,7 @@ impl Family {
             Self::Intrinsics => each(&|number| intrinsics::generate(dice, number)),
             Self::Counters => each(&|number| counters::generate(target, dice, number)),
             Self::Predicates => each(&|number| predicates::generate(dice, number)),
+            Self::Glue => each(&|number| glue::generate(dice, number)),
             Self::Vsetvli => each(&|number| vsetvli::generate(dice, number)),
             Self::Arithmetic => each(&|number| arithmetic::generate(target, dice, number)),
             Self::Accesses => each(&|number| accesses::generate(target, dice, number)),

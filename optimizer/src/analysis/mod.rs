@@ -3,6 +3,7 @@
 pub mod cfg;
 pub mod facts;
 pub mod graph;
+pub mod idioms;
 pub mod interval;
 pub mod liveness;
 pub mod loops;

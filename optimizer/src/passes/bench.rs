@@ -9,6 +9,7 @@ use crate::{
         Study,
         facts::extension,
         graph::{Linear, NO_INPUT, Node, low_bits},
+        idioms::clamp,
     },
     function::Op,
     target::Second,
@@ -112,6 +113,7 @@ impl Bench {
             return Some(());
         }
         if self.attempt(|bench| bench.combine_held(study, value, to, false)).is_some()
+            || self.attempt(|bench| bench.saturate(study, value, to, busy, depth)).is_some()
             || self.attempt(|bench| bench.by_shape(study, value, to, busy, depth)).is_some()
         {
             return Some(());
@@ -137,6 +139,14 @@ impl Bench {
                 })
             })
         })
+    }
+
+    fn saturate(&mut self, study: &mut Study, value: Value, to: Unit, busy: Units, depth: u8) -> Option<()> {
+        let (env, (inner, least, greatest)) = (study.env, clamp(&mut study.values.graph, value)?);
+        let shifted = study.values.graph.with_constant(inner, Operation::ShiftRightSigned);
+        let (source, shift) = shifted.filter(|&(source, _)| self.holder(source).is_some()).unwrap_or((inner, 0));
+        let from = self.operand(study, source, Some(to), busy, depth)?;
+        self.define(env.backend.saturate(env, to, (from, shift), least..=greatest), to, value)
     }
 
     fn by_shape(&mut self, study: &mut Study, value: Value, to: Unit, busy: Units, depth: u8) -> Option<()> {

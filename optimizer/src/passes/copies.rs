@@ -102,7 +102,7 @@ fn within_block(study: &Study, block: BlockId, edits: &mut Edits, log: &mut Log)
 }
 
 /// The operation with `new` wherever it reads `old` and does not write it.
-fn reading(env: &Env, op: &Op, old: Register, new: Register) -> Option<Op> {
+pub fn reading(env: &Env, op: &Op, old: Register, new: Register) -> Option<Op> {
     let rename = |register, access| if register == old && access == Access::Read { new } else { register };
     let listed = env.isa.operands(op.instruction).iter().any(|operand| matches!(operand, lathe_isa::Operand::List(..)));
     env.rebuild(op, op.guard(), &rename).filter(|op| !listed && !op.reads.meets(old.units()))

@@ -3,12 +3,12 @@
 use alloc::vec::Vec;
 
 use lathe_assembler::SortByRank;
-use lathe_isa::{Unit, Units, Value};
+use lathe_isa::{Role, Unit, Units, Value};
 
-use super::{bench::Bench, draft::Draft};
+use super::{bench::Bench, draft::Draft, prepare::MAX_HEIGHT};
 use crate::{
     Reason,
-    analysis::{Study, facts::Facts, trips::TripCount},
+    analysis::{Study, facts::Facts, loops::LoopId, trips::TripCount},
     function::{
         BlockId, Leave, Op,
         edit::{Edits, Position},
@@ -164,6 +164,9 @@ impl Request<'_> {
         if !(touched | needs).contains(counter) {
             return Ok([Refuge::Unneeded].into());
         }
+        if is_inside_hardware_loop(study, draft.id) {
+            return Err(Reason::OuterLoopCounts);
+        }
         let busy = Reason::CounterBusy(env.describe(counter));
         if !env.convention.general.contains(counter)
             || study.loops.blocks(draft.id).iter().any(|&block| study.function[block].leave != Leave::Never)
@@ -256,6 +259,15 @@ impl Request<'_> {
             gain,
         })
     }
+}
+
+/// The processor keeps track of one loop, so an inner one would cost the outer one its speed.
+fn is_inside_hardware_loop(study: &Study, id: LoopId) -> bool {
+    let outer = core::iter::successors(study.loops[id].parent, |&id| study.loops[id].parent).take(MAX_HEIGHT as usize);
+    outer.flat_map(|outer| study.loops.blocks(outer).iter().map(move |&block| (outer, block))).any(|(outer, block)| {
+        study.loops.innermost(block) == Some(outer)
+            && study.function[block].ops.last().is_some_and(|op| matches!(op.role(), Role::LoopEnd { .. }))
+    })
 }
 
 impl Plan {

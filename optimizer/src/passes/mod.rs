@@ -11,3 +11,5 @@ pub mod draft;
 pub mod hardware_loop;
 pub mod hoist;
 pub mod prepare;
+pub mod recompute;
+pub mod uses;

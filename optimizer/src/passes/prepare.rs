@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Loops with more levels inside them are left alone, which keeps the work on a deep nest linear.
-const MAX_HEIGHT: u32 = 3;
+pub const MAX_HEIGHT: u32 = 3;
 
 pub fn ops<'s>(study: &Study<'s, '_, '_>, id: LoopId) -> impl Iterator<Item = &'s Op> + Clone + use<'s> {
     let function = study.function;

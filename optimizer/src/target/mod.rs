@@ -8,7 +8,7 @@ mod power;
 mod riscv;
 
 use alloc::{string::String, vec::Vec};
-use core::fmt;
+use core::{fmt, ops::RangeInclusive};
 
 use lathe_isa::{Architecture, Condition, Guard, Operation, Unit, Units};
 
@@ -131,6 +131,11 @@ pub trait Backend: Sync {
         _value: Second,
         _free: Units,
     ) -> Option<Vec<Op>> {
+        None
+    }
+
+    /// One instruction that shifts a register right, with its sign, and keeps the result in a range.
+    fn saturate(&self, _: &Env, _to: Unit, _shifted: (Unit, i64), _: RangeInclusive<i64>) -> Option<Op> {
         None
     }
 

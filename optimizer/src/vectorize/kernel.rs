@@ -10,7 +10,6 @@ use lathe_isa::{Condition, Operation, Unit, Units, Value};
 
 use super::{
     body::{Body, Masked},
-    idioms::{extremum, recognize},
     reduction::Reduction,
 };
 use crate::{
@@ -19,6 +18,7 @@ use crate::{
         Study,
         facts::{Facts, extension},
         graph::{Graph, NO_INPUT, Node},
+        idioms::{extremum, recognize},
         interval::Interval,
         loops::LoopId,
     },

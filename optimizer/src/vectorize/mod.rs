@@ -1,6 +1,6 @@
 //! The vectorizer.
 //!
-//! `candidate` turns a loop into a `kernel`, by way of `body`, `idioms`, `reduction` and `reroll`. `builder` and
+//! `candidate` turns a loop into a `kernel`, by way of `body`, `reduction` and `reroll`. `builder` and
 //! `sinks` make a `plan` for each lane width. A target's [`VectorUnit`] lowers a plan to `code` for each of its
 //! factors, and `version` adds the checks of `overlap` and has registers allocated. Every version is costed, and
 //! only the cheapest is installed.
@@ -11,7 +11,6 @@ mod body;
 mod builder;
 mod candidate;
 pub mod code;
-mod idioms;
 pub mod kernel;
 mod overlap;
 pub mod plan;

@@ -215,7 +215,7 @@ impl Kernel {
                         .or_else(|| identity(graph, found.operation))
                 });
                 let term = graph.apply(Operation::Select, &[condition, a?, b?]);
-                return Some(vec![super::idioms::recognize(graph, term)]);
+                return Some(vec![crate::analysis::idioms::recognize(graph, term)]);
             }
             Node::Apply(Operation::FloatMultiplyAdd(precision), [a, b, c]) if study.env.options.fast_math => (
                 Operation::FloatAdd(precision),

@@ -380,3 +380,20 @@ keeps_registers:
 	add r0, r3, r12
 	pop {r4, pc}
 	.size keeps_registers, . - keeps_registers
+
+@ LR counts the loop around this one.
+@ expect inside_another: an outer loop has the loop counter
+	.global inside_another
+	.type inside_another, %function
+inside_another:
+	push {r4, lr}
+	dls lr, r1
+1:
+	movs r3, #100
+2:
+	str r2, [r0], #4
+	subs r3, #1
+	bne 2b
+	le lr, 1b
+	pop {r4, pc}
+	.size inside_another, . - inside_another

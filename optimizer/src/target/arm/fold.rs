@@ -22,6 +22,7 @@ use lathe_isa::{
 use super::{
     lanes::{Simulator, State},
     masks::counted_lanes,
+    slots::is_frame_private,
     tail::{Elements, predicate},
 };
 use crate::{
@@ -273,23 +274,6 @@ fn new_guard(study: &mut Study, shape: &Shape) -> Option<Vec<Op>> {
     // A `wls` leaves its count in LR, which only the loop's end may have read.
     let sets_needed = function[at].writes().meets(study.liveness.live_in(shape.bypass[0])) || function[at].fixed;
     short.or_else(long).filter(|_| !sets_needed)
-}
-
-/// Whether the function forms no pointer into its frame, so that only accesses through SP reach it.
-fn is_frame_private(study: &Study) -> bool {
-    let is_plain = |op: &Op| {
-        op.is_call()
-            || op.writes() == SP.into()
-            || (op.accesses_memory()
-                && study.env.registers(op).filter(|(register, _)| register.first == SP).count() <= 1)
-    };
-    let stores_it = |op: &Op| {
-        op.effects.stores
-            && op.role() != Role::Push
-            && study.env.registers(op).next().is_some_and(|(register, _)| register.first == SP)
-            && !op.writes().contains(SP)
-    };
-    study.function.ops().filter(|op| op.reads.contains(SP)).all(|op| is_plain(op) && !stores_it(op))
 }
 
 /// Compares the old and new code for a count that leaves a remainder, with or without whole vectors before it.

@@ -37,7 +37,7 @@ pub fn drop_round_trips(study: &mut Study, edits: &mut Edits, log: &mut Log) {
 }
 
 /// The lane size and count of the plain `vctp` that made a mask.
-fn tail_mask(study: &mut Study, mask: Value) -> Option<(u8, Value)> {
+pub fn tail_mask(study: &mut Study, mask: Value) -> Option<(u8, Value)> {
     let Node::Opaque(at, P0) = study.values.graph[mask] else { return None };
     let op = &study.function[at];
     (op.guard() == Guard::Always && !op.tail_predicated).then(|| counted_lanes(study, at))?

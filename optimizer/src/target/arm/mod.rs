@@ -1,16 +1,21 @@
 //! Cortex-M55: low-overhead loops, tail predication and VPT blocks.
 
+mod absorb;
+mod address;
 mod blocks;
 mod fold;
 mod lanes;
 mod masks;
+mod saved_masks;
 mod schedule;
+mod slots;
 mod tail;
 mod vector;
 mod while_loop;
 mod write_back;
 
 use alloc::{format, string::String, vec::Vec};
+use core::ops::RangeInclusive;
 
 use lathe_isa::{
     Condition, Guard, Lanes, Operation, Role, Unit, Units,
@@ -60,6 +65,13 @@ impl Backend for Arm {
         if has_vectors || session.changed {
             session.run(while_loop::simplify_counts);
             session.repeat(passes::copies::plan);
+            if has_vectors {
+                session.repeat(passes::recompute::plan);
+                session.repeat(absorb::plan);
+                if session.run(saved_masks::plan) {
+                    session.repeat(absorb::plan);
+                }
+            }
             session.run(write_back::fold_steps);
             session.run(while_loop::absorb_guards);
             session.run(schedule::plan);
@@ -131,6 +143,19 @@ impl Backend for Arm {
     ) -> Option<Vec<Op>> {
         let compare = op!(env, "cmp {}, {}", env.name(a), b.text(env, "#")).filter(|_| (FLAGS - free).is_empty());
         [compare, op!(env, "mov{} {}, {}", relation.name(), env.name(to), value.text(env, "#"))].into_iter().collect()
+    }
+
+    /// It may raise the Q flag, so nothing may read that.
+    fn saturate(&self, env: &Env, to: Unit, (from, shift): (Unit, i64), range: RangeInclusive<i64>) -> Option<Op> {
+        let (size, bits) = (range.end() + 1, range.end().count_ones());
+        let (kind, bits) = match *range.start() {
+            _ if size.count_ones() != 1 || !env.unobserved.contains(Q) => return None,
+            0 => ('u', bits),
+            least if least == -size => ('s', bits + 1),
+            _ => return None,
+        };
+        let shift = if shift == 0 { String::new() } else { format!(", asr #{shift}") };
+        op!(env, "{kind}sat {}, #{bits}, {}{shift}", env.name(to), env.name(from))
     }
 
     fn load(&self, env: &Env, to: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {

@@ -96,7 +96,10 @@ fn plan_loop(study: &mut Study, id: LoopId) -> Result<Option<Plan>, Reason> {
     exceptions.retain(|&range| range != (0, 0));
     let clamp_from = match exceptions[..] {
         [] => None,
-        [(low, high)] if low >= SIGN && high == 2 * SIGN - 1 => Some(low),
+        // The counts just below those walk through all of memory, if the lanes are wide.
+        [(low, high)] if low >= SIGN && high == 2 * SIGN - 1 => {
+            Some(if (SIGN / i128::from(elements.lanes())) as u128 >= endless { SIGN } else { low })
+        }
         _ => return Err(Reason::CountsDiffer),
     };
     let mut draft = Draft::new(study, id, preheader);
@@ -121,8 +124,11 @@ pub fn predicate(
         if let Some(low) = clamp_from {
             // Stepping down and up again leaves "less" exactly for the counts from `low` on.
             let gap = low - SIGN;
-            bench.push(op!(env, "sub lr, {}, #{gap}", env.name(source)).filter(|_| (FLAGS - bench.free).is_empty())?);
-            bench.push(op!(env, "adds lr, lr, #{gap}")?);
+            if gap != 0 {
+                bench.push(op!(env, "sub lr, {}, #{gap}", env.name(source))?);
+                source = LR;
+            }
+            bench.push(op!(env, "adds lr, {}, #{gap}", env.name(source)).filter(|_| (FLAGS - bench.free).is_empty())?);
             bench.push(op!(env, "movlt lr, #{}", elements.lanes())?);
             source = LR;
         }

@@ -2,12 +2,12 @@
 
 use alloc::vec::Vec;
 
-use lathe_isa::{Access, Guard, Operand, Operation, Role, Unit, Units, Value};
+use lathe_isa::{Guard, Operation, Role, Unit, Units, Value};
 
+use super::address::{Mode, plain_access, readdress};
 use crate::{
     Pass,
     analysis::{Study, loops::LoopId},
-    env::{Env, op},
     function::{At, BlockId, Op, edit::Edits},
     passes::{
         draft::Draft,
@@ -16,42 +16,10 @@ use crate::{
     session::Log,
 };
 
-/// How an access gets its address and steps its base.
-#[derive(Clone, Copy)]
-enum Stepping {
-    Before(i64),
-    After(i64),
-}
+/// How many accesses a step is moved past.
+const MAX_PASSED: usize = 16;
 
-/// The base and offset of an access that adds a constant to a general register and leaves that register alone.
-fn plain_access(study: &mut Study, at: At) -> Option<(Unit, i64)> {
-    let (env, op) = (study.env, &study.function[at]);
-    let address = study.values.accesses(at).first()?.address;
-    let (base, Access::Read) = env.registers(op).last()? else { return None };
-    let once = env.registers(op).filter(|(register, _)| *register == base).count() == 1;
-    let listed = env.isa.operands(op.instruction).iter().any(|operand| matches!(operand, Operand::List(..)));
-    let value = study.values.input(at, base.first);
-    let usable = once
-        && !listed
-        && !op.fixed
-        && !matches!(op.guard(), Guard::If(_))
-        && env.convention.general.contains(base.first);
-    Some((base.first, study.values.graph.distance(address, value).filter(|_| usable)?))
-}
-
-fn readdress(env: &Env, access: &Op, base: Unit, stepping: Stepping) -> Option<Op> {
-    let (text, base) = (env.text(access), env.name(base));
-    let head = &text[..text.find('[')?];
-    let mut op = match stepping {
-        Stepping::Before(step) => op!(env, "{head}[{base}, #{step}]!"),
-        Stepping::After(step) => op!(env, "{head}[{base}], #{step}"),
-    }?;
-    op.tail_predicated = access.tail_predicated;
-    env.derive_reads(&mut op);
-    Some(op)
-}
-
-/// Folds an addition to a pointer into the access before or after it.
+/// Folds an addition to a pointer into an access before or after it.
 pub fn fold_steps(study: &mut Study, edits: &mut Edits, log: &mut Log) {
     let is_hot = |op: &Op| op.is_vector() || matches!(op.role(), Role::LoopEnd { .. });
     for id in study.loops.ids().filter(|&id| study.loops[id].height == 0) {
@@ -62,7 +30,7 @@ pub fn fold_steps(study: &mut Study, edits: &mut Edits, log: &mut Log) {
 }
 
 fn fold_in_block(study: &mut Study, block: BlockId, edits: &mut Edits, log: &mut Log) {
-    let (env, function) = (study.env, study.function);
+    let function = study.function;
     let live = study.liveness.through(function, block);
     let mut stepped = Units::NONE;
     for (at, op) in
@@ -76,25 +44,39 @@ fn fold_in_block(study: &mut Study, block: BlockId, edits: &mut Edits, log: &mut
         };
         let (old, new) = (study.values.input(at, pointer), study.values.output(at, pointer));
         let Some(step) = study.values.graph.distance(new, old) else { continue };
-        let uses = |(_, other): &(At, &Op)| other.touches().contains(pointer);
-        let earlier = function.positions(block).filter(|(other, _)| *other < at).rfind(uses);
-        let later = function.positions(block).filter(|(other, _)| *other > at).find(uses);
-        // Where an access is, counted from the pointer before the step.
-        let folded = [(earlier, 0), (later, step)].into_iter().find_map(|(access, already)| {
-            let (access_at, access) = access?;
-            let stepping = match plain_access(study, access_at).filter(|&(base, _)| base == pointer)?.1 + already {
-                0 => Stepping::After(step),
-                offset if offset == step => Stepping::Before(step),
-                _ => return None,
-            };
-            Some((access_at, readdress(env, access, pointer, stepping)?))
-        });
-        if let Some((access, folded)) = folded.filter(|_| log.permit_in(study, Pass::WriteBack, block)) {
-            edits.set(access, Some(folded));
+        let uses = function.positions(block).filter(|(_, other)| other.touches().contains(pointer)).map(|(at, _)| at);
+        let folded = fold_into(study, uses.clone().rev().filter(|&other| other < at), pointer, step, 0)
+            .or_else(|| fold_into(study, uses.filter(|&other| other > at), pointer, step, step));
+        if let Some(folded) = folded.filter(|_| log.permit_in(study, Pass::WriteBack, block)) {
+            folded.into_iter().for_each(|(access, op)| edits.set(access, Some(op)));
             edits.set(at, None);
             stepped |= pointer;
         }
     }
+}
+
+/// Lets the first of a pointer's `uses` that can make the step make it, and mends the offsets of those that the step
+/// passes on its way there. These uses see the pointer when it has moved by `already`.
+fn fold_into(
+    study: &mut Study,
+    uses: impl Iterator<Item = At>,
+    pointer: Unit,
+    step: i64,
+    already: i64,
+) -> Option<Vec<(At, Op)>> {
+    let mut changed = Vec::new();
+    for at in uses.take(MAX_PASSED) {
+        let (env, access) = (study.env, &study.function[at]);
+        let from_old = plain_access(study, at).filter(|&(base, _)| base == pointer)?.1 + already;
+        let stepping = [(0, Mode::StepAfter(step)), (step, Mode::StepBefore(step))];
+        let mode = stepping.into_iter().find(|&(offset, _)| offset == from_old);
+        if let Some(op) = mode.and_then(|(_, mode)| readdress(env, access, pointer, mode)) {
+            changed.push((at, op));
+            return Some(changed);
+        }
+        changed.push((at, readdress(env, access, pointer, Mode::Offset(from_old - (step - already)))?));
+    }
+    None
 }
 
 /// An access whose address the loop computes anew on each trip, for it alone.
@@ -192,14 +174,14 @@ fn assign_pointers(study: &mut Study, id: LoopId, preheader: BlockId, streams: &
                 true => (
                     stream.temporary,
                     study.values.graph.with(Operation::Subtract, stream.first, stream.step),
-                    Stepping::Before(stream.step),
+                    Mode::StepBefore(stream.step),
                 ),
                 false => {
                     let holder = bench.holder(stream.first).filter(|&holder| spare.contains(holder));
                     (
                         holder.or_else(|| spare.iter().min_by_key(|&unit| wanted.contains(unit)))?,
                         stream.first,
-                        Stepping::After(stream.step),
+                        Mode::StepAfter(stream.step),
                     )
                 }
             };

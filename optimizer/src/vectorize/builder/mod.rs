@@ -14,7 +14,6 @@ use lathe_isa::{Condition, Operation, Precision, Unit, Value, sign_extend};
 
 use super::{
     VectorUnit,
-    idioms::magnitude_of,
     kernel::{Kernel, as_load},
     plan::{Idiom, Kind, Plan, Recipe, RecipeId, unsigned},
 };
@@ -24,6 +23,7 @@ use crate::{
         Study,
         facts::extension,
         graph::{Graph, Linear, Node, low_bits},
+        idioms::magnitude_of,
     },
 };
 

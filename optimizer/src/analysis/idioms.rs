@@ -2,11 +2,14 @@
 
 use lathe_isa::{Condition, Operation, Value};
 
-use crate::analysis::{
+use super::{
     facts::extension,
     graph::{Graph, Node, low_bits},
     simplify::{is_signed, swapped},
 };
+
+/// How many selections inside a selection are searched. Each multiplies the work.
+const NESTING: u8 = 2;
 
 /// An equal value with an idiom at its root made explicit. An absolute value is the maximum of `x` and `-x`.
 pub fn recognize(graph: &mut Graph, value: Value) -> Value {
@@ -75,6 +78,10 @@ fn all_ones_if(graph: &mut Graph, mask: Value) -> Option<Value> {
 
 /// A minimum, maximum or absolute value with the same low `bits` as a selection.
 pub fn extremum(graph: &mut Graph, select: Value, bits: u8) -> Option<Value> {
+    nested_extremum(graph, select, bits, NESTING)
+}
+
+fn nested_extremum(graph: &mut Graph, select: Value, bits: u8, nesting: u8) -> Option<Value> {
     use Condition::{Ge, Gt, Hi, Hs, Le, Lo, Ls, Lt};
     let Node::Apply(Operation::Select, [condition, x, y]) = graph[select] else { return None };
     let (relation, a, b) = graph.relation(condition, true);
@@ -88,7 +95,9 @@ pub fn extremum(graph: &mut Graph, select: Value, bits: u8) -> Option<Value> {
     arrangements.into_iter().find_map(|(relation, a, b, chosen, other)| {
         let is_least = [Lt, Le, Lo, Ls].contains(&relation);
         let operation = match (is_least, is_signed(relation)) {
-            _ if !is_least && ![Gt, Ge, Hi, Hs].contains(&relation) || !same_low_bits(graph, a, chosen, bits) => {
+            _ if !is_least && ![Gt, Ge, Hi, Hs].contains(&relation)
+                || !same_low_bits(graph, a, chosen, bits, nesting) =>
+            {
                 return None;
             }
             (true, true) => Operation::MinSigned,
@@ -107,25 +116,25 @@ pub fn extremum(graph: &mut Graph, select: Value, bits: u8) -> Option<Value> {
         };
         let neighbour = graph.as_constant(b).filter(|&limit| is_inner(limit)).map(|limit| graph.constant(limit + step));
         let limits = [b].into_iter().chain(neighbour);
-        if let Some(limit) = limits.clone().find(|&limit| same_low_bits(graph, limit, other, bits)) {
+        if let Some(limit) = limits.clone().find(|&limit| same_low_bits(graph, limit, other, bits, nesting)) {
             return Some(graph.apply(operation, &[a, limit]));
         }
         let (negated, zero) = (graph.scale(a, -1), graph.constant(0));
         (operation == Operation::MaxSigned
             && limits.clone().any(|limit| limit == zero)
-            && same_low_bits(graph, negated, other, bits))
+            && same_low_bits(graph, negated, other, bits, nesting))
         .then(|| absolute(graph, a))
     })
 }
 
-fn same_low_bits(graph: &mut Graph, a: Value, b: Value, bits: u8) -> bool {
+fn same_low_bits(graph: &mut Graph, a: Value, b: Value, bits: u8, nesting: u8) -> bool {
     let [a, b] = [a, b].map(|value| {
         let value = graph.narrowed(value, bits);
         // A comparison of the low word sees a minimum where the whole register holds only a selection.
         let value = [bits, 32]
             .into_iter()
             .filter(|&seen| seen >= bits)
-            .find_map(|seen| extremum(graph, value, seen))
+            .find_map(|seen| nested_extremum(graph, value, seen, nesting.checked_sub(1)?))
             .unwrap_or(value);
         graph.narrowed(value, bits)
     });
@@ -137,4 +146,17 @@ pub fn magnitude_of(graph: &Graph, value: Value) -> Option<Value> {
     let Node::Apply(Operation::MaxSigned, [a, b, _]) = graph[value] else { return None };
     let leads_positive = graph.linear(a).terms.first().is_some_and(|&(_, multiple)| multiple > 0);
     graph.are_opposite(a, b).then_some(if leads_positive { a } else { b })
+}
+
+/// The value that is kept between two constants, with the least and the greatest.
+pub fn clamp(graph: &mut Graph, value: Value) -> Option<(Value, i64, i64)> {
+    let mut bound = |value: Value| {
+        let value = nested_extremum(graph, value, graph.bits, 0).unwrap_or(value);
+        let limited = |operation| graph.with_constant(value, operation).map(|(inner, limit)| (operation, inner, limit));
+        limited(Operation::MinSigned).or_else(|| limited(Operation::MaxSigned))
+    };
+    let (outer, half_clamped, second) = bound(value)?;
+    let (inner, free, first) = bound(half_clamped)?;
+    let (least, greatest) = if outer == Operation::MinSigned { (first, second) } else { (second, first) };
+    (outer != inner && least < greatest).then_some((free, least, greatest))
 }

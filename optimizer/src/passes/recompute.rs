@@ -1,0 +1,119 @@
+//! Replaces an instruction, and those that only feed it, by a shorter way to the same value.
+
+use alloc::{vec, vec::Vec};
+
+use lathe_isa::{Guard, Unit, Units, Value};
+
+use super::{
+    bench::Bench,
+    uses::{Claims, MAX_BLOCK, Rewrite, readers, sole_result, writer},
+};
+use crate::{
+    Pass,
+    analysis::{Study, facts::Facts},
+    function::{At, Op, edit::Edits},
+    session::Log,
+};
+
+const MAX_FEEDERS: usize = 6;
+
+pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
+    let (function, convention, mut claims) = (study.function, study.env.convention, Claims::default());
+    for &block in study.cfg.order.iter().filter(|&&block| function[block].ops.len() <= MAX_BLOCK) {
+        let (live, mut facts) = (study.liveness.through(function, block), None);
+        // From the end, so that a whole chain is tried before its parts.
+        for (at, op) in function.positions(block).rev().filter(|(_, op)| is_arithmetic(study, op)).collect::<Vec<_>>() {
+            let live_after = live[at.index as usize + 1];
+            let Some(to) = sole_result(study, op, live_after).filter(|&to| convention.general.contains(to)) else {
+                continue;
+            };
+            let feeders = feeders(study, at);
+            if feeders.is_empty() {
+                continue;
+            }
+            let facts: &Facts = facts.get_or_insert_with(|| study.facts_in(block));
+            let value = study.values.output(at, to);
+            let value = facts.refine(&mut study.values.graph, value);
+            let goal = Goal { at, to, value, free: (convention.flags - live_after) | to };
+            let shorter = (1..=feeders.len()).filter_map(|count| goal.without(study, &feeders[..count]));
+            if let Some((_, rewrite)) = shorter.max_by_key(|&(saved, _)| saved) {
+                claims.commit(study, rewrite, Pass::Simplify, edits, log);
+            }
+        }
+    }
+}
+
+/// Frame information may describe a register that is set from the stack pointer, or that stands in for another.
+fn is_arithmetic(study: &Study, op: &Op) -> bool {
+    op.is_pure()
+        && !op.is_vector()
+        && op.role() == lathe_isa::Role::Ordinary
+        && !op.touches().contains(study.env.convention.stack_pointer)
+        && !op.site.shelter.moved.is_some_and(|(_, stand_in)| op.touches().contains(stand_in))
+}
+
+/// Instructions that nothing needs but `root` and those before them in the list.
+fn feeders(study: &mut Study, root: At) -> Vec<At> {
+    let (function, mut members) = (study.function, vec![root]);
+    while members.len() <= MAX_FEEDERS {
+        let inputs = members.iter().flat_map(|&at| function[at].reads.iter().map(move |unit| (at, unit)));
+        let mut candidates: Vec<At> = inputs.filter_map(|(at, unit)| writer(study, at, unit)).collect();
+        candidates.retain(|at| !members.contains(at) && is_arithmetic(study, &function[*at]));
+        candidates.dedup();
+        let only_feeds = |&at: &At| {
+            let is_inside = |readers: Vec<At>| readers.iter().all(|reader| members.contains(reader));
+            function[at].writes().iter().all(|unit| readers(study, at, unit).is_some_and(is_inside))
+        };
+        let Some(feeder) = candidates.into_iter().find(only_feeds) else { break };
+        members.push(feeder);
+    }
+    members.split_off(1)
+}
+
+/// What the new instructions must do.
+struct Goal {
+    at: At,
+    to: Unit,
+    value: Value,
+    free: Units,
+}
+
+impl Goal {
+    /// A rewrite that does without `feeders`, and how many instructions it saves.
+    fn without(&self, study: &mut Study, feeders: &[At]) -> Option<(usize, Rewrite)> {
+        let (function, mut rewrite) = (study.function, Rewrite::default());
+        for &feeder in feeders {
+            rewrite
+                .loses
+                .extend(function[feeder].writes().iter().map(|unit| (unit, study.values.output(feeder, unit))));
+        }
+        let written: Units = rewrite.loses.iter().map(|&(unit, _)| unit).collect();
+        let mut held = Vec::new();
+        for unit in study.env.convention.general.iter() {
+            let mut at = self.at;
+            while written.contains(unit)
+                && let Some(feeder) = writer(study, at, unit).filter(|writer| feeders.contains(writer))
+            {
+                at = feeder;
+            }
+            held.extend(Some((unit, study.values.before(at, unit))).filter(|held| !rewrite.loses.contains(held)));
+        }
+        let mut bench = Bench { held: held.clone(), free: self.free, ..Bench::default() };
+        bench.compute(study, self.value, self.to)?;
+
+        // A guard costs an instruction. Feeders outside the loop run too seldom to pay for anything in it.
+        let cost = |op: &Op| 1 + usize::from(op.guard() != Guard::Always);
+        let old = feeders.iter().chain([&self.at]);
+        let as_often = old.clone().filter(|at| study.loops.innermost(at.block) == study.loops.innermost(self.at.block));
+        let new: usize = bench.ops.iter().map(cost).sum();
+        let saved = old.map(|&at| cost(&function[at])).sum::<usize>().checked_sub(new).filter(|&saved| saved > 0)?;
+        if new > as_often.map(|&at| cost(&function[at])).sum() {
+            return None;
+        }
+        let read = bench.ops.iter().rev().fold(self.to.into(), |live: Units, op| op.live_before(live));
+        rewrite.needs.extend(held.into_iter().filter(|&(unit, _)| read.contains(unit)));
+        rewrite.replaced.push((self.at, bench.ops));
+        rewrite.replaced.extend(feeders.iter().map(|&at| (at, Vec::new())));
+        Some((saved, rewrite))
+    }
+}

@@ -1,0 +1,89 @@
+//! Follows a value through a slot of the function's frame.
+
+use alloc::{vec, vec::Vec};
+
+use lathe_isa::{Guard, Role, arm::unit::SP};
+
+use crate::{
+    analysis::{Study, player::MemoryAccess},
+    function::{At, BlockId, Leave, Op},
+};
+
+/// Whether the function forms no pointer into its frame, so that only accesses through SP reach it.
+pub fn is_frame_private(study: &Study) -> bool {
+    let is_plain = |op: &Op| {
+        op.is_call()
+            || op.writes() == SP.into()
+            || (op.accesses_memory()
+                && study.env.registers(op).filter(|(register, _)| register.first == SP).count() <= 1)
+    };
+    let stores_it = |op: &Op| {
+        op.effects.stores
+            && op.role() != Role::Push
+            && study.env.registers(op).next().is_some_and(|(register, _)| register.first == SP)
+            && !op.writes().contains(SP)
+    };
+    study.function.ops().filter(|op| op.reads.contains(SP)).all(|op| is_plain(op) && !stores_it(op))
+}
+
+// What a slot may hold, as a set.
+const STORED: u8 = 1;
+const OTHER: u8 = 2;
+
+/// Every load that can see what `store` puts in `slot`, if each sees nothing else. The frame must be private.
+pub fn loads(study: &mut Study, store: At, slot: MemoryAccess) -> Option<Vec<(At, MemoryAccess)>> {
+    let (function, mut found) = (study.function, Vec::new());
+    let (mut entering, mut work) = (vec![0; function.blocks.len()], vec![(BlockId::ROOT, OTHER)]);
+    while let Some((block, arriving)) = work.pop() {
+        let mut holds = entering[block.index()] | arriving;
+        if core::mem::replace(&mut entering[block.index()], holds) == holds {
+            continue;
+        }
+        // Where SP differs from trip to trip, one address names several slots.
+        if holds & STORED != 0 && block == study.values.graph.home(slot.address) {
+            return None;
+        }
+        for (at, op) in function.positions(block) {
+            if at == store {
+                holds = STORED;
+            } else if holds & STORED != 0 && op.is_call() {
+                // The slot may be an argument.
+                return None;
+            } else if holds & STORED != 0 && op.touches().contains(SP) {
+                holds = step(study, at, slot, holds, &mut found)?;
+            }
+        }
+        if holds & STORED != 0 && function[block].leave != Leave::Never {
+            return None;
+        }
+        work.extend(function[block].successors().map(|next| (next, holds)));
+    }
+    Some(found)
+}
+
+/// What the slot may hold after an instruction that uses SP.
+fn step(study: &mut Study, at: At, slot: MemoryAccess, holds: u8, found: &mut Vec<(At, MemoryAccess)>) -> Option<u8> {
+    let (op, accesses, mut after) = (&study.function[at], study.values.accesses(at).to_vec(), holds);
+    if op.accesses_memory() && accesses.is_empty() {
+        return None;
+    }
+    for access in accesses {
+        let start = study.values.graph.distance(access.address, slot.address)?;
+        let (end, size) = (start + i64::from(access.bytes), i64::from(slot.bytes));
+        match access.is_store {
+            _ if end <= 0 || start >= size => {}
+            // A vector store may be masked.
+            _ if op.guard() != Guard::Always || op.is_vector() => after |= Some(OTHER).filter(|_| access.is_store)?,
+            true if start <= 0 && end >= size => after = OTHER,
+            true => after |= OTHER,
+            false if start == 0 && end <= size && holds == STORED => found.push((at, access)),
+            false => return None,
+        }
+    }
+    if op.writes().contains(SP) {
+        let top = study.values.output(at, SP);
+        let is_freed = study.values.graph.distance(top, slot.address)? > 0;
+        after = if is_freed { OTHER } else { after };
+    }
+    Some(after)
+}
