@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use tempfile::TempDir;
 
 use crate::{Image, Load, Output, Qemu, Variant};
@@ -91,6 +91,10 @@ impl Process {
     pub fn finish(&mut self, output: &mut dyn FnMut(Output)) -> Result<i32> {
         let status = self.child.wait()?;
         self.drain(output)?;
+        ensure!(
+            !self.complaints.contains("Lockup"),
+            "the core locked up: its fault handler faulted, or it has none; check that the firmware is linked for this board"
+        );
         status.code().with_context(|| format!("{} died ({status})\n{}", self.program, self.complaints.trim_end()))
     }
 

@@ -151,6 +151,11 @@ pub fn verify(arguments: Vec<OsString>) -> Result<(), Failure> {
             plan.use_ordinary_floats();
         }
         let [original, changed] = pair.builds(&board, &read(&pair.file)?)?;
+        if original.objects == changed.objects {
+            eprintln!(
+                "lathe: warning: nothing was rewritten, so the builds are the same; `lathe opt --remarks` says why"
+            );
+        }
         for mut platform in pair.place.platforms(&board)? {
             call::verify(&plan, [&original, &changed], pair.tolerance(), &mut *platform)?;
             let (function, count, place) = (&call.function, plan.call_count(), platform.name());

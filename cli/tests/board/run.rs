@@ -54,6 +54,7 @@ fn a_users_board_file_works_as_it_is_saved() {
     run(an547.replace("mps3-an547", "absent"), 1, "unsupported machine type");
     let probe = "[probe]\nchip = 'STM32N699'\ncounter = 'dwt'";
     run(format!("{}{probe}", an547.split("[qemu]").next().unwrap()), 1, "Some that it knows: STM32N6");
+    firmware("ra8", "bx lr").expect("lathe run --board an547 main.elf", 1, &["locked up", "linked for this board"]);
     scratch.expect("lathe run --board pseries main.elf", 1, &["is for cortex-m55, but board pseries is a power9"]);
     scratch.expect("lathe run --board an547 'my board.toml'", 1, &["not an ELF file"]);
 }

@@ -128,7 +128,7 @@ fn fast_math_lets_a_reordered_sum_differ_by_rounding_alone() {
     scratch.write("sum.c", "float sum(float *x, int n) { float s = 0; while (n-- > 0) s += *x++; return s; }");
     scratch.expect("arm-none-eabi-gcc -mcpu=cortex-m55 -mfloat-abi=hard -O1 -S sum.c", 0, &[]);
     let verify = "lathe verify --board an547 sum.s --call 'sum(in f32[n], n) -> f32' --size n=0,3,64,257";
-    scratch.expect(verify, 0, &["agrees"]);
+    scratch.expect(&format!("{verify} -O0"), 0, &["agrees", "nothing was rewritten"]);
     scratch.expect(&format!("{verify} --fast-math"), 0, &["agrees"]);
     scratch.expect(&format!("{verify} --fast-math --tolerance 0"), 1, &["sum.s at -O2 returned"]);
 }
