@@ -1,0 +1,198 @@
+@ cortex-m55
+	.syntax unified
+	.thumb
+	.text
+
+@ A branch to a register may go anywhere.
+@ expect computed_exit: indirect branch
+	.global computed_exit
+	.type computed_exit, %function
+computed_exit:
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r2, [r1], #4
+	cmp r2, #0
+	it ne
+	bxne r2
+	str r2, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r0, #0
+	bx lr
+	.size computed_exit, . - computed_exit
+
+@ A cycle with two entries lies inside this loop.
+@ expect two_entries: other than at its head
+	.global two_entries
+	.type two_entries, %function
+two_entries:
+	cmp r3, #0
+	ble 9f
+1:
+	cbz r2, 3f
+2:
+	ldr r2, [r1], #4
+3:
+	str r2, [r0], #4
+	cmp r2, #1
+	beq 2b
+	subs r3, #1
+	bne 1b
+9:
+	movs r0, #0
+	bx lr
+	.size two_entries, . - two_entries
+
+@ The outer loops of a deep nest are not looked at.
+@ expect deep_nest: holds other loops
+	.global deep_nest
+	.type deep_nest, %function
+deep_nest:
+1:
+	str r3, [r2]
+2:
+	str r3, [r2]
+3:
+	str r3, [r2]
+4:
+	str r3, [r2]
+5:
+	ldr r1, [r0], #4
+	cmp r1, #5
+	beq 5b
+	cmp r1, #4
+	beq 4b
+	cmp r1, #3
+	beq 3b
+	cmp r1, #2
+	beq 2b
+	subs r3, #1
+	bne 1b
+	bx lr
+	.size deep_nest, . - deep_nest
+
+@ LR cannot be put aside where the loop itself returns through it.
+@ expect returns_inside: lr is in use
+	.global returns_inside
+	.type returns_inside, %function
+returns_inside:
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r2, [r1], #4
+	cmp r2, #0
+	it eq
+	bxeq lr
+	str r2, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r0, #0
+	bx lr
+	.size returns_inside, . - returns_inside
+
+@ Pushing LR would move what the loop reads from the stack, and no register is free.
+@ expect stack_in_use: lr is in use
+	.global stack_in_use
+	.type stack_in_use, %function
+stack_in_use:
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r2, [sp]
+	ldr ip, [r1], #4
+	mla r2, r2, ip, r3
+	str r2, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	bx lr
+	.size stack_in_use, . - stack_in_use
+
+@ A loop that sets LR up for a later one cannot count in it.
+@ expect starts_another: lr is in use
+	.global starts_another
+	.type starts_another, %function
+starts_another:
+	push {r4, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	str r3, [r0], #4
+	dls lr, r2
+	subs r3, #1
+	bne 1b
+2:
+	str r3, [r1], #4
+	le lr, 2b
+9:
+	pop {r4, pc}
+	.size starts_another, . - starts_another
+
+@ An exclusive pair is exact on purpose.
+@ expect exclusive: must stay exactly
+	.global exclusive
+	.type exclusive, %function
+exclusive:
+	cmp r3, #0
+	ble 9f
+1:
+	ldrex r2, [r1]
+	strex ip, r2, [r0]
+	subs r3, #1
+	bne 1b
+9:
+	movs r0, #0
+	bx lr
+	.size exclusive, . - exclusive
+
+@ A byte counter never reaches a limit above 255.
+@ expect narrow_counter: step past its limit
+	.global narrow_counter
+	.type narrow_counter, %function
+narrow_counter:
+	push {r4, lr}
+	movs r2, #0
+1:
+	str r2, [r0]
+	adds r2, #1
+	uxtb r2, r2
+	cmp r2, r3
+	blo 1b
+	pop {r4, pc}
+	.size narrow_counter, . - narrow_counter
+
+@ A counter that falls does not rise to its limit.
+@ expect wrong_way: step past its limit
+	.global wrong_way
+	.type wrong_way, %function
+wrong_way:
+	push {r4, lr}
+	movs r2, #0
+1:
+	str r2, [r0], #4
+	subs r2, #1
+	cmp r2, r3
+	blt 1b
+	pop {r4, pc}
+	.size wrong_way, . - wrong_way
+
+@ No counter passes the greatest limit.
+@ expect inclusive_limit: step past its limit
+	.global inclusive_limit
+	.type inclusive_limit, %function
+inclusive_limit:
+	push {r4, lr}
+	movs r2, #0
+1:
+	ldr r4, [r0, r2]
+	adds r2, #1
+	cmp r4, #0
+	beq 2f
+	cmp r2, r3
+	bls 1b
+2:
+	pop {r4, pc}
+	.size inclusive_limit, . - inclusive_limit

@@ -1,0 +1,281 @@
+@ cortex-m55 -O2
+	.syntax unified
+	.thumb
+	.text
+
+@ A long body is not worth the search.
+@ expect long_body: too large
+	.global long_body
+	.type long_body, %function
+long_body:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r2, [r1], #4
+	.rept 160
+	eor r2, r2, r3
+	.endr
+	str r2, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size long_body, . - long_body
+
+@ Nor is one with many branches.
+@ expect many_blocks: too large
+	.global many_blocks
+	.type many_blocks, %function
+many_blocks:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r2, [r1], #4
+	.rept 13
+	cbz r2, 2f
+	subs r2, #1
+2:
+	.endr
+	str r2, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size many_blocks, . - many_blocks
+
+@ The user's own instructions stay.
+@ expect inline: inline assembly
+	.global inline
+	.type inline, %function
+inline:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r2, [r1], #4
+@ 1 "a.c" 1
+	adds r2, #1
+@ 0 "" 2
+	str r2, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size inline, . - inline
+
+@ A `nop` is there to take time.
+@ expect padded: `nop` must stay
+	.global padded
+	.type padded, %function
+padded:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r2, [r1], #4
+	nop
+	str r2, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size padded, . - padded
+
+@ An address may be a constant plus the index.
+@ expect device_array: may be a device's
+	.global device_array
+	.type device_array, %function
+device_array:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+	mov r4, #0x1000
+1:
+	ldr r2, [r4], #4
+	str r2, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size device_array, . - device_array
+
+@ Or a large constant plus a small value.
+@ expect device_table: may be a device's
+	.global device_table
+	.type device_table, %function
+device_table:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+	mov r4, #0x40000000
+1:
+	ldrb r2, [r1], #1
+	ldr r2, [r4, r2, lsl #2]
+	str r2, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size device_table, . - device_table
+
+@ Each store to one place may count.
+@ expect port: one address on every trip
+	.global port
+	.type port, %function
+port:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r2, [r1], #4
+	str r2, [r0]
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size port, . - port
+
+@ A loop that only loads does so for the sake of the accesses.
+@ expect only_reads: neither stores nor sums
+	.global only_reads
+	.type only_reads, %function
+only_reads:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r2, [r1], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size only_reads, . - only_reads
+
+@ Every pair of arrays needs a check.
+@ expect many_arrays: too many checks
+	.global many_arrays
+	.type many_arrays, %function
+many_arrays:
+	push {r4, r5, r6, r7, r8, lr}
+	cmp r3, #0
+	ble 9f
+	ldrd r4, r5, [r0, #-8]
+	ldr r6, [r0, #-12]
+1:
+	ldr r7, [r0], #4
+	ldr r8, [r1], #4
+	add r7, r8
+	ldr r8, [r2], #4
+	add r7, r8
+	str r7, [r4], #4
+	str r7, [r5], #4
+	str r7, [r6], #4
+	subs r3, #1
+	bne 1b
+9:
+	pop {r4, r5, r6, r7, r8, pc}
+	.size many_arrays, . - many_arrays
+
+@ A sum that is stored on each trip is no reduction.
+@ expect stores_total: needs the last one's r2
+	.global stores_total
+	.type stores_total, %function
+stores_total:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r4, [r1], #4
+	add r2, r4
+	str r2, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size stores_total, . - stores_total
+
+@ A gather of words needs them aligned.
+@ expect misaligned_table: may be misaligned
+	.global misaligned_table
+	.type misaligned_table, %function
+misaligned_table:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldrb r4, [r1], #1
+	ldr r4, [r2, r4]
+	str r4, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size misaligned_table, . - misaligned_table
+
+@ A register shift takes a whole byte as its amount, and a lane shift takes it as signed.
+@ expect variable_shift: do not fit lanes
+	.global variable_shift
+	.type variable_shift, %function
+variable_shift:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldrb r4, [r1], #1
+	ldrb r5, [r2], #1
+	lsl r4, r4, r5
+	strb r4, [r0], #1
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size variable_shift, . - variable_shift
+
+@ The offsets of a gather must fit its lanes, so these are wider than the bytes.
+@ expect wide_stride: vectorized
+	.global wide_stride
+	.type wide_stride, %function
+wide_stride:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldrb r4, [r1], #100
+	strb r4, [r0], #1
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size wide_stride, . - wide_stride
+
+@ A stride that is no multiple of the element misaligns it.
+@ expect odd_stride: do not fit lanes
+	.global odd_stride
+	.type odd_stride, %function
+odd_stride:
+	push {r4, r5, r6, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	ldr r4, [r1], #6
+	str r4, [r0], #4
+	subs r3, #1
+	bne 1b
+9:
+	movs r1, #0
+	pop {r4, r5, r6, pc}
+	.size odd_stride, . - odd_stride
