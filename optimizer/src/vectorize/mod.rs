@@ -1,6 +1,6 @@
 //! The vectorizer.
 //!
-//! `candidate` turns a loop into a `kernel`, by way of `body`, `translate`, `idioms`, `reduction`, `reroll` and, for
+//! `candidate` turns a loop into a `kernel`, by way of `body`, `translate`, `reduction`, `reroll` and, for
 //! an outer loop, `nest`. `builder` and `sinks` make a `plan` for each lane width. A target's [`VectorUnit`] lowers a
 //! plan to `code` for each of its factors, `request` adds the checks of `overlap`, and `place` finds registers, which
 //! gives a `version`. `choose` costs them all, and only the cheapest is installed.
@@ -13,7 +13,6 @@ mod candidate;
 mod choose;
 pub mod code;
 mod ending;
-mod idioms;
 pub mod kernel;
 mod nest;
 mod overlap;

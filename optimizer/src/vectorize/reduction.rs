@@ -195,7 +195,7 @@ impl Kernel {
         [8, 16, 32].into_iter().filter(|&bits| bits < word).flat_map(|bits| [(bits, true), (bits, false)]).find_map(
             |(bits, signed)| {
                 let graph = &mut study.values.graph;
-                let ordered = super::idioms::extremum(graph, register.next, bits)?;
+                let ordered = crate::analysis::idioms::extremum(graph, register.next, bits)?;
                 let next = graph.extend(ordered, bits, signed);
                 let narrow = graph.extend(register.phi, bits, signed);
                 let mut found = self.reduction(study, Carried { next, ..register })?;
@@ -244,7 +244,7 @@ impl Kernel {
                         .or_else(|| identity(graph, found.operation))
                 });
                 let term = graph.apply(Operation::Select, &[condition, a?, b?]);
-                return Some(vec![super::idioms::recognize(graph, term)]);
+                return Some(vec![crate::analysis::idioms::recognize(graph, term)]);
             }
             Node::Apply(Operation::FloatMultiplyAdd(precision), [a, b, c]) if study.env.options.fast_math => (
                 Operation::FloatAdd(precision),

@@ -7,14 +7,20 @@ use lathe_isa::{Condition, Operation, Unit, Units, Value};
 
 use super::{
     body::{Body, Masked, flatten},
-    idioms::{extremum, recognize},
     kernel::{Access, Check, Kernel, as_load},
     nest::Inner,
     reduction::Carried,
 };
 use crate::{
     Reason,
-    analysis::{Study, facts::extension, graph::Node, loops::LoopId, trips::TripCount},
+    analysis::{
+        Study,
+        facts::extension,
+        graph::Node,
+        idioms::{extremum, recognize},
+        loops::LoopId,
+        trips::TripCount,
+    },
     function::BlockId,
     passes::prepare::screen,
 };
