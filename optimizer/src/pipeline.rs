@@ -158,8 +158,11 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         for fate in log.fates {
             let Some(site) = fate.site else { continue };
             let (file, line, column) = self.env.position(site);
+            // After vectorizing, later passes see only the fallback.
             let is_moot = |(_, reason): &(Pass, Reason)| {
-                !fate.applied.is_empty() && matches!(reason, Reason::AlreadyHardware | Reason::AlreadyTailPredicated)
+                matches!(fate.applied[..], [Pass::Vectorize | Pass::FoldRemainder, ..])
+                    || !fate.applied.is_empty()
+                        && matches!(reason, Reason::AlreadyHardware | Reason::AlreadyTailPredicated)
             };
             let declined = fate.declined.filter(|declined| !is_moot(declined));
             let declined = declined.or(fate.applied.is_empty().then_some((Pass::HardwareLoops, Reason::NothingToDo)));

@@ -167,6 +167,8 @@ pub enum Reason {
     InnerVaries,
     #[error("it stores before its inner loop has ended")]
     InnerStores,
+    #[error("it reads what its inner loop leaves in {0}")]
+    InnerLeaves(String),
     #[error("vectorizing its inner loop gains more")]
     InnerGainsMore,
     #[error("the loop around it is vectorized instead")]

@@ -24,6 +24,8 @@ use crate::{
 
 /// Names the leaf for what a thread holds after the inner loop.
 const OUTCOME: u32 = 1 << 18;
+/// With a unit's number, names the leaf for anything else that the inner loop leaves there.
+const LEFTOVER: u32 = 1 << 17;
 /// The count that an inner loop is costed at, if its bounds allow.
 const LIKELY_TRIPS: i128 = 16;
 
@@ -78,13 +80,23 @@ impl Inner {
             // A hardware loop's end does not step its counter on the way out.
             let end = ends.iter().find(|end| end.0 == unit && !study.function[branch].writes().contains(unit));
             let known = end.and_then(|&(_, end)| after_loop(study, &kernel, &threads, end, last));
-            (unit, known.unwrap_or_else(|| Kernel::leaf(study, id, Node::Opaque(branch, unit), u8::MAX)))
+            (
+                unit,
+                known.unwrap_or_else(|| {
+                    Kernel::leaf(study, id, Node::Token(LEFTOVER + u32::from(unit.0), [index, NO_INPUT]), u8::MAX)
+                }),
+            )
         };
         let step = Step { id, leave, results: written.iter().map(result).collect() };
         let (least, most) = kernel.facts.range(&study.values.graph, count.trips).bounds(false);
         let likely_trips = LIKELY_TRIPS.clamp(least, most).clamp(1, 1 << 10) as i64;
         Ok(Self { step, nest: Nest { trips: count.trips, likely_trips, index, threads }, kernel })
     }
+}
+
+/// The register whose value after the inner loop a token stands for, if no lane can hold that.
+pub fn leftover(tag: u32) -> Option<Unit> {
+    u8::try_from(tag.checked_sub(LEFTOVER)?).ok().map(Unit)
 }
 
 /// What a value that each trip computes is after the last one.

@@ -64,7 +64,7 @@ backward_store:
 	.size backward_store, . - backward_store
 
 # But not while it is narrowed too.
-# expect backward_narrow: a strided store
+# expect backward_narrow: would not pay
 	.global backward_narrow
 	.type backward_narrow, @function
 backward_narrow:
@@ -79,8 +79,8 @@ backward_narrow:
 	blr
 	.size backward_narrow, . - backward_narrow
 
-# VSX has no strided load.
-# expect gaps: no vector form
+# A strided load is made a lane at a time, which does not pay here.
+# expect gaps: would not pay
 	.global gaps
 	.type gaps, @function
 gaps:
@@ -94,8 +94,8 @@ gaps:
 	blr
 	.size gaps, . - gaps
 
-# Nor a strided store.
-# expect gaps_stored: no vector form
+# Nor does a strided store.
+# expect gaps_stored: would not pay
 	.global gaps_stored
 	.type gaps_stored, @function
 gaps_stored:
@@ -109,8 +109,8 @@ gaps_stored:
 	blr
 	.size gaps_stored, . - gaps_stored
 
-# Nor a gather.
-# expect table: no vector form
+# Nor does a gather.
+# expect table: left alone
 	.global table
 	.type table, @function
 table:
@@ -145,8 +145,8 @@ conditional_load:
 	blr
 	.size conditional_load, . - conditional_load
 
-# `slw` clears the word from 32 on, where `vslw` wraps its amount.
-# expect shift_by_lane: left alone
+# `slw` clears the word from 32 on, where `vslw` wraps its amount, so the lanes are twice as wide.
+# expect shift_by_lane: vectorized
 	.global shift_by_lane
 	.type shift_by_lane, @function
 shift_by_lane:

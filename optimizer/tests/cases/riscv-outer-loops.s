@@ -309,7 +309,7 @@ rereads:
 	.size rereads, . - rereads
 
 # What the inner loop loaded last is no thread.
-# expect last_element: no vector form of `bne
+# expect last_element: what its inner loop leaves in t5
 	.global last_element
 	.type last_element, @function
 last_element:

@@ -15,7 +15,7 @@ use lathe_isa::{Condition, Operation, Precision, Unit, Value, sign_extend};
 use super::{
     VectorUnit,
     kernel::{Kernel, as_load},
-    nest::Thread,
+    nest::{Thread, leftover},
     plan::{Idiom, Kind, Plan, Recipe, RecipeId, unsigned},
 };
 use crate::{
@@ -158,6 +158,9 @@ impl Builder<'_, '_, '_, '_> {
                 Err(Reason::NoLaneForm(self.study.env.text(&self.study.function[at])))
             }
             Node::Phi(_, unit) => Err(Reason::Carried(self.study.env.describe(unit))),
+            Node::Token(tag, _) if let Some(unit) = leftover(tag) => {
+                Err(Reason::InnerLeaves(self.study.env.describe(unit)))
+            }
             _ => Err(Reason::TooWide),
         }
     }
