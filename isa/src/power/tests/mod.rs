@@ -69,6 +69,8 @@ fn spellings_that_people_use() {
         "cmpw %cr7, 3, 4",
         "beq cr7, .+8",
         "bne- .-8",
+        "bc+ 12, 4*cr5+lt, .+8",
+        "bc- 4, 20, .-8",
         "crxor 4*cr1+eq, lt, 4*cr7+so",
         "isel 3, 0, 4, gt",
         "lis 3, 0x12348765@ha",
