@@ -1,7 +1,7 @@
 //! Hunts miscompiles: generates loops from a seed, and runs them before and after Lathe rewrites them.
 //!
 //! `generate` writes cases, `batch` takes a file of them through every level, and `machine` runs both versions under
-//! QEMU with the harness in `harness/`. `mutation` feeds damaged assembly to the parser.
+//! QEMU with the harness in `harness/`. `parsers` feeds generated and damaged input to the parsers.
 
 mod batch;
 mod case;
@@ -9,7 +9,7 @@ mod compiler;
 mod dice;
 mod generate;
 mod machine;
-mod mutation;
+mod parsers;
 mod tally;
 mod trace;
 
@@ -19,7 +19,7 @@ use anyhow::{Result, bail};
 pub use generate::Family;
 use lathe_driver::Target;
 use machine::Verdict;
-pub use mutation::mutate;
+pub use parsers::{Parser, ParserHunt};
 pub use tally::Tally;
 
 /// The search on one target.

@@ -1,16 +1,20 @@
 //! The command line of the hunt for miscompiles.
 
 use std::{
-    fs,
+    alloc::System,
     path::PathBuf,
     process::ExitCode,
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Parser, ValueEnum};
 use lathe_driver::Target;
-use lathe_fuzz::{Family, Hunt, mutate};
+use lathe_fuzz::{Family, Hunt, ParserHunt};
+
+/// Twice the largest output that the limits allow, and a little. Past it, the process aborts.
+#[global_allocator]
+static ALLOCATOR: cap::Cap<System> = cap::Cap::new(System, 5 << 30);
 
 /// Runs generated loops before and after Lathe rewrites them
 #[derive(Parser)]
@@ -31,9 +35,9 @@ struct Call {
     /// Functions for each seed, target and family
     #[arg(long, default_value_t = 100)]
     size: usize,
-    /// Run nothing; damage these assembly files and generated ones, and look for panics and hangs
-    #[arg(long, num_args = 0.., value_name = "FILE")]
-    mutate: Option<Vec<PathBuf>>,
+    /// Run no loops; look for input that makes this parser panic, hang or exhaust memory
+    #[arg(long)]
+    parser: Option<lathe_fuzz::Parser>,
     /// Where failures are saved
     #[arg(long, default_value = "target/fuzz")]
     findings: PathBuf,
@@ -44,18 +48,9 @@ fn main() -> Result<ExitCode> {
     let targets = if call.target.is_empty() { Target::ALL } else { &call.target };
     let families = if call.family.is_empty() { Family::value_variants() } else { &call.family };
     let deadline = Instant::now() + Duration::from_secs(call.seconds);
-    if let Some(files) = &call.mutate {
-        let corpus = files.iter().map(|file| fs::read(file).with_context(|| file.display().to_string()));
-        let (corpus, mut failures, mut inputs) = (corpus.collect::<Result<Vec<_>>>()?, 0, 0);
-        for seed in (call.seed..).take_while(|&seed| seed == call.seed || Instant::now() < deadline) {
-            for &target in targets {
-                let found = mutate(target, &corpus, seed, call.size, &call.findings)?;
-                found.iter().for_each(|failure| println!("{failure}"));
-                (failures, inputs) = (failures + found.len(), inputs + call.size);
-            }
-        }
-        println!("{inputs} inputs, {failures} failed");
-        return Ok(ExitCode::from(u8::from(failures > 0)));
+    if let Some(parser) = call.parser {
+        let hunt = ParserHunt::new(parser, targets, &call.findings)?;
+        return Ok(ExitCode::from(u8::from(!hunt.run(call.seed, call.size, Duration::from_secs(call.seconds))?)));
     }
     let mut hunts = targets.iter().map(|&target| Hunt::new(target, &call.findings)).collect::<Result<Vec<_>>>()?;
     for seed in call.seed.. {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use lathe_driver::Target;
-use lathe_fuzz::{Family, Hunt, mutate};
+use lathe_fuzz::{Family, Hunt};
 
 const FINDINGS: &str = env!("CARGO_TARGET_TMPDIR");
 
@@ -36,11 +36,4 @@ fn riscv_loops_keep_their_behaviour() {
 fn power_loops_keep_their_behaviour() {
     hunt(Target::Power9, "vectorize hardware-loops");
     hunt(Target::Ppc32, "hardware-loops");
-}
-
-#[test]
-fn damaged_assembly_causes_no_panic() {
-    for target in Target::ALL {
-        assert_eq!(mutate(*target, &[], 0, 300, Path::new(FINDINGS)).unwrap(), [""; 0]);
-    }
 }

@@ -9,6 +9,8 @@ mod rust_firmware;
 mod setup;
 mod shell;
 mod test;
+#[cfg(unix)]
+mod tools;
 
 use std::process::ExitCode;
 
@@ -47,7 +49,7 @@ enum Task {
     RustFirmware,
     /// Check formatting, lints and the no_std build, and run all tests
     Test,
-    /// Hunt miscompiles with generated loops
+    /// Hunt miscompiles with generated loops, or faults of a parser
     #[command(disable_help_flag = true)]
     Fuzz {
         #[arg(allow_hyphen_values = true)]
@@ -61,6 +63,9 @@ enum Task {
 enum Suite {
     /// Check and measure CMSIS-DSP through Lathe, beside GCC and Clang
     CmsisDsp(dsp::Flags),
+    /// Measure the time and memory of `as` and `ld`, beside their peers and as the input grows
+    #[cfg(unix)]
+    Tools(tools::Flags),
 }
 
 #[derive(Args)]
@@ -98,6 +103,8 @@ fn run(task: Task) -> Result<()> {
         Task::BuildFirmware(boards) => boards.chosen(|_| true)?.iter().try_for_each(example::build_all_levels),
         Task::Qemu(boards) => regression::run(&boards.emulated()?),
         Task::Bench { suite: Some(Suite::CmsisDsp(flags)), .. } => dsp::run(&flags),
+        #[cfg(unix)]
+        Task::Bench { suite: Some(Suite::Tools(flags)), .. } => tools::run(&flags),
         Task::Bench { suite: None, boards, only } => bench::run(&boards.emulated()?, &only),
         Task::Flash { board, probe } => example::flash(&board, probe.as_deref()),
         Task::RustFirmware => rust_firmware::run(&bare_metal::Core::find()?),
