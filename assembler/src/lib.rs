@@ -20,6 +20,7 @@ mod attributes;
 mod dialect;
 mod layout;
 mod limits;
+mod memo;
 mod message;
 mod object;
 mod options;

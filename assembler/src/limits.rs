@@ -12,6 +12,10 @@ pub const EVALUATION_STEPS: u32 = 100_000;
 pub const EXPANSION_BYTES: usize = 128 << 20;
 /// What each expansion counts towards that besides its text, so that empty ones are bounded too.
 pub const EXPANSION_OVERHEAD: usize = 32;
+/// Parameters of one macro.
+pub const PARAMETERS: usize = 1000;
+/// Bytes in the arguments of one call of a macro.
+pub const ARGUMENT_BYTES: usize = 1 << 20;
 /// Bytes in the source file.
 pub const SOURCE_BYTES: usize = 2 << 30;
 /// Bytes of contents in all sections together.

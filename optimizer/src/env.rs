@@ -85,7 +85,7 @@ impl<'p, 'a> Env<'p, 'a> {
     }
 
     pub fn op(&self, instruction: Instruction, place: Place) -> Op {
-        let mut effects = self.isa.effects(instruction);
+        let mut effects = self.program.borrow().effects(instruction);
         effects.reads -= self.unobserved;
         effects.writes -= self.unobserved;
         let mut op = Op::new(instruction, effects, place);

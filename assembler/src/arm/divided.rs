@@ -1,8 +1,9 @@
-//! Divided syntax, which holds until `.syntax unified`. There, arithmetic on low registers sets the flags unasked.
+//! Divided syntax, which holds until `.syntax unified`. There, arithmetic on low registers sets the flags unasked,
+//! and branches are short.
 
 use alloc::format;
 
-use lathe_isa::{Instruction, Operand, arm::unit};
+use lathe_isa::{Flow, Instruction, Operand, arm::unit};
 
 use crate::parse::{Cursor, Parser};
 
@@ -13,6 +14,9 @@ const MOVE_MASK: u16 = 0xffc0;
 pub fn instruction(parser: &mut Parser, text: &[u8]) -> Option<()> {
     let mut cursor = Cursor::new(text);
     let (name, set) = (cursor.word(), parser.program.set);
+    if short_branch(parser, name, cursor.rest()).is_some() {
+        return Some(());
+    }
     let short_setting_flags = [name, b"s.n ", cursor.rest()].concat();
     let mut instruction: Instruction = *parser.read_instruction(&short_setting_flags, false).ok()?.first()?;
     let effects = set.effects(instruction);
@@ -33,4 +37,13 @@ pub fn instruction(parser: &mut Parser, text: &[u8]) -> Option<()> {
     parser.program.place_label(label);
     parser.push_instruction(instruction);
     Some(())
+}
+
+/// Adds a branch to a symbol that may lie elsewhere. One to a temporary label is left to grow if it must.
+fn short_branch(parser: &mut Parser, name: &[u8], operands: &[u8]) -> Option<()> {
+    name.first().filter(|first| first.eq_ignore_ascii_case(&b'b'))?;
+    let branch = *parser.read_instruction(&[name, b".n ", operands].concat(), false).ok()?.first()?;
+    let (symbol, _) = parser.program.as_symbol(branch.symbolic()?)?;
+    let jumps = matches!(parser.program.set.effects(branch).flow, Flow::Jump | Flow::Branch);
+    (jumps && !parser.program.symbol(symbol).is_temporary()).then(|| parser.push_instruction(branch))
 }

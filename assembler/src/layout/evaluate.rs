@@ -142,7 +142,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
     #[inline]
     pub fn address(&mut self, symbol: SymbolId) -> Option<(SectionId, i64)> {
         let layout = self.layout?;
-        if let Some(position) = layout.positions.get(symbol) {
+        if let Some(position) = layout.label(self.program, symbol) {
             return Some((position.section, layout.track(position.section).address(position.spot).into()));
         }
         let Definition::Equal(value) = self.program.symbols[symbol].definition else { return None };

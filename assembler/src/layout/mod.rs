@@ -201,6 +201,12 @@ impl Layout {
         &self.tracks[section.0 as usize]
     }
 
+    /// Where a symbol is, unless it is a view, which has a number and no address.
+    #[inline]
+    fn label(&self, program: &Program, symbol: SymbolId) -> Option<Position> {
+        self.positions.get(symbol).filter(|_| !matches!(program.symbols[symbol].definition, Definition::View))
+    }
+
     /// Appends a statement to a section's track.
     #[inline]
     fn add(

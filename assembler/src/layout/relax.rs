@@ -94,7 +94,7 @@ impl Layout {
         let sum = Evaluator::without_addresses(program).sum(operand).ok()?;
         let named = sum.plus.filter(|_| sum.minus.is_none())?;
         let (label, offset) = program.label_behind(named)?;
-        let position = self.positions.get(label).filter(|position| position.section == section)?;
+        let position = self.label(program, label).filter(|position| position.section == section)?;
         let offset = sum.constant.wrapping_add(offset).try_into().ok()?;
         program.dialect.may_shorten(program, instruction, named).then_some((position.spot, offset))
     }

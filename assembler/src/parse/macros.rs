@@ -98,6 +98,9 @@ fn parameters(parser: &mut Parser, text: &[u8]) -> Result<Vec<Parameter>, String
     let text = squeeze(text, parser.program.facts.argument_characters);
     let (mut cursor, mut list) = (Cursor::new(&text), Vec::<Parameter>::new());
     while !cursor.is_at_end() {
+        if list.len() == limits::PARAMETERS {
+            return Err(format!("the macro has more than the limit of {} parameters", limits::PARAMETERS));
+        }
         let name = cursor.name()?.into_owned();
         if list.iter().any(|earlier| earlier.name == name) {
             return Err(format!("the parameter `{}` is named twice", shown(&name)));
@@ -215,6 +218,11 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn call_macro(&mut self, definition: &Macro, cursor: &mut Cursor) -> Result<(), String> {
+        if cursor.rest().len() > limits::ARGUMENT_BYTES {
+            let limit = limits::ARGUMENT_BYTES >> 20;
+            self.program.stop(format!("the macro's arguments are longer than the limit of {limit} MiB"));
+            return Ok(());
+        }
         let text = squeeze(cursor.rest(), self.program.facts.argument_characters);
         let (name, parameters) = (&definition.name, &definition.parameters);
         let mut values: Vec<_> = parameters.iter().map(|parameter| (parameter.name.clone(), Vec::new())).collect();

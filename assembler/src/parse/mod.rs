@@ -23,7 +23,7 @@ mod symbols;
 use alloc::{borrow::Cow, format, rc::Rc, string::String, vec::Vec};
 
 use hashbrown::HashMap;
-use lathe_isa::{ExpressionId, Features, ParseState};
+use lathe_isa::{ExpressionId, Features, Instruction, ParseState};
 
 pub use build::fits;
 pub use cursor::Cursor;
@@ -33,6 +33,7 @@ pub use space::checked_power;
 
 use crate::{
     Files, Severity, limits,
+    memo::Memo,
     message::shown,
     program::{Expression, Kind, Line, Origin, Place, Program, SectionId, Sections, Text},
 };
@@ -118,6 +119,8 @@ pub struct Parser<'p, 'a> {
     pub function_follows: bool,
     /// The literals that wait for a pool, by section, value and size.
     literals: HashMap<(SectionId, Expression, u8), ExpressionId>,
+    /// Instructions whose text says all about them.
+    plain_instructions: Memo<instruction::Spelling, Instruction>,
     scratch: Vec<u8>,
 }
 
@@ -149,6 +152,7 @@ impl<'a> Program<'a> {
             state: ParseState::default(),
             function_follows: false,
             literals: HashMap::new(),
+            plain_instructions: Memo::for_source(self.sources.main().len()),
             scratch: Vec::new(),
             program: self,
         };
@@ -251,17 +255,20 @@ impl<'a> Parser<'_, 'a> {
         !self.program.stopped
     }
 
+    /// Counts `bytes` of expanded text, if they are within the limit.
+    fn spend(&mut self, bytes: usize) -> bool {
+        self.has_room_for(bytes).then(|| self.expanded_bytes += bytes).is_some()
+    }
+
     /// Reads another text, and then goes on with this one.
     fn read_nested(&mut self, text: Rc<[u8]>, origin: Origin) {
         if self.nesting == limits::NESTING {
             let limit = limits::NESTING;
             return self.program.stop(format!("macros, repeats and includes nest deeper than the limit of {limit}"));
         }
-        let cost = text.len() + limits::EXPANSION_OVERHEAD;
-        if !self.has_room_for(cost) {
+        if !self.spend(text.len() + limits::EXPANSION_OVERHEAD) {
             return;
         }
-        self.expanded_bytes += cost;
         let (text, place, line_start) = (Text::Shared(text), self.program.place, self.line_start);
         let start = self.program.sources.add(text.clone(), origin, place);
         let inner = Input { text, start, at: 0, outer_conditionals: self.conditionals.len() };

@@ -10,6 +10,8 @@ use crate::{
 
 /// A fill of up to this many bytes is stored as data.
 const SMALL_FILL: i64 = 64;
+/// What each byte of a `.nop` counts towards the limit on expanded text, since it is made an instruction at a time.
+const NOP_COST: usize = 256;
 
 pub const DIRECTIVES: &[Directive] = &[
     (".space", |parser, cursor| space(parser, cursor, 1)),
@@ -63,6 +65,9 @@ fn nop(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     let bytes: u16 = if cursor.is_at_end() { 0 } else { parser.program.number(cursor, "a size")? };
     let offset = |parser: &Parser| parser.program.sections[parser.program.current].offset;
     let start = offset(parser);
+    if !parser.spend(usize::from(bytes) * NOP_COST) {
+        return Ok(());
+    }
     while offset(parser).wrapping_sub(start) < bytes.max(1).into() {
         parser.instruction(&mut Cursor::new(b"nop"))?;
     }

@@ -5,6 +5,7 @@
 use alloc::{vec, vec::Vec};
 
 use hashbrown::HashMap;
+use lathe_assembler::SortByRank;
 use lathe_isa::{Role, Unit, Units, Value};
 
 use super::{
@@ -91,19 +92,26 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
                 self.blocks[after.index()].merges |= counter;
             }
         }
-        let mut changed = true;
+        let cfg = self.cfg;
+        let mut joins: Vec<BlockId> =
+            cfg.order.iter().copied().filter(|&join| cfg.predecessors(join).len() > 1).collect();
+        // From the leaves of the dominator tree upward, a path that one join has walked is one step for the next.
+        joins.sort_by_rank(|&join| -i64::from(cfg.dominator(join).map_or(0, |above| cfg.rank(above))));
+        let (mut changed, mut path) = (true, Vec::new());
         while core::mem::take(&mut changed) {
-            let mut visitor = vec![BlockId::ROOT; self.blocks.len()];
-            for &join in self.cfg.order.iter().filter(|&&join| self.cfg.predecessors(join).len() > 1) {
-                let mut merges = self.blocks[join.index()].merges;
-                for &from in self.cfg.predecessors(join) {
-                    let path = core::iter::successors(Some(from), |&block| self.cfg.dominator(block));
-                    for block in path.take_while(|&block| Some(block) != self.cfg.dominator(join)) {
-                        if core::mem::replace(&mut visitor[block.index()], join) == join {
-                            break;
-                        }
-                        merges |= self.blocks[block.index()].defines | self.blocks[block.index()].merges;
+            let mut shortcuts: Vec<Option<(BlockId, Units)>> = vec![None; self.blocks.len()];
+            for &join in &joins {
+                let set_in = |block: BlockId| self.blocks[block.index()].defines | self.blocks[block.index()].merges;
+                let (above, mut merges) = (cfg.dominator(join), self.blocks[join.index()].merges);
+                for mut top in cfg.predecessors(join).iter().copied().filter(|&from| Some(from) != above) {
+                    while let Some(parent) = cfg.dominator(top).filter(|&parent| Some(parent) != above) {
+                        let (next, units) = shortcuts[top.index()].unwrap_or((parent, set_in(top)));
+                        path.push((core::mem::replace(&mut top, next), units));
                     }
+                    let below_top = path.drain(..).rfold(Units::NONE, |higher, (block, units)| {
+                        shortcuts[block.index()].insert((top, higher | units)).1
+                    });
+                    merges |= below_top | set_in(top);
                 }
                 changed |= core::mem::replace(&mut self.blocks[join.index()].merges, merges) != merges;
             }

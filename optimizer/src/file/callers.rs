@@ -52,7 +52,7 @@ struct Summary {
     read_after: Units,
     /// That, and what a caller may hand on to unseen code.
     needed_after: Units,
-    /// It has vector code, or a loop without a call.
+    /// It has vector code, or a loop that has no call and may yet be improved.
     has_work: bool,
 }
 
@@ -216,9 +216,11 @@ impl Summary {
         let cfg = Cfg::of(function);
         self.has_work = is_promising && {
             let loops = Loops::of(function, &cfg);
-            let is_plain = |&block: &BlockId| !function[block].ops.iter().any(Op::is_call);
+            let is_final =
+                |op: &Op| op.is_call() || matches!(op.role(), Role::LoopEnd { .. }) && !env.options.vectorize;
+            let is_plain = |&block: &BlockId| !function[block].ops.iter().any(is_final);
             let has_vectors = function.ops().any(|op| op.is_vector() || op.role() == Role::Configure);
-            has_vectors || loops.ids().any(|id| loops.blocks(id).iter().all(is_plain))
+            has_vectors || loops.ids().any(|id| loops[id].height == 0 && loops.blocks(id).iter().all(is_plain))
         };
         cfg.solve_backward(|block| {
             let fate = function[block].ops.iter().rev().fold(after(&fates, block), Fate::before);

@@ -83,7 +83,7 @@ impl Survey {
                 && let Some((symbol, 0)) = instruction.symbolic().and_then(|operand| program.as_symbol(operand))
                 && !program.symbol(symbol).is_temporary()
                 && !program.symbol(symbol).is_function()
-                && program.instruction_set().effects(instruction).flow == Flow::Call
+                && program.effects(instruction).flow == Flow::Call
             {
                 self.uses[symbol.0 as usize].called = true;
             }
@@ -154,7 +154,7 @@ impl Survey {
         let mut seen = vec![false; self.uses.len()];
         let (mut section, mut loaded, mut unwinds, mut number) = (SectionId(0), false, false, 0);
         // The sections whose last instruction so far can fall through.
-        let mut running: Vec<SectionId> = Vec::new();
+        let mut running = hashbrown::HashSet::new();
         let mut falls = false;
         for (index, statement) in program.statements().iter().enumerate() {
             while self.regions.get(number).is_some_and(|region| region.statements.end <= index) {
@@ -167,8 +167,7 @@ impl Survey {
             match statement.kind {
                 Kind::Section(entered) => {
                     running.extend(falls.then_some(section));
-                    falls =
-                        running.iter().position(|&known| known == entered).map(|at| running.swap_remove(at)).is_some();
+                    falls = running.remove(&entered);
                     let name = program.section(entered).name();
                     unwinds = name.starts_with(b".gcc_except_table") || name.starts_with(b".ARM.extab");
                     (section, loaded) = (entered, program.section(entered).is_allocated());
@@ -216,7 +215,7 @@ impl Survey {
         seen: &[bool],
     ) -> bool {
         let isa = program.instruction_set();
-        let effects = isa.effects(instruction);
+        let effects = program.effects(instruction);
         self.observed |=
             (effects.reads & isa.convention().sticky) - if effects.pinned { Units::NONE } else { effects.writes };
         let mut promising = effects.lanes != Lanes::Scalar || effects.role == Role::Configure;

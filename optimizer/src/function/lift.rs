@@ -9,7 +9,8 @@ use lathe_isa::{Flow, Guard, Instruction, Role};
 use super::{Block, BlockId, Function, Leave, Notes, Op, Site, frame::Cursor};
 use crate::{env::Env, file::survey::Survey};
 
-/// Lifts region `number`. Without `for_editing`, notes are left out: the result serves analysis alone.
+/// Lifts region `number`. Without `for_editing`, the result serves the analysis of registers alone: notes are left
+/// out, and a run of plain instructions is one operation.
 pub fn lift(env: &Env, survey: &Survey, number: usize, for_editing: bool) -> Function {
     let region = &survey.regions[number];
     env.features.set(region.features);
@@ -43,6 +44,10 @@ pub fn lift(env: &Env, survey: &Survey, number: usize, for_editing: bool) -> Fun
         function.blocks.iter_mut().for_each(|block| block.ops.shrink_to_fit());
     }
     function
+}
+
+fn is_plain(op: &Op) -> bool {
+    op.effects.flow == Flow::Next && op.role() == Role::Ordinary && !op.is_vector()
 }
 
 struct Lifter<'e, 'p, 'a> {
@@ -135,7 +140,7 @@ impl Lifter<'_, '_, '_> {
                 return self.extend_lead();
             }
             Kind::Align(..) | Kind::Size(..) | Kind::Unwind(Unwind::End) => self.mark_boundary(),
-            Kind::Frame(directive) => {
+            Kind::Frame(directive) if self.for_editing => {
                 if directive == Frame::End {
                     self.mark_boundary();
                 }
@@ -195,17 +200,19 @@ impl Lifter<'_, '_, '_> {
             self.function.barrier = Some("has a VPT block that cannot be taken apart");
             return;
         };
-        op.site = Site {
-            place: statement.place,
-            line: self.line,
-            row: self.frame.record(&mut self.function.frame_rows),
-            ..op.site
-        };
+        let block = self.current();
+        if self.for_editing {
+            let row = self.frame.record(&mut self.function.frame_rows);
+            op.site = Site { place: statement.place, line: self.line, row, ..op.site };
+        } else if let Some(run) = self.function[block].ops.last_mut().filter(|run| is_plain(run) && is_plain(&op)) {
+            run.reads = run.live_before(op.reads);
+            run.effects.writes |= op.writes();
+            return;
+        }
         op.notes = self.claim_notes(None);
         op.inline_assembly = self.inline_assembly;
         op.fixed = core::mem::take(&mut self.anchored);
         self.closed = op.effects.flow != Flow::Next && !op.is_call();
-        let block = self.current();
         self.function[block].ops.push(op);
     }
 

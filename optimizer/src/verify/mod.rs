@@ -53,15 +53,20 @@ impl Listing {
                 Kind::Section(entered) => section = entered,
                 Kind::Label(symbol) if section == home => _ = labels.insert(symbol, code.len()),
                 Kind::Instruction(instruction) if section == home => {
-                    code.push((instruction, program.instruction_set().effects(instruction), statement.place))
+                    code.push((instruction, program.effects(instruction), statement.place))
                 }
                 _ => {}
             }
         }
         let target = |(instruction, effects, _): &(Instruction, Effects, Place)| {
-            let (symbol, _) = program
-                .as_symbol(instruction.symbolic().filter(|_| matches!(effects.flow, Flow::Jump | Flow::Branch))?)?;
-            labels.get(&symbol).copied()
+            let operand = instruction.symbolic().filter(|_| matches!(effects.flow, Flow::Jump | Flow::Branch))?;
+            let (symbol, mut offset) = program.as_symbol(operand)?;
+            // GCC writes a far branch on POWER as a near one to `$+8`, over a jump.
+            let mut index = *labels.get(&symbol)?;
+            while let (1..=16, Some(&(passed, ..))) = (offset, code.get(index)) {
+                (offset, index) = (offset - i64::from(program.instruction_set().size(passed)), index + 1);
+            }
+            Some(index)
         };
         Self { targets: code.iter().map(target).collect(), code }
     }

@@ -28,6 +28,8 @@ use crate::{
 
 /// Each round takes linear time, and real code needs two or three.
 const ROUNDS: usize = 8;
+/// Nothing leaves a loop with more levels inside it, which keeps the work on a deep nest linear.
+const MAX_HEIGHT: u32 = 8;
 
 pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
     let Some(mut model) = Model::of(study).filter(|_| study.env.enabled(Pass::Vsetvli)) else { return };
@@ -97,7 +99,7 @@ fn add_trials(study: &Study, model: &mut Model) -> Vec<(usize, usize)> {
 fn invariant(study: &Study, model: &Model, flow: &Flow, id: LoopId) -> Option<usize> {
     let (function, loops) = (study.function, study.loops);
     let on_entry = flow.on_entry[loops[id].header.index()];
-    if loops[id].tangled || function[loops[id].preheader?].ends_in_branch() {
+    if loops[id].tangled || loops[id].height > MAX_HEIGHT || function[loops[id].preheader?].ends_in_branch() {
         return None;
     }
     // Straight on from the header, and then past any branches that meet again without a setting or an exit.
