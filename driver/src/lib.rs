@@ -1,22 +1,32 @@
 //! Lathe as a library: assemble, optimize and link without I/O.
+//!
+//! | Function | From | To | Settings | Files come from |
+//! |---|---|---|---|---|
+//! | [`assemble`] | Assembly text | An ELF object | [`Options`] | [`Includes`] |
+//! | [`optimize`] | Assembly text | Assembly text | [`Options`] | [`Includes`] |
+//! | [`link()`] | Objects, archives and scripts | An ELF executable | [`LinkOptions`] | [`LinkFiles`] |
+//!
+//! Each gives its [`Diagnostic`]s beside its output, and no output if one of them is an error. The features `arm`,
+//! `riscv` and `power` choose the architectures that are built in.
 
 #![no_std]
 #![forbid(unsafe_code)]
 
 extern crate alloc;
 
-mod assemble;
 mod diagnostic;
+mod includes;
 mod link;
-mod optimize;
 mod options;
 mod remark;
+mod translate;
 
-pub use assemble::{Includes, NoIncludes, Translation, assemble};
 pub use diagnostic::{Diagnostic, Severity};
+pub use includes::{Includes, NoIncludes};
 pub use lathe_isa::{Target, UnknownTarget};
+#[doc(hidden)]
 pub use lathe_optimizer::PlanFormat;
 pub use link::{BuildId, LinkFiles, LinkInput, LinkOptions, Linked, Orphans, Strip, builtin_linker_script, link};
-pub use optimize::optimize;
 pub use options::{Level, Options, Warnings};
 pub use remark::Remark;
+pub use translate::{Translation, assemble, optimize};

@@ -63,7 +63,8 @@ pub struct Options {
     pub frame_growth: bool,
     /// Say what became of each loop, in [`Translation::remarks`](crate::Translation).
     pub remarks: bool,
-    /// Print the vectorizer's plans and their costs, in [`Translation::plans`](crate::Translation).
+    /// For `lathe --print-plans`.
+    #[doc(hidden)]
     pub print_plans: Option<PlanFormat>,
     /// What becomes of warnings.
     pub warnings: Warnings,
@@ -128,6 +129,12 @@ impl Options {
     }
 
     /// Checks the settings that are given as text, as [`assemble`](crate::assemble()) does before it optimizes.
+    ///
+    /// ```
+    /// let mut options = lathe_driver::Options::new(lathe_driver::Target::Power9);
+    /// options.disabled_passes.push("vectorise".into());
+    /// assert!(options.check().unwrap_err().message.starts_with("unknown pass `vectorise`"));
+    /// ```
     pub fn check(&self) -> Result<(), Diagnostic> {
         self.for_optimizer().map(drop)
     }

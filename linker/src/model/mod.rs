@@ -1,5 +1,8 @@
 //! The state that the phases share: objects, sections and symbols in flat tables with typed indices.
 
+mod section;
+mod symbol;
+
 pub use crate::list::{List, ObjectId, OutputId, RuleId, SectionId, SymbolId};
 use crate::{
     Options,
@@ -8,13 +11,15 @@ use crate::{
     layout::Assigned,
     message::{Message, text},
 };
-use alloc::{borrow::Cow, format, string::String, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 use hashbrown::HashMap;
 use lathe_isa::{
     Target,
-    relocation::{self, GotEntry, Kind},
+    relocation::{self, GotEntry},
 };
 use object::elf::{self, SectionType, SymbolType};
+pub use section::{Cut, Encoded, Relocation, Section, Shape};
+pub use symbol::{Binding, Definition, Symbol};
 
 /// Holds names that no input spells out.
 pub type Arena = typed_arena::Arena<u8>;
@@ -51,199 +56,6 @@ impl Object<'_> {
         match index.checked_sub(self.local_count) {
             None => Some(SymbolId(self.first_local + index)),
             Some(global) => self.globals.get(global as usize).copied(),
-        }
-    }
-}
-
-#[derive(Default)]
-pub struct Section<'a> {
-    pub name: &'a [u8],
-    pub object: ObjectId,
-    pub kind: SectionType,
-    pub flags: u64,
-    pub alignment: u64,
-    pub entry_size: u64,
-    pub size: u64,
-    pub data: Cow<'a, [u8]>,
-    /// Sorted by offset. Those of debug sections stay in `encoded` until they are applied.
-    pub relocations: Vec<Relocation>,
-    pub encoded: Encoded<'a>,
-    /// The section that this one describes, and follows in order and in life.
-    pub linked: Option<SectionId>,
-    /// The next member of its group, in a ring.
-    pub next_in_group: Option<SectionId>,
-    pub is_live: bool,
-    /// Garbage collection starts from it.
-    pub is_root: bool,
-    pub rule: Option<RuleId>,
-    pub output: Option<OutputId>,
-    pub address: u64,
-    pub shape: Shape,
-}
-
-/// The contents of a `REL` or `RELA` section.
-#[derive(Clone, Copy, Default)]
-pub struct Encoded<'a> {
-    pub bytes: &'a [u8],
-    pub has_addends: bool,
-}
-
-/// How offsets in the input section map to offsets in the output.
-#[derive(Default)]
-pub enum Shape {
-    #[default]
-    Whole,
-    /// Some bytes are removed.
-    Cut(Vec<Cut>),
-    /// Each piece, by its input offset, lies at some offset in `holder`.
-    Merged { holder: SectionId, pieces: Vec<(u32, u32)> },
-}
-
-/// Removed bytes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Cut {
-    pub offset: u32,
-    pub length: u32,
-    /// The length of all earlier cuts.
-    pub before: u32,
-}
-
-impl Cut {
-    /// Adds a cut after all of `cuts`.
-    pub fn push(cuts: &mut Vec<Self>, offset: u64, length: u64) {
-        cuts.push(Self { offset: offset as u32, length: length as u32, before: Self::total(cuts) as u32 });
-    }
-
-    pub fn total(cuts: &[Self]) -> u64 {
-        cuts.last().map_or(0, |last| u64::from(last.before + last.length))
-    }
-
-    /// Where `offset` lies once `cuts` are made.
-    #[inline]
-    pub fn shift(cuts: &[Self], offset: u64) -> u64 {
-        match cuts[..cuts.partition_point(|cut| u64::from(cut.offset) < offset)].last() {
-            Some(cut) => offset - u64::from(cut.before) - (offset - u64::from(cut.offset)).min(cut.length.into()),
-            None => offset,
-        }
-    }
-}
-
-impl Section<'_> {
-    pub fn has(&self, flags: u64) -> bool {
-        self.flags & flags == flags
-    }
-
-    pub fn is_debug(&self) -> bool {
-        !self.has(flag::ALLOC) && (self.name.starts_with(b".debug") || self.name.starts_with(b".stab"))
-    }
-
-    /// Removes `cuts` from the data, with the relocations inside them. Symbols keep their input offsets.
-    pub fn apply_cuts(&mut self, cuts: Vec<Cut>) {
-        let (mut kept, mut from) = (Vec::with_capacity(self.data.len()), 0);
-        for cut in &cuts {
-            kept.extend_from_slice(&self.data[from..cut.offset as usize]);
-            from = (cut.offset + cut.length) as usize;
-        }
-        kept.extend_from_slice(&self.data[from..]);
-        let (mut ahead, mut removed) = (cuts.iter().peekable(), 0);
-        self.relocations.retain_mut(|relocation| {
-            while let Some(cut) = ahead.next_if(|cut| cut.offset + cut.length <= relocation.offset) {
-                removed += cut.length;
-            }
-            let end = relocation.offset + relocation.kind.field.size().max(1) as u32;
-            relocation.offset -= removed;
-            ahead.peek().is_none_or(|cut| end <= cut.offset)
-        });
-        self.set_data(kept);
-        self.shape = Shape::Cut(cuts);
-    }
-
-    /// The relocation that fills the instruction at `offset`.
-    pub fn relocation_at(&self, offset: u64) -> Option<&Relocation> {
-        let later = &self.relocations[self.relocations.partition_point(|it| u64::from(it.offset) < offset)..];
-        later.iter().take_while(|it| u64::from(it.offset) == offset).find(|it| it.kind.field.size() != 0)
-    }
-
-    pub fn set_data(&mut self, data: Vec<u8>) {
-        self.size = data.len() as u64;
-        self.data = Cow::Owned(data);
-    }
-
-    /// Adds `bytes` to a section of the linker's own, and gives their offset.
-    pub fn append(&mut self, bytes: &[u8]) -> u32 {
-        let offset = self.data.len() as u32;
-        self.data.to_mut().extend_from_slice(bytes);
-        self.size = self.data.len() as u64;
-        self.is_live = true;
-        offset
-    }
-
-    pub fn relocate(&mut self, offset: u32, kind: &'static Kind, symbol: SymbolId, addend: i64) {
-        self.relocations.push(Relocation { offset, symbol, kind, addend });
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Relocation {
-    pub offset: u32,
-    pub symbol: SymbolId,
-    pub kind: &'static Kind,
-    pub addend: i64,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Symbol<'a> {
-    pub name: &'a [u8],
-    /// An offset from what `definition` names; the alignment of a common symbol.
-    pub value: u64,
-    pub size: u64,
-    pub definition: Definition,
-    /// The object that defines it, or else the first to use it.
-    pub object: ObjectId,
-    pub kind: SymbolType,
-    /// While it is undefined, `Global` means that some object needs it.
-    pub binding: Binding,
-    /// `st_other`: the visibility, and POWER's local entry point.
-    pub other: u8,
-    /// A script assigns to it, which overrides `definition`.
-    pub is_scripted: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Definition {
-    #[default]
-    Undefined,
-    Absolute,
-    Common,
-    Section(SectionId),
-    StartOf(OutputId),
-    EndOf(OutputId),
-    /// The ELF header in memory.
-    Header,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Binding {
-    #[default]
-    Local,
-    Weak,
-    Global,
-}
-
-impl Symbol<'_> {
-    pub fn is_defined(&self) -> bool {
-        self.is_scripted || self.definition != Definition::Undefined
-    }
-
-    pub fn is_needed(&self) -> bool {
-        !self.is_defined() && self.binding == Binding::Global
-    }
-
-    #[inline]
-    pub fn section(&self) -> Option<SectionId> {
-        match self.definition {
-            Definition::Section(section) if !self.is_scripted => Some(section),
-            _ => None,
         }
     }
 }

@@ -1,32 +1,10 @@
-//! Assembly text to an object.
+//! Assembly text to an object, or to better assembly text.
 
 use alloc::{string::String, vec::Vec};
 
 use lathe_assembler::{Message, Program};
 
-use crate::{Diagnostic, Options, Remark, Severity, Warnings, optimize::rewrite};
-
-/// Reads the files that `.include` and `.incbin` name. A closure does.
-pub trait Includes {
-    /// The contents of the file, or why it cannot be read.
-    fn read(&mut self, name: &str) -> Result<Vec<u8>, String>;
-}
-
-impl<F: FnMut(&str) -> Result<Vec<u8>, String>> Includes for F {
-    fn read(&mut self, name: &str) -> Result<Vec<u8>, String> {
-        self(name)
-    }
-}
-
-/// For a source that stands alone.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct NoIncludes;
-
-impl Includes for NoIncludes {
-    fn read(&mut self, _: &str) -> Result<Vec<u8>, String> {
-        Err("no files are available".into())
-    }
-}
+use crate::{Diagnostic, Includes, Level, Options, Remark, Severity, Warnings};
 
 /// What came of one source file.
 #[derive(Clone, Debug, Default)]
@@ -38,7 +16,8 @@ pub struct Translation {
     pub diagnostics: Vec<Diagnostic>,
     /// One for each loop, if [`Options::remarks`] is set.
     pub remarks: Vec<Remark>,
-    /// The vectorizer's plans, if [`Options::print_plans`] is set. The layout may change.
+    /// For `lathe --print-plans`.
+    #[doc(hidden)]
     pub plans: String,
 }
 
@@ -58,6 +37,35 @@ pub fn assemble(name: &str, source: &[u8], options: &Options, includes: &mut dyn
     translate(name, source, options, includes, |program| program.assemble())
 }
 
+/// Rewrites `source` as far as the options say, into text that GNU as accepts. A rewritten function has its macros
+/// expanded, and all else is as it was written. `name` is for diagnostics.
+///
+/// ```
+/// use lathe_driver::{Level, NoIncludes, Options, Target, optimize};
+///
+/// let source = "
+///     .syntax unified
+/// clear:
+///     movs r1, #0
+///     movs r2, #100
+/// 1:  str r1, [r0], #4
+///     subs r2, #1
+///     bne 1b
+///     bx lr";
+/// let mut options = Options::new(Target::CortexM55);
+/// (options.level, options.remarks) = (Level::O1, true);
+/// let rewritten = optimize("clear.s", source.as_bytes(), &options, &mut NoIncludes);
+/// assert!(String::from_utf8(rewritten.output.unwrap()).unwrap().contains("le\tlr, "));
+/// assert_eq!(rewritten.remarks[0].applied, ["hardware-loops"]);
+/// ```
+pub fn optimize(name: &str, source: &[u8], options: &Options, includes: &mut dyn Includes) -> Translation {
+    translate(name, source, options, includes, |program| {
+        let text = program.print();
+        // Some errors show only in layout.
+        program.assemble().map(|_| text)
+    })
+}
+
 struct Files<'i>(&'i mut dyn Includes);
 
 impl lathe_assembler::Files for Files<'_> {
@@ -67,7 +75,7 @@ impl lathe_assembler::Files for Files<'_> {
 }
 
 /// Parses and rewrites a source, and lets `finish` make the output.
-pub(crate) fn translate(
+fn translate(
     name: &str,
     source: &[u8],
     options: &Options,
@@ -103,5 +111,28 @@ fn diagnostic(Message { severity, file, line, column, text }: Message) -> Diagno
         lathe_assembler::Severity::Warning => Severity::Warning,
         lathe_assembler::Severity::Note => Severity::Note,
     };
+    placed(severity, (file, line, column), text)
+}
+
+fn placed(severity: Severity, (file, line, column): (String, u32, u32), text: String) -> Diagnostic {
     Diagnostic { file: Some(file), line: Some(line), column: Some(column), ..Diagnostic::new(severity, text) }
+}
+
+/// Runs the optimizer, if the level asks for it.
+fn rewrite(program: &mut Program, options: &Options, translation: &mut Translation) {
+    if options.level == Level::O0 {
+        return;
+    }
+    let report = match options.for_optimizer() {
+        Ok(options) => lathe_optimizer::optimize(program, &options),
+        Err(error) => return translation.diagnostics.push(error),
+    };
+    for (severity, messages) in [(Severity::Error, report.errors), (Severity::Warning, report.warnings)] {
+        translation.diagnostics.extend(messages.into_iter().map(|(place, message)| {
+            let (file, line, column) = program.locate(place);
+            placed(severity, (file.into(), line, column), message)
+        }));
+    }
+    translation.plans = report.plans;
+    translation.remarks.extend(report.remarks.into_iter().map(Remark::of));
 }
