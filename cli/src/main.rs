@@ -4,6 +4,7 @@ mod assemble;
 mod board;
 mod failure;
 mod ld;
+mod make;
 mod output;
 mod response;
 mod shims;

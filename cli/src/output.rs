@@ -48,8 +48,35 @@ fn write_with_mode(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     builder.prefix(".lathe");
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+    #[cfg(unix)]
+    let _signals = HeldSignals::new();
     let mut draft = builder.tempfile_in(destination.parent().unwrap_or(Path::new(".")))?;
     draft.as_file_mut().write_all(bytes)?;
     draft.persist(destination)?;
     Ok(())
+}
+
+/// While this lives, signals wait, so that an interrupt leaves no draft behind.
+#[cfg(unix)]
+struct HeldSignals(libc::sigset_t);
+
+#[cfg(unix)]
+impl HeldSignals {
+    fn new() -> Self {
+        // SAFETY: a set of signals is plain data, and the calls only read and fill these two.
+        unsafe {
+            let (mut all, mut before) = std::mem::zeroed();
+            libc::sigfillset(&mut all);
+            libc::pthread_sigmask(libc::SIG_BLOCK, &all, &mut before);
+            Self(before)
+        }
+    }
+}
+
+#[cfg(unix)]
+impl Drop for HeldSignals {
+    fn drop(&mut self) {
+        // SAFETY: the set is the one that `new` was given.
+        unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.0, std::ptr::null_mut()) };
+    }
 }

@@ -8,12 +8,12 @@ use std::{
     ffi::OsString,
     fs,
     io::{self, IsTerminal, Read, Write},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 use lathe_driver::{Diagnostic, Includes, Level, Options, Translation};
 
-use crate::{failure::Failure, output};
+use crate::{failure::Failure, make, output};
 use flags::{Call, Request};
 pub use includes::SearchPath;
 
@@ -60,7 +60,8 @@ fn run(tool: &Tool, arguments: Vec<OsString>) -> Result<(), Failure> {
     }
     output::write(destination, &translation.output.ok_or(Failure::Reported)?)?;
     call.dependencies.as_ref().map_or(Ok(()), |rules| {
-        output::write(rules, make_rule(destination, call.inputs.iter().chain(&includes.found)).as_bytes())
+        let sources = call.inputs.iter().chain(&includes.found).filter(|source| *source != Path::new("-"));
+        output::write(rules, make::rule(destination, sources).as_bytes())
     })
 }
 
@@ -105,12 +106,4 @@ fn report(diagnostics: &[Diagnostic]) {
     }
     // There is nowhere to report that standard error has gone.
     _ = io::stderr().write_all(text.as_bytes());
-}
-
-/// The rule that tells `make` what the output depends on.
-fn make_rule<'p>(target: &Path, sources: impl Iterator<Item = &'p PathBuf>) -> String {
-    let escaped = |path: &Path| path.display().to_string().replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#");
-    let sources: String =
-        sources.filter(|source| *source != Path::new("-")).map(|source| format!(" {}", escaped(source))).collect();
-    format!("{}:{sources}\n", escaped(target))
 }

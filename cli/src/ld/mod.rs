@@ -3,7 +3,7 @@
 mod files;
 mod flags;
 
-use crate::{failure::Failure, output};
+use crate::{failure::Failure, make, output};
 use files::Disk;
 use flags::Call;
 use std::{ffi::OsString, path::Path};
@@ -49,14 +49,9 @@ pub fn run(arguments: Vec<OsString>) -> Result<(), Failure> {
     }
     let executable = linked.executable.ok_or(Failure::Reported)?;
     if let Some(path) = &call.dependency_file {
-        output::write(Path::new(path), make_rule(&call.output, &read).as_bytes())?;
+        // With an empty rule for each input, one that is removed is no error.
+        let empty: String = read.iter().map(|input| make::rule(input, [""; 0])).collect();
+        output::write(Path::new(path), (make::rule(&call.output, &read) + &empty).as_bytes())?;
     }
     output::write_executable(Path::new(&call.output), &executable)
-}
-
-/// A rule for `make`, with an empty rule for each input so that a removed one is no error.
-fn make_rule(output: &str, inputs: &[String]) -> String {
-    let escape = |path: &str| path.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#");
-    let inputs: Vec<String> = inputs.iter().map(|path| escape(path)).collect();
-    format!("{}: {}\n\n{}:\n", escape(output), inputs.join(" \\\n  "), inputs.join(":\n"))
 }

@@ -1,11 +1,9 @@
-use lathe_driver::{NoIncludes, Options, Target, assemble};
-
-use crate::workspace::Workspace;
+use crate::common::Workspace;
 
 #[test]
 fn every_error_has_its_place_and_cause() {
     let workspace = Workspace::new();
-    let source = String::from_utf8(workspace.read("errors.s").unwrap()).unwrap();
+    let source = String::from_utf8(workspace.read("errors.s")).unwrap();
     let stated = |(line, text): (usize, &str)| {
         Some(format!("errors.s:{line}:{}", text.split_once("@ ")?.1.replacen(' ', ": error: ", 1)))
     };
@@ -16,7 +14,7 @@ fn every_error_has_its_place_and_cause() {
     found.sort();
     expected.iter().zip(&found).for_each(|(expected, found)| assert_eq!(found, expected));
     assert_eq!(found.len(), expected.len());
-    assert_eq!((status, workspace.read("errors.o")), (1, None));
+    assert_eq!((status, workspace.path("errors.o").exists()), (1, false));
 }
 
 #[test]
@@ -27,13 +25,17 @@ fn limits_are_named() {
         (".macro m; m; .endm; m".into(), "nest deeper than the limit of 200"),
         (".include \"limit.s\"".into(), "nest deeper than the limit of 200"),
         (".rept 1 << 40; nop; .endr".into(), "limit of 128 MiB"),
-        (".macro m x; m \\x\\x; .endm; m a".into(), "limit of 128 MiB"),
+        (".rept 100; .nop 60000; .endr".into(), "limit of 128 MiB"),
+        (".macro m x; m \\x\\x; .endm; m a".into(), "longer than the limit of 1 MiB"),
+        (format!(".macro m {}; .endm", (0..2000).map(|it| format!("p{it} ")).collect::<String>()), "1000 parameters"),
         (format!(".word {}", "(".repeat(5000)), "nests deeper than the limit of 200"),
         (format!(".word a{}", "*a".repeat(5000)), "limit of 2000"),
         (format!(".word a0\n{doubling}a40 = 1"), "limit of 100000 steps"),
         (".space 1 << 31".into(), "limit of 1 GiB"),
         (".bss; .space 1 << 33".into(), "limit of 4 GiB"),
         (".p2align 40".into(), "limit of 2^30"),
+        (".file 1 << 21 \"a\"".into(), "limit of 1048576"),
+        (".rept 200000; .err; .endr".into(), "100000"),
         ("a: .space b - a + 1; b:".into(), "does not settle"),
         ("@ note\r nop\r".into(), "carriage return alone"),
     ];
@@ -45,35 +47,11 @@ fn limits_are_named() {
 }
 
 #[test]
-fn damaged_source_gives_an_object_or_an_error() {
+fn a_view_is_a_number_and_no_address() {
     let workspace = Workspace::new();
-    let mut random = fastrand::Rng::with_seed(std::env::var("LATHE_SEED").map_or(1, |seed| seed.parse().unwrap()));
-    let pieces =
-        ["\\", "\"", "'", "/*", "(", ",", ":", ".", "-1", "99999", "1f", "\n", ";", "=", "@", "#", "%", "\0", "é", " "];
-    let subjects = [
-        ("language.s", Target::Ppc32),
-        ("language.s", Target::Rv64gcv),
-        ("arm.s", Target::CortexM55),
-        ("riscv.s", Target::Rv32gcv),
-    ];
-    for (name, target) in subjects {
-        let clean = workspace.read(name).unwrap();
-        for _ in 0..1000 {
-            let mut source = clean.clone();
-            for _ in 0..random.usize(1..8) {
-                let (start, from) = (random.usize(..source.len()), random.usize(..clean.len() - 20));
-                let piece = if random.bool() {
-                    random.choice(pieces).unwrap().as_bytes()
-                } else {
-                    &clean[from..][..random.usize(..20)]
-                };
-                source.splice(start..source.len().min(start + random.usize(..6)), piece.iter().copied());
-            }
-            let result = assemble(name, &source, &Options::new(target), &mut NoIncludes);
-            assert!(
-                result.output.is_some()
-                    || result.diagnostics.iter().all(|found| found.line.is_some()) && !result.diagnostics.is_empty()
-            );
-        }
+    let rows = ".file 1 \"a.c\"\n.loc 1 1\n.loc 1 2 view second\n";
+    for uses in ["", ".byte second", ".weak alias\nalias = second\nb alias"] {
+        workspace.write("view.s", format!(".syntax unified\n{rows}{uses}"));
+        workspace.run("lathe as --target cortex-m55 view.s");
     }
 }

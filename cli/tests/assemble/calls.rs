@@ -1,4 +1,4 @@
-use crate::workspace::{MACHINES, Workspace};
+use crate::{common::Workspace, gnu::MACHINES};
 
 #[test]
 fn compilers_use_it_through_a_shim() {
@@ -44,7 +44,7 @@ fn includes_are_searched_and_listed() {
     workspace.write("far away/word.inc", "\u{feff}.word 7\n");
     workspace.write("main.s", ".include \"word.inc\"\n");
     workspace.run("lathe as --target rv32gcv -I 'far away' main.s -o main.o --MD main.d");
-    assert_eq!(workspace.read("main.d").unwrap(), b"main.o: main.s far\\ away/word.inc\n");
+    assert_eq!(workspace.read("main.d"), b"main.o: main.s far\\ away/word.inc\n");
 }
 
 #[test]

@@ -1,6 +1,9 @@
 use std::fmt::Write;
 
-use crate::workspace::{ARM, MACHINES, RV32, RV64, Workspace};
+use crate::{
+    common::Workspace,
+    gnu::{ARM, MACHINES, RV32, RV64},
+};
 
 #[test]
 fn directives_macros_and_expressions() {
@@ -113,4 +116,13 @@ fn hand_written_source_gets_a_line_table() {
             workspace.run("for offset in 0 2 4; do riscv64-unknown-elf-addr2line -s -e ours -j .text $offset; done");
         assert_eq!(found, "lines.s:1\nlines.s:3\nmacro.S:70\n");
     }
+}
+
+#[test]
+fn one_text_follows_the_symbols_and_options_around_it() {
+    let workspace = Workspace::new();
+    let source = ".irp n, 1, 2\nstep = \\n\n.rept 2\naddi a0, a0, step\n.endr\n.endr
+        nop\nnop\n.option norvc\nnop\n.option rvc\nnop\nend:\n";
+    workspace.write("same.s", source);
+    workspace.compare(&RV64, "same.s");
 }

@@ -2,5 +2,9 @@
 
 mod bad_input;
 mod calls;
+#[path = "../common/mod.rs"]
+mod common;
+mod gnu;
 mod images;
-mod workspace;
+mod output;
+mod power;

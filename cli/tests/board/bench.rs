@@ -1,19 +1,19 @@
-use crate::{BOARDS, EXAMPLE, Scratch};
+use crate::{BOARDS, EXAMPLE, common::Workspace};
 
 #[test]
 fn instruction_counts_are_exact() {
     // The instructions in the loop of `add_i32_hand`, the elements that a trip takes, and the instructions around it.
     let shapes = [(8, 4, 3), (14, 16, 2), (14, 16, 2), (7, 1, 6), (7, 1, 6)];
     for ((board, target), (inside, elements, around)) in BOARDS.into_iter().zip(shapes) {
-        let scratch = Scratch::new();
+        let workspace = Workspace::new();
         let call = "add_i32_hand(out i32[n], in i32[n], in i32[n], n)";
         let file = format!("{EXAMPLE}/{target}/hand.s");
-        scratch.expect(
+        workspace.expect(
             &format!("lathe bench --board {board} '{file}' --call '{call}' --size n=16,960 -o r.json"),
             0,
             &[],
         );
-        let report: serde_json::Value = serde_json::from_slice(&scratch.read("r.json")).unwrap();
+        let report: serde_json::Value = serde_json::from_slice(&workspace.read("r.json")).unwrap();
         let benchmark = &report["benchmarks"][0];
         assert_eq!((&report["format"], &benchmark["unit"]), (&1.into(), &"instructions".into()));
         let counts = [16, 960].map(|n| n / elements * inside + around);
@@ -24,9 +24,10 @@ fn instruction_counts_are_exact() {
 
 #[test]
 fn source_text_stays_text_in_the_page() {
-    let (scratch, source) = (Scratch::new(), std::fs::read_to_string(format!("{EXAMPLE}/cortex-m55/hand.s")).unwrap());
-    scratch.write("<i>.s", source.replace("movs r2, #0", "movs r2, #0 @ </pre><script>"));
-    let command = "lathe bench --board an547 <i>.s --call 'sum_u8_hand(in u8[n], n) -> u32' --format html";
-    let page = scratch.expect(command, 0, &["&lt;/pre&gt;&lt;script&gt;", "<svg", "remark: sum_u8_hand", "letp"]);
+    let (workspace, source) =
+        (Workspace::new(), std::fs::read_to_string(format!("{EXAMPLE}/cortex-m55/hand.s")).unwrap());
+    workspace.write("<i>.s", source.replace("movs r2, #0", "movs r2, #0 @ </pre><script>"));
+    let command = "lathe bench --board an547 '<i>.s' --call 'sum_u8_hand(in u8[n], n) -> u32' --format html";
+    let page = workspace.expect(command, 0, &["&lt;/pre&gt;&lt;script&gt;", "<svg", "remark: sum_u8_hand", "letp"]);
     assert!(!page.contains("<script") && !page.contains("<i>"));
 }

@@ -1,15 +1,15 @@
 use lathe_boards::{Board, Firmware};
 
-use crate::Scratch;
+use crate::common::Workspace;
 
-fn firmware(board: &str, body: &str) -> Scratch {
-    let (scratch, board) = (Scratch::new(), Board::find(board).unwrap());
+fn firmware(board: &str, body: &str) -> Workspace {
+    let (workspace, board) = (Workspace::new(), Board::find(board).unwrap());
     let counter = board.qemu.as_ref().map_or(lathe_boards::Counter::Dwt, |qemu| qemu.counter);
     let (mut firmware, mut options) = (Firmware::new(&board, counter).unwrap(), board.options());
     options.describe_source = true;
     firmware.assemble("main.s", &format!(".global main; .type main, %function\nmain: {body}\n"), &options).unwrap();
-    scratch.write("main.elf", firmware.link().unwrap().elf);
-    scratch
+    workspace.write("main.elf", firmware.link().unwrap().elf);
+    workspace
 }
 
 #[test]
@@ -37,10 +37,11 @@ fn statuses_faults_and_hangs_show_on_every_board() {
 
 #[test]
 fn a_users_board_file_works_as_it_is_saved() {
-    let (scratch, an547) = (firmware("an547", "mov r0, #0; bx lr"), include_str!("../../../boards/builtin/an547.toml"));
+    let (workspace, an547) =
+        (firmware("an547", "mov r0, #0; bx lr"), include_str!("../../../boards/builtin/an547.toml"));
     let run = |text: String, status, message| {
-        scratch.write("my board.toml", text);
-        scratch.expect("lathe run --board 'my board.toml' main.elf", status, &[message]);
+        workspace.write("my board.toml", text);
+        workspace.expect("lathe run --board 'my board.toml' main.elf", status, &[message]);
     };
     run(format!("\u{feff}{}", an547.replace('\n', "\r\n")), 0, "");
     run(
@@ -55,19 +56,19 @@ fn a_users_board_file_works_as_it_is_saved() {
     let probe = "[probe]\nchip = 'STM32N699'\ncounter = 'dwt'";
     run(format!("{}{probe}", an547.split("[qemu]").next().unwrap()), 1, "Some that it knows: STM32N6");
     firmware("ra8", "bx lr").expect("lathe run --board an547 main.elf", 1, &["locked up", "linked for this board"]);
-    scratch.expect("lathe run --board pseries main.elf", 1, &["is for cortex-m55, but board pseries is a power9"]);
-    scratch.expect("lathe run --board an547 'my board.toml'", 1, &["not an ELF file"]);
+    workspace.expect("lathe run --board pseries main.elf", 1, &["is for cortex-m55, but board pseries is a power9"]);
+    workspace.expect("lathe run --board an547 'my board.toml'", 1, &["not an ELF file"]);
 }
 
 #[test]
 fn files_for_other_programmers_hold_what_objcopy_finds() {
-    let scratch = firmware("ppce500", "lis 3, x@ha; blr; .space 70001, 7; .data; x: .long 0x1234");
-    scratch.expect("lathe flash --board ppce500 main.elf", 1, &["probe-rs does not support POWER"]);
+    let workspace = firmware("ppce500", "lis 3, x@ha; blr; .space 70001, 7; .data; x: .long 0x1234");
+    workspace.expect("lathe flash --board ppce500 main.elf", 1, &["probe-rs does not support POWER"]);
     let objcopy = "powerpc-linux-gnu-objcopy -O binary --gap-fill 0xff";
-    scratch.expect(&format!("{objcopy} main.elf wanted"), 0, &[]);
+    workspace.expect(&format!("{objcopy} main.elf wanted"), 0, &[]);
     for (extension, format) in [("bin", "binary"), ("hex", "ihex"), ("srec", "srec")] {
-        scratch.expect(&format!("lathe flash main.elf -o main.{extension}"), 0, &[]);
-        scratch.expect(&format!("{objcopy} -I {format} main.{extension} found"), 0, &[]);
-        assert!(scratch.read("found") == scratch.read("wanted"), "{extension}");
+        workspace.expect(&format!("lathe flash main.elf -o main.{extension}"), 0, &[]);
+        workspace.expect(&format!("{objcopy} -I {format} main.{extension} found"), 0, &[]);
+        assert!(workspace.read("found") == workspace.read("wanted"), "{extension}");
     }
 }

@@ -1,4 +1,4 @@
-use crate::{BOARDS, EXAMPLE, Scratch};
+use crate::{BOARDS, EXAMPLE, common::Workspace};
 
 const ADD: &str = "--call 'add_i32_hand(out i32[n], in i32[n], in i32[n], n)'";
 
@@ -6,18 +6,22 @@ const ADD: &str = "--call 'add_i32_hand(out i32[n], in i32[n], in i32[n], n)'";
 fn rewritten_kernels_agree_on_every_board() {
     for (board, target) in BOARDS {
         let verify = format!("lathe verify --board {board} '{EXAMPLE}/{target}/scalar.s' --size n=0,1,9,67 --call");
-        Scratch::new().expect(&format!("{verify} 'add_i32(out i32[n], in i32[n], in i32[n], n)'"), 0, &["in 56 calls"]);
-        Scratch::new().expect(&format!("{verify} 'axpy_f32(inout f32[n], in f32[n], f32, n)'"), 0, &["agrees"]);
+        Workspace::new().expect(
+            &format!("{verify} 'add_i32(out i32[n], in i32[n], in i32[n], n)'"),
+            0,
+            &["in 56 calls"],
+        );
+        Workspace::new().expect(&format!("{verify} 'axpy_f32(inout f32[n], in f32[n], f32, n)'"), 0, &["agrees"]);
     }
 }
 
 /// Plants `new` in place of `old` in a target's hand-written kernels.
 fn planted(board: &str, target: &str, old: &str, new: &str, parts: &[&str]) {
-    let (scratch, good) = (Scratch::new(), std::fs::read_to_string(format!("{EXAMPLE}/{target}/hand.s")).unwrap());
-    scratch.write("good.s", &good);
-    scratch.write("bad.s", good.replacen(old, new, 1));
+    let (workspace, good) = (Workspace::new(), std::fs::read_to_string(format!("{EXAMPLE}/{target}/hand.s")).unwrap());
+    workspace.write("good.s", &good);
+    workspace.write("bad.s", good.replacen(old, new, 1));
     let command = format!("lathe verify --board {board} bad.s --against good.s --size n=0..9 --no-overlap {ADD}");
-    scratch.expect(&command, 1, parts);
+    workspace.expect(&command, 1, parts);
 }
 
 #[test]
@@ -85,8 +89,8 @@ fn arguments_and_results_travel_as_gcc_expects() {
         "powerpc64le-linux-gnu-gcc -mcpu=power9",
         "powerpc-linux-gnu-gcc -mcpu=e500mc",
     ];
-    let scratch = Scratch::new();
-    scratch.write(
+    let workspace = Workspace::new();
+    workspace.write(
         "f.c",
         "struct S { unsigned short taps; float *state; double gain; };
         long long f(signed char a, float x, long long b, double y, float z, struct S *s, unsigned c, int d, int e,
@@ -101,45 +105,49 @@ fn arguments_and_results_travel_as_gcc_expects() {
     let call = "f(i8 = -3, f32 = 0.5, i64 = -5000000000, f64 = -2, f32 = 8, {u16 = 3, inout f32[3], f64 = 0.25}, \
                 u32 = 0xfffffff0, 1, 2, i64 = 0x123456789, i16 = -7, i64 = 9) -> i64";
     for ((board, _), compiler) in BOARDS.into_iter().zip(compilers) {
-        (0..2).for_each(|k| _ = scratch.expect(&format!("{compiler} -O2 -fno-pic -S f.c -DK={k} -o {k}.s"), 0, &[]));
+        (0..2).for_each(|k| _ = workspace.expect(&format!("{compiler} -O2 -fno-pic -S f.c -DK={k} -o {k}.s"), 0, &[]));
         let verify = format!("lathe verify --board {board} 1.s --against 0.s --call");
-        scratch.expect(&format!("{verify} '{call}'"), 1, &["returned 4886718346, not 4886718345"]);
-        scratch.expect(&format!("{verify} 'r() -> f32'"), 1, &["returned 2.5, not 1.5"]);
-        scratch.expect(&format!("{verify} 'r() -> f32' --tolerance 0.5"), 0, &["agrees"]);
+        workspace.expect(&format!("{verify} '{call}'"), 1, &["returned 4886718346, not 4886718345"]);
+        workspace.expect(&format!("{verify} 'r() -> f32'"), 1, &["returned 2.5, not 1.5"]);
+        workspace.expect(&format!("{verify} 'r() -> f32' --tolerance 0.5"), 0, &["agrees"]);
     }
 }
 
 #[test]
 fn further_objects_archives_and_sources_are_linked() {
-    let scratch = Scratch::new();
+    let workspace = Workspace::new();
     for (name, body) in [("f", "b g"), ("g", "b h"), ("h", "b add_i32_hand")] {
-        scratch.write(&format!("{name}.s"), format!(".global {name}; .type {name}, %function; {name}: {body}\n"));
-        scratch.expect(&format!("lathe as --target cortex-m55 {name}.s -o {name}.o"), 0, &[]);
+        workspace.write(&format!("{name}.s"), format!(".global {name}; .type {name}, %function; {name}: {body}\n"));
+        workspace.expect(&format!("lathe as --target cortex-m55 {name}.s -o {name}.o"), 0, &[]);
     }
-    scratch.expect("arm-none-eabi-ar rcs h.a h.o", 0, &[]);
+    workspace.expect("arm-none-eabi-ar rcs h.a h.o", 0, &[]);
     let verify = "lathe verify --board an547 f.s --call 'f(out i32[n], in i32[n], in i32[n], n)' --size n=5 --link g.o";
-    scratch.expect(&format!("{verify} --link h.a --link '{EXAMPLE}/cortex-m55/hand.s'"), 0, &["agrees"]);
-    scratch.expect(verify, 1, &["g.o", "`h`"]);
+    workspace.expect(&format!("{verify} --link h.a --link '{EXAMPLE}/cortex-m55/hand.s'"), 0, &["agrees"]);
+    workspace.expect(verify, 1, &["g.o", "`h`"]);
 }
 
 #[test]
 fn fast_math_lets_a_reordered_sum_differ_by_rounding_alone() {
-    let scratch = Scratch::new();
-    scratch.write("sum.c", "float sum(float *x, int n) { float s = 0; while (n-- > 0) s += *x++; return s; }");
-    scratch.expect("arm-none-eabi-gcc -mcpu=cortex-m55 -mfloat-abi=hard -O1 -S sum.c", 0, &[]);
+    let workspace = Workspace::new();
+    workspace.write("sum.c", "float sum(float *x, int n) { float s = 0; while (n-- > 0) s += *x++; return s; }");
+    workspace.expect("arm-none-eabi-gcc -mcpu=cortex-m55 -mfloat-abi=hard -O1 -S sum.c", 0, &[]);
     let verify = "lathe verify --board an547 sum.s --call 'sum(in f32[n], n) -> f32' --size n=0,3,64,257";
-    scratch.expect(&format!("{verify} -O0"), 0, &["agrees", "nothing was rewritten"]);
-    scratch.expect(&format!("{verify} --fast-math"), 0, &["agrees"]);
-    scratch.expect(&format!("{verify} --fast-math --tolerance 0"), 1, &["sum.s at -O2 returned"]);
+    workspace.expect(&format!("{verify} -O0"), 0, &["agrees", "nothing was rewritten"]);
+    workspace.expect(&format!("{verify} --fast-math"), 0, &["agrees"]);
+    workspace.expect(&format!("{verify} --fast-math --tolerance 0"), 1, &["sum.s at -O2 returned"]);
 }
 
 #[test]
 fn wrong_calls_are_explained() {
-    let (scratch, verify) =
-        (Scratch::new(), format!("lathe verify --board an547 '{EXAMPLE}/cortex-m55/hand.s' --call"));
-    scratch.expect(&format!("{verify} 'f(in q15[n])'"), 2, &["column 6 of the call: expected a type"]);
-    scratch.expect(&format!("{verify} 'f(n)'"), 1, &["must name a global function", "has no `f`"]);
-    scratch.expect(&format!("{verify} 'f(in u8[n])' --size n=4000000000"), 1, &["an547 has room for"]);
-    scratch.expect(&format!("{verify} 'f(a, b, c, d, e, g)'"), 1, &["more than 50000 calls"]);
-    scratch.expect(&format!("{verify} 'sum_u8_hand(in u8[n-1], n)'"), 1, &["at -O0 read memory after", "description"]);
+    let (workspace, verify) =
+        (Workspace::new(), format!("lathe verify --board an547 '{EXAMPLE}/cortex-m55/hand.s' --call"));
+    workspace.expect(&format!("{verify} 'f(in q15[n])'"), 2, &["column 6 of the call: expected a type"]);
+    workspace.expect(&format!("{verify} 'f(n)'"), 1, &["must name a global function", "has no `f`"]);
+    workspace.expect(&format!("{verify} 'f(in u8[n])' --size n=4000000000"), 1, &["an547 has room for"]);
+    workspace.expect(&format!("{verify} 'f(a, b, c, d, e, g)'"), 1, &["more than 50000 calls"]);
+    workspace.expect(
+        &format!("{verify} 'sum_u8_hand(in u8[n-1], n)'"),
+        1,
+        &["at -O0 read memory after", "description"],
+    );
 }

@@ -1,20 +1,19 @@
 //! What a failed link says, and that it leaves the old output alone.
 
-use crate::workspace::Workspace;
+use crate::common::Workspace;
 
 const CC: &str = "arm-none-eabi-gcc -mcpu=cortex-m55 -c";
 
 #[track_caller]
 fn refuse(workspace: &Workspace, arguments: &str, status: i32, expected: &[&str]) {
     workspace.write("a.out", "old");
-    let (found, output) = workspace.attempt(&format!("lathe ld {arguments}"));
-    assert!(found == status && expected.iter().all(|part| output.contains(part)), "status {found}\n{output}");
+    workspace.expect(&format!("lathe ld {arguments}"), status, expected);
     assert_eq!(workspace.read("a.out"), b"old");
 }
 
 #[test]
 fn symbols() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_linker();
     workspace.write("use.c", "int filter_run(void);\n\nint _start(void) {\n    return filter_run() + 1;\n}\n");
     workspace.write("typo.c", "int fliter_run(void) { return 1; }");
     workspace.write("mangled.cpp", "int filter_run() { return 1; }");
@@ -38,7 +37,7 @@ fn symbols() {
 
 #[test]
 fn scripts() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_linker();
     workspace.run("arm-none-eabi-as -march=armv8.1-m.main parts.s -o parts.o");
     let deep = format!("a = {}1;", "(".repeat(100_000));
     for (script, expected) in [
@@ -64,7 +63,7 @@ fn scripts() {
 
 #[test]
 fn out_of_range() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_linker();
     workspace.write("far.s", ".global _start\n_start: jal far\n");
     workspace.run("riscv64-unknown-elf-as far.s -o far.o");
     let expected = "R_RISCV_JAL at 0x1000 to `far` at 0x401000 is out of range: 4194304 is not between -1048576 and";
@@ -73,8 +72,9 @@ fn out_of_range() {
 
 #[test]
 fn calls_and_probes() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_linker();
     refuse(&workspace, "-pie a.o", 2, &["-pie: not supported", "dynamic linking"]);
+    refuse(&workspace, "-r a.o", 2, &["-r: not supported"]);
     refuse(&workspace, "--frobnicate a.o", 2, &["--frobnicate: unknown flag"]);
     refuse(&workspace, "a.o", 1, &["cannot find a.o"]);
     for probe in ["shims/ld -v", "shims/ld --version", "powerpc64le-linux-gnu-gcc -B shims -Wl,--version"] {

@@ -1,6 +1,6 @@
 //! Programs linked with real C libraries, run under QEMU.
 
-use crate::workspace::Workspace;
+use crate::common::Workspace;
 
 pub const ARM: &str = "-mcpu=cortex-m55 -mfloat-abi=hard --specs=rdimon.specs an547.s -Wl,--section-start=.vectors=0,-Ttext-segment=0x60000000";
 const PICOLIBC: &str = "-mcmodel=medany --specs=picolibc.specs --oslib=semihost --crt0=semihost -Wl,--defsym=__flash=0x80000000,--defsym=__flash_size=1M,--defsym=__ram=0x80400000";
@@ -8,7 +8,7 @@ pub const MACHINE: &str = "-nic none -display none -semihosting -kernel";
 pub const AN547: &str = "qemu-system-arm -M mps3-an547";
 
 fn run(compiler: &str, sources: &str, emulator: &str, expected: &str) {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_linker();
     for flags in ["-O2", "-Os -g -gz -fPIC -ffunction-sections -fdata-sections -Wl,--gc-sections"] {
         workspace.run(&format!("{compiler} -B shims {flags} -fcommon {sources} -lm -o program -Wl,-Map=map"));
         assert!(workspace.read("map").starts_with(b"Archive member"));
@@ -68,7 +68,7 @@ fn exceptions_with_glibc() {
 fn long_branch_stubs() {
     let far = "-static -ffunction-sections -Wl,--section-start=far=0x30000000 -fno-inline";
     for (compiler, emulator) in [("powerpc64le-linux-gnu-gcc", "qemu-ppc64le"), ("powerpc-linux-gnu-gcc", "qemu-ppc")] {
-        let workspace = Workspace::new();
+        let workspace = Workspace::with_linker();
         let source =
             "#include <stdio.h>\n__attribute__((section(\"far\"))) int f(int n) { return printf(\"%d\", n) + 1; }
             int main(void) { return f(42) - 3; }";
@@ -81,7 +81,7 @@ fn long_branch_stubs() {
 
 #[test]
 fn relaxation_matches_gnu_ld() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_linker();
     let source = ".global _start\n_start: call near\ntail near\ncall far\n.balign 16\n\
         near: lui a0, %hi(small)\nlw a1, %lo(small)(a0)\nsw a1, %lo(small)(a0)\nlla a2, small\n\
         lui a3, %tprel_hi(own)\nadd a3, a3, tp, %tprel_add(own)\nlw a3, %tprel_lo(own)(a3)\n\

@@ -1,8 +1,8 @@
 //! Unwinding and debugging through functions that the optimizer has rewritten.
 
 use crate::{
+    common::Workspace,
     programs::{AN547, ARM, MACHINE},
-    workspace::Workspace,
 };
 
 /// A workspace in which Lathe is the assembler too.

@@ -1,12 +1,12 @@
 //! Each script must give GNU ld's bytes and symbol values.
 
-use crate::workspace::Workspace;
+use crate::common::Workspace;
 
 const MEMORY: &str = "MEMORY { rom (rx) : ORIGIN = 0x8000000, LENGTH = 64K  ram (w!x) : org = 0x20000000, l = 1M }\n";
 
 #[track_caller]
 fn check(script: &str, flags: &str) -> Workspace {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_linker();
     workspace.run("arm-none-eabi-as -march=armv8.1-m.main parts.s -o parts.o");
     workspace.write("test.ld", script.replace("MEMORY\n", MEMORY));
     workspace
@@ -147,7 +147,7 @@ fn scripts_as_people_save_them() {
 
 #[test]
 fn archives_groups_and_wrapping() {
-    let workspace = Workspace::new();
+    let workspace = Workspace::with_linker();
     for (name, uses) in [
         ("_start", "a, wrapped"),
         ("a", "b"),

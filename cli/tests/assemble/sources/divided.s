@@ -16,3 +16,8 @@ start:	mov r0, #1
 	ldr r0, [r1, #4]
 	bne start
 	bl start
+	b later
+	beq later
+	.section .text.later, "ax"
+	.thumb_func
+later:	bx lr

@@ -1,6 +1,6 @@
-//! A scratch directory with this directory's sources.
+//! Comparing with GNU as.
 
-use std::{fs, process::Command};
+use crate::common::Workspace;
 
 /// A target, as GNU's tools are told about it.
 pub struct Machine {
@@ -23,44 +23,7 @@ pub const POWER9: Machine = machine("powerpc64le-linux-gnu", "-a64 -mpower9 -mli
 pub const PPC32: Machine = machine("powerpc-linux-gnu", "-a32 -mppc -mbig", "", "");
 pub const MACHINES: [Machine; 5] = [ARM, RV64, RV32, POWER9, PPC32];
 
-pub struct Workspace(tempfile::TempDir);
-
 impl Workspace {
-    pub fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/assemble/sources")).unwrap() {
-            let entry = entry.unwrap();
-            fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
-        }
-        Self(folder)
-    }
-
-    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, contents).unwrap();
-    }
-
-    pub fn read(&self, name: &str) -> Option<Vec<u8>> {
-        fs::read(self.0.path().join(name)).ok()
-    }
-
-    /// Runs a shell command, and gives the exit status and all output.
-    pub fn attempt(&self, command: &str) -> (i32, String) {
-        let script = format!("lathe() {{ timeout 60 \"$LATHE\" \"$@\"; }}; {command}");
-        let mut shell = Command::new("sh");
-        let output = shell.args(["-c", &script]).env("LATHE", env!("CARGO_BIN_EXE_lathe")).current_dir(self.0.path());
-        let output = output.output().unwrap();
-        (output.status.code().unwrap_or(-1), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
-    }
-
-    #[track_caller]
-    pub fn run(&self, command: &str) -> String {
-        let (status, output) = self.attempt(command);
-        assert_eq!(status, 0, "{command}\n{output}");
-        output
-    }
-
     /// Assembles with both assemblers, links to `gnu` and `ours`, and compares the loaded bytes and the symbols.
     #[track_caller]
     pub fn compare(&self, machine: &Machine, arguments: &str) {
@@ -76,16 +39,5 @@ impl Workspace {
         }
         self.assert_same(&format!("{triple}-objcopy -O verilog FILE /dev/stdout"));
         self.assert_same(&format!("{triple}-nm -S FILE"));
-    }
-
-    /// Checks that a command says the same, and something, of both executables.
-    #[track_caller]
-    pub fn assert_same(&self, command: &str) {
-        let [gnu, ours] =
-            ["gnu", "ours"].map(|file| self.run(&format!("cp {file} image; {}", command.replace("FILE", "image"))));
-        assert!(!gnu.is_empty(), "{command} says nothing");
-        let difference =
-            gnu.lines().chain([""]).zip(ours.lines().chain([""])).enumerate().find(|(_, (gnu, ours))| gnu != ours);
-        assert!(gnu == ours, "{command}: {difference:#?}");
     }
 }
