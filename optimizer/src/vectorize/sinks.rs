@@ -43,7 +43,8 @@ impl Builder<'_, '_, '_, '_> {
         } else {
             for store in stores {
                 let element = self.element(store.address, store.bytes)?;
-                let value = self.lanes_of(store.value).or_else(|reason| {
+                let value = self.graph().narrowed(store.value, store.bytes * 8);
+                let value = self.lanes_of(value).or_else(|reason| {
                     let stored = self.graph().extend(store.value, store.bytes * 8, false);
                     self.lanes_of(stored).or(Err(reason))
                 })?;

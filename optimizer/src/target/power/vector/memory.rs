@@ -149,9 +149,16 @@ impl Lowering<'_, '_, '_, '_> {
             }
             _ => return Ok(self.load_lanes(element, signed)),
         }
-        if self.is_paired(element) {
-            let (whole, half) = (self.shared_vector(element, 16), if self.copy % 2 == 0 { 'l' } else { 'h' });
-            return Ok(self.widened(whole, bits / 2, signed, half));
+        if let sharers @ 2.. = self.sharers(element) {
+            let (mut vector, mut from) = (self.shared_vector(element, 16), element.bytes * 8);
+            for span in [2, 1].into_iter().filter(|&span| span < sharers) {
+                let key = (vector, self.copy & span != 0, signed);
+                let known = self.widenings.iter().find(|known| known.0 == key).map(|known| known.1);
+                vector = known.unwrap_or_else(|| self.widened(vector, from, signed, if key.1 { 'h' } else { 'l' }));
+                self.widenings.extend((span > 1).then_some((key, vector)));
+                from *= 2;
+            }
+            return Ok(vector);
         }
         self.transfer("lx", element, size * self.form.lanes, vector);
         for (round, from) in
@@ -162,17 +169,15 @@ impl Lowering<'_, '_, '_, '_> {
         Ok(vector)
     }
 
-    /// Whether two copies of the body share one whole vector of these half-width elements.
-    pub(super) fn is_paired(&self, element: Element) -> bool {
-        element.bytes * 16 == self.plan.bits
-            && self.plan.is_contiguous(element)
-            && self.form.copies > 1
-            && self.tail.is_none()
+    /// How many copies of the body share one whole vector of these elements.
+    fn sharers(&self, element: Element) -> i64 {
+        let fill = i64::from(self.plan.bits / 8 / element.bytes);
+        if self.plan.is_contiguous(element) && fill <= self.form.copies && self.tail.is_none() { fill } else { 1 }
     }
 
-    /// The low `bytes` of a vector that the fields of a record, or two copies of the body, share.
+    /// The low `bytes` of a vector that the fields of a record, or copies of the body, share.
     fn shared_vector(&mut self, element: Element, bytes: i64) -> Temp {
-        let mark = (element.stream, element.offset, if self.is_paired(element) { self.copy & !1 } else { self.copy });
+        let mark = (element.stream, element.offset, self.copy & -self.sharers(element));
         self.halves.iter().find(|known| known.0 == mark).map(|known| known.1).unwrap_or_else(|| {
             let vector = self.code.vector();
             if bytes == 16 {
@@ -199,7 +204,7 @@ impl Lowering<'_, '_, '_, '_> {
             return;
         }
         // A vector that the end of this copy changes cannot wait.
-        if self.is_paired(element) && self.plan.stores.len() == 1 && self.latch.is_empty() {
+        if self.sharers(element) == 2 && self.plan.stores.len() == 1 && self.latch.is_empty() {
             match self.waiting.take() {
                 Some(even) => {
                     let packed = self.emit(&format!("vpku{}um", letter(bits)), &[vector, even]);

@@ -100,6 +100,7 @@ impl VectorUnit for Vsx {
             carried: vec![None; plan.recipes.len()],
             splats,
             halves: Vec::new(),
+            widenings: Vec::new(),
             broadcasts: Vec::new(),
             selectors: Vec::new(),
             waiting: None,
@@ -141,8 +142,9 @@ impl VectorUnit for Vsx {
     }
 
     fn test_for_zero(&self, code: &mut Code, value: Temp) -> Option<()> {
-        append!(code.main, 1, "cmpdi 0,{value},0");
-        append!(code.main, 1, "beq 0,");
+        // The scalar loop starts only when the vector one has drained.
+        append!(code.main, DEPENDENT, "cmpdi 0,{value},0");
+        append!(code.main, DEPENDENT, "beq 0,");
         Some(())
     }
 }
@@ -158,6 +160,8 @@ struct Lowering<'l, 's, 'p, 'a> {
     carried: Vec<Option<Temp>>,
     splats: Vec<((Value, u8), Temp)>,
     halves: Vec<((usize, i64, i64), Temp)>,
+    /// By the vector, whether its high half is meant, and whether that is signed.
+    widenings: Vec<((Temp, bool, bool), Temp)>,
     broadcasts: Vec<((Element, bool), Temp)>,
     /// By the size of a record, and the size and offset of a field.
     selectors: Vec<((i64, u8, i64), Temp, Option<Temp>)>,
