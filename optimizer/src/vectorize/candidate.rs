@@ -98,6 +98,7 @@ impl Candidate {
             .map(|reduction| reduction.unit)
             .collect();
         kernel.reroll(study);
+        kernel.mirror(study, trips);
         let held = (live & (env.convention.general | env.convention.vector))
             .iter()
             .map(|unit| (unit, study.values.at_end(preheader, unit)))

@@ -8,7 +8,7 @@ use crate::{Reason, analysis::Study, file::hints::VectorizeHint};
 
 /// Versions are compared by the product of their costs at these element counts.
 const COUNTS: [i64; 3] = [12, 64, 256];
-/// The cycles that a scalar loop is taken to spend before its first trip.
+/// The fewest cycles that a scalar loop is taken to spend before its first trip.
 const SCALAR_SETUP: f64 = 4.0;
 
 impl Request<'_> {
@@ -91,7 +91,9 @@ pub fn choose(
     if rival.is_some_and(|rival| counts.iter().map(|&count| rival * count as f64).product::<f64>() < score(&version)) {
         return Err(Reason::InnerGainsMore);
     }
-    let pays = |count: &i64| version.cost(*count, scalar) <= scalar * *count as f64 + SCALAR_SETUP;
+    let skipped = study.function[candidate.preheader].ops.len() - version.split - version.prelude.len();
+    let scalar_setup = SCALAR_SETUP.max(skipped as f64);
+    let pays = |count: &i64| version.cost(*count, scalar) <= scalar * *count as f64 + scalar_setup;
     let is_worthwhile =
         pays(&counts[1]) && score(&version) < counts.iter().map(|&count| scalar * count as f64).product();
     let least = match hint.is_some() || counts.iter().all(pays) {

@@ -58,6 +58,8 @@ pub struct Kernel {
     pub checks: Vec<Check>,
     /// How many trips of the kernel one trip of the scalar loop makes.
     pub unrolled: i64,
+    /// Its trips run in the opposite order, and its checks show that none depends on another.
+    pub is_mirrored: bool,
     pub nest: Option<Nest>,
 }
 
@@ -84,7 +86,19 @@ impl Kernel {
         );
         facts.ranges.push((index, Interval::new(0, most - 1, study.env.word_bits)));
         let (accesses, reductions, delayed, hoisted, checks) = Default::default();
-        Self { id, index, facts, accesses, reductions, delayed, hoisted, checks, unrolled: 1, nest: None }
+        Self {
+            id,
+            index,
+            facts,
+            accesses,
+            reductions,
+            delayed,
+            hoisted,
+            checks,
+            unrolled: 1,
+            is_mirrored: false,
+            nest: None,
+        }
     }
 
     pub fn leaf(study: &mut Study, id: LoopId, node: Node, bits: u8) -> Value {

@@ -44,6 +44,8 @@ pub enum Idiom {
     AbsoluteDifference(bool),
     Absolute,
     MultiplyHigh(bool),
+    /// `a & !b`.
+    AndNot,
     /// `a * b + c`.
     MultiplyAdd,
 }

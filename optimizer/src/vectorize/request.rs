@@ -40,8 +40,9 @@ impl<'r> Request<'r> {
         let graph = &mut study.values.graph;
         let (mut trips, mut least) = (candidate.trips, self.least / kernel.unrolled);
         if shape.has_scalar_tail {
-            let chunk =
-                Some(shape.lanes * shape.copies / kernel.unrolled).filter(|&chunk| chunk > 0).ok_or(Reason::TooWide)?;
+            let chunk = Some(shape.lanes * shape.copies / kernel.unrolled)
+                .filter(|&chunk| chunk > 0 && !kernel.is_mirrored)
+                .ok_or(Reason::TooWide)?;
             (trips, least) = (graph.with(Operation::And, trips, -chunk), least.max(chunk));
         }
         let (count, last) = (graph.scale(trips, kernel.unrolled), graph.offset(trips, -1));
@@ -52,11 +53,13 @@ impl<'r> Request<'r> {
                 || Some(check) == candidate.premise
         });
         checks.extend((least > 1).then(|| (Condition::Hs, candidate.trips, graph.constant(least))));
-        checks.extend(kernel.overlap_checks(
-            study,
-            count,
-            (!shape.is_scalable).then_some(shape.lanes * shape.copies),
-        )?);
+        if !kernel.is_mirrored {
+            checks.extend(kernel.overlap_checks(
+                study,
+                count,
+                (!shape.is_scalable).then_some(shape.lanes * shape.copies),
+            )?);
+        }
 
         let resumed = self.resumes(shape).then(|| study.liveness.live_in(candidate.header));
         let live: Units = resumed.into_iter().chain(candidate.exit.as_ref().map(|exit| exit.live)).collect();

@@ -68,3 +68,53 @@ forced:
 9:
 	ret
 	.size forced, . - forced
+
+# Trips that do not depend on each other run forward.
+# expect falling: vectorized
+	.global falling
+	.type falling, @function
+falling:
+	blez a2, 9f
+1:
+	lw a4, 0(a1)
+	not a4, a4
+	sw a4, 0(a0)
+	addi a0, a0, -4
+	addi a1, a1, -4
+	addi a2, a2, -1
+	bnez a2, 1b
+9:
+	ret
+	.size falling, . - falling
+
+# These overwrite what an earlier one read, so they keep their order.
+# expect moves_up: vectorized
+	.global moves_up
+	.type moves_up, @function
+moves_up:
+	blez a2, 9f
+1:
+	lw a4, 0(a0)
+	sw a4, 4(a0)
+	addi a0, a0, -4
+	addi a2, a2, -1
+	bnez a2, 1b
+9:
+	ret
+	.size moves_up, . - moves_up
+
+# So does an exact float sum.
+# expect falling_sum: vectorized
+	.global falling_sum
+	.type falling_sum, @function
+falling_sum:
+	blez a2, 9f
+1:
+	flw fa5, 0(a0)
+	fadd.s fa0, fa0, fa5
+	addi a0, a0, -4
+	addi a2, a2, -1
+	bnez a2, 1b
+9:
+	ret
+	.size falling_sum, . - falling_sum

@@ -42,6 +42,10 @@ impl Builder<'_, '_, '_, '_> {
             let lanes = self.lanes_of(value)?;
             return Ok(self.with(operation, lanes, constant.min(bits - 1)));
         }
+        if constant == word - 1 && operation == Operation::ShiftRightUnsigned && self.fits(value, true) {
+            let lanes = self.lanes_of(value)?;
+            return Ok(self.with(operation, lanes, bits - 1));
+        }
         let usable = |signed: &bool| sign_is_kept || !*signed;
         for (rounding, idiom) in [(1, Idiom::RoundingAverage as fn(bool) -> Idiom), (0, Idiom::Average)] {
             if let Some((a, b, fitting)) = self.pair(value, 1, rounding).filter(|_| constant == 1 && bits < word)

@@ -149,6 +149,10 @@ impl Builder<'_, '_, '_, '_> {
         }
         match self.graph()[value].clone() {
             _ if value == self.kernel.index => self.sum(self.study.values.graph.linear(value)),
+            Node::Sum(_) if let Some(inverse) = self.complemented(value) => {
+                let lanes = self.lanes_of(inverse)?;
+                Ok(self.with(Operation::Xor, lanes, -1))
+            }
             Node::Sum(sum) => self.sum(*sum),
             Node::Test(..) | Node::Apply(Operation::Compare(_) | Operation::FloatCompare(..), _) => {
                 self.multiple(value, 1)
@@ -196,6 +200,12 @@ impl Builder<'_, '_, '_, '_> {
         use Operation::*;
         let (bits, word) = (self.plan.bits, self.study.env.word_bits);
         match operation {
+            And if self.has(Idiom::AndNot)
+                && let Some(inputs) =
+                    [(a, b), (b, a)].into_iter().find_map(|(kept, other)| Some([kept, self.complemented(other)?])) =>
+            {
+                self.make(Kind::Idiom(Idiom::AndNot), &inputs)
+            }
             Add | Subtract | Multiply | And | Or | Xor => self.make(Kind::Widen(operation), &[a, b]),
             ShiftLeft | ShiftRightSigned | ShiftRightUnsigned => self.shift(operation, a, b),
             MultiplyHighSigned | MultiplyHighUnsigned if bits == word && self.has(Idiom::MultiplyHigh(true)) => {
@@ -290,6 +300,13 @@ impl Builder<'_, '_, '_, '_> {
             .chain(addend)
             .reduce(|a, b| self.add(Kind::Widen(Operation::Add), &[a, b]))
             .ok_or(Reason::TooWide)
+    }
+
+    /// The varying value whose bits are the opposite of this one's.
+    fn complemented(&self, value: Value) -> Option<Value> {
+        let sum = self.study.values.graph.linear(value);
+        let [(inverse, -1)] = sum.terms[..] else { return None };
+        (sum.constant == -1 && !self.study.is_invariant(self.kernel.id, inverse)).then_some(inverse)
     }
 
     fn multiple(&mut self, term: Value, factor: i64) -> Built {

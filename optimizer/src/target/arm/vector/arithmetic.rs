@@ -72,6 +72,17 @@ impl Lowering<'_, '_, '_, '_> {
                 append!(self.code.main, VECTOR, "vpsel {to}, {chosen}, {other}");
                 return Ok(to);
             }
+            Kind::Widen(FloatMultiply(Precision::Single))
+                if let Some((scaled, exponent @ -32..0)) = self.scaling(id)
+                    && let Kind::Widen(FloatFromInteger(_, signed)) = self.plan[scaled].kind =>
+            {
+                return self.convert_fixed(&format!("f32.{}32", sign(signed)), self.plan[scaled].inputs[0], -exponent);
+            }
+            Kind::Widen(FloatToInteger(Precision::Single, _, signed))
+                if let Some((scaled, exponent @ 1..=32)) = self.scaling(inputs[0]) =>
+            {
+                return self.convert_fixed(&format!("{}32.f32", sign(signed)), scaled, exponent);
+            }
             Kind::Widen(FloatDivide(Precision::Single)) => return self.replicate("vdiv", inputs),
             Kind::Widen(FloatSquareRoot(Precision::Single)) => return self.replicate("vsqrt", inputs),
             Kind::Widen(FloatMultiplyAdd(_)) | Kind::Idiom(Idiom::MultiplyAdd) => {
@@ -92,6 +103,21 @@ impl Lowering<'_, '_, '_, '_> {
         }
         let to = self.code.vector();
         append!(self.code.main, VECTOR, "{mnemonic} {to}{operands}");
+        Ok(to)
+    }
+
+    /// The lanes that a recipe multiplies by a power of two, and its exponent.
+    fn scaling(&self, id: RecipeId) -> Option<(RecipeId, i64)> {
+        let (Kind::Widen(Operation::FloatMultiply(Precision::Single)), &[a, b]) = (self.plan[id].kind, &self.plan[id].inputs[..]) else {
+            return None;
+        };
+        let exponent = |factor| self.constant(factor).filter(|bits| *bits > 0 && bits.trailing_zeros() >= 23);
+        [(a, b), (b, a)].into_iter().find_map(|(scaled, factor)| Some((scaled, (exponent(factor)? >> 23) - 127)))
+    }
+
+    fn convert_fixed(&mut self, types: &str, input: RecipeId, fraction: i64) -> Result<Temp, Reason> {
+        let (input, to) = (self.vector(input)?, self.code.vector());
+        append!(self.code.main, VECTOR, "vcvt.{types} {to}, {input}, #{fraction}");
         Ok(to)
     }
 

@@ -17,11 +17,18 @@ impl Spelling {
         use Operation::*;
         let (recipe, bits) = (&plan[id], plan.bits);
         let typed = |stem: &str, letter: char| format!("{stem}.{letter}{bits}");
-        let is_zero =
-            |id: RecipeId| matches!(plan[id].kind, Kind::Uniform(value) if graph.as_constant(value) == Some(0));
-        let negates = recipe.kind == Kind::Widen(Subtract) && is_zero(recipe.inputs[0]);
+        let is = |input: usize, wanted| matches!(plan[recipe.inputs[input]].kind, Kind::Uniform(value) if graph.as_constant(value) == Some(wanted));
+        let mut inputs = recipe.inputs.clone();
         let (mnemonic, takes_scalar, commutes) = match recipe.kind {
-            _ if negates => (typed("vneg", 's'), false, false),
+            Kind::Widen(Subtract) if is(0, 0) => {
+                inputs.remove(0);
+                (typed("vneg", 's'), false, false)
+            }
+            Kind::Widen(Xor) if is(1, -1) => {
+                inputs.remove(1);
+                ("vmvn".into(), false, false)
+            }
+            Kind::Idiom(Idiom::AndNot) => ("vbic".into(), false, false),
             Kind::Widen(Add) => (typed("vadd", 'i'), true, true),
             Kind::Widen(Subtract) => (typed("vsub", 'i'), true, false),
             Kind::Widen(Multiply) => (typed("vmul", 'i'), true, true),
@@ -52,7 +59,7 @@ impl Spelling {
             Kind::Idiom(Idiom::MultiplyHigh(signed)) => (typed("vmulh", sign(signed)), false, true),
             _ => return None,
         };
-        Some(Self { mnemonic, inputs: recipe.inputs[usize::from(negates)..].into(), takes_scalar, commutes })
+        Some(Self { mnemonic, inputs, takes_scalar, commutes })
     }
 }
 

@@ -44,6 +44,7 @@ impl Lowering<'_, '_, '_, '_> {
             }
             Kind::Widen(Multiply) if bits == 32 => "vmuluwm".into(),
             Kind::Widen(Multiply) => return Err(Reason::TooWide),
+            Kind::Idiom(Idiom::AndNot) => "vandc".into(),
             Kind::BothMasks => "vand".into(),
             Kind::EitherMask => "vor".into(),
             Kind::InverseMask => return Ok(self.emit("vnor", &[inputs[0], inputs[0]])),

@@ -58,6 +58,7 @@ impl VectorUnit for Vsx {
             | Idiom::SaturatingSubtract(_)
             | Idiom::RoundingAverage(_)
             | Idiom::AbsoluteDifference(false) => bits <= 32,
+            Idiom::AndNot => true,
             Idiom::MultiplyAdd => bits == 16,
             Idiom::MultiplyHigh(_) => bits == 32,
             _ => false,

@@ -17,7 +17,7 @@ use lathe_isa::{
 
 use crate::{
     Reason,
-    analysis::{Study, simplify::swapped},
+    analysis::{Study, facts::Facts, simplify::swapped},
     env::Env,
     vectorize::{
         Shape, VectorUnit,
@@ -54,7 +54,7 @@ impl VectorUnit for Rvv {
     }
 
     fn has(&self, idiom: Idiom, _: u8) -> bool {
-        !matches!(idiom, Idiom::Absolute | Idiom::AbsoluteDifference(_))
+        !matches!(idiom, Idiom::Absolute | Idiom::AbsoluteDifference(_) | Idiom::AndNot)
     }
 
     fn sums(&self, _: u8, _: u8, _: bool, _: bool) -> bool {
@@ -267,11 +267,16 @@ impl Lowering<'_, '_, '_, '_> {
             .then(|| self.load(element, self.plan[id].inputs.first().copied()))
     }
 
-    /// An operand for a widening instruction: a half vector, or a constant that half a lane holds.
+    /// An operand for a widening instruction: a half vector, or a scalar that half a lane holds.
     fn half_operand(&mut self, id: RecipeId, signed: bool) -> Option<Result<(char, Temp), Reason>> {
-        let limit = 1i64 << (self.plan.bits / 2 - u8::from(signed));
-        match self.constant(id).filter(|constant| (if signed { -limit } else { 0 }..limit).contains(constant)) {
-            Some(constant) => Some(Ok(('x', self.number(constant)))),
+        let limit = 1i128 << (self.plan.bits / 2 - u8::from(signed));
+        let uniform = if let Kind::Uniform(value) = self.plan[id].kind { Some(value) } else { None };
+        let fits = |&value: &Value| {
+            let (low, high) = Facts::default().range(&self.study.values.graph, value).bounds(true);
+            low >= if signed { -limit } else { 0 } && high < limit
+        };
+        match uniform.filter(fits) {
+            Some(value) => Some(Ok(('x', self.code.scalar(value)))),
             None if let Kind::Broadcast { element, signed: found } = self.plan[id].kind => {
                 (element.bytes * 16 == self.plan.bits && found == signed)
                     .then(|| Ok(('x', self.broadcast(element, signed))))
@@ -293,24 +298,24 @@ impl Lowering<'_, '_, '_, '_> {
     /// The low `bits` of each lane.
     fn narrowed(&mut self, id: RecipeId, bits: u8) -> Result<Temp, Reason> {
         let (recipe, mut width) = (&self.plan[id], self.plan.bits);
-        let (mut vector, mut shift) = match recipe.kind {
+
+        let (mut vector, mut first) = match recipe.kind {
             Kind::Load { element, .. } if element.bytes * 8 == bits => {
                 return self.load(element, recipe.inputs.first().copied());
             }
             Kind::Widen(operation @ (Operation::ShiftRightSigned | Operation::ShiftRightUnsigned))
-                if bits < width
-                    && let Some(amount @ 0..32) = self.constant(recipe.inputs[1]) =>
+                if bits < width && matches!(self.plan[recipe.inputs[1]].kind, Kind::Uniform(_)) =>
             {
-                (
-                    self.vector(recipe.inputs[0])?,
-                    (if operation == Operation::ShiftRightSigned { 'a' } else { 'l' }, amount),
-                )
+                let (form, amount) = self.operand(recipe.inputs[1], false, 0..32)?;
+                let kind = if operation == Operation::ShiftRightSigned { 'a' } else { 'l' };
+                (self.vector(recipe.inputs[0])?, Some((format!("vnsr{kind}.w{form}"), amount)))
             }
-            _ => (self.vector(id)?, ('l', 0)),
+            _ => (self.vector(id)?, None),
         };
         while width > bits {
-            let (to, (kind, amount)) = (self.group(width / 2)?, core::mem::replace(&mut shift, ('l', 0)));
-            self.emit(width / 2, width, format!("vnsr{kind}.wi {to}, {vector}, {amount}"));
+            let (to, (mnemonic, amount)) =
+                (self.group(width / 2)?, first.take().unwrap_or(("vnsrl.wi".into(), "0".into())));
+            self.emit(width / 2, width, format!("{mnemonic} {to}, {vector}, {amount}"));
             (vector, width) = (to, width / 2);
         }
         Ok(vector)

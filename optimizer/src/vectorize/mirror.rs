@@ -1,0 +1,44 @@
+//! Turns a loop that walks backward into one that walks forward, which makes its accesses contiguous.
+
+use lathe_isa::{Operation, Value};
+
+use super::kernel::{Access, Kernel};
+use crate::analysis::Study;
+
+impl Kernel {
+    /// Makes the kernel's `trips` in the opposite order, on the condition that none depends on another.
+    pub fn mirror(&mut self, study: &mut Study, trips: Value) -> Option<()> {
+        let is_float =
+            |operation| matches!(operation, Operation::FloatAdd(_) | Operation::FloatMin(_) | Operation::FloatMax(_));
+        let is_ordered =
+            self.reductions.iter().any(|reduction| is_float(reduction.operation)) && !study.env.options.fast_math;
+        let mut falls = |access: &Access| {
+            study.is_invariant(self.id, access.address)
+                || self.affine(study, access.address).is_some_and(|(_, step)| step == -i64::from(access.bytes))
+        };
+        if is_ordered || self.accesses.len() == self.hoisted.len() || !self.delayed.is_empty() || self.nest.is_some() || !self.accesses.iter().all(&mut falls) {
+            return None;
+        }
+        let graph = &mut study.values.graph;
+        let count = graph.scale(trips, self.unrolled);
+        let last = graph.offset(count, -1);
+        let exchange = [(self.index, graph.subtract(last, self.index))];
+        let backward = self.overlap_checks(study, count, None).ok()?;
+        let mut mirrored = |value| self.substitute(study, value, &exchange);
+        let accesses = self.accesses.iter().map(|access| {
+            let [address, mask, value] = [access.address, access.mask, access.value].map(&mut mirrored);
+            Access { address, mask, value, ..*access }
+        });
+        let accesses = accesses.collect();
+        let mut reductions = self.reductions.clone();
+        reductions.iter_mut().flat_map(|reduction| &mut reduction.terms).for_each(|term| *term = mirrored(*term));
+        let original = core::mem::replace(&mut self.accesses, accesses);
+        let Ok(forward) = self.overlap_checks(study, count, None) else {
+            self.accesses = original;
+            return None;
+        };
+        self.checks.extend(backward.into_iter().chain(forward));
+        (self.reductions, self.is_mirrored) = (reductions, true);
+        Some(())
+    }
+}
