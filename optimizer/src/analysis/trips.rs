@@ -80,6 +80,27 @@ impl Study<'_, '_, '_> {
         Some((block.successors().find(inside).filter(|_| is_exit)?, leave))
     }
 
+    /// The count of a loop whose only exits are its latches, which all make one test and leave for one place. A compiler
+    /// copies a loop's end like that to save a jump.
+    pub fn twin_exits(&mut self, id: LoopId, facts: &Facts) -> Option<TripCount> {
+        let (function, shape) = (self.function, &self.loops[id]);
+        let exits = self.loops.exits(function, id);
+        let returns = self.loops.blocks(id).iter().any(|&block| function[block].leave != Leave::Never);
+        self.evaluate_loop(id);
+        let mut tests = exits.iter().map(|&(from, to)| {
+            let is_latch = shape.latches.contains(&from) && self.loops.innermost(from) == Some(id);
+            let is_plain = is_latch && function[function.last(from)].writes().is_empty();
+            Some((self.relation_on_edge(from, shape.header).filter(|_| is_plain)?, function.skip_empty(to)))
+        });
+        let first = tests.next()??;
+        if returns || exits.len() < 2 || exits.len() != shape.latches.len() || !tests.all(|test| test == Some(first)) {
+            return None;
+        }
+        let (exit, leave) = exits[0];
+        let trips = self.count_exit(id, exit, shape.header, facts).ok()?;
+        Some(TripCount { exit, stay: shape.header, leave: Some(leave), trips })
+    }
+
     /// Two exits that test one counter in turn, as in a body that was duplicated. The count is that of both tests.
     pub fn alternating_exits(&mut self, id: LoopId, facts: &Facts) -> Option<[TripCount; 2]> {
         let every_trip =

@@ -60,11 +60,14 @@ impl Bench {
     }
 
     pub fn holds_ingredient(&self, study: &Study, unit: Unit) -> bool {
-        let Some(&(_, value)) = self.held.iter().find(|held| held.0 == unit) else { return false };
-        let (graph, terms) = (&study.values.graph, study.values.graph.linear(value).terms);
-        self.wanted
-            .iter()
-            .any(|&wanted| graph.search(wanted, &|node| terms.iter().any(|&(term, _)| term == node)).is_some())
+        let graph = &study.values.graph;
+        let terms: Vec<_> =
+            self.held.iter().filter(|held| held.0 == unit).flat_map(|held| graph.linear(held.1).terms).collect();
+        !terms.is_empty()
+            && self
+                .wanted
+                .iter()
+                .any(|&wanted| graph.search(wanted, &|node| terms.iter().any(|&(term, _)| term == node)).is_some())
     }
 
     /// Gets a value into some register: one that has it, or else `preferred`, or else a free one.
@@ -259,9 +262,9 @@ impl Bench {
 
     /// Takes the constant, or else one term, off a sum.
     fn sum(&mut self, study: &mut Study, sum: Linear, value: Value, to: Unit, busy: Units, depth: u8) -> Option<()> {
-        let graph = &mut study.values.graph;
         // What is left of `x` when a multiple of its quotient is taken away is a mask of it.
         for &(term, multiple) in &sum.terms {
+            let graph = &mut study.values.graph;
             if let Some((x, amount @ 1..32)) = graph
                 .with_constant(term, Operation::ShiftRightUnsigned)
                 .filter(|&(_, amount)| multiple == -1 << (amount & 31))
@@ -270,13 +273,15 @@ impl Bench {
                     (graph.scale(term, -multiple), graph.with(Operation::And, x, low_bits(amount as u8) as i64));
                 let (added, rest) = (graph.add(value, whole), graph.subtract(low, x));
                 let masked = graph.add(added, rest);
-                if graph.linear(masked).terms.len() < sum.terms.len() {
-                    self.build(study, masked, to, busy, depth)?;
+                if graph.linear(masked).terms.len() < sum.terms.len()
+                    && self.attempt(|bench| bench.build(study, masked, to, busy, depth)).is_some()
+                {
                     self.held.push((to, value));
                     return Some(());
                 }
             }
         }
+        let graph = &mut study.values.graph;
         let parts = match sum.terms[..] {
             _ if sum.constant != 0 => {
                 (Operation::Add, graph.offset(value, sum.constant.wrapping_neg()), graph.constant(sum.constant))

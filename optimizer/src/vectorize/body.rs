@@ -14,7 +14,6 @@ use crate::{
         graph::Node,
         loops::LoopId,
         player::{MemoryAccess, Outcome, Player},
-        trips::TripCount,
     },
     function::{At, BlockId, Op},
 };
@@ -87,7 +86,7 @@ pub struct Step {
 /// The conditions that must all hold for control to take a path.
 type Path = Vec<Value>;
 
-pub fn flatten(study: &mut Study, id: LoopId, count: TripCount, inner: Option<&Step>) -> Result<Body, Reason> {
+pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Body, Reason> {
     let (function, header) = (study.function, study.loops[id].header);
     let inner_header = inner.map(|inner| study.loops[inner.id].header);
     let mut blocks = study.loops.blocks(id).to_vec();
@@ -135,7 +134,7 @@ pub fn flatten(study: &mut Study, id: LoopId, count: TripCount, inner: Option<&S
         }
         for next in function[block].successors().filter(|&next| study.loops.contains(id, next)) {
             let mut path = path.clone();
-            if block != count.exit && function[block].successors().count() > 1 {
+            if function[block].successors().filter(|&next| study.loops.contains(id, next)).count() > 1 {
                 let condition =
                     condition.ok_or_else(|| Reason::NoLaneForm(study.env.text(&function[function.last(block)])))?;
                 let (relation, a, b) = study.values.graph.relation(condition, function[block].taken == Some(next));

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Reason,
     analysis::{Study, facts::Facts, loops::LoopId, trips::TripCount},
-    function::{BlockId, Leave, Op},
+    function::{BlockId, Op},
     passes::prepare::{ops, screen},
 };
 
@@ -69,9 +69,10 @@ impl Candidate {
         });
         let totals: Units = kernel.reductions.iter().map(Reduction::units).collect();
         let known = ends.iter().map(|&(unit, _)| unit).collect::<Units>() | totals | env.convention.sticky;
-        let (exit, is_bottom_tested) = (Exit::of(study, &translation, known), translation.is_bottom_tested(study));
+        let (exit, is_bottom_tested) = (Exit::of(study, &translation), translation.is_bottom_tested(study));
         let Translation { mut kernel, count, preheader, premise, written, ends, .. } = translation;
         kernel.simplify_totals(study, exit.as_ref())?;
+        let exit = exit.filter(|exit| ((exit.live & written) - known).is_empty());
 
         // A value that only the code after the loop reads is made again by a whole scalar trip.
         let stale = if exit.is_some() { Units::NONE } else { (live & written) - known };
@@ -137,7 +138,7 @@ pub fn inner_loop(study: &Study, id: LoopId) -> Result<Option<LoopId>, Reason> {
 }
 
 fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
-    let (function, blocks) = (study.function, study.loops.blocks(id));
+    let blocks = study.loops.blocks(id);
     if ops(study, id).count() > MAX_OPS || blocks.len() > MAX_BLOCKS {
         return Err(Reason::TooLarge);
     }
@@ -152,12 +153,7 @@ fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
     }) {
         return Err(Reason::Exact(study.env.text(op)));
     }
-    match study.loops.exits(function, id).len()
-        + blocks.iter().filter(|&&block| function[block].leave != Leave::Never).count()
-    {
-        0 | 1 => Ok(()),
-        _ => Err(Reason::EarlyExit),
-    }
+    Ok(())
 }
 
 /// Refuses what looks like a device: a constant address, a store to one place, or a copy from one place.

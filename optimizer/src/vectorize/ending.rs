@@ -20,8 +20,8 @@ pub struct Exit {
 }
 
 impl Exit {
-    /// The exit, if it comes between whole trips and needs nothing from them but what is `known`.
-    pub fn of(study: &Study, translation: &Translation, known: Units) -> Option<Self> {
+    /// The exit, if it comes between whole trips.
+    pub fn of(study: &Study, translation: &Translation) -> Option<Self> {
         let (function, count) = (study.function, translation.count);
         let (block, test) = (count.leave?, function.last(count.exit));
         let (mut live, mut last_words) = (study.liveness.live_in(block), Vec::new());
@@ -41,6 +41,6 @@ impl Exit {
                 }
             }
         }
-        (live & translation.written).iter().all(|unit| known.contains(unit)).then_some(Self { block, last_words, live })
+        Some(Self { block, last_words, live })
     }
 }

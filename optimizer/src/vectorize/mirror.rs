@@ -16,7 +16,12 @@ impl Kernel {
             study.is_invariant(self.id, access.address)
                 || self.affine(study, access.address).is_some_and(|(_, step)| step == -i64::from(access.bytes))
         };
-        if is_ordered || self.accesses.len() == self.hoisted.len() || !self.delayed.is_empty() || self.nest.is_some() || !self.accesses.iter().all(&mut falls) {
+        if is_ordered
+            || self.accesses.len() == self.hoisted.len()
+            || !self.delayed.is_empty()
+            || self.nest.is_some()
+            || !self.accesses.iter().all(&mut falls)
+        {
             return None;
         }
         let graph = &mut study.values.graph;

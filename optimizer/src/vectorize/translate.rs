@@ -21,7 +21,7 @@ use crate::{
         loops::LoopId,
         trips::TripCount,
     },
-    function::BlockId,
+    function::{BlockId, Leave},
     passes::prepare::screen,
 };
 
@@ -42,7 +42,11 @@ impl Translation {
     pub fn of(study: &mut Study, id: LoopId, inner: Option<Inner>) -> Result<Self, Reason> {
         let (env, header, preheader) = (study.env, study.loops[id].header, screen(study, id)?);
         let mut facts = study.facts_in(preheader);
-        let mut count = study.trip_count(id, &facts)?;
+        let mut count = match study.twin_exits(id, &facts) {
+            Some(count) => count,
+            None if has_several_exits(study, id) => return Err(Reason::EarlyExit),
+            None => study.trip_count(id, &facts)?,
+        };
         let mut premise = None;
         // A loop that may stop after one trip whatever its limit does so in scalar code.
         if let Node::Apply(Operation::Select, [condition, many, one]) = study.values.graph[count.trips]
@@ -60,7 +64,7 @@ impl Translation {
             count.trips = facts.refine(graph, trips);
         }
         count.trips = study.without_whole_period(id, count.trips);
-        let body = flatten(study, id, count, inner.as_ref().map(|inner| &inner.step))?;
+        let body = flatten(study, id, inner.as_ref().map(|inner| &inner.step))?;
         let mut kernel = Kernel::new(study, id, facts, count.trips);
         kernel.checks.extend(premise.iter().chain(&body.premises));
         let last = study.values.graph.offset(count.trips, -1);
@@ -90,8 +94,16 @@ impl Translation {
     /// Whether the counted exit is the last thing in a trip.
     pub fn is_bottom_tested(&self, study: &Study) -> bool {
         let shape = &study.loops[self.kernel.id];
-        shape.latches == [self.count.exit] && self.count.stay == shape.header
+        let leaves = |&latch: &BlockId| {
+            study.function[latch].successors().any(|next| !study.loops.contains(self.kernel.id, next))
+        };
+        self.count.stay == shape.header && (shape.latches == [self.count.exit] || shape.latches.iter().all(leaves))
     }
+}
+
+fn has_several_exits(study: &Study, id: LoopId) -> bool {
+    let returns = study.loops.blocks(id).iter().filter(|&&block| study.function[block].leave != Leave::Never);
+    study.loops.exits(study.function, id).len() + returns.count() > 1
 }
 
 /// Translates the values of a flattened body into a kernel's.

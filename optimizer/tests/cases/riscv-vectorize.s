@@ -118,3 +118,61 @@ falling_sum:
 9:
 	ret
 	.size falling_sum, . - falling_sum
+
+# Both sides of a branch end in a copy of the loop's test.
+# expect copied_end: vectorized
+	.global copied_end
+	.type copied_end, @function
+copied_end:
+	li a0, 0
+1:
+	lh a4, 0(a1)
+	addi a1, a1, 2
+	bltz a4, 2f
+	bne a1, a2, 1b
+	j 9f
+2:
+	addiw a0, a0, 1
+	bne a1, a2, 1b
+9:
+	ret
+	.size copied_end, . - copied_end
+
+# Here the tests differ,
+# expect other_limit: can leave before
+	.global other_limit
+	.type other_limit, @function
+other_limit:
+	li a0, 0
+1:
+	lh a4, 0(a1)
+	addi a1, a1, 2
+	bltz a4, 2f
+	bne a1, a2, 1b
+	j 9f
+2:
+	addiw a0, a0, 1
+	bne a1, a3, 1b
+9:
+	ret
+	.size other_limit, . - other_limit
+
+# and here the places that they leave for.
+# expect other_exit: can leave before
+	.global other_exit
+	.type other_exit, @function
+other_exit:
+	li a0, 0
+1:
+	lh a4, 0(a1)
+	addi a1, a1, 2
+	bltz a4, 2f
+	bne a1, a2, 1b
+	j 9f
+2:
+	addiw a0, a0, 1
+	bne a1, a2, 1b
+	li a0, 7
+9:
+	ret
+	.size other_exit, . - other_exit

@@ -108,7 +108,9 @@ impl Lowering<'_, '_, '_, '_> {
 
     /// The lanes that a recipe multiplies by a power of two, and its exponent.
     fn scaling(&self, id: RecipeId) -> Option<(RecipeId, i64)> {
-        let (Kind::Widen(Operation::FloatMultiply(Precision::Single)), &[a, b]) = (self.plan[id].kind, &self.plan[id].inputs[..]) else {
+        let (Kind::Widen(Operation::FloatMultiply(Precision::Single)), &[a, b]) =
+            (self.plan[id].kind, &self.plan[id].inputs[..])
+        else {
             return None;
         };
         let exponent = |factor| self.constant(factor).filter(|bits| *bits > 0 && bits.trailing_zeros() >= 23);
