@@ -29,9 +29,9 @@ const IDIOMS: &[&str] = &[
     "{str A, F|strb A, F|ldr A, F|ldrh A, F|strd r6, r7, [sp, #8]|ldrd r6, r7, [sp, #8]|vstrw.32 Q, [sp]}",
     "and A, B, #{3|7|31}; vctp.$ A; vmrs C, p0; {sxth|uxth|mov|uxtb} D, C; vctp.8 B; vmsr p0, D; vpst; vmvnt Q, Q;
      mov C, #1; mov D, #2",
-    "and A, B, #{3|15}; vctp.$ A; vmrs C, p0; {str|strh|strh|strb} C, F; mov C, #3; vcmp.s$ gt, Q, zr;
+    "and A, B, #{3|15}; vctp.$ A; {mov r3, r3|ldr A, [P]; mov B, A}; vmrs C, p0; {str|strh|strh|strb} C, F; mov C, #3; vcmp.s$ gt, Q, zr;
      {ldr|ldrh|ldrh|ldrsh} D, F; vmsr p0, D; vpst; vmvnt Q, Q; mov D, #4",
-    "vcmp.s$ gt, Q, A; vmrs C, p0; vcmp.i$ ne, q1, B; {vmvn Q, Q|vpsel q2, q1, Q|add A, A, #1|mov r3, r3}; vmrs D, p0;
+    "vcmp.s$ gt, Q, A; vmrs C, p0; {mov r3, r3|vmvn Q, Q}; vcmp.i$ ne, q1, B; {vmvn Q, Q|vpsel q2, q1, Q|add A, A, #1|mov r3, r3}; vmrs D, p0;
      sxth C, C; vmsr p0, C; vpst; vmvnt q2, q3; vmsr p0, D; vpst; vaddt.i8 q3, q3, q2; mov C, #5; mov D, #6",
 ];
 const DATA: [&str; 5] = ["r4", "r6", "r7", "r8", "r12"];

@@ -11,6 +11,7 @@ use crate::{
         graph::{Linear, NO_INPUT, Node, low_bits},
         idioms::clamp,
     },
+    env::Env,
     function::Op,
     target::Second,
 };
@@ -37,6 +38,14 @@ pub struct Bench {
 impl Bench {
     pub fn holder(&self, value: Value) -> Option<Unit> {
         self.held.iter().find(|&&(_, held)| held == value).map(|&(unit, _)| unit)
+    }
+
+    /// Takes shorter encodings, if nothing needs the flags that they may set.
+    pub fn shorten(&mut self, env: &Env) {
+        let flags = env.convention.flags;
+        if (flags - self.free).is_empty() && !self.ops.iter().any(|op| op.reads.meets(flags)) {
+            self.ops.iter_mut().for_each(|op| *op = env.backend.shorter(env, op).unwrap_or(*op));
+        }
     }
 
     pub fn push(&mut self, op: Op) {

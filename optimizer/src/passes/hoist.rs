@@ -9,8 +9,9 @@ pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
     let (function, loops) = (study.function, study.loops);
     for id in loops.ids().filter(|&id| loops[id].height == 0 && ops(study, id).any(|op| op.is_vector())) {
         let Ok(preheader) = screen(study, id) else { continue };
-        let (mut varying, mut written_twice) = (Units::NONE, Units::NONE);
+        let (mut varying, mut written_twice, mut read) = (Units::NONE, Units::NONE, Units::NONE);
         for op in ops(study, id) {
+            read |= op.reads;
             written_twice |= varying & op.writes();
             varying |= op.writes();
         }
@@ -18,7 +19,9 @@ pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
         for &block in loops.blocks(id).iter().filter(|&&block| loops.on_every_trip(study.cfg, id, block)) {
             for (at, op) in function.positions(block) {
                 let movable = op.is_pure() && op.guard() == Guard::Always && !(op.tail_predicated && op.is_vector());
+                // A compiler leaves scalar work for later code in a vector loop where it overlaps, and so is free.
                 if movable
+                    && (op.is_vector() || op.writes().meets(read))
                     && !op.reads.meets(varying)
                     && !op.writes().meets(occupied)
                     && log.permit_in(study, Pass::Hoist, block)

@@ -89,7 +89,11 @@ impl Goal {
         }
         let written: Units = rewrite.loses.iter().map(|&(unit, _)| unit).collect();
         let mut held = Vec::new();
-        for unit in study.env.convention.general.iter() {
+        // A new use of the loop counter would tie the loop's start to its place.
+        let inputs: Units = feeders.iter().chain([&self.at]).map(|&at| function[at].reads).collect();
+        let counter: Units =
+            study.env.backend.hardware_loops(study.env).map(|loops| loops.counter).into_iter().collect();
+        for unit in (study.env.convention.general - (counter - inputs)).iter() {
             let mut at = self.at;
             while written.contains(unit)
                 && let Some(feeder) = writer(study, at, unit).filter(|writer| feeders.contains(writer))
@@ -100,6 +104,7 @@ impl Goal {
         }
         let mut bench = Bench { held: held.clone(), free: self.free, ..Bench::default() };
         bench.compute(study, self.value, self.to)?;
+        bench.shorten(study.env);
 
         // A guard costs an instruction. Feeders outside the loop run too seldom to pay for anything in it.
         let cost = |op: &Op| 1 + usize::from(op.guard() != Guard::Always);

@@ -112,6 +112,11 @@ pub trait Backend: Sync {
         None
     }
 
+    /// The two-byte encoding of a four-byte instruction, which may also set the flags.
+    fn shorter(&self, _: &Env, _: &Op) -> Option<Op> {
+        None
+    }
+
     /// Whether a scalar float access faults at a misaligned address.
     fn floats_must_be_aligned(&self) -> bool {
         false

@@ -51,3 +51,110 @@ streams:
 	movs r1, #0
 	pop {r4, pc}
 	.size streams, . - streams
+
+@ The mask that is used first is made last, and stays in P0.
+	.global exchanges
+	.type exchanges, %function
+exchanges:
+	vcmp.f32 eq, q0, zr
+	vmrs r2, p0
+	vcmp.f32 lt, q0, zr
+	vmrs r3, p0
+	vabs.f32 q0, q0
+	sxth r2, r2
+	vmsr p0, r2
+	vpst
+	vdupt.32 q0, r1
+	vmsr p0, r3
+	vpst
+	vnegt.f32 q0, q0
+	bx lr
+	.size exchanges, . - exchanges
+
+@ The first compare's input is gone by the second.
+	.global input_changes
+	.type input_changes, %function
+input_changes:
+	vcmp.f32 eq, q0, zr
+	vmrs r2, p0
+	vabs.f32 q0, q0
+	vcmp.f32 lt, q0, zr
+	vmrs r3, p0
+	vabs.f32 q0, q0
+	sxth r2, r2
+	vmsr p0, r2
+	vpst
+	vdupt.32 q0, r1
+	vmsr p0, r3
+	vpst
+	vnegt.f32 q0, q0
+	bx lr
+	.size input_changes, . - input_changes
+
+@ The first mask is read for another purpose.
+	.global mask_is_stored
+	.type mask_is_stored, %function
+mask_is_stored:
+	vcmp.f32 eq, q0, zr
+	vmrs r2, p0
+	vcmp.f32 lt, q0, zr
+	vmrs r3, p0
+	vabs.f32 q0, q0
+	str r2, [r0]
+	sxth r2, r2
+	vmsr p0, r2
+	vpst
+	vdupt.32 q0, r1
+	vmsr p0, r3
+	vpst
+	vnegt.f32 q0, q0
+	bx lr
+	.size mask_is_stored, . - mask_is_stored
+
+@ The second mask is used before the first comes back.
+	.global second_is_used
+	.type second_is_used, %function
+second_is_used:
+	vcmp.f32 eq, q0, zr
+	vmrs r2, p0
+	vcmp.f32 lt, q0, zr
+	vmrs r3, p0
+	vpsel q0, q1, q0
+	sxth r2, r2
+	vmsr p0, r2
+	vpst
+	vdupt.32 q0, r1
+	vmsr p0, r3
+	vpst
+	vnegt.f32 q0, q0
+	bx lr
+	.size second_is_used, . - second_is_used
+
+@ The extension is seen by more than P0.
+	.global extension_is_stored
+	.type extension_is_stored, %function
+extension_is_stored:
+	sxth r2, r2
+	str r2, [r0]
+	vmsr p0, r2
+	vpst
+	vdupt.32 q0, r1
+	bx lr
+	.size extension_is_stored, . - extension_is_stored
+
+@ Only later code reads the copy, which runs while the second load waits for the first.
+@ expect hidden: left alone
+	.global hidden
+	.type hidden, %function
+hidden:
+	push {lr}
+	dls lr, r2
+1:
+	vldrw.32 q0, [r0], #16
+	mov r1, r3
+	vldrw.32 q1, [r0], #16
+	vmlava.s32 r12, q0, q1
+	le lr, 1b
+	mov r0, r12
+	pop {pc}
+	.size hidden, . - hidden

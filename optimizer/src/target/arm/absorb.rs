@@ -115,7 +115,8 @@ fn merged(study: &mut Study, writer: At, at: At, unit: Unit) -> Option<Op> {
     if !is_plain || study.loops.innermost(writer.block) != study.loops.innermost(at.block) {
         return None;
     }
-    let to = sole_result(study, old, study.liveness.through(study.function, at.block)[at.index as usize + 1])?;
+    let live_after = study.liveness.through(study.function, at.block)[at.index as usize + 1];
+    let to = sole_result(study, old, live_after)?;
     let value = study.values.output(at, to);
     if value == input
         && let Some(from) = holder(study, at, env.convention.general | env.convention.vector, unit)
@@ -123,7 +124,9 @@ fn merged(study: &mut Study, writer: At, at: At, unit: Unit) -> Option<Op> {
     {
         return Some(copy);
     }
-    let mut bench = Bench { held: others(study, at, env.convention.general, unit), ..Bench::default() };
+    let held = others(study, at, env.convention.general, unit);
+    let mut bench = Bench { held, free: env.convention.flags - live_after, ..Bench::default() };
     env.convention.general.contains(to).then(|| bench.compute(study, value, to))??;
+    bench.shorten(env);
     if let [only] = bench.ops[..] { Some(only) } else { None }
 }

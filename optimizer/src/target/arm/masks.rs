@@ -1,12 +1,15 @@
-//! Removes writes of P0 that change nothing, such as the end of GCC's `vmrs; sxth; vmsr`.
+//! Removes moves to and from P0 that need not be made, such as GCC's `vmrs; sxth; vmsr`.
 
-use lathe_isa::{Guard, Role, Value, arm::unit::P0};
+use alloc::vec::Vec;
+
+use lathe_isa::{Guard, Role, Unit, Value, arm::unit::P0};
 
 use crate::{
     Pass,
     analysis::{Study, graph::Node},
     env::op,
-    function::{At, edit::Edits},
+    function::{At, Op, edit::Edits},
+    passes::uses::{readers, sole_result},
     session::Log,
 };
 
@@ -34,6 +37,77 @@ pub fn drop_round_trips(study: &mut Study, edits: &mut Edits, log: &mut Log) {
             }
         }
     }
+}
+
+/// Removes an extension of a register that then only goes to P0, which takes the low half.
+pub fn drop_extensions(study: &mut Study, edits: &mut Edits, log: &mut Log) {
+    let function = study.function;
+    for &block in study.cfg.order.iter().filter(|&&block| function[block].ops.iter().any(is_move_to_mask)) {
+        let live = study.liveness.through(function, block);
+        for (at, op) in function.positions(block).filter(|(_, op)| is_plain(op)) {
+            if let Some(unit) =
+                sole_result(study, op, live[at.index as usize + 1]).filter(|&unit| op.reads == unit.into())
+                && let old = study.values.input(at, unit)
+                && carries(study, at, unit, old)
+                && readers(study, at, unit).is_some_and(|all| all.iter().all(|&at| is_move_to_mask(&function[at])))
+                && log.permit_in(study, Pass::Predicates, block)
+            {
+                edits.set(at, None);
+            }
+        }
+    }
+}
+
+/// Where a mask is saved only while a second one is made and saved, makes the second first. The first stays in P0.
+pub fn exchange_compares(study: &mut Study, edits: &mut Edits, log: &mut Log) {
+    let (env, function) = (study.env, study.function);
+    for &block in &study.cfg.order {
+        let uses: Vec<At> =
+            function.positions(block).filter(|(_, op)| op.touches().contains(P0)).map(|(at, _)| at).collect();
+        for &[first, save_first, second, save_second, restore] in uses.array_windows() {
+            let is_compare = |op: &Op| op.role() == Role::CompareLanes && is_unmasked(op);
+            if [first, second].iter().all(|&at| is_compare(&function[at]))
+                && is_move_to_mask(&function[restore])
+                && let (Some(spare), Some(keeper)) = (saved_in(study, save_first), saved_in(study, save_second))
+                && readers(study, save_first, spare).is_some_and(|readers| readers == [restore])
+                && function[first]
+                    .reads
+                    .iter()
+                    .all(|unit| study.values.input(first, unit) == study.values.before(second, unit))
+                && let Some(copy) = env.backend.copy(env, keeper, spare)
+                && log.permit_in(study, Pass::Predicates, block)
+            {
+                [first, save_first, restore].into_iter().for_each(|at| edits.set(at, None));
+                edits.insert(second, [function[second], function[save_first]]);
+                edits.set(second, Some(function[first]));
+                edits.set(save_second, Some(copy));
+            }
+        }
+    }
+}
+
+fn is_unmasked(op: &Op) -> bool {
+    op.is_pure() && op.guard() == Guard::Always && !op.tail_predicated
+}
+
+pub fn is_plain(op: &Op) -> bool {
+    is_unmasked(op) && op.role() == Role::Ordinary
+}
+
+pub fn is_move_to_mask(op: &Op) -> bool {
+    is_plain(op) && op.writes() == P0.into() && op.reads.len() == 1
+}
+
+/// The register that an instruction copies P0 to.
+pub fn saved_in(study: &mut Study, at: At) -> Option<Unit> {
+    let op = Some(&study.function[at]).filter(|op| op.reads == P0.into() && is_plain(op))?;
+    op.writes().iter().next().filter(|&unit| study.values.output(at, unit) == study.values.input(at, P0))
+}
+
+/// Whether an instruction leaves `value`, or an extension of its low half, in `unit`.
+pub fn carries(study: &mut Study, at: At, unit: Unit, value: Value) -> bool {
+    let (output, graph) = (study.values.output(at, unit), &mut study.values.graph);
+    graph.narrowed(output, 16) == graph.narrowed(value, 16)
 }
 
 /// The lane size and count of the plain `vctp` that made a mask.

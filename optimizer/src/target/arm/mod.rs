@@ -55,6 +55,8 @@ impl Backend for Arm {
         let has_vectors = session.function.ops().any(Op::is_vector);
         if has_vectors {
             session.run(masks::drop_round_trips);
+            session.run(masks::drop_extensions);
+            session.run(masks::exchange_compares);
             session.run(passes::copies::plan);
             session.run(passes::hoist::plan);
             session.run(write_back::give_streams_pointers);
@@ -181,6 +183,13 @@ impl Backend for Arm {
         let (mnemonic, operands) =
             text.split_once(' ').filter(|_| op.instruction.symbolic().is_none() && op.role() == Role::Ordinary)?;
         op!(env, "{}.w {operands}", mnemonic.trim_end_matches(".n")).filter(|longer| longer.effects == op.effects)
+    }
+
+    fn shorter(&self, env: &Env, op: &Op) -> Option<Op> {
+        let text = env.text(op);
+        let (mnemonic, operands) = text.split_once(' ').filter(|_| env.isa.size(op.instruction) == 4)?;
+        let is_alike = |new: &Op| new.reads == op.reads && new.writes() - FLAGS == op.writes();
+        op!(env, "{}s.n {operands}", mnemonic.trim_end_matches(".w")).filter(is_alike)
     }
 
     fn integer_sticky(&self) -> Units {

@@ -4,11 +4,14 @@
 use alloc::{vec, vec::Vec};
 
 use lathe_isa::{
-    Guard, Role, Unit, Value,
+    Guard, Unit,
     arm::unit::{P0, SP},
 };
 
-use super::{masks::tail_mask, slots};
+use super::{
+    masks::{carries, is_move_to_mask, is_plain, saved_in, tail_mask},
+    slots,
+};
 use crate::{
     Pass,
     analysis::{Study, player::MemoryAccess},
@@ -36,15 +39,11 @@ pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
     }
 }
 
-fn is_plain(op: &Op) -> bool {
-    op.is_pure() && op.guard() == Guard::Always && op.role() == Role::Ordinary && !op.tail_predicated
-}
-
 fn send_count(study: &mut Study, read: At) -> Option<Rewrite> {
     let (env, function, mask) = (study.env, study.function, study.values.input(read, P0));
     // A count this small passes through halfwords and extensions unharmed.
     let (bits, count) = tail_mask(study, mask).filter(|&(_, count)| study.values.graph.possible(count) < 1 << 15)?;
-    let first = function[read].writes().iter().next().filter(|&unit| study.values.output(read, unit) == mask)?;
+    let first = saved_in(study, read)?;
     let held = env.convention.general.iter().map(|unit| (unit, study.values.before(read, unit))).collect();
     let mut bench = Bench { held, ..Bench::default() };
     bench.compute(study, count, first).filter(|()| bench.ops.len() <= 2)?;
@@ -54,7 +53,7 @@ fn send_count(study: &mut Study, read: At) -> Option<Rewrite> {
         moves.next()?;
         for at in readers(study, writer, unit)? {
             let (op, value) = (&function[at], study.values.input(at, unit));
-            if op.writes() == P0.into() && is_plain(op) && study.env.convention.general.contains(unit) {
+            if is_move_to_mask(op) {
                 rewrite.replaced.push((at, vec![op!(env, "vctp.{bits} {}", env.name(unit))?]));
             } else if op.effects.stores {
                 work.extend(reloads(study, at, unit)?);
@@ -66,12 +65,6 @@ fn send_count(study: &mut Study, read: At) -> Option<Rewrite> {
         }
     }
     Some(rewrite)
-}
-
-/// Whether an instruction leaves `value`, or an extension of its low half, in `unit`.
-fn carries(study: &mut Study, at: At, unit: Unit, value: Value) -> bool {
-    let (output, graph) = (study.values.output(at, unit), &mut study.values.graph);
-    graph.narrowed(output, 16) == graph.narrowed(value, 16)
 }
 
 /// The loads that fetch again what `store` puts in the frame from `unit`, with the registers that they fill.

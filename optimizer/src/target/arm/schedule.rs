@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use lathe_isa::{Guard, Lanes, Role, Unit, Units, Zero};
+use lathe_isa::{Guard, Lanes, Role, Unit, Units, Zero, arm::unit::S0};
 
 use crate::{
     Pass,
@@ -18,6 +18,8 @@ use crate::{
 /// The longest block that is scheduled, and the furthest that an instruction is moved in one step.
 const MAX_LENGTH: usize = 64;
 const MAX_MOVE: usize = 6;
+/// A loop is modelled for this many trips, to reach its rhythm.
+const LOOP_TRIPS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Pipeline {
@@ -34,6 +36,8 @@ fn timing(op: &Op) -> (Pipeline, u32, u32) {
         Lanes::Scalar if op.effects.loads => (Pipeline::Memory, 1, 2),
         Lanes::Scalar if op.effects.stores => (Pipeline::Memory, 1, 1),
         Lanes::Scalar => (Pipeline::Scalar, 1, 1),
+        // A gather
+        Lanes::Load { .. } if op.effects.reads.meets(Units::run(S0, 32)) => (Pipeline::Memory, 2, 2),
         _ if op.accesses_memory() => (Pipeline::Memory, 2, 1),
         Lanes::Reduce { .. }
         | Lanes::Each { float: true, .. }
@@ -56,6 +60,8 @@ struct Item {
     timing: (Pipeline, u32, u32),
     guard: Guard,
     compares: bool,
+    /// A vector store needs its data a cycle after it starts.
+    reads_late: bool,
 }
 
 impl Item {
@@ -69,7 +75,7 @@ impl Item {
     }
 }
 
-/// The IT and VPT instructions that an order needs, and then its cycles. A loop is run twice to reach its rhythm.
+/// The IT and VPT instructions that an order needs, and then its cycles.
 fn cost(order: &[Item], trips: usize) -> (usize, u32) {
     let (mut ready, mut free, mut now) = ([0; Unit::COUNT / 2], [0; 4], 0);
     let (mut openers, mut room, mut open) = (0, 0, Guard::Always);
@@ -85,7 +91,10 @@ fn cost(order: &[Item], trips: usize) -> (usize, u32) {
             }
         };
         let (pipeline, busy, latency) = item.timing;
-        let inputs = item.reads.iter().filter_map(|unit| ready.get(usize::from(unit.0)).copied());
+        let inputs = item.reads.iter().filter_map(|unit| {
+            let ready: u32 = *ready.get(usize::from(unit.0))?;
+            Some(ready.saturating_sub(u32::from(item.reads_late && unit.0 >= S0.0)))
+        });
         let issue = inputs.fold(free[pipeline as usize].max(now), u32::max);
         item.writes.iter().for_each(|unit| ready[usize::from(unit.0)] = issue + latency);
         (free[pipeline as usize], now) = (issue + busy, issue + 1);
@@ -129,6 +138,7 @@ fn items(study: &Study, block: BlockId) -> Vec<Item> {
             timing: timing(op),
             guard: op.guard(),
             compares: op.role() == Role::CompareLanes,
+            reads_late: matches!(op.effects.lanes, Lanes::Store { .. }),
         }
     };
     study.function[block].ops.iter().enumerate().map(item).collect()
@@ -136,7 +146,7 @@ fn items(study: &Study, block: BlockId) -> Vec<Item> {
 
 /// A better order, if there is one. Outside a loop only a saved instruction counts.
 fn improve(mut order: Vec<Item>, is_loop: bool) -> Option<Vec<Item>> {
-    let trips = if is_loop { 3 } else { 1 };
+    let trips = if is_loop { LOOP_TRIPS } else { 1 };
     let original = cost(&order, trips);
     let mut best = original;
     let mut improved = true;
