@@ -5,10 +5,7 @@
 use alloc::string::String;
 
 use lathe_isa::{ExpressionId, Features, Instruction, InstructionSet, Origin, Target};
-use object::{
-    ConstantNames,
-    elf::{Machine, RelocationType},
-};
+use object::elf::{Machine, RelocationType};
 
 use crate::{
     layout::Ladder,
@@ -59,8 +56,6 @@ pub struct Facts {
     pub explicit_addends: bool,
     /// The ELF machine.
     pub machine: Machine,
-    /// What `.reloc` calls its relocations.
-    pub relocation_names: &'static ConstantNames<RelocationType>,
     /// The unit of code addresses in DWARF.
     pub code_alignment: u8,
     /// The unit of frame offsets in DWARF.

@@ -70,7 +70,7 @@ impl<'a> Compiler<'a> {
                 if name.starts_with(|letter: char| letter.is_ascii_lowercase()) {
                     self.locals.push(name.clone());
                 } else if self.slots.iter().any(|slot| slot.name == *name) {
-                    self.bytes.extend([code::SET_OPERAND, self.slot(name, piece::WRITE)?, *part]);
+                    self.bytes.push(code::SET_OPERAND + self.part(name, *part, piece::WRITE)?);
                 } else {
                     let units = self.vocabulary.units(name)?;
                     self.traits.writes.extend(units.clone());
@@ -106,16 +106,17 @@ impl<'a> Compiler<'a> {
             return Err("the expression is too deep".into());
         }
         match value {
-            Expression::Number(number) => match i8::try_from(*number) {
-                Ok(small) => self.bytes.extend([code::SMALL, small as u8]),
-                Err(_) => self.bytes.extend([code::LARGE].into_iter().chain(number.to_le_bytes())),
-            },
+            Expression::Number(small @ 0..128) => self.bytes.push(code::SMALL + *small as u8),
+            Expression::Number(number) => {
+                let length = (65 - (number ^ number >> 63).leading_zeros()).div_ceil(8) as usize;
+                self.bytes.extend([code::LARGE, length as u8].iter().chain(&number.to_le_bytes()[..length]));
+            }
             Expression::Name(name, _) if name == "_" => self.bytes.push(code::UNSTATED),
             Expression::Name(name, part) => {
                 if let Some(local) = self.locals.iter().rposition(|local| local == name) {
                     self.bytes.extend([code::LOCAL, local as u8]);
                 } else if self.slots.iter().any(|slot| slot.name == *name) {
-                    self.bytes.extend([code::OPERAND, self.slot(name, piece::READ)?, *part]);
+                    self.bytes.push(code::OPERAND + self.part(name, *part, piece::READ)?);
                 } else {
                     let units = self.vocabulary.units(name)?;
                     if units.len() != 1 {
@@ -150,7 +151,7 @@ impl<'a> Compiler<'a> {
             }
             (None, Some((arity, rust))) if *arity == inputs.len() => {
                 let operation = byte(intern(&mut vocabulary.used_operations, rust.clone()), "operations")?;
-                self.call(inputs, depth, &[code::APPLY, operation, inputs.len() as u8])
+                self.call(inputs, depth, &[code::APPLY + inputs.len() as u8, operation])
             }
             _ => Err(format!("no function `{name}` takes {} inputs", inputs.len())),
         }
@@ -162,6 +163,10 @@ impl<'a> Compiler<'a> {
         }
         self.bytes.extend(bytes);
         Ok(())
+    }
+
+    fn part(&self, name: &str, part: u8, access: u8) -> Fallible<u8> {
+        if part < 4 { Ok(4 * self.slot(name, access)? + part) } else { Err(format!("`{name}` has no unit {part}")) }
     }
 
     /// An operand's slot, if the syntax grants the access that the program makes.

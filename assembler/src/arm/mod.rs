@@ -68,7 +68,6 @@ static FACTS: Facts = Facts {
     linker_relaxes: false,
     explicit_addends: false,
     machine: elf::EM_ARM,
-    relocation_names: &elf::NAMES_R_ARM,
     code_alignment: 2,
     data_alignment: -4,
     return_column: 14,

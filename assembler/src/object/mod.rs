@@ -115,12 +115,11 @@ impl Program<'_> {
             program: self,
         };
         object.encode_sections();
-        if cfg!(feature = "dwarf") {
+        if cfg!(feature = "all-directives") {
             object.write_lines();
             object.write_frames();
-        } else if object.describes_source || !(object.program.debug.files.is_empty() && object.frame_events.is_empty())
-        {
-            object.program.error("line and frame tables need the Cargo feature `dwarf` of lathe-driver".into());
+        } else if object.describes_source {
+            object.program.error("a line table needs the Cargo feature `all-directives` of lathe-driver".into());
         }
         object.write_notes();
         let flags = object.program.dialect.finish(&mut object);

@@ -112,6 +112,9 @@ fn leb(parser: &mut Parser, cursor: &mut Cursor, is_signed: bool) -> Result<(), 
 }
 
 fn floats(parser: &mut Parser, cursor: &mut Cursor, bytes: u8) -> Result<(), String> {
+    if !super::HAS_ALL_DIRECTIVES {
+        return super::left_out();
+    }
     parser.each_datum(cursor, |parser, cursor| {
         let start = cursor.at;
         let written = cursor.take_while(|byte| byte != b',').trim_ascii_end();

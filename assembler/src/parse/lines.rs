@@ -50,6 +50,9 @@ fn up_to_zero(mut name: alloc::vec::Vec<u8>) -> alloc::vec::Vec<u8> {
 }
 
 fn location(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    if !super::HAS_ALL_DIRECTIVES {
+        return super::left_out();
+    }
     let program = &mut *parser.program;
     let file: u32 = program.number(cursor, "a file number")?;
     if !matches!(program.debug.files.get(file as usize), Some(Some(_))) {

@@ -47,7 +47,7 @@ pub type Directive = (&'static str, Handler);
 const GENERAL: &[&[Directive]] = &[
     conditional::DIRECTIVES,
     data::DIRECTIVES,
-    frames::DIRECTIVES,
+    if HAS_ALL_DIRECTIVES { frames::DIRECTIVES } else { &[(".cfi_startproc", |_, _| left_out())] },
     lines::DIRECTIVES,
     macros::DIRECTIVES,
     notices::DIRECTIVES,
@@ -55,6 +55,13 @@ const GENERAL: &[&[Directive]] = &[
     space::DIRECTIVES,
     symbols::DIRECTIVES,
 ];
+
+/// Some handlers ask this first, so that firmware can do without the rest of their code.
+const HAS_ALL_DIRECTIVES: bool = cfg!(feature = "all-directives");
+
+fn left_out() -> Result<(), String> {
+    Err("this directive needs the Cargo feature `all-directives` of lathe-driver".into())
+}
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 

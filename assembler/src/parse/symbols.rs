@@ -2,6 +2,7 @@
 
 use alloc::{format, string::String};
 
+use lathe_isa::Target;
 use object::elf::{self, SymbolType, SymbolVisibility};
 
 use super::{
@@ -65,7 +66,13 @@ impl Program<'_> {
     }
 
     fn relocation_named(&self, name: &[u8]) -> Option<elf::RelocationType> {
-        let names = self.facts.relocation_names;
+        // Asking by machine number would link the names of every machine that ELF knows.
+        let names = match self.target() {
+            Target::CortexM55 => &elf::NAMES_R_ARM,
+            Target::Power9 => &elf::NAMES_R_PPC64,
+            Target::Ppc32 => &elf::NAMES_R_PPC,
+            _ => &elf::NAMES_R_RISCV,
+        };
         let is_named = |&kind: &elf::RelocationType| names.name(kind).is_some_and(|known| known.as_bytes() == name);
         (0..=u8::MAX.into()).map(elf::RelocationType).find(is_named)
     }
@@ -334,6 +341,9 @@ fn local_common(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> 
 }
 
 fn relocation(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    if !super::HAS_ALL_DIRECTIVES {
+        return super::left_out();
+    }
     let program = &mut *parser.program;
     let at = program.expression(cursor)?;
     cursor.expect(b',')?;

@@ -59,7 +59,6 @@ const NARROW: Facts = Facts {
     linker_relaxes: false,
     explicit_addends: true,
     machine: elf::EM_PPC,
-    relocation_names: &elf::NAMES_R_PPC,
     code_alignment: 4,
     data_alignment: -4,
     return_column: 65,
@@ -78,7 +77,6 @@ const WIDE: Facts = Facts {
         datum("@tprel", 8, elf::R_PPC64_TPREL64),
     ],
     machine: elf::EM_PPC64,
-    relocation_names: &elf::NAMES_R_PPC64,
     data_alignment: -8,
     ..NARROW
 };

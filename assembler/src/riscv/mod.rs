@@ -39,7 +39,6 @@ static FACTS: Facts = Facts {
     linker_relaxes: true,
     explicit_addends: true,
     machine: elf::EM_RISCV,
-    relocation_names: &elf::NAMES_R_RISCV,
     code_alignment: 1,
     data_alignment: -4,
     return_column: 1,

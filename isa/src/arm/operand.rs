@@ -161,7 +161,19 @@ fn read_float(scanner: &mut Scanner) -> Option<u32> {
     }
     let length = rest.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-')).count();
     scanner.at += length;
-    str::from_utf8(&rest[..length]).ok()?.parse().ok().map(f32::to_bits)
+    decimal(str::from_utf8(&rest[..length]).ok()?).map(|value| (value as f32).to_bits())
+}
+
+/// An immediate has few significant bits, so it needs no exact conversion, whose tables take 14 KiB.
+fn decimal(text: &str) -> Option<f64> {
+    let (number, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let magnitude = number.strip_prefix(['-', '+']).unwrap_or(number);
+    let (whole, fraction) = magnitude.split_once('.').unwrap_or((magnitude, ""));
+    let mut digits = whole.chars().chain(fraction.chars()).map(|digit| digit.to_digit(10).map(f64::from));
+    let value = digits.next()?.and_then(|first| digits.try_fold(first, |value, digit| Some(10.0 * value + digit?)))?;
+    let power = isize::from(exponent.parse::<i8>().ok()?) - fraction.len() as isize;
+    let scale = (0..power.abs()).fold(if number.starts_with('-') { -1.0 } else { 1.0 }, |scale, _| 10.0 * scale);
+    Some(if power < 0 { value / scale } else { value * scale }).filter(|value| value.is_finite())
 }
 
 pub fn write_own(kind: Kind, value: i64, out: &mut dyn Write) -> fmt::Result {

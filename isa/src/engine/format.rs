@@ -24,44 +24,46 @@ pub mod piece {
 pub mod code {
     /// Ends the program.
     pub const END: u8 = 0;
-    /// Pushes a signed byte.
-    pub const SMALL: u8 = 1;
-    /// Pushes eight bytes, least significant first.
-    pub const LARGE: u8 = 2;
-    /// (slot, part) pushes an operand, or one unit of it.
-    pub const OPERAND: u8 = 3;
+    /// (length, bytes) pushes a signed number, least significant byte first.
+    pub const LARGE: u8 = 1;
     /// (set) pushes the one unit of a set.
-    pub const UNIT: u8 = 4;
+    pub const UNIT: u8 = 2;
     /// (depth) pushes a local, which lives at the bottom of the stack.
-    pub const LOCAL: u8 = 5;
-    /// (operation, arity) replaces inputs with a result.
-    pub const APPLY: u8 = 6;
+    pub const LOCAL: u8 = 3;
     /// Replaces a condition with its truth in the architecture's flags.
-    pub const TEST: u8 = 7;
+    pub const TEST: u8 = 4;
     /// (slot) replaces a condition with its truth in an operand's flags.
-    pub const TEST_IN: u8 = 8;
+    pub const TEST_IN: u8 = 5;
     /// Replaces an address and a size with what memory holds.
-    pub const LOAD: u8 = 9;
+    pub const LOAD: u8 = 6;
     /// Pops an address, a size and a value.
-    pub const STORE: u8 = 10;
+    pub const STORE: u8 = 7;
     /// (slot) pops an address, and loads a word for each unit of an operand.
-    pub const LOAD_ALL: u8 = 11;
+    pub const LOAD_ALL: u8 = 8;
     /// (slot) pops an address, and stores a word for each unit of an operand.
-    pub const STORE_ALL: u8 = 12;
+    pub const STORE_ALL: u8 = 9;
     /// (slot) pushes the number of units in an operand.
-    pub const COUNT: u8 = 13;
-    /// (slot, part) pops a value into one unit of an operand.
-    pub const SET_OPERAND: u8 = 14;
+    pub const COUNT: u8 = 10;
     /// (set) pops a value into every unit of a set.
-    pub const SET_UNITS: u8 = 15;
+    pub const SET_UNITS: u8 = 11;
     /// Pops the condition of a branch.
-    pub const BRANCH: u8 = 16;
+    pub const BRANCH: u8 = 12;
     /// Pushes a value that the meaning does not state.
-    pub const UNSTATED: u8 = 17;
+    pub const UNSTATED: u8 = 13;
     /// Pops a value and forgets it.
-    pub const DROP: u8 = 18;
+    pub const DROP: u8 = 14;
     /// Pops a value; an alias does not apply if that is zero.
-    pub const REQUIRE: u8 = 19;
+    pub const REQUIRE: u8 = 15;
+
+    // The commonest codes are ranges, with their argument added.
+    /// Pushes an operand, or one unit of it. The argument is four times the slot, plus the unit.
+    pub const OPERAND: u8 = 0x20;
+    /// Pops a value into one unit of an operand, which is given likewise.
+    pub const SET_OPERAND: u8 = 0x40;
+    /// (operation) replaces as many inputs as the argument says with a result.
+    pub const APPLY: u8 = 0x60;
+    /// Pushes the argument.
+    pub const SMALL: u8 = 0x80;
 }
 
 /// The four-bit tokens of a shape. From 1 to 7 are the register classes that a table's `tokens` line names.

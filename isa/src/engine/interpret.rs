@@ -48,16 +48,19 @@ impl Stack {
 
     fn number(&mut self, code: u8) -> Entry {
         let value = match code {
-            code::SMALL => (self.byte() as i8).into(),
-            _ => i64::from_le_bytes(core::array::from_fn(|_| self.byte())),
+            code::LARGE => {
+                let bits = 8 * self.byte();
+                sign_extend((0..bits).step_by(8).fold(0, |value, place| value | i64::from(self.byte()) << place), bits)
+            }
+            _ => (code - code::SMALL).into(),
         };
         Entry::Known(sign_extend(value, self.word_bits))
     }
 
     /// Pops an operation's inputs, and gives its result, or leaves that to `otherwise`.
-    fn apply<D: Dialect>(&mut self, otherwise: impl FnOnce(Operation, &[Entry]) -> Entry) -> Entry {
+    fn apply<D: Dialect>(&mut self, code: u8, otherwise: impl FnOnce(Operation, &[Entry]) -> Entry) -> Entry {
         use {Entry::Known, Operation::*};
-        let (operation, arity) = (D::TABLES.operations[usize::from(self.byte())], usize::from(self.byte()));
+        let (operation, arity) = (D::TABLES.operations[usize::from(self.byte())], usize::from(code - code::APPLY));
         self.depth -= arity;
         let inputs = &self.entries[self.depth..][..arity];
         let folded = match (operation, inputs) {
@@ -82,9 +85,9 @@ pub fn recipe<D: Dialect>(program: u16, operand: &impl Fn(usize) -> Entry) -> Op
     let mut stack = Stack::new::<D>(program, 64);
     loop {
         let entry = match stack.byte() {
-            code @ (code::SMALL | code::LARGE) => stack.number(code),
-            code::OPERAND => (operand(stack.byte().into()), stack.byte()).0,
-            code::APPLY => stack.apply::<D>(|_, _| Entry::Unstated),
+            code @ (code::SMALL.. | code::LARGE) => stack.number(code),
+            code @ code::OPERAND..code::SET_OPERAND => operand(usize::from(code - code::OPERAND) / 4),
+            code @ code::APPLY..code::SMALL => stack.apply::<D>(code, |_, _| Entry::Unstated),
             code::REQUIRE if matches!(stack.pop(), Entry::Known(truth) if truth != 0) => continue,
             code::END => return Some(stack.entries),
             _ => return None,
@@ -121,8 +124,8 @@ impl Player<'_> {
     fn step<D: Dialect>(&mut self, code: u8, stack: &mut Stack) {
         let set = |index: u8| D::TABLES.sets[usize::from(index)];
         let entry = match code {
-            code::SMALL | code::LARGE => stack.number(code),
-            code::OPERAND => match (self.operands[usize::from(stack.byte())], stack.byte()) {
+            code::SMALL.. | code::LARGE => stack.number(code),
+            code::OPERAND..code::SET_OPERAND => match self.part(code - code::OPERAND) {
                 (Operand::Register(register, _), part) => self.read(Unit(register.first.0 + part)),
                 (Operand::Immediate(value), _) => Entry::Known(sign_extend(value, stack.word_bits)),
                 (Operand::Symbolic(expression), _) => Entry::Expression(expression),
@@ -130,7 +133,7 @@ impl Player<'_> {
             },
             code::UNIT => set(stack.byte()).iter().next().map_or(Entry::Unstated, |unit| self.read(unit)),
             code::LOCAL => stack.entries[usize::from(stack.byte())],
-            code::APPLY => stack.apply::<D>(|operation, inputs| self.apply(operation, inputs)),
+            code::APPLY..code::SMALL => stack.apply::<D>(code, |operation, inputs| self.apply(operation, inputs)),
             code::TEST | code::TEST_IN => {
                 let flags = (code == code::TEST_IN).then(|| self.units(stack.byte()));
                 match stack.pop() {
@@ -174,9 +177,8 @@ impl Player<'_> {
                     }
                 }
             }
-            code::SET_OPERAND => {
-                if let (Operand::Register(register, _), part) = (self.operands[usize::from(stack.byte())], stack.byte())
-                {
+            code::SET_OPERAND..code::APPLY => {
+                if let (Operand::Register(register, _), part) = self.part(code - code::SET_OPERAND) {
                     self.write(Unit(register.first.0 + part), top);
                 }
             }
@@ -188,6 +190,10 @@ impl Player<'_> {
             }
             _ => {}
         }
+    }
+
+    fn part(&self, argument: u8) -> (Operand, u8) {
+        (self.operands[usize::from(argument / 4)], argument % 4)
     }
 
     fn units(&self, slot: u8) -> Units {

@@ -15,6 +15,19 @@ pub struct Linear {
     pub constant: i64,
 }
 
+/// A [`Linear`] as the graph keeps it, with no room to spare.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Sum {
+    pub terms: Box<[(Value, i64)]>,
+    pub constant: i64,
+}
+
+impl Sum {
+    pub fn linear(&self) -> Linear {
+        Linear { terms: self.terms.iter().copied().collect(), constant: self.constant }
+    }
+}
+
 /// The unused inputs of an operation.
 pub const NO_INPUT: Value = Value(u32::MAX);
 
@@ -22,8 +35,7 @@ pub const NO_INPUT: Value = Value(u32::MAX);
 pub enum Node {
     /// Sign-extended from the word.
     Constant(i64),
-    /// Boxed, because it is four times the size of any other node.
-    Sum(Box<Linear>),
+    Sum(Box<Sum>),
     Apply(Operation, [Value; 3]),
     /// A condition on flags that is not a relation between integers.
     Test(Condition, Value),
@@ -39,6 +51,7 @@ pub enum Node {
 
 /// What is known of a value wherever it is used.
 #[derive(Clone, Copy)]
+#[repr(Rust, packed)]
 struct Summary {
     /// The bits that may be set.
     possible: u64,
@@ -48,18 +61,17 @@ struct Summary {
     home: (u32, BlockId),
 }
 
-/// Kept in pages, so that growing never holds two copies.
-#[derive(Default)]
-struct Nodes(Vec<Vec<(Node, Summary)>>);
+/// Something for each value, kept in pages so that growing never holds two copies.
+struct Pages<T>(Vec<Vec<T>>);
 
-impl Nodes {
+impl<T> Pages<T> {
     const PAGE: usize = 64;
 
-    fn get(&self, value: Value) -> &(Node, Summary) {
+    fn get(&self, value: Value) -> &T {
         &self.0[value.0 as usize / Self::PAGE][value.0 as usize % Self::PAGE]
     }
 
-    fn push(&mut self, entry: (Node, Summary)) {
+    fn push(&mut self, entry: T) {
         match self.0.last_mut().filter(|page| page.len() < Self::PAGE) {
             Some(page) => page.push(entry),
             None => self.0.push_mut(Vec::with_capacity(Self::PAGE)).push(entry),
@@ -69,14 +81,21 @@ impl Nodes {
 
 pub struct Graph {
     pub bits: u8,
-    nodes: Nodes,
+    nodes: Pages<Node>,
+    summaries: Pages<Summary>,
     index: HashTable<Value>,
     hasher: DefaultHashBuilder,
 }
 
 impl Graph {
     pub fn new(bits: u8) -> Self {
-        Self { bits, nodes: Nodes::default(), index: HashTable::new(), hasher: DefaultHashBuilder::default() }
+        Self {
+            bits,
+            nodes: Pages(Vec::new()),
+            summaries: Pages(Vec::new()),
+            index: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
+        }
     }
 
     /// A value that is defined in `home`, and has at most `bits` significant bits.
@@ -100,9 +119,10 @@ impl Graph {
             return known;
         }
         let (value, summary) = (Value(self.index.len() as u32), summarize(self, &node));
-        self.nodes.push((node, summary));
+        self.nodes.push(node);
+        self.summaries.push(summary);
         let (nodes, hasher) = (&self.nodes, &self.hasher);
-        self.index.insert_unique(hash, value, |&value| hasher.hash_one(&nodes.get(value).0));
+        self.index.insert_unique(hash, value, |&value| hasher.hash_one(nodes.get(value)));
         value
     }
 
@@ -140,11 +160,11 @@ impl Graph {
             _ => (all, self.bits),
         };
         let signed_bits = signed_bits.min(65 - possible.leading_zeros() as u8).min(self.bits);
-        let home = node.inputs().map(|input| self.nodes.get(input).1.home).max().unwrap_or((0, BlockId::ROOT));
+        let home = node.inputs().map(|input| self.summaries.get(input).home).max().unwrap_or((0, BlockId::ROOT));
         Summary { possible, signed_bits, home }
     }
 
-    fn summarize_sum(&self, sum: &Linear) -> (u64, u8) {
+    fn summarize_sum(&self, sum: &Sum) -> (u64, u8) {
         let (mut least, mut most) = (i128::from(sum.constant), i128::from(sum.constant));
         let mut zeros = sum.constant.trailing_zeros();
         for &(term, factor) in &sum.terms {
@@ -190,21 +210,21 @@ impl Graph {
     }
 
     pub fn possible(&self, value: Value) -> u64 {
-        self.nodes.get(value).1.possible
+        self.summaries.get(value).possible
     }
 
     pub fn signed_bits(&self, value: Value) -> u8 {
-        self.nodes.get(value).1.signed_bits
+        self.summaries.get(value).signed_bits
     }
 
     /// The last block that defines something that the value depends on. A value that a loop uses is invariant in
     /// it exactly if this block is outside.
     pub fn home(&self, value: Value) -> BlockId {
-        self.nodes.get(value).1.home.1
+        self.summaries.get(value).home.1
     }
 
     pub fn ranked_home(&self, value: Value) -> (u32, BlockId) {
-        self.nodes.get(value).1.home
+        self.summaries.get(value).home
     }
 
     /// Whether `a + b` is zero.
@@ -217,14 +237,14 @@ impl Graph {
     pub fn linear(&self, value: Value) -> Linear {
         match self[value] {
             Node::Constant(constant) => Linear { constant, ..Linear::default() },
-            Node::Sum(ref sum) => Linear::clone(sum),
+            Node::Sum(ref sum) => sum.linear(),
             _ => Linear { terms: [(value, 1)].into_iter().collect(), constant: 0 },
         }
     }
 
     /// `a - b`, if that is a constant.
     pub fn distance(&self, a: Value, b: Value) -> Option<i64> {
-        let alone = |value: Value, sum: &Linear| sum.terms[..] == [(value, 1)];
+        let alone = |value: Value, sum: &Sum| sum.terms[..] == [(value, 1)];
         let difference = match (&self[a], &self[b]) {
             _ if a == b => 0,
             (Node::Constant(a), Node::Constant(b)) => a.wrapping_sub(*b),
@@ -267,7 +287,7 @@ impl Node {
 impl Index<Value> for Graph {
     type Output = Node;
     fn index(&self, value: Value) -> &Node {
-        &self.nodes.get(value).0
+        self.nodes.get(value)
     }
 }
 

@@ -185,6 +185,7 @@ impl Function {
             None => self[block].tail = self.join(carried, self[block].tail),
         }
         self[block].emptied = ops.is_empty();
+        ops.shrink_to_fit();
         self[block].ops = ops;
     }
 

@@ -163,7 +163,7 @@ impl Bench {
 
     fn by_shape(&mut self, study: &mut Study, value: Value, to: Unit, busy: Units, depth: u8) -> Option<()> {
         match study.values.graph[value].clone() {
-            Node::Sum(sum) => self.sum(study, *sum, value, to, busy, depth),
+            Node::Sum(sum) => self.sum(study, sum.linear(), value, to, busy, depth),
             Node::Load(_, address, bytes) if self.loads.contains(&value) => {
                 let graph = &mut study.values.graph;
                 let near = self

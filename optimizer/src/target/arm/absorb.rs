@@ -3,6 +3,7 @@
 
 use alloc::{vec, vec::Vec};
 
+use lathe_assembler::SortByRank;
 use lathe_isa::{
     Flow, Guard, Role, Unit, Units, Value,
     arm::unit::{LR, SP},
@@ -91,7 +92,7 @@ fn rebased(study: &mut Study, at: At, base: Unit, offset: i64) -> Option<Op> {
     let bases = others(study, at, env.convention.general | SP, base).into_iter();
     let mut near: Vec<(Unit, i64)> =
         bases.filter_map(|(other, value)| Some((other, study.values.graph.distance(old, value)? + offset))).collect();
-    near.sort_by_key(|&(_, offset)| offset.abs());
+    near.sort_by_rank(|&(_, offset)| offset.abs());
     near.into_iter().find_map(|(other, offset)| readdress(env, &study.function[at], other, Mode::Offset(offset)))
 }
 

@@ -149,7 +149,7 @@ impl Builder<'_, '_, '_, '_> {
         }
         match self.graph()[value].clone() {
             _ if value == self.kernel.index => self.sum(self.study.values.graph.linear(value)),
-            Node::Sum(sum) => self.sum(*sum),
+            Node::Sum(sum) => self.sum(sum.linear()),
             Node::Test(..) | Node::Apply(Operation::Compare(_) | Operation::FloatCompare(..), _) => {
                 self.multiple(value, 1)
             }
