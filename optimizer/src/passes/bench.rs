@@ -11,6 +11,7 @@ use crate::{
         graph::{Linear, NO_INPUT, Node, low_bits},
         idioms::clamp,
     },
+    env::Env,
     function::Op,
     target::Second,
 };
@@ -37,6 +38,14 @@ pub struct Bench {
 impl Bench {
     pub fn holder(&self, value: Value) -> Option<Unit> {
         self.held.iter().find(|&&(_, held)| held == value).map(|&(unit, _)| unit)
+    }
+
+    /// Takes shorter encodings, if nothing needs the flags that they may set.
+    pub fn shorten(&mut self, env: &Env) {
+        let flags = env.convention.flags;
+        if (flags - self.free).is_empty() && !self.ops.iter().any(|op| op.reads.meets(flags)) {
+            self.ops.iter_mut().for_each(|op| *op = env.backend.shorter(env, op).unwrap_or(*op));
+        }
     }
 
     pub fn push(&mut self, op: Op) {
@@ -157,7 +166,7 @@ impl Bench {
 
     fn by_shape(&mut self, study: &mut Study, value: Value, to: Unit, busy: Units, depth: u8) -> Option<()> {
         match study.values.graph[value].clone() {
-            Node::Sum(sum) => self.sum(study, *sum, value, to, busy, depth),
+            Node::Sum(sum) => self.sum(study, sum.linear(), value, to, busy, depth),
             Node::Load(_, address, bytes) if self.loads.contains(&value) => {
                 let graph = &mut study.values.graph;
                 let near = self

@@ -153,7 +153,7 @@ impl Builder<'_, '_, '_, '_> {
                 let lanes = self.lanes_of(inverse)?;
                 Ok(self.with(Operation::Xor, lanes, -1))
             }
-            Node::Sum(sum) => self.sum(*sum),
+            Node::Sum(sum) => self.sum(sum.linear()),
             Node::Test(..) | Node::Apply(Operation::Compare(_) | Operation::FloatCompare(..), _) => {
                 self.multiple(value, 1)
             }
