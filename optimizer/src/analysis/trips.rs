@@ -62,7 +62,8 @@ impl Study<'_, '_, '_> {
         for &exit in self.loops.blocks(id).iter().rev().filter(|&&block| self.loops.on_every_trip(self.cfg, id, block))
         {
             if let Some((stay, leave)) = self.ways_on(id, exit) {
-                match self.count_exit(id, exit, stay, facts) {
+                let endless = self.endless(id);
+                match self.count_exit(id, exit, stay, facts, endless) {
                     Ok(trips) => return Ok(TripCount { exit, stay, leave, trips }),
                     Err(reason) => _ = refusal.get_or_insert(reason),
                 }
@@ -97,7 +98,8 @@ impl Study<'_, '_, '_> {
             return None;
         }
         let (exit, leave) = exits[0];
-        let trips = self.count_exit(id, exit, shape.header, facts).ok()?;
+        let endless = self.endless_by_one_test(id);
+        let trips = self.count_exit(id, exit, shape.header, facts, endless).ok()?;
         Some(TripCount { exit, stay: shape.header, leave: Some(leave), trips })
     }
 
@@ -133,8 +135,14 @@ impl Study<'_, '_, '_> {
         let (function, blocks) = (self.function, self.loops.blocks(id));
         let ways_out = self.loops.exits(function, id).len()
             + blocks.iter().filter(|&&block| function[block].leave != Leave::Never).count();
+        if ways_out == 1 { self.endless_by_one_test(id) } else { Endless { from: CENTURIES, sweeps: false } }
+    }
+
+    /// The same for a loop that one test alone can end.
+    fn endless_by_one_test(&mut self, id: LoopId) -> Endless {
+        let (function, blocks) = (self.function, self.loops.blocks(id));
         let mut endless = Endless { from: CENTURIES, sweeps: false };
-        for &block in blocks.iter().filter(|&&block| ways_out == 1 && self.loops.on_every_trip(self.cfg, id, block)) {
+        for &block in blocks.iter().filter(|&&block| self.loops.on_every_trip(self.cfg, id, block)) {
             for (at, _) in
                 function.positions(block).filter(|(_, op)| op.accesses_memory() && !matches!(op.guard(), Guard::If(_)))
             {
@@ -170,9 +178,15 @@ impl Study<'_, '_, '_> {
         self.read_test(id, relation, counter, limit).ok_or_else(|| self.blame(id, [limit, counter]))
     }
 
-    fn count_exit(&mut self, id: LoopId, exit: BlockId, stay: BlockId, facts: &Facts) -> Result<Value, Reason> {
+    fn count_exit(
+        &mut self,
+        id: LoopId,
+        exit: BlockId,
+        stay: BlockId,
+        facts: &Facts,
+        endless: Endless,
+    ) -> Result<Value, Reason> {
         let test = self.exit_test(id, exit, stay)?;
-        let endless = self.endless(id);
         let trips = match test.relation {
             Condition::Ne => self.until_equal(&test, facts, endless),
             Condition::Eq => None,
