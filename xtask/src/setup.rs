@@ -27,6 +27,7 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("csmith", "csmith"),
     ("cmake", "cmake"),
     ("make", "make"),
+    ("pip", "python3-pip"),
 ];
 
 /// Libraries that tests link with: a compiler, a file that it must find, and the Debian package of that file.

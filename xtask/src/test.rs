@@ -5,7 +5,7 @@ use lathe_boards::Board;
 
 use crate::{
     bare_metal::Core,
-    bench, regression, rust_firmware, setup,
+    bench, dsp, regression, rust_firmware, setup,
     shell::{self, command},
 };
 
@@ -19,6 +19,7 @@ pub fn run() -> Result<()> {
     shell::run(&mut core.cargo("check --locked --package lathe-driver"))?;
     shell::run(&mut command("cargo test --workspace --locked"))?;
     bench::run(&[Board::find("an547")?], "dot")?;
+    dsp::run(&dsp::Flags::only("_q7"))?;
     rust_firmware::run(&core)?;
     rust_firmware::lint(&core)
 }

@@ -37,10 +37,16 @@ pub struct Flags {
     only: String,
 }
 
+impl Flags {
+    pub fn only(part_of_name: &str) -> Self {
+        Self { only: part_of_name.into(), ..Self::default() }
+    }
+}
+
 pub fn run(flags: &Flags) -> Result<()> {
     let board = Board::find("an547")?;
     regression::require_emulators(slice::from_ref(&board))?;
-    setup::require(&["arm-none-eabi-gcc", "clang-22", "llvm-mc-22"])?;
+    setup::require(&["arm-none-eabi-gcc", "clang-22", "llvm-mc-22", "pip"])?;
     let library = Library::open(flags.library.as_deref())?;
     let builder = Builder::new(&board, &library, &flags.only, &flags.disable)?;
     let measure = |compiler: Compiler, level: Level| -> Result<Measured> {
