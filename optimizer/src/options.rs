@@ -23,7 +23,7 @@ pub enum Pass {
     WriteBack,
     /// Propagates and coalesces copies.
     Copies,
-    /// Shortens the scalar code of functions with vector code.
+    /// Shortens the scalar code in and around vector code.
     Simplify,
     /// Moves invariant code out of loops.
     Hoist,

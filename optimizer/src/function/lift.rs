@@ -126,7 +126,11 @@ impl Lifter<'_, '_, '_> {
                 self.labels.push((symbol, block));
                 self.function[block].label.get_or_insert(symbol);
                 self.note(statement);
-                self.function.pools.insert(symbol, self.function.notes.len() as u32);
+                // Data that other code can find may be a variable.
+                let uses = self.survey.uses(symbol);
+                if !(uses.in_data || uses.escapes || uses.foreign) {
+                    self.function.pools.insert(symbol, self.function.notes.len() as u32);
+                }
                 return self.extend_lead();
             }
             Kind::Bytes(_) | Kind::Value(..) | Kind::Space(_) => {

@@ -6,7 +6,7 @@ use lathe_isa::{Guard, Unit, Units, Value};
 
 use super::{
     bench::Bench,
-    uses::{Claims, MAX_BLOCK, Rewrite, readers, sole_result, writer},
+    uses::{Claims, Rewrite, around_vectors, readers, sole_result, writer},
 };
 use crate::{
     Pass,
@@ -19,7 +19,7 @@ const MAX_FEEDERS: usize = 6;
 
 pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
     let (function, convention, mut claims) = (study.function, study.env.convention, Claims::default());
-    for &block in study.cfg.order.iter().filter(|&&block| function[block].ops.len() <= MAX_BLOCK) {
+    for block in around_vectors(study) {
         let (live, mut facts) = (study.liveness.through(function, block), None);
         // From the end, so that a whole chain is tried before its parts.
         for (at, op) in function.positions(block).rev().filter(|(_, op)| is_arithmetic(study, op)).collect::<Vec<_>>() {

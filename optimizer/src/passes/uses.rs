@@ -8,14 +8,34 @@ use lathe_isa::{Unit, Units, Value};
 use crate::{
     Pass,
     analysis::{Study, liveness::leaving},
-    function::{At, Op, edit::Edits},
+    function::{At, BlockId, Op, edit::Edits},
     session::Log,
 };
 
 /// How many instructions and blocks a value is followed through.
 const REACH: usize = 512;
 /// Asking what a register holds searches its block, so longer blocks are left alone.
-pub const MAX_BLOCK: usize = 512;
+const MAX_BLOCK: usize = 512;
+/// How many edges from vector code a block may be to count as its set-up or aftermath.
+const NEAR: usize = 3;
+
+/// The blocks with or near vector code. The rest of a function is the compiler's business, and may be huge.
+pub fn around_vectors(study: &Study) -> Vec<BlockId> {
+    let (function, cfg) = (study.function, study.cfg);
+    let mut is_near: Vec<bool> = function.blocks.iter().map(|block| block.ops.iter().any(Op::is_vector)).collect();
+    for _ in 0..NEAR {
+        let touches = |block: BlockId| {
+            let neighbours = function[block].successors().chain(cfg.predecessors(block).iter().copied());
+            block >= BlockId::ENTRY && neighbours.chain([block]).any(|other| is_near[other.index()])
+        };
+        is_near = function.ids().map(touches).collect();
+    }
+    cfg.order
+        .iter()
+        .copied()
+        .filter(|&block| is_near[block.index()] && function[block].ops.len() <= MAX_BLOCK)
+        .collect()
+}
 
 /// Every instruction that reads what `writer` leaves in `unit`, if they are all known and see nothing else there.
 pub fn readers(study: &mut Study, writer: At, unit: Unit) -> Option<Vec<At>> {

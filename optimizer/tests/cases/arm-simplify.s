@@ -237,3 +237,32 @@ stays_outside:
 	le lr, 1b
 	pop {pc}
 	.size stays_outside, . - stays_outside
+
+@ A literal is a constant.
+	.global literal
+	.type literal, %function
+literal:
+	ldr r3, .Lseven
+	vdup.32 q0, r3
+	vstrw.32 q0, [r0]
+	bx lr
+	.align 2
+.Lseven:
+	.word 7
+	.size literal, . - literal
+
+@ Unless other code can find it, and so write it.
+	.global variable
+	.type variable, %function
+variable:
+	ldr r3, .Lshared
+	vdup.32 q0, r3
+	vstrw.32 q0, [r0]
+	bx lr
+	.align 2
+.Lshared:
+	.word 7
+	.size variable, . - variable
+
+	.data
+	.word .Lshared

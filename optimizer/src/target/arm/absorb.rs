@@ -18,7 +18,7 @@ use crate::{
     passes::{
         bench::Bench,
         copies::reading,
-        uses::{Claims, MAX_BLOCK, Rewrite, readers, sole_result},
+        uses::{Claims, Rewrite, around_vectors, readers, sole_result},
     },
     session::Log,
 };
@@ -29,7 +29,7 @@ const FRAME_POINTERS: Units = Units::of(Unit(7)).and(Units::of(Unit(11)));
 
 pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
     let (function, mut claims) = (study.function, Claims::default());
-    for &block in study.cfg.order.iter().filter(|&&block| function[block].ops.len() <= MAX_BLOCK) {
+    for block in around_vectors(study) {
         let live = study.liveness.through(function, block);
         for (at, op) in function.positions(block).rev().filter(|(_, op)| op.role() == Role::Ordinary) {
             if let Some(unit) = sole_result(study, op, live[at.index as usize + 1])
