@@ -17,7 +17,7 @@ const IDIOMS: &[&str] = &[
     "{add|subs} A, B, #%; {sub|adds} A, A, #%; {uxth|sxtb|mov|mvn} C, A",
     "{mov|mvn} A, #%; {vdup.$ Q, A|vpst; vdupt.$ Q, A|vadd.i$ Q, Q, A|add B, B, A}",
     "{cmp A, B|cmp A, #%|subs C, A, #%}; {it lt; movlt|it hi; movhi|it eq; moveq} C, {A|B|#%}",
-    "asr A, B, #%; cmp A, #{-128|-128|-127|0}; it lt; movlt A, #{-128|-128|0}; cmp A, #127; it ge; movge A, #127",
+    "asr A, B, #%; cmp A, #{-128|-128|-127|0}; it lt; movlt A, #{-128|-127|0}; cmp A, #127; it ge; movge A, #127",
     "mov B, #255; cmp A, B; it gt; movgt A, B; cmp A, #{0|0|1}; {it le; movle|it lt; movlt|it ls; movls} A, #0",
     "vmov.32 A, Q[{0|1|2|3}]; vmov S, A; {vmov B, S|vmov.f32 s3, S|vneg.f32 s9, S}",
     "vmov A, S; {vmov.32 Q[1], A|vmov.f16 s6, A|add B, B, A}",
