@@ -32,10 +32,15 @@ impl Lowered<'_> {
     pub fn versions<'v>(&'v self, study: &'v mut Study) -> impl Iterator<Item = Result<Version, Reason>> + 'v {
         let ops = &study.function[self.request.candidate.preheader].ops;
         let stack_pointer = study.env.convention.stack_pointer;
+        // The checks may make the loop's own loads, which may read what is pushed.
+        let checks_load = !self.request.candidate.kernel.hoisted.is_empty();
         let is_movable = |op: &Op| {
             // A load, or a push, can be made by each version for itself.
             let is_plain = !op.fixed && !op.effects.pinned && !op.is_call() && op.role() != Role::Protection;
-            op.is_pure() || (is_plain && op.writes().contains(stack_pointer) != op.effects.loads)
+            op.is_pure()
+                || (is_plain
+                    && !(checks_load && op.effects.stores)
+                    && op.writes().contains(stack_pointer) != op.effects.loads)
         };
         let early = ops.iter().rposition(|op| !is_movable(op)).map_or(0, |index| index + 1);
         let later = (early + 1..=ops.len()).rev().take(1).chain((early + 1..ops.len()).take(MAX_SPLITS));

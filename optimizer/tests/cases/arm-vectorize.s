@@ -270,3 +270,22 @@ hinted:
 	movs r1, #0
 	pop {r4, r5, r6, pc}
 	.size hinted, . - hinted
+
+@ The checks load the limit, so they come after the push that puts it there.
+@ expect pushed_limit: vectorized
+	.global pushed_limit
+	.type pushed_limit, %function
+pushed_limit:
+	push {r2, r3}
+	movs r2, #0
+1:
+	ldrb r3, [r1, r2]
+	mvns r3, r3
+	strb r3, [r0, r2]
+	adds r2, r2, #1
+	ldr r3, [sp]
+	cmp r2, r3
+	bne 1b
+	add sp, sp, #8
+	bx lr
+	.size pushed_limit, . - pushed_limit

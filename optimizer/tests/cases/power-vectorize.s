@@ -139,3 +139,26 @@ tested_first:
 9:
 	blr
 	.size tested_first, . - tested_first
+
+# A copy of such a register is read whole.
+# expect copied_maximum: needs the last one's r3
+	.global copied_maximum
+	.type copied_maximum, @function
+copied_maximum:
+	cmpdi 5,0
+	blelr
+	mtctr 5
+1:
+	mr 7,3
+	lhzu 10,2(4)
+	extsh 9,3
+	extsh 8,10
+	cmpw 9,8
+	bge 2f
+	mr 3,10
+2:
+	bdnz 1b
+	extsh 3,3
+	std 7,0(6)
+	blr
+	.size copied_maximum, . - copied_maximum

@@ -176,3 +176,41 @@ other_exit:
 9:
 	ret
 	.size other_exit, . - other_exit
+
+# The scalar loop makes one whole trip, for the result.
+# expect last_quotient: vectorized
+	.global last_quotient
+	.type last_quotient, @function
+last_quotient:
+	li a5, 0
+1:
+	bge a5, a3, 9f
+	lw a4, 0(a1)
+	div a0, a4, a6
+	sw a4, 0(a2)
+	addi a1, a1, 4
+	addi a2, a2, 4
+	addi a5, a5, 1
+	j 1b
+9:
+	ret
+	.size last_quotient, . - last_quotient
+
+# That is not enough for a recurrence, even one through an instruction with no stated meaning.
+# expect running_quotient: needs the last one's a0
+	.global running_quotient
+	.type running_quotient, @function
+running_quotient:
+	li a5, 0
+1:
+	bge a5, a3, 9f
+	lw a4, 0(a1)
+	div a0, a0, a4
+	sw a4, 0(a2)
+	addi a1, a1, 4
+	addi a2, a2, 4
+	addi a5, a5, 1
+	j 1b
+9:
+	ret
+	.size running_quotient, . - running_quotient
