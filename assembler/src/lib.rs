@@ -20,7 +20,6 @@ mod attributes;
 mod dialect;
 mod layout;
 mod limits;
-mod memo;
 mod message;
 mod object;
 mod options;

@@ -3,7 +3,7 @@
 use alloc::{string::String, vec::Vec};
 
 use hashbrown::HashMap;
-use lathe_isa::{Argument, Context, Expansion, ExpressionId, Features, Instruction, ParseError};
+use lathe_isa::{Argument, Context, Expansion, ExpressionId, Instruction, ParseError};
 
 use super::{
     Cursor, Parser,
@@ -20,26 +20,11 @@ pub struct OperandReader<'r, 'a> {
     literals: Option<&'r mut Literals>,
     /// Such an instruction was unwise, or needed a place.
     pub is_rejected: bool,
-    /// The instruction may depend on more than its text.
-    is_consulted: bool,
-}
-
-/// The features in force, and a short statement's text and length.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Spelling(u64, [u64; 3]);
-
-impl Spelling {
-    #[inline]
-    fn of(text: &[u8], features: Features) -> Option<Self> {
-        let mut padded = [text.len() as u8; 24];
-        padded[1..].get_mut(..text.len())?.copy_from_slice(text);
-        Some(Self(features.0, core::array::from_fn(|index| u64::from_ne_bytes(padded.as_chunks().0[index]))))
-    }
 }
 
 impl<'r, 'a> OperandReader<'r, 'a> {
     pub fn detached(program: &'r mut Program<'a>) -> Self {
-        Self { program, literals: None, is_rejected: false, is_consulted: false }
+        Self { program, literals: None, is_rejected: false }
     }
 
     fn value_of(&self, argument: Argument) -> Expression {
@@ -52,7 +37,6 @@ impl<'r, 'a> OperandReader<'r, 'a> {
 
 impl Context for OperandReader<'_, '_> {
     fn expression(&mut self, text: &[u8]) -> Result<(Argument, usize), String> {
-        self.is_consulted = true;
         let mut cursor = Cursor::new(text);
         let mut reader = ExpressionReader::new(self.program, Folding::All);
         reader.is_detached = self.literals.is_none();
@@ -134,22 +118,9 @@ impl Parser<'_, '_> {
     pub fn read_instruction(&mut self, text: &[u8], is_detached: bool) -> Result<Expansion, ParseError> {
         let set = self.program.set;
         (self.state.features, self.state.detached) = (self.program.features, is_detached);
-        let stands_alone = !is_detached && self.state.open_slots.is_empty() && self.program.register_aliases.is_empty();
-        let spelling = Spelling::of(text, self.program.features).filter(|_| stands_alone);
-        let place = match spelling.map(|spelling| self.plain_instructions.find(&spelling)) {
-            Some(Ok(known)) => return Ok(Expansion::from_array([known])),
-            unknown => unknown.and_then(Result::err),
-        };
-        let mut reader = OperandReader { literals: Some(&mut self.literals), ..OperandReader::detached(self.program) };
-        let expansion = set.parse(text, &mut self.state, &mut reader);
-        if let (Some(place), Ok(&[only])) = (place, expansion.as_deref())
-            && !(reader.is_consulted || reader.is_rejected)
-            && only.symbolic().is_none()
-            && self.state.open_slots.is_empty()
-        {
-            *place = spelling.map(|spelling| (spelling, only));
-        }
-        expansion
+        let mut reader =
+            OperandReader { program: self.program, literals: Some(&mut self.literals), is_rejected: false };
+        set.parse(text, &mut self.state, &mut reader)
     }
 
     #[inline]

@@ -23,7 +23,7 @@ mod symbols;
 use alloc::{borrow::Cow, format, rc::Rc, string::String, vec::Vec};
 
 use hashbrown::HashMap;
-use lathe_isa::{ExpressionId, Features, Instruction, ParseState};
+use lathe_isa::{ExpressionId, Features, ParseState};
 
 pub use build::fits;
 pub use cursor::Cursor;
@@ -33,7 +33,6 @@ pub use space::checked_power;
 
 use crate::{
     Files, Severity, limits,
-    memo::Memo,
     message::shown,
     program::{Expression, Kind, Line, Origin, Place, Program, SectionId, Sections, Text},
 };
@@ -126,8 +125,6 @@ pub struct Parser<'p, 'a> {
     pub function_follows: bool,
     /// The literals that wait for a pool, by section, value and size.
     literals: HashMap<(SectionId, Expression, u8), ExpressionId>,
-    /// Instructions whose text says all about them.
-    plain_instructions: Memo<instruction::Spelling, Instruction>,
     scratch: Vec<u8>,
 }
 
@@ -159,7 +156,6 @@ impl<'a> Program<'a> {
             state: ParseState::default(),
             function_follows: false,
             literals: HashMap::new(),
-            plain_instructions: Memo::for_source(self.sources.main().len()),
             scratch: Vec::new(),
             program: self,
         };

@@ -2,6 +2,7 @@
 
 mod detail;
 mod edit;
+mod effects;
 mod expression;
 mod section;
 mod series;
@@ -10,10 +11,10 @@ mod statement;
 mod symbol;
 
 use alloc::{format, string::String, vec::Vec};
-use core::{cell::RefCell, num::NonZeroU32, ops::Range};
+use core::ops::Range;
 
 use hashbrown::HashMap;
-use lathe_isa::{Effects, ExpressionId, Features, Instruction, InstructionSet, Target};
+use lathe_isa::{ExpressionId, Features, InstructionSet, Target};
 
 pub(crate) use detail::*;
 pub(crate) use expression::{Expression, Expressions, Operator};
@@ -30,7 +31,6 @@ use crate::{
     dialect::{self, Dialect, Facts},
     layout::Ladders,
     limits,
-    memo::Memo,
 };
 
 /// A source file after macros and conditionals. It borrows the text.
@@ -46,7 +46,7 @@ pub struct Program<'a> {
     pub(crate) expressions: Expressions,
     pub(crate) details: Details,
     pub(crate) ladders: Ladders,
-    effects: RefCell<Option<Memo<Instruction, Effects>>>,
+    known_effects: effects::KnownEffects,
     pub(crate) debug: DebugInfo,
     pub(crate) gnu_attributes: Attributes,
     /// The strings of `.ident`, each with its terminator.
@@ -108,7 +108,7 @@ impl<'a> Program<'a> {
             expressions: Expressions::default(),
             details: Details::default(),
             ladders: Ladders::default(),
-            effects: RefCell::default(),
+            known_effects: Default::default(),
             debug: DebugInfo::default(),
             gnu_attributes: Attributes::default(),
             identification: Vec::new(),
@@ -146,16 +146,6 @@ impl<'a> Program<'a> {
     /// Its instructions.
     pub fn instruction_set(&self) -> &'static dyn InstructionSet {
         self.set
-    }
-
-    /// What the instruction set says that an instruction does, but sooner.
-    #[inline]
-    pub fn effects(&self, instruction: Instruction) -> Effects {
-        let key =
-            instruction.symbolic().map_or(instruction, |_| instruction.with_symbolic(ExpressionId(NonZeroU32::MIN)));
-        let mut memo = self.effects.borrow_mut();
-        let memo = memo.get_or_insert_with(|| Memo::for_source(self.sources.main().len()));
-        memo.find(&key).unwrap_or_else(|place| place.insert((key, self.set.effects(key))).1)
     }
 
     /// The statements in source order. The first is a [`Kind::Section`].

@@ -115,7 +115,7 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
     let mut words = Words { rest: arguments.into_iter(), flag: String::new(), attached: None };
     let (mut target, mut machine_flags, mut settings) = (None::<Target>, Vec::new(), Vec::new());
     let (mut inputs, mut output, mut include_directories, mut dependencies) = (Vec::new(), None, Vec::new(), None);
-    let (mut remarks, mut plans, mut announces_version) = (None, None, false);
+    let (mut remarks, mut plans, mut announces_version, mut asks_for_listing) = (None, None, false, false);
     while let Some(argument) = words.rest.next() {
         let word = argument.to_string_lossy().into_owned();
         if !word.starts_with('-') || word == "-" || word == "--" {
@@ -157,8 +157,9 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
                 words.attached = None;
                 machine_flags.push(word.clone());
             }
-            _ if flag.starts_with("-a") => {
-                return Err(Failure::Usage(format!("listings (`{word}`) are not supported")));
+            // Generated makefiles ask for a listing of every file, and make no use of it.
+            _ if flag.strip_prefix("-a").is_some_and(|letters| letters.chars().all(|it| "cdghlmns".contains(it))) => {
+                (asks_for_listing, words.attached) = (true, None);
             }
             _ => return Err(Failure::Usage(format!("unknown flag `{word}`; --help lists the flags"))),
         }
@@ -178,6 +179,9 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
     settings.into_iter().for_each(|setting| setting(&mut options));
     (options.remarks, options.print_plans) = (remarks.is_some(), plans);
     options.check().map_err(|error| Failure::Usage(error.message))?;
+    if asks_for_listing && options.warnings != Warnings::Ignore {
+        eprintln!("lathe: warning: listings (`-a`) are not supported, so none is written");
+    }
     Ok(Request::Translate(Box::new(Call { options, inputs, output, include_directories, dependencies, remarks })))
 }
 

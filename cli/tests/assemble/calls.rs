@@ -82,3 +82,8 @@ fn wrong_calls_are_named() {
     }
     assert!(workspace.run("lathe as --version").contains("GNU assembler"));
 }
+
+#[test]
+fn a_request_for_a_listing_does_not_stop_a_build() {
+    Workspace::new().expect("lathe as -mthumb -a -ad -alms=arm.lst divided.s && ls a.out", 0, &["warning: listings"]);
+}

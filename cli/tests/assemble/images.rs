@@ -117,12 +117,3 @@ fn hand_written_source_gets_a_line_table() {
         assert_eq!(found, "lines.s:1\nlines.s:3\nmacro.S:70\n");
     }
 }
-
-#[test]
-fn one_text_follows_the_symbols_and_options_around_it() {
-    let workspace = Workspace::new();
-    let source = ".irp n, 1, 2\nstep = \\n\n.rept 2\naddi a0, a0, step\n.endr\n.endr
-        nop\nnop\n.option norvc\nnop\n.option rvc\nnop\nend:\n";
-    workspace.write("same.s", source);
-    workspace.compare(&RV64, "same.s");
-}

@@ -39,11 +39,7 @@ pub fn lift(env: &Env, survey: &Survey, number: usize, for_editing: bool) -> Fun
         }
         if section == region.section { lifter.take(statement) } else { lifter.note(statement) }
     }
-    let mut function = lifter.finish();
-    if for_editing {
-        function.blocks.iter_mut().for_each(|block| block.ops.shrink_to_fit());
-    }
-    function
+    lifter.finish()
 }
 
 fn is_plain(op: &Op) -> bool {
@@ -100,7 +96,11 @@ impl Lifter<'_, '_, '_> {
 
     fn start_block(&mut self) {
         let (previous, tail) = (self.current(), self.claim_notes(self.boundary));
-        self.function.blocks.push(Block { before: Some(previous), ..Block::default() });
+        // One buffer serves each block in turn, and leaves it a copy with no room to spare.
+        let mut ops = core::mem::take(&mut self.function[previous].ops);
+        self.function[previous].ops = ops.clone();
+        ops.clear();
+        self.function.blocks.push(Block { ops, before: Some(previous), ..Block::default() });
         self.function[previous].tail = tail;
         self.function[previous].after = Some(self.current());
         self.closed = false;
@@ -225,7 +225,7 @@ impl Lifter<'_, '_, '_> {
         self.start_block();
         self.extend_lead();
         let closing = self.current();
-        self.function[closing].has_data = true;
+        (self.function[closing].has_data, self.function[closing].ops) = (true, Vec::new());
         // A label that only data or the function's end follows marks an end, and starts no code.
         for block in self.function.ids().skip(BlockId::ENTRY.index() + 1).rev() {
             let precedes_data = self.function[block].after.is_some_and(|after| self.function[after].has_data);
