@@ -39,8 +39,8 @@ pub fn remove_unused(link: &mut Link, script: &Script, frames: &Frames) -> Vec<S
     }
     let unused = link.sections.iter().filter(|&(id, section)| {
         let is_attached = section.linked.is_some() || section.next_in_group.is_some() && !section.is_debug();
-        let is_commentary = !section.has(flag::ALLOC) && !is_attached && contributes[section.object];
-        section.is_live && !reached[id] && !is_commentary && !frames.holds(id)
+        let describes_object = frames.holds(id) || !section.has(flag::ALLOC) && !is_attached;
+        section.is_live && !reached[id] && !(describes_object && contributes[section.object])
     });
     let unused: Vec<SectionId> = unused.map(|(id, _)| id).collect();
     unused.iter().for_each(|&id| link.sections[id].is_live = false);

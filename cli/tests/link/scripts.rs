@@ -169,3 +169,14 @@ fn archives_groups_and_wrapping() {
     workspace.run("lathe ld _start.o -L. -lx -ly --wrap=wrapped -o ungrouped");
     assert!(workspace.read("ungrouped") == workspace.read("ours"));
 }
+
+#[test]
+fn the_frames_of_an_unused_object_are_collected() {
+    let workspace = Workspace::new();
+    workspace.write("last.s", ".section .eh_frame, \"a\"\n.word 0\n");
+    workspace.run("for name in parts last; do arm-none-eabi-as -march=armv8.1-m.main $name.s -o $name.o; done");
+    for frames in ["*(.eh_frame)", "KEEP(*(.eh_frame))"] {
+        workspace.write("test.ld", format!("SECTIONS {{ .text : {{ *(.text*) {frames} text_end = .; }} }}"));
+        workspace.compare("arm-none-eabi", "-T test.ld --gc-sections -e _start parts.o last.o");
+    }
+}
