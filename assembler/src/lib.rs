@@ -34,6 +34,6 @@ mod sort;
 
 pub use layout::Measure;
 pub use message::{Message, Severity};
-pub use options::{Files, Options};
+pub use options::{Files, ObjectOptions, Options};
 pub use program::{Detail, Frame, Kind, Place, Program, Section, SectionId, Statement, SymbolId, SymbolRef, Unwind};
 pub use sort::SortByRank;

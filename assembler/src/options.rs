@@ -13,13 +13,21 @@ pub struct Options {
     pub machine_flags: Vec<String>,
     /// Symbols that are defined before the first line.
     pub symbols: Vec<(String, i64)>,
-    /// Describe the source's own lines, unless it has a numbered `.file`.
+    /// What the object holds besides the program.
+    pub object: ObjectOptions,
+}
+
+/// What an object holds besides its code and data.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ObjectOptions {
+    /// Give the object a line table for the source itself, unless the source has a numbered `.file`.
     pub describe_source: bool,
-    /// The DWARF version of line tables.
+    /// The DWARF version of line tables, from 2 to 5.
     pub dwarf_version: Option<u8>,
     /// The directory that relative file names in debug information start from.
     pub directory: String,
-    /// Replacements for the start of file names in debug information; the last that fits is used.
+    /// Old and new starts of file names in debug information. The last that fits is used.
     pub prefix_map: Vec<(String, String)>,
     /// Keep `.L` labels in the symbol table.
     pub keep_temporaries: bool,
@@ -30,17 +38,7 @@ pub struct Options {
 impl Options {
     /// The defaults for a target.
     pub fn new(target: Target) -> Self {
-        Self {
-            target,
-            machine_flags: Vec::new(),
-            symbols: Vec::new(),
-            describe_source: false,
-            dwarf_version: None,
-            directory: String::new(),
-            prefix_map: Vec::new(),
-            keep_temporaries: false,
-            executable_stack: None,
-        }
+        Self { target, machine_flags: Vec::new(), symbols: Vec::new(), object: ObjectOptions::default() }
     }
 }
 

@@ -23,6 +23,7 @@ mod translate;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use includes::{Includes, NoIncludes};
+pub use lathe_assembler::ObjectOptions;
 pub use lathe_isa::{Target, UnknownTarget};
 #[doc(hidden)]
 pub use lathe_optimizer::PlanFormat;

@@ -5,7 +5,7 @@ use alloc::{format, string::String, vec::Vec};
 use lathe_isa::Target;
 use lathe_optimizer::{Pass, PlanFormat};
 
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, ObjectOptions, Severity};
 
 /// How far code is rewritten.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,18 +70,8 @@ pub struct Options {
     pub warnings: Warnings,
     /// Symbols that are defined before the first line.
     pub symbols: Vec<(String, i64)>,
-    /// Give the object a line table for the source itself, unless the source has a numbered `.file`.
-    pub describe_source: bool,
-    /// The DWARF version of line tables, from 2 to 5.
-    pub dwarf_version: Option<u8>,
-    /// The directory that relative file names in debug information start from.
-    pub directory: String,
-    /// Old and new starts of file names in debug information.
-    pub prefix_map: Vec<(String, String)>,
-    /// Keep `.L` labels in the symbol table.
-    pub keep_temporaries: bool,
-    /// Whether to mark the stack as executable or not, if at all.
-    pub executable_stack: Option<bool>,
+    /// Debug information and the like.
+    pub object: ObjectOptions,
 }
 
 impl Options {
@@ -101,12 +91,7 @@ impl Options {
             print_plans: None,
             warnings: Warnings::Report,
             symbols: Vec::new(),
-            describe_source: false,
-            dwarf_version: None,
-            directory: String::new(),
-            prefix_map: Vec::new(),
-            keep_temporaries: false,
-            executable_stack: None,
+            object: ObjectOptions::default(),
         }
     }
 
@@ -169,12 +154,7 @@ impl Options {
             target: self.target,
             machine_flags: self.machine_flags.clone(),
             symbols: self.symbols.clone(),
-            describe_source: self.describe_source,
-            dwarf_version: self.dwarf_version.map(|version| version.clamp(2, 5)),
-            directory: self.directory.clone(),
-            prefix_map: self.prefix_map.clone(),
-            keep_temporaries: self.keep_temporaries,
-            executable_stack: self.executable_stack,
+            object: self.object.clone(),
         }
     }
 }

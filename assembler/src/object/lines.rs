@@ -42,7 +42,8 @@ impl Object<'_, '_> {
             return;
         }
         let has_file_zero = matches!(self.program.debug.files.first(), Some(Some(_)));
-        let version = if has_file_zero { 5 } else { self.program.options.dwarf_version.unwrap_or(3).max(3) };
+        let version =
+            if has_file_zero { 5 } else { self.program.options.object.dwarf_version.unwrap_or(3).clamp(3, 5) };
         let table = self.enter_debug(".debug_line");
         self.with_length(|object| {
             object.line_header(version);
@@ -67,7 +68,7 @@ impl Object<'_, '_> {
 
     /// A file name after `--debug-prefix-map`.
     pub(super) fn remapped<'n>(&self, name: &'n [u8]) -> Cow<'n, [u8]> {
-        let mut rules = self.program.options.prefix_map.iter().rev();
+        let mut rules = self.program.options.object.prefix_map.iter().rev();
         let replaced = rules.find_map(|(old, new)| Some([new.as_bytes(), name.strip_prefix(old.as_bytes())?].concat()));
         replaced.map_or(name.into(), Cow::Owned)
     }
@@ -92,7 +93,7 @@ impl Object<'_, '_> {
         let first = files.iter().flatten().next().cloned();
         let current = files[0].as_ref().and_then(|file| file.directory.as_deref());
         let mut directories =
-            vec![self.remapped(current.unwrap_or(self.program.options.directory.as_bytes())).into_owned()];
+            vec![self.remapped(current.unwrap_or(self.program.options.object.directory.as_bytes())).into_owned()];
         files[0] = first;
         let has_md5 = files.iter().all(|file| file.as_ref().is_some_and(|file| file.md5.is_some()));
         let mut numbers: HashMap<_, _> = HashMap::from([(directories[0].clone(), 0)]);

@@ -111,7 +111,7 @@ impl Program<'_> {
             sizes: Default::default(),
             frame_events: Vec::new(),
             source_rows: Vec::new(),
-            describes_source: self.options.describe_source && self.debug.files.is_empty(),
+            describes_source: self.options.object.describe_source && self.debug.files.is_empty(),
             program: self,
         };
         object.encode_sections();
@@ -254,7 +254,7 @@ impl<'a> Object<'_, 'a> {
             self.content.bytes.push(0);
             self.content.bytes.append(&mut self.program.identification);
         }
-        if let Some(is_executable) = self.program.options.executable_stack {
+        if let Some(is_executable) = self.program.options.object.executable_stack {
             let section = self.enter_debug(".note.GNU-stack");
             self.program.sections[section].flags =
                 if is_executable { constants::SHF_EXECINSTR } else { SectionFlags(0) };

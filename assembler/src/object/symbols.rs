@@ -150,7 +150,7 @@ impl Object<'_, '_> {
         match symbol.naming {
             _ if named.is_global() => named.is_defined() || !named.is_weak(),
             Naming::Named => named.is_defined() || symbol.kept,
-            Naming::Temporary => self.program.options.keep_temporaries && named.is_defined(),
+            Naming::Temporary => self.program.options.object.keep_temporaries && named.is_defined(),
             _ => false,
         }
     }

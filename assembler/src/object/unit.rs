@@ -34,7 +34,7 @@ impl Object<'_, '_> {
         self.append(&[0, 0, 0]);
 
         let name = self.program.debug.files.iter().flatten().next().map(|file| file.name.clone()).unwrap_or_default();
-        let directory = self.program.options.directory.clone();
+        let directory = self.program.options.object.directory.clone();
         self.enter_debug(".debug_info");
         self.with_length(|object| {
             object.append_integer(version.into(), 2);

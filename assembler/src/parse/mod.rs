@@ -3,8 +3,10 @@
 //! Each family of directives has a file with a table of names and handlers. A handler that adds no statement of its
 //! own gets a `Kind::Declaration`, so that printing finds every line of a rewritten function.
 
+mod alias;
 mod build;
 mod comment;
+mod common;
 mod conditional;
 mod cursor;
 mod data;
@@ -14,6 +16,7 @@ mod instruction;
 mod lines;
 mod macros;
 mod notices;
+mod relocation;
 pub mod scan;
 mod sections;
 mod space;
@@ -44,12 +47,14 @@ pub type Handler = fn(&mut Parser, &mut Cursor) -> Result<(), String>;
 pub type Directive = (&'static str, Handler);
 
 const GENERAL: &[&[Directive]] = &[
+    common::DIRECTIVES,
     conditional::DIRECTIVES,
     data::DIRECTIVES,
     if HAS_ALL_DIRECTIVES { frames::DIRECTIVES } else { &[(".cfi_startproc", |_, _| left_out())] },
     lines::DIRECTIVES,
     macros::DIRECTIVES,
     notices::DIRECTIVES,
+    relocation::DIRECTIVES,
     sections::DIRECTIVES,
     space::DIRECTIVES,
     symbols::DIRECTIVES,
@@ -221,8 +226,8 @@ impl<'a> Parser<'_, 'a> {
             {
                 handler
             }
-            [b'.', word @ ..] if self.program.facts.register_aliases && symbols::is_register_alias(word) => {
-                symbols::register_alias
+            [b'.', word @ ..] if self.program.facts.register_aliases && alias::is_register_alias(word) => {
+                alias::register_alias
             }
             _ if let Some(definition) = self.macros.find(name) => return self.call_macro(&definition, cursor),
             _ => {

@@ -2,17 +2,12 @@
 
 use alloc::{format, string::String};
 
-use lathe_isa::Target;
 use object::elf::{self, SymbolType, SymbolVisibility};
 
-use super::{
-    Cursor, Directive, Parser,
-    scan::is_blank,
-    space::{checked_power, power_of},
-};
+use super::{Cursor, Directive, Parser};
 use crate::{
     message::shown,
-    program::{Anchored, Binding, Definition, Expression, Kind, Naming, Padding, Pattern, Program, Sections, SymbolId},
+    program::{Binding, Definition, Expression, Kind, Naming, Program, SymbolId},
 };
 
 pub const DIRECTIVES: &[Directive] = &[
@@ -31,10 +26,6 @@ pub const DIRECTIVES: &[Directive] = &[
     (".symver", version),
     (".type", symbol_type),
     (".size", size),
-    (".comm", common),
-    (".common", common),
-    (".lcomm", local_common),
-    (".reloc", relocation),
 ];
 
 const TYPES: &[(&str, &str, SymbolType)] = &[
@@ -63,18 +54,6 @@ impl Program<'_> {
         }
         self.symbols[symbol].definition = Definition::Equal(self.expressions.add(value));
         symbol
-    }
-
-    fn relocation_named(&self, name: &[u8]) -> Option<elf::RelocationType> {
-        // Asking by machine number would link the names of every machine that ELF knows.
-        let names = match self.target() {
-            Target::CortexM55 => &elf::NAMES_R_ARM,
-            Target::Power9 => &elf::NAMES_R_PPC64,
-            Target::Ppc32 => &elf::NAMES_R_PPC,
-            _ => &elf::NAMES_R_RISCV,
-        };
-        let is_named = |&kind: &elf::RelocationType| names.name(kind).is_some_and(|known| known.as_bytes() == name);
-        (0..=u8::MAX.into()).map(elf::RelocationType).find(is_named)
     }
 
     /// Makes sure that a symbol has no definition yet.
@@ -158,22 +137,6 @@ impl Parser<'_, '_> {
             self.program.assign(symbol, value);
         }
     }
-
-    /// Reserves space for a local symbol after everything else in `.bss`.
-    fn reserve(&mut self, symbol: SymbolId, size: i64, power: u8) -> Result<(), String> {
-        let (current, structure_offset) = (self.program.current, self.program.structure_offset);
-        let tail = self.program.sections.subsection(Sections::BSS, 1);
-        self.program.enter_section(tail);
-        self.program.push_alignment(power, Padding::default());
-        self.program.place_label(symbol);
-        self.repeat(Expression::Constant(size), Pattern::ZERO)?;
-        let size = self.program.expressions.add(Expression::Constant(size));
-        self.program.push(Kind::Size(symbol, size));
-        self.program.symbols[symbol].kind = elf::STT_OBJECT;
-        self.program.enter_section(current);
-        self.program.structure_offset = structure_offset;
-        Ok(())
-    }
 }
 
 /// `name = value`, or `name == formula`.
@@ -182,31 +145,6 @@ pub fn assignment(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String
     let name = cursor.name()?;
     cursor.expect(b'=')?;
     if cursor.eat(b'=') { parser.define_formula(&name, cursor) } else { parser.assign(&name, cursor).map(|_| ()) }
-}
-
-/// Whether the text after a name and a dot makes the statement a `.req`.
-pub fn is_register_alias(text: &[u8]) -> bool {
-    text.len() > 3 && text[..3].eq_ignore_ascii_case(b"req") && is_blank(text[3])
-}
-
-/// `name .req register`. The name works as it is written, in upper case and in lower case.
-pub fn register_alias(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
-    cursor.at = 0;
-    let (name, _, register) = (cursor.name()?, cursor.word(), cursor.word());
-    let aliases = &mut parser.program.register_aliases;
-    let register = aliases.get(register).map_or(register, |known| known).to_ascii_lowercase();
-    let is_coprocessor = matches!(&register[..], [b'p' | b'c', b'0'..=b'9', ..]);
-    if parser.program.set.register_named(&register).is_none() && !is_coprocessor {
-        return Err(cursor.unknown("register", &register));
-    }
-    if aliases.get(&*name).is_some_and(|old| *old != register) {
-        parser.program.warn(format!("`{}` keeps the register that it had first", shown(&name)));
-        return Ok(());
-    }
-    for spelling in [name.to_vec(), name.to_ascii_lowercase(), name.to_ascii_uppercase()] {
-        aliases.entry(spelling).or_insert_with(|| register.clone());
-    }
-    Ok(())
 }
 
 fn each_symbol(
@@ -300,66 +238,5 @@ fn size(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     let value = program.expression(cursor)?;
     let value = program.expressions.add(value);
     program.push(Kind::Size(symbol, value));
-    Ok(())
-}
-
-/// Reads `name, size` and an optional alignment.
-fn reservation(program: &mut Program, cursor: &mut Cursor) -> Result<(SymbolId, i64, Option<i64>), String> {
-    let symbol = program.symbol_operand(cursor)?;
-    cursor.eat(b',');
-    let size = program.number::<u64>(cursor, "a size")? as i64;
-    Ok((symbol, size, program.further_constant(cursor)?))
-}
-
-fn common(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
-    let program = &mut *parser.program;
-    let (symbol, size, alignment) = reservation(program, cursor)?;
-    if matches!(program.symbols[symbol].definition, Definition::Common { .. }) {
-        return Ok(());
-    }
-    program.check_undefined(symbol)?;
-    if program.symbols[symbol].binding == Binding::Local {
-        return parser.reserve(symbol, size, power_of(alignment.unwrap_or(0))?);
-    }
-    let natural = (size as u64).min(16).next_power_of_two() as i64;
-    let alignment = 1 << power_of(alignment.filter(|&bytes| bytes != 0).unwrap_or(natural))?;
-    let size = program.expressions.add(Expression::Constant(size));
-    let symbol = &mut program.symbols[symbol];
-    (symbol.definition, symbol.binding, symbol.kind) =
-        (Definition::Common { size, alignment }, Binding::Global, elf::STT_OBJECT);
-    Ok(())
-}
-
-fn local_common(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
-    let (symbol, size, alignment) = reservation(parser.program, cursor)?;
-    parser.program.check_undefined(symbol)?;
-    let power = match alignment {
-        Some(bytes) => power_of(bytes)?,
-        None => checked_power(size.clamp(1, 8).ilog2().into())?,
-    };
-    parser.reserve(symbol, size, power)
-}
-
-fn relocation(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
-    if !super::HAS_ALL_DIRECTIVES {
-        return super::left_out();
-    }
-    let program = &mut *parser.program;
-    let at = program.expression(cursor)?;
-    cursor.expect(b',')?;
-    let name = cursor.word();
-    let kind = match &name.to_ascii_uppercase()[..] {
-        b"BFD_RELOC_NONE" => Some(elf::RelocationType(0)),
-        b"BFD_RELOC_8" => program.dialect.data_relocation(1),
-        b"BFD_RELOC_16" => program.dialect.data_relocation(2),
-        b"BFD_RELOC_32" => program.dialect.data_relocation(4),
-        b"BFD_RELOC_64" => program.dialect.data_relocation(8),
-        name => program.relocation_named(name),
-    };
-    let kind = kind.ok_or_else(|| cursor.unknown("relocation", name))?;
-    let value = cursor.eat(b',').then(|| program.expression(cursor)).transpose()?;
-    let (at, value) = (program.expressions.add(at), value.map(|value| program.expressions.add(value)));
-    let anchored = program.details.anchored.add(Anchored::Relocation { at, kind, value });
-    program.push(Kind::Anchored(anchored));
     Ok(())
 }

@@ -175,7 +175,7 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
     }
     let mut options = Options::for_machine(target, &machine_flags).map_err(|error| Failure::Usage(error.message))?;
     options.level = level;
-    options.directory = env::current_dir().unwrap_or_default().display().to_string();
+    options.object.directory = env::current_dir().unwrap_or_default().display().to_string();
     settings.into_iter().for_each(|setting| setting(&mut options));
     (options.remarks, options.print_plans) = (remarks.is_some(), plans);
     options.check().map_err(|error| Failure::Usage(error.message))?;
@@ -206,18 +206,18 @@ fn setting(words: &mut Words) -> Result<Option<Setting>, Failure> {
         "--disable" => with(words.text()?, |options, pass| options.disabled_passes.push(pass)),
         "--max-rewrites" => with(words.parsed()?, |options, count| options.max_rewrites = Some(count)),
         "--defsym" | "-defsym" => with(definition(words.pair()?)?, |options, symbol| options.symbols.push(symbol)),
-        "--debug-prefix-map" => with(words.pair()?, |options, rule| options.prefix_map.push(rule)),
+        "--debug-prefix-map" => with(words.pair()?, |options, rule| options.object.prefix_map.push(rule)),
         "-W" | "--no-warn" => Box::new(|options| options.warnings = Warnings::Ignore),
         "--warn" => Box::new(|options| options.warnings = Warnings::Report),
         "--fatal-warnings" => Box::new(|options| options.warnings = Warnings::Fail),
-        "-L" | "--keep-locals" => Box::new(|options| options.keep_temporaries = true),
-        "--execstack" => Box::new(|options| options.executable_stack = Some(true)),
-        "--noexecstack" => Box::new(|options| options.executable_stack = Some(false)),
-        "-g" | "--gen-debug" => Box::new(|options| options.describe_source = true),
+        "-L" | "--keep-locals" => Box::new(|options| options.object.keep_temporaries = true),
+        "--execstack" => Box::new(|options| options.object.executable_stack = Some(true)),
+        "--noexecstack" => Box::new(|options| options.object.executable_stack = Some(false)),
+        "-g" | "--gen-debug" => Box::new(|options| options.object.describe_source = true),
         flag => {
             match flag.trim_start_matches('-').strip_prefix("gdwarf").map(|rest| rest.trim_start_matches('-').parse()) {
                 Some(Ok(version @ 2..=5)) => with(version, |options, version| {
-                    (options.describe_source, options.dwarf_version) = (true, Some(version));
+                    (options.object.describe_source, options.object.dwarf_version) = (true, Some(version));
                 }),
                 _ => return Ok(None),
             }

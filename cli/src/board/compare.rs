@@ -112,7 +112,7 @@ impl Pair {
     /// With a line table, so that a fault has a source line.
     fn object(&self, path: &Path, source: &[u8], options: &Options) -> Result<(String, Vec<u8>)> {
         let mut options = options.clone();
-        options.describe_source = true;
+        options.object.describe_source = true;
         let translation = self.translate(path, source, &options, lathe_driver::assemble);
         if translation.output.is_some() && options.level != Level::O0 {
             translation.diagnostics.iter().for_each(|warning| eprintln!("{warning}"));

@@ -6,7 +6,7 @@ fn firmware(board: &str, body: &str) -> Workspace {
     let (workspace, board) = (Workspace::new(), Board::find(board).unwrap());
     let counter = board.qemu.as_ref().map_or(lathe_boards::Counter::Dwt, |qemu| qemu.counter);
     let (mut firmware, mut options) = (Firmware::new(&board, counter).unwrap(), board.options());
-    options.describe_source = true;
+    options.object.describe_source = true;
     firmware.assemble("main.s", &format!(".global main; .type main, %function\nmain: {body}\n"), &options).unwrap();
     workspace.write("main.elf", firmware.link().unwrap().elf);
     workspace
