@@ -214,7 +214,7 @@ impl Summary {
             function[block].successors().fold(leaving, |fate, next| fate.join(fates[next.index()]))
         };
         let cfg = Cfg::of(function);
-        self.has_work = is_promising && {
+        self.has_work = is_promising && function.barrier.is_none() && {
             let loops = Loops::of(function, &cfg);
             let is_final =
                 |op: &Op| op.is_call() || matches!(op.role(), Role::LoopEnd { .. }) && !env.options.vectorize;
