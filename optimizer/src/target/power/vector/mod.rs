@@ -150,6 +150,9 @@ impl VectorUnit for Vsx {
     }
 }
 
+/// The size of a record, and the size and offset of one of its fields.
+type RecordField = (i64, u8, i64);
+
 struct Lowering<'l, 's, 'p, 'a> {
     study: &'l mut Study<'s, 'p, 'a>,
     plan: &'l Plan,
@@ -164,8 +167,7 @@ struct Lowering<'l, 's, 'p, 'a> {
     /// By the vector, whether its high half is meant, and whether that is signed.
     widenings: Vec<((Temp, bool, bool), Temp)>,
     broadcasts: Vec<((Element, bool), Temp)>,
-    /// By the size of a record, and the size and offset of a field.
-    selectors: Vec<((i64, u8, i64), Temp, Option<Temp>)>,
+    selectors: Vec<(RecordField, Temp, Option<Temp>)>,
     /// An even copy's result, which waits to be packed with the next one's.
     waiting: Option<Temp>,
     /// The lines that end this copy.
