@@ -99,6 +99,11 @@ fn pool(parser: &mut Parser, _: &mut Cursor) -> Result<(), String> {
 
 fn encoded(parser: &mut Parser, cursor: &mut Cursor, is_wide: Option<bool>) -> Result<(), String> {
     const FIRST_WIDE: u32 = 0xe800;
+    // GCC's way to write a trap. As bare bytes, it would keep the optimizer out of the whole function.
+    if cursor.rest() == b"0xdeff" && is_wide.is_none() && !parser.is_in_block() {
+        cursor.take_rest();
+        return parser.instruction(&mut Cursor::new(b"udf #255"));
+    }
     parser.each_datum(cursor, |parser, cursor| {
         let bits: u32 = parser.program.number(cursor, "an instruction")?;
         let [low, second, third, high] = bits.to_le_bytes();

@@ -96,7 +96,7 @@ impl Parser<'_, '_> {
         if self.program.structure_offset.is_some() {
             return Err("a `.struct` holds no instructions".into());
         }
-        let (text, is_in_block) = (cursor.rest(), !self.state.open_slots.is_empty());
+        let (text, is_in_block) = (cursor.rest(), self.is_in_block());
         if self.program.has_older_syntax && !is_in_block && self.program.dialect.older_instruction(self, text) {
             cursor.at = cursor.text.len();
             return Ok(());
@@ -131,6 +131,11 @@ impl Parser<'_, '_> {
         if instruction.symbolic().is_some() && (program.facts.linker_relaxes || program.ladder(instruction).is_some()) {
             program.end_fragment();
         }
+    }
+
+    /// Whether an IT or VPT block is open.
+    pub fn is_in_block(&self) -> bool {
+        !self.state.open_slots.is_empty()
     }
 
     /// Lets an instruction that was given as a number fill a slot of the open block.

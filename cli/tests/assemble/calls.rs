@@ -87,3 +87,12 @@ fn wrong_calls_are_named() {
 fn a_request_for_a_listing_does_not_stop_a_build() {
     Workspace::new().expect("lathe as -mthumb -a -ad -alms=arm.lst divided.s && ls a.out", 0, &["warning: listings"]);
 }
+
+#[test]
+fn a_trap_does_not_keep_the_optimizer_out() {
+    let workspace = Workspace::new();
+    let clear = "movs r1, #0; movs r2, #99; 1: str r1, [r0], #4; subs r2, #1; bne 1b; bx lr";
+    workspace.write("trap.s", format!(".syntax unified\nf: cbnz r0, 2f\n.inst 0xdeff\n2: {clear}\n"));
+    workspace.expect("lathe opt --target cortex-m55 --remarks trap.s -o new.s", 0, &["made a hardware loop"]);
+    workspace.expect("arm-none-eabi-as -march=armv8.1-m.main new.s && arm-none-eabi-objdump -d", 0, &["deff"]);
+}

@@ -42,6 +42,7 @@ entry:	.fnstart
 3:	.hword (1b - entry) / 2, (helper - 3b) / 2
 	.inst.n 0xbf00
 	.inst 0xf3af8000
+	.inst 0xdeff
 	b .
 	.ltorg
 	.cfi_endproc
