@@ -20,7 +20,6 @@ mod attributes;
 mod dialect;
 mod layout;
 mod limits;
-mod memo;
 mod message;
 mod object;
 mod options;
@@ -35,6 +34,6 @@ mod sort;
 
 pub use layout::Measure;
 pub use message::{Message, Severity};
-pub use options::{Files, Options};
+pub use options::{Files, ObjectOptions, Options};
 pub use program::{Detail, Frame, Kind, Place, Program, Section, SectionId, Statement, SymbolId, SymbolRef, Unwind};
 pub use sort::SortByRank;

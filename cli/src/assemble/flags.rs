@@ -115,7 +115,7 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
     let mut words = Words { rest: arguments.into_iter(), flag: String::new(), attached: None };
     let (mut target, mut machine_flags, mut settings) = (None::<Target>, Vec::new(), Vec::new());
     let (mut inputs, mut output, mut include_directories, mut dependencies) = (Vec::new(), None, Vec::new(), None);
-    let (mut remarks, mut plans, mut announces_version) = (None, None, false);
+    let (mut remarks, mut plans, mut announces_version, mut asks_for_listing) = (None, None, false, false);
     while let Some(argument) = words.rest.next() {
         let word = argument.to_string_lossy().into_owned();
         if !word.starts_with('-') || word == "-" || word == "--" {
@@ -157,8 +157,9 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
                 words.attached = None;
                 machine_flags.push(word.clone());
             }
-            _ if flag.starts_with("-a") => {
-                return Err(Failure::Usage(format!("listings (`{word}`) are not supported")));
+            // Generated makefiles ask for a listing of every file, and make no use of it.
+            _ if flag.strip_prefix("-a").is_some_and(|letters| letters.chars().all(|it| "cdghlmns".contains(it))) => {
+                (asks_for_listing, words.attached) = (true, None);
             }
             _ => return Err(Failure::Usage(format!("unknown flag `{word}`; --help lists the flags"))),
         }
@@ -174,10 +175,13 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
     }
     let mut options = Options::for_machine(target, &machine_flags).map_err(|error| Failure::Usage(error.message))?;
     options.level = level;
-    options.directory = env::current_dir().unwrap_or_default().display().to_string();
+    options.object.directory = env::current_dir().unwrap_or_default().display().to_string();
     settings.into_iter().for_each(|setting| setting(&mut options));
     (options.remarks, options.print_plans) = (remarks.is_some(), plans);
     options.check().map_err(|error| Failure::Usage(error.message))?;
+    if asks_for_listing && options.warnings != Warnings::Ignore {
+        eprintln!("lathe: warning: listings (`-a`) are not supported, so none is written");
+    }
     Ok(Request::Translate(Box::new(Call { options, inputs, output, include_directories, dependencies, remarks })))
 }
 
@@ -202,18 +206,18 @@ fn setting(words: &mut Words) -> Result<Option<Setting>, Failure> {
         "--disable" => with(words.text()?, |options, pass| options.disabled_passes.push(pass)),
         "--max-rewrites" => with(words.parsed()?, |options, count| options.max_rewrites = Some(count)),
         "--defsym" | "-defsym" => with(definition(words.pair()?)?, |options, symbol| options.symbols.push(symbol)),
-        "--debug-prefix-map" => with(words.pair()?, |options, rule| options.prefix_map.push(rule)),
+        "--debug-prefix-map" => with(words.pair()?, |options, rule| options.object.prefix_map.push(rule)),
         "-W" | "--no-warn" => Box::new(|options| options.warnings = Warnings::Ignore),
         "--warn" => Box::new(|options| options.warnings = Warnings::Report),
         "--fatal-warnings" => Box::new(|options| options.warnings = Warnings::Fail),
-        "-L" | "--keep-locals" => Box::new(|options| options.keep_temporaries = true),
-        "--execstack" => Box::new(|options| options.executable_stack = Some(true)),
-        "--noexecstack" => Box::new(|options| options.executable_stack = Some(false)),
-        "-g" | "--gen-debug" => Box::new(|options| options.describe_source = true),
+        "-L" | "--keep-locals" => Box::new(|options| options.object.keep_temporaries = true),
+        "--execstack" => Box::new(|options| options.object.executable_stack = Some(true)),
+        "--noexecstack" => Box::new(|options| options.object.executable_stack = Some(false)),
+        "-g" | "--gen-debug" => Box::new(|options| options.object.describe_source = true),
         flag => {
             match flag.trim_start_matches('-').strip_prefix("gdwarf").map(|rest| rest.trim_start_matches('-').parse()) {
                 Some(Ok(version @ 2..=5)) => with(version, |options, version| {
-                    (options.describe_source, options.dwarf_version) = (true, Some(version));
+                    (options.object.describe_source, options.object.dwarf_version) = (true, Some(version));
                 }),
                 _ => return Ok(None),
             }
