@@ -3,6 +3,17 @@
 use super::*;
 use crate::analysis::graph::low_bits;
 
+/// What picks one field out of each lane's record.
+#[derive(Clone, Copy)]
+pub struct Selector {
+    /// The sizes of the record and of the field.
+    sizes: (i64, u8),
+    offset: i64,
+    /// The numbers of the bytes, and a mask of those from 32 on if there are any.
+    bytes: Temp,
+    upper: Option<Temp>,
+}
+
 impl Lowering<'_, '_, '_, '_> {
     /// Moves `bytes` of this copy's elements. `stem` is `lx` or `stx`. Less than a vector is in the high half, except
     /// in the tail.
@@ -80,14 +91,13 @@ impl Lowering<'_, '_, '_, '_> {
         self.emit(&format!("vsra{}", letter(bits)), &[raised, amount])
     }
 
-    /// The numbers of the bytes that hold a field in each lane's record, and a mask of those from 32 on if there are any.
-    fn selector(&mut self, element: Element, offset: i64) -> Result<(Temp, Option<Temp>), Reason> {
-        let step = self.plan.step(element);
-        if let Some(&(_, bytes, upper)) = self.selectors.iter().find(|known| known.0 == (step, element.bytes, offset)) {
-            return Ok((bytes, upper));
-        }
-        let bytes = match self.selectors.iter().find(|known| (known.0.0, known.0.1) == (step, element.bytes)) {
-            Some(&((.., other), bytes, _)) => {
+    fn selector(&mut self, element: Element, offset: i64) -> Result<Selector, Reason> {
+        let sizes @ (step, _) = (self.plan.step(element), element.bytes);
+        let alike =
+            self.selectors.iter().filter(|known| known.sizes == sizes).min_by_key(|known| known.offset != offset);
+        let bytes = match alike.copied() {
+            Some(known) if known.offset == offset => return Ok(known),
+            Some(Selector { offset: other, bytes, .. }) => {
                 let distance = self.constant(offset - other, 8);
                 self.prepare("vaddubm", &[bytes, distance], "")
             }
@@ -99,8 +109,9 @@ impl Lowering<'_, '_, '_, '_> {
         };
         let last = (step * self.form.lanes > 32).then(|| self.constant(31, 8));
         let upper = last.map(|last| self.prepare("vcmpgtub", &[bytes, last], ""));
-        self.selectors.push(((step, element.bytes, offset), bytes, upper));
-        Ok((bytes, upper))
+        let selector = Selector { sizes, offset, bytes, upper };
+        self.selectors.push(selector);
+        Ok(selector)
     }
 
     /// Picks a field out of the up to four vectors that hold this copy's records, which start at `first`.
@@ -108,7 +119,7 @@ impl Lowering<'_, '_, '_, '_> {
         let size = self.plan.step(element) * self.form.lanes;
         let part = |from: i64| self.shared_vector(Element { offset: first + from, ..element }, (size - from).min(16));
         let parts: Vec<Temp> = (0..size).step_by(16).map(part).collect();
-        let (bytes, upper) = self.selector(element, element.offset - first)?;
+        let Selector { bytes, upper, .. } = self.selector(element, element.offset - first)?;
         let picked: Vec<Temp> =
             parts.chunks(2).map(|pair| self.emit("vpermr", &[pair[pair.len() - 1], pair[0], bytes])).collect();
         let vector = upper.map_or(picked[0], |upper| self.emit("vsel", &[picked[0], picked[1], upper]));
