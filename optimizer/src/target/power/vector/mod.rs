@@ -167,7 +167,7 @@ struct Lowering<'l, 's, 'p, 'a> {
     /// By the vector, whether its high half is meant, and whether that is signed.
     widenings: Vec<((Temp, bool, bool), Temp)>,
     broadcasts: Vec<((Element, bool), Temp)>,
-    selectors: Vec<(RecordField, Temp, Option<Temp>)>,
+    selectors: Vec<memory::Selector>,
     /// An even copy's result, which waits to be packed with the next one's.
     waiting: Option<Temp>,
     /// The lines that end this copy.
