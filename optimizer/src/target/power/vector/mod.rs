@@ -150,9 +150,6 @@ impl VectorUnit for Vsx {
     }
 }
 
-/// The size of a record, and the size and offset of one of its fields.
-type RecordField = (i64, u8, i64);
-
 struct Lowering<'l, 's, 'p, 'a> {
     study: &'l mut Study<'s, 'p, 'a>,
     plan: &'l Plan,
