@@ -53,10 +53,14 @@ impl Cfg {
     fn find_dominators(&mut self, count: usize) {
         let mut dominator: Vec<Option<BlockId>> = vec![None; count];
         dominator[BlockId::ROOT.index()] = Some(BlockId::ROOT);
-        let mut changed = true;
-        while core::mem::take(&mut changed) {
+        loop {
+            let mut changed = false;
             for &block in &self.order[1..] {
-                let known = self.predecessors(block).iter().copied().filter(|from| dominator[from.index()].is_some());
+                // A way back from below changes nothing, and following it up through a deep nest takes long.
+                let tells = |from: &BlockId| {
+                    dominator[from.index()].is_some() && (self.subtree.is_empty() || !self.dominates(block, *from))
+                };
+                let known = self.predecessors(block).iter().copied().filter(tells);
                 let common = known.reduce(|mut a, mut b| {
                     while a != b {
                         let later = if self.rank(a) > self.rank(b) { &mut a } else { &mut b };
@@ -66,9 +70,16 @@ impl Cfg {
                 });
                 changed |= core::mem::replace(&mut dominator[block.index()], common) != common;
             }
+            if !changed && !self.subtree.is_empty() {
+                return;
+            }
+            self.dominator = dominator.iter().map(|block| block.unwrap_or(BlockId::ROOT)).collect();
+            self.number_subtrees();
         }
-        self.dominator = dominator.into_iter().map(|block| block.unwrap_or(BlockId::ROOT)).collect();
-        self.subtree = vec![(0, 1); count];
+    }
+
+    fn number_subtrees(&mut self) {
+        self.subtree = vec![(0, 1); self.dominator.len()];
         for &block in self.order[1..].iter().rev() {
             let parent = self.dominator[block.index()].index();
             self.subtree[block.index()].0 = self.subtree[parent].1;

@@ -37,7 +37,7 @@ pub fn libraries(machine: &Machine) -> Result<String> {
     let link = said.lines().find(|line| line.contains("collect2")).context("GCC shows no link command")?;
     let paths: Vec<_> =
         link.split(' ').map(|word| word.trim_matches('"')).filter(|word| word.starts_with("-L")).collect();
-    Ok(format!("-static -e sqlite3_open --unresolved-symbols=ignore-all {} -( -lc -lm -lgcc -)", paths.join(" ")))
+    Ok(format!("-static -e sqlite3_open --unresolved-symbols=ignore-all {} -( -lc -lgcc -)", paths.join(" ")))
 }
 
 pub fn link(bench: &Bench, machine: &Machine) -> Result<()> {
