@@ -23,8 +23,9 @@ impl Lowering<'_, '_, '_, '_> {
         append!(self.code.main, 1, "mov {left}, {trips}");
         self.code.label(1);
         let first = self.code.main.len();
-        self.mask = None;
+        (self.mask, self.is_in_inner_loop) = (None, true);
         threads::step(self, plan, inner, &vectors)?;
+        self.is_in_inner_loop = false;
         for (index, _, step) in plan.inner_streams() {
             if let Some((cursor, 0)) = self.pointers[index].take() {
                 let step = self.code.scalar(step);

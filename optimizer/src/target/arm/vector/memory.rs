@@ -28,7 +28,7 @@ impl Lowering<'_, '_, '_, '_> {
                 .graph
                 .as_constant(step)
                 .filter(|step| step.abs() < 128 && step % i64::from(element.bytes) == 0)?,
-            None => stream.step * self.lanes,
+            None => Some(stream.step * self.lanes).filter(|_| !self.is_in_inner_loop)?,
         };
         let (pointer, stepped) =
             self.pointers[element.stream].as_mut().filter(|it| it.1 == 0 && element.offset == 0)?;

@@ -78,6 +78,7 @@ impl VectorUnit for Helium {
             broadcasts: Vec::new(),
             offsets: Vec::new(),
             mask: None,
+            is_in_inner_loop: false,
             latch: Vec::new(),
         }
         .run(count)
@@ -141,6 +142,8 @@ struct Lowering<'l, 's, 'p, 'a> {
     offsets: Vec<(i64, Temp)>,
     /// What P0 holds.
     mask: Option<RecipeId>,
+    /// Lines run several times on each trip, so they may not step what the trip does.
+    is_in_inner_loop: bool,
     /// The lines that end a trip.
     latch: Vec<crate::vectorize::code::Line>,
 }
