@@ -20,11 +20,15 @@ fn cargo(core: &Core, arguments: &str) -> Command {
     cargo
 }
 
+pub fn build(core: &Core) -> Result<()> {
+    shell::run(&mut cargo(core, "build"))
+}
+
 /// Runs each package with `lathe run` as Cargo's runner, and one through the emulated probe.
 pub fn run(core: &Core) -> Result<()> {
     setup::require(&["qemu-system-arm"])?;
     shell::lathe()?;
-    shell::run(&mut cargo(core, "build"))?;
+    build(core)?;
     let inherited = std::env::var_os("PATH").unwrap_or_default();
     let path = std::env::join_paths([shell::built("debug")].into_iter().chain(std::env::split_paths(&inherited)))?;
     for (package, expected) in PACKAGES {

@@ -1,4 +1,6 @@
-//! Everything that CI checks, the quickest first.
+//! Everything that CI checks.
+
+use std::{panic, thread};
 
 use anyhow::Result;
 use lathe_boards::Board;
@@ -12,14 +14,28 @@ use crate::{
 pub fn run() -> Result<()> {
     shell::run(&mut command("cargo fmt --all --check"))?;
     shell::run(&mut command("cargo fmt --check --manifest-path firmware/rust/Cargo.toml --all"))?;
-    setup::require_everything()?;
-    regression::run(&Board::built_in().filter(|board| board.qemu.is_some()).collect::<Vec<_>>())?;
-    shell::run(&mut command("cargo clippy --workspace --all-targets --locked -- -D warnings"))?;
     let core = Core::find()?;
-    shell::run(&mut core.cargo("check --locked --package lathe-driver"))?;
-    shell::run(&mut command("cargo test --workspace --locked"))?;
-    bench::run(&[Board::find("an547")?], "dot")?;
-    dsp::run(&dsp::Flags::only("_q7"))?;
-    rust_firmware::run(&core)?;
-    rust_firmware::lint(&core)
+    together([
+        &setup::require_everything,
+        &|| {
+            shell::run(&mut command("cargo clippy --workspace --all-targets --locked -- -D warnings"))?;
+            shell::run(&mut command("cargo test --workspace --locked --no-run"))?;
+            shell::run(&mut core.cargo("check --locked --package lathe-driver"))
+        },
+        &|| rust_firmware::build(&core).and_then(|()| rust_firmware::lint(&core)),
+    ])?;
+    together([&|| shell::run(&mut command("cargo test --workspace --locked")), &|| {
+        regression::run(&Board::built_in().filter(|board| board.qemu.is_some()).collect::<Vec<_>>())?;
+        bench::run(&[Board::find("an547")?], "dot")?;
+        dsp::run(&dsp::Flags::only("_q7"))
+    }])?;
+    rust_firmware::run(&core)
+}
+
+/// Runs jobs side by side, since none keeps every core busy.
+fn together<const N: usize>(jobs: [&(dyn Fn() -> Result<()> + Sync); N]) -> Result<()> {
+    thread::scope(|scope| {
+        let running = jobs.map(|job| scope.spawn(job));
+        running.into_iter().try_for_each(|job| job.join().unwrap_or_else(|panic| panic::resume_unwind(panic)))
+    })
 }
