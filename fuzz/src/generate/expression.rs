@@ -169,7 +169,7 @@ impl Expressions<'_> {
         let dice = self.dice;
         if depth <= 0 {
             let (text, element) = self.load();
-            return if is_float(element) { text } else { format!("(float)(({text} & 7) - 3)") };
+            return if is_float(element) { text } else { format!("(float)((int)({text} & 7) - 3)") };
         }
         let a = self.real(depth - 1);
         let b = if dice.chance(30) { dice.word("x x 2.0f 3.0f (-1.0f)").into() } else { self.real(0) };
