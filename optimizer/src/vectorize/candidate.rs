@@ -2,24 +2,17 @@
 
 use alloc::vec::Vec;
 
-use lathe_isa::{Condition, Role, Unit, Units, Value};
+use lathe_isa::{Role, Unit, Units, Value};
 
 use super::{
-    ending::Exit,
+    ending::{Ending, Exit},
     kernel::{Check, Kernel},
     nest::Inner,
-    reduction::Reduction,
     translate::Translation,
 };
 use crate::{
     Reason,
-    analysis::{
-        Study,
-        facts::Facts,
-        graph::{Graph, Node},
-        loops::LoopId,
-        trips::TripCount,
-    },
+    analysis::{Study, facts::Facts, loops::LoopId, trips::TripCount},
     function::{BlockId, Op},
     passes::prepare::{ops, screen},
 };
@@ -63,43 +56,11 @@ impl Candidate {
         let inner =
             inner_loop(study, id)?.map(|inner| check_shape(study, inner).and_then(|()| Inner::of(study, inner)));
         let mut translation = Translation::of(study, id, inner.transpose()?)?;
-        let Translation { kernel, carried, ends, count, .. } = &mut translation;
-        let (live, last) = (study.liveness.live_in(header), study.values.graph.offset(count.trips, -1));
-        kernel.classify(study, core::mem::take(carried))?;
-        check_accesses(study, kernel)?;
-        let counter: Units = env.backend.hardware_loops(env).map(|hardware| hardware.counter).into_iter().collect();
-        let totals: Units = kernel.reductions.iter().map(Reduction::units).collect();
-        let running: Vec<Value> = totals.iter().map(|unit| study.values.before(header.at(0), unit)).collect();
-        let may_be_total = |graph: &Graph, node| running.contains(&node) || matches!(graph[node], Node::Opaque(..));
-        let mut shows_total = |end: &&(Unit, Value)| kernel.any(study, end.1, &may_be_total);
-        let copies_of_totals = ends.iter().filter(&mut shows_total).map(|end| end.0).collect::<Units>() - totals;
-        let trip = kernel.index;
-        ends.retain(|&(unit, value)| {
-            let fixed = kernel.substitute(study, value, &[(trip, last)]);
-            (env.convention.general | counter).contains(unit) && study.is_invariant(id, fixed)
-        });
-        let known = ends.iter().map(|&(unit, _)| unit).collect::<Units>() | totals | env.convention.sticky;
-        let (exit, is_bottom_tested) = (Exit::of(study, &translation), translation.is_bottom_tested(study));
+        translation.kernel.classify(study, core::mem::take(&mut translation.carried))?;
+        check_accesses(study, &translation.kernel)?;
+        let Ending { exit, trips, stale } = Ending::of(study, &mut translation)?;
         let Translation { mut kernel, count, preheader, premise, written, ends, .. } = translation;
-        // The last scalar trip would show a total in these before the code after the loop has made it simpler.
-        let telltales = copies_of_totals | (written & env.convention.flags);
-        kernel.simplify_totals(study, exit.as_ref().filter(|exit| !exit.live.meets(telltales)))?;
-        let exit = exit.filter(|exit| ((exit.live & written) - known).is_empty());
-
-        // A value that only the code after the loop reads is made again by a whole scalar trip.
-        let stale = if exit.is_some() { Units::NONE } else { (live & written) - known };
-        if let Some(unit) = stale.iter().find(|&unit| is_bottom_tested || reads_last_trip(study, id, unit)) {
-            return Err(Reason::Carried(env.describe(unit)));
-        }
-        let left_to_scalar = i64::from(exit.is_none() || !is_bottom_tested) + i64::from(!stale.is_empty());
-        let trips = study.values.graph.offset(count.trips, -left_to_scalar);
-        if left_to_scalar > 1 {
-            kernel.checks.push((Condition::Hi, count.trips, study.values.graph.constant(left_to_scalar)));
-        } else if kernel.facts.range(&study.values.graph, trips).contains(0)
-            && !(left_to_scalar == 0 && study.endless(id).sweeps)
-        {
-            kernel.checks.push((Condition::Ne, trips, study.values.graph.constant(0)));
-        }
+        let (live, trip) = (study.liveness.live_in(header), kernel.index);
         let idle: Units = kernel
             .reductions
             .iter()
@@ -135,17 +96,6 @@ impl Candidate {
             inner_cost,
         })
     }
-}
-
-/// Whether any instruction may read what an earlier trip left in a unit. The values of opaque ones would not show it.
-fn reads_last_trip(study: &mut Study, id: LoopId, unit: Unit) -> bool {
-    let (function, blocks) = (study.function, study.loops.blocks(id));
-    blocks.iter().flat_map(|&block| function.positions(block)).filter(|(_, op)| op.reads.contains(unit)).any(
-        |(at, _)| {
-            let input = study.values.input(at, unit);
-            matches!(study.values.graph[input], Node::Phi(..))
-        },
-    )
 }
 
 /// The one loop inside a loop, if it has any.

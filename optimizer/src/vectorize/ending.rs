@@ -2,13 +2,81 @@
 
 use alloc::vec::Vec;
 
-use lathe_isa::Units;
+use lathe_isa::{Condition, Unit, Units, Value};
 
-use super::translate::Translation;
+use super::{reduction::Reduction, translate::Translation};
 use crate::{
-    analysis::Study,
+    Reason,
+    analysis::{
+        Study,
+        graph::{Graph, Node},
+        loops::LoopId,
+    },
     function::{At, BlockId},
 };
+
+pub struct Ending {
+    /// Without one, the scalar loop makes the trips that are left.
+    pub exit: Option<Exit>,
+    /// The scalar trips that vector code may make.
+    pub trips: Value,
+    /// What only the code after the loop reads, and a whole scalar trip makes again.
+    pub stale: Units,
+}
+
+impl Ending {
+    /// Also simplifies the totals, and keeps only those `ends` that depend on nothing but the trip's number.
+    pub fn of(study: &mut Study, translation: &mut Translation) -> Result<Self, Reason> {
+        let (exit, is_bottom_tested) = (Exit::of(study, translation), translation.is_bottom_tested(study));
+        let Translation { kernel, ends, count, written, .. } = translation;
+        let (env, id, written) = (study.env, kernel.id, *written);
+        let header = study.loops[id].header;
+        let totals: Units = kernel.reductions.iter().map(Reduction::units).collect();
+
+        // The last scalar trip would show a total in these before the code after the loop has made it simpler.
+        let running: Vec<Value> = totals.iter().map(|unit| study.values.before(header.at(0), unit)).collect();
+        let may_be_total = |graph: &Graph, node| running.contains(&node) || matches!(graph[node], Node::Opaque(..));
+        let copies: Units =
+            ends.iter().filter(|end| kernel.any(study, end.1, &may_be_total)).map(|end| end.0).collect();
+        let telltales = (copies - totals) | (written & env.convention.flags);
+
+        let counter: Units = env.backend.hardware_loops(env).map(|hardware| hardware.counter).into_iter().collect();
+        let last = study.values.graph.offset(count.trips, -1);
+        ends.retain(|&(unit, value)| {
+            let fixed = kernel.substitute(study, value, &[(kernel.index, last)]);
+            (env.convention.general | counter).contains(unit) && study.is_invariant(id, fixed)
+        });
+        kernel.simplify_totals(study, exit.as_ref().filter(|exit| !exit.live.meets(telltales)))?;
+        let unknown = written - ends.iter().map(|&(unit, _)| unit).collect::<Units>() - totals - env.convention.sticky;
+        let exit = exit.filter(|exit| !exit.live.meets(unknown));
+        let stale = if exit.is_some() { Units::NONE } else { study.liveness.live_in(header) & unknown };
+        if let Some(unit) = stale.iter().find(|&unit| is_bottom_tested || reads_last_trip(study, id, unit)) {
+            return Err(Reason::Carried(env.describe(unit)));
+        }
+
+        let left_to_scalar = i64::from(exit.is_none() || !is_bottom_tested) + i64::from(!stale.is_empty());
+        let trips = study.values.graph.offset(count.trips, -left_to_scalar);
+        if left_to_scalar > 1 {
+            kernel.checks.push((Condition::Hi, count.trips, study.values.graph.constant(left_to_scalar)));
+        } else if kernel.facts.range(&study.values.graph, trips).contains(0)
+            && !(left_to_scalar == 0 && study.endless(id).sweeps)
+        {
+            kernel.checks.push((Condition::Ne, trips, study.values.graph.constant(0)));
+        }
+        Ok(Self { exit, trips, stale })
+    }
+}
+
+/// Whether any instruction may read what an earlier trip left in a unit. The values of opaque ones would not show it.
+fn reads_last_trip(study: &mut Study, id: LoopId, unit: Unit) -> bool {
+    let (function, blocks) = (study.function, study.loops.blocks(id));
+    blocks.iter().flat_map(|&block| function.positions(block)).filter(|(_, op)| op.reads.contains(unit)).any(
+        |(at, _)| {
+            let input = study.values.input(at, unit);
+            matches!(study.values.graph[input], Node::Phi(..))
+        },
+    )
+}
 
 /// The way from the end of the last whole trip to the code after the loop.
 pub struct Exit {
@@ -21,7 +89,7 @@ pub struct Exit {
 
 impl Exit {
     /// The exit, if it comes between whole trips.
-    pub fn of(study: &Study, translation: &Translation) -> Option<Self> {
+    fn of(study: &Study, translation: &Translation) -> Option<Self> {
         let (function, count) = (study.function, translation.count);
         let (block, test) = (count.leave?, function.last(count.exit));
         let (mut live, mut last_words) = (study.liveness.live_in(block), Vec::new());

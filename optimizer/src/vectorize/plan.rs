@@ -220,6 +220,15 @@ impl Plan {
             .map(|((index, recipe), _)| (RecipeId(index), recipe))
     }
 
+    /// The vectors that a mask compares.
+    pub fn compared(&self, mask: RecipeId) -> Vec<RecipeId> {
+        let inputs = self[mask].inputs.iter().copied();
+        match self[mask].kind {
+            Kind::Widen(_) => inputs.filter(|&input| !self[input].kind.is_scalar()).collect(),
+            _ => inputs.flat_map(|input| self.compared(input)).collect(),
+        }
+    }
+
     /// The streams that move in the inner loop: the number of each, and its step there.
     pub fn inner_streams(&self) -> impl Iterator<Item = (usize, Stream, Value)> + '_ {
         self.streams.iter().enumerate().filter_map(|(index, &stream)| Some((index, stream, stream.inner?)))

@@ -5,12 +5,7 @@ use super::*;
 impl Lowering<'_, '_, '_, '_> {
     /// Computes the vectors that a mask compares. Doing so may itself use P0.
     pub(super) fn prepare_mask(&mut self, id: RecipeId) -> Result<(), Reason> {
-        let recipe = &self.plan[id];
-        recipe.inputs.iter().try_for_each(|&input| match recipe.kind {
-            Kind::Widen(_) if self.is_scalar(input) => Ok(()),
-            Kind::Widen(_) => self.vector(input).map(drop),
-            _ => self.prepare_mask(input),
-        })
+        self.plan.compared(id).into_iter().try_for_each(|input| self.vector(input).map(drop))
     }
 
     /// Puts a mask in P0, and gives the suffix of an instruction that it guards.

@@ -4,12 +4,7 @@ use super::*;
 
 impl Lowering<'_, '_, '_, '_> {
     pub(super) fn prepare_mask(&mut self, id: RecipeId) -> Result<(), Reason> {
-        let recipe = &self.plan[id];
-        recipe.inputs.iter().try_for_each(|&input| match recipe.kind {
-            Kind::Widen(_) if self.is_scalar(input) => Ok(()),
-            Kind::Widen(_) => self.vector(input).map(drop),
-            _ => self.prepare_mask(input),
-        })
+        self.plan.compared(id).into_iter().try_for_each(|input| self.vector(input).map(drop))
     }
 
     /// Puts a mask in `v0`, and gives the operand of an instruction that it guards.
