@@ -289,3 +289,33 @@ pushed_limit:
 	add sp, sp, #8
 	bx lr
 	.size pushed_limit, . - pushed_limit
+
+@ The inner loop loads an element of the outer one, and must not step its pointer.
+@ expect outer_element: vectorized
+	.global outer_element
+	.type outer_element, %function
+outer_element:
+	push {r4-r8, lr}
+	cmp r3, #0
+	ble 9f
+1:
+	mov r4, r1
+	movs r5, #0
+	movs r6, #9
+2:
+	ldr r7, [r4], #4
+	cmp r7, #0
+	it gt
+	ldrgt r7, [r2]
+	add r5, r5, r7
+	subs r6, r6, #1
+	bne 2b
+	str r5, [r0], #4
+	adds r1, r1, #4
+	adds r2, r2, #4
+	subs r3, r3, #1
+	bne 1b
+9:
+	movs r0, #0
+	pop {r4-r8, pc}
+	.size outer_element, . - outer_element
