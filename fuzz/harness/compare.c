@@ -55,6 +55,17 @@ void *memcpy(void *to, const void *from, size_t size) {
     return to;
 }
 
+#ifdef __arm__
+// Clang calls these instead.
+void __aeabi_memset(void *to, size_t size, int value) { memset(to, value, size); }
+void __aeabi_memclr(void *to, size_t size) { memset(to, 0, size); }
+void __aeabi_memcpy(void *to, const void *from, size_t size) { memcpy(to, from, size); }
+#define ALIGNED(name) __typeof(name) name##4 __attribute__((alias(#name))), name##8 __attribute__((alias(#name)))
+ALIGNED(__aeabi_memset);
+ALIGNED(__aeabi_memclr);
+ALIGNED(__aeabi_memcpy);
+#endif
+
 static uint32_t state = 1;
 static uint32_t roll(void) {
     state = state * 747796405u + 2891336453u;
