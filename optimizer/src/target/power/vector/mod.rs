@@ -33,7 +33,7 @@ use crate::{
     },
 };
 
-/// The part of a vector that names it among all 64 VSX registers.
+/// The part of a vector or float that names it among all 64 VSX registers. A float may be in any of them.
 const VSX: u8 = 1;
 
 /// Costs count instructions, of which this many could issue while one waits for the last one's result.
@@ -118,7 +118,7 @@ impl VectorUnit for Vsx {
     }
 
     fn spell(&self, _: &Env, register: Register, part: u8) -> String {
-        format!("{}", register.first.0 % 32 + 32 * part)
+        format!("{}", if part == VSX { register.first.0 - VS0.0 } else { register.first.0 % 32 })
     }
 
     /// Only a register that no unwinder restores can be moved without a word to it.
@@ -335,7 +335,7 @@ impl Lowering<'_, '_, '_, '_> {
         if let Some(&(_, known)) = self.splats.iter().find(|known| known.0 == (value, 0)) {
             return known;
         }
-        let (to, source) = (self.code.vector(), self.code.float(value));
+        let (to, source) = (self.code.vector(), self.code.float(value).part(VSX));
         if self.plan.bits == 64 {
             append!(self.code.setup, 1, "xxspltd {},{source},0", to.part(VSX));
         } else {

@@ -102,7 +102,7 @@ impl Lowering<'_, '_, '_, '_> {
             if wide == 32 {
                 append!(self.code.main, 1, "xscvspdpn {whole},{whole}");
             }
-            let start = self.code.float(of.start);
+            let (result, start) = (of.unit.0 - VS0.0, self.code.float(of.start).part(VSX));
             match of.operation {
                 Operation::FloatAdd(precision) => append!(
                     self.code.main,
