@@ -109,7 +109,7 @@ fn run(task: Task) -> Result<()> {
         Task::Flash { board, probe } => example::flash(&board, probe.as_deref()),
         Task::RustFirmware => rust_firmware::run(&bare_metal::Core::find()?),
         Task::Test => test::run(),
-        Task::Fuzz { flags } => shell::run(shell::command("cargo run --quiet --package lathe-fuzz --").args(flags)),
+        Task::Fuzz { flags } => shell::run(shell::command("cargo run --quiet --bin lathe-fuzz --").args(flags)),
         Task::Regenerate => example::regenerate(),
     }
 }
