@@ -88,9 +88,10 @@ fn a_view_outlives_its_line() {
 #[test]
 fn measuring_relaxes_and_finds_what_is_out_of_reach() {
     let program = parse(
-        b"f: cbz r0, 1f\n beq 1f\n b g\n.pushsection .rodata\n.space 9\n.popsection\n.space 200\n.p2align 3\n1: bx lr",
+        b".syntax unified\nf: cbz r0, 1f\n beq 1f\n b g\n.pushsection .rodata\n.space 9\n.popsection\n.space 200\n.p2align 3\n1: bx lr",
     );
-    let measure = program.measure(&program.statements()[1..], 2);
+    let label = program.statements().iter().position(|statement| matches!(statement.kind, Kind::Label(_))).unwrap();
+    let measure = program.measure(&program.statements()[label..], 2);
     assert_eq!(measure.offsets, [2, 2, 4, 6, 10, 10, 10, 10, 210, 216, 216, 218]);
     assert_eq!(measure.out_of_reach, [1]);
 }

@@ -19,10 +19,16 @@ pub fn run() -> Result<()> {
         &setup::require_everything,
         &|| {
             shell::run(&mut command("cargo clippy --workspace --all-targets --locked -- -D warnings"))?;
-            shell::run(&mut command("cargo test --workspace --locked --no-run"))?;
-            shell::run(&mut core.cargo("check --locked --package lathe-driver"))
+            shell::run(&mut command("cargo test --workspace --locked --no-run"))
         },
-        &|| rust_firmware::build(&core).and_then(|()| rust_firmware::lint(&core)),
+        &|| {
+            rust_firmware::build(&core)?;
+            rust_firmware::lint(&core)?;
+            // Building `core` changes the environment, which would make the host's build scripts run again.
+            shell::run(
+                core.cargo("check --locked --package lathe-driver").env("CARGO_TARGET_DIR", shell::built("no-std")),
+            )
+        },
     ])?;
     together([&|| shell::run(&mut command("cargo test --workspace --locked")), &|| {
         regression::run(&Board::built_in().filter(|board| board.qemu.is_some()).collect::<Vec<_>>())?;
