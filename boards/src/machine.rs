@@ -56,6 +56,8 @@ pub enum Stop {
     Guard(u64),
     /// The firmware ended with this status.
     Exit(i32),
+    /// The firmware or its watchdog reset it.
+    Reset,
     /// The time ran out.
     Timeout,
 }

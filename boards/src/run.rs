@@ -108,6 +108,8 @@ pub(crate) fn ending(machine: &mut dyn Machine, image: &Image, stop: Stop) -> Re
     let mut argument = |index: u8| machine.register(Register::General(family.first_argument() + index));
     if stop == Stop::Timeout {
         return Ok(Ending::Hang(image.describe(here)));
+    } else if stop == Stop::Reset {
+        return Ok(Ending::Fault(format!("reset near {}", image.describe(here))));
     } else if is_here(image.symbol("lathe_exit")) {
         return Ok(Ending::Exit(argument(0)? as i32));
     } else if !is_here(fault_handler(image)) {

@@ -65,11 +65,8 @@ impl Emulator {
     /// Starts QEMU with the processor held at reset. Without an image, memory is blank.
     pub fn start(board: &Board, variant: &Variant, image: Option<&Image>) -> Result<Self> {
         image.map_or(Ok(()), |image| image.check_suits(board))?;
-        let (process, stream) = Process::start(board.emulation()?, variant, image)?;
-        match Remote::new(stream) {
-            Ok(remote) => Ok(Self { remote, process, target: board.target, guards: Vec::new() }),
-            Err(_) => Err(process.failure()),
-        }
+        let (process, remote) = Process::start(board.emulation()?, variant, image)?;
+        Ok(Self { remote, process, target: board.target, guards: Vec::new() })
     }
 
     fn stop(&mut self, reply: &str, output: &mut dyn FnMut(Output)) -> Result<Stop> {
@@ -78,9 +75,9 @@ impl Emulator {
         }
         ensure!(reply.starts_with('T'), "QEMU's debug stub stopped with `{reply}`");
         self.process.drain(output)?;
-        // The signal that stands for a machine that has turned itself off.
+        // The signal that stands for a machine that has turned itself off. A Cortex-M can only reset.
         if reply.starts_with("T03") {
-            return Ok(Stop::Exit(0));
+            return Ok(if self.target == Target::CortexM55 { Stop::Reset } else { Stop::Exit(0) });
         }
         let Some((_, rest)) = reply.split_once("watch:") else { return Ok(Stop::Breakpoint) };
         Ok(Stop::Guard(u64::from_str_radix(rest.trim_end_matches(';'), 16)?))

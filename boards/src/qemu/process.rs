@@ -3,16 +3,16 @@
 use std::{
     fs::{self, File},
     io::{ErrorKind, Read},
-    net::{Ipv4Addr, TcpListener, TcpStream},
+    net::{Ipv4Addr, TcpListener},
     process::{Child, Command, Stdio},
     thread,
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
-use tempfile::TempDir;
 
-use crate::{Image, Load, Output, Qemu, Variant};
+use super::Remote;
+use crate::{Family, Image, Load, Output, Qemu, Variant};
 
 const START_LIMIT: Duration = Duration::from_secs(30);
 
@@ -27,12 +27,12 @@ pub struct Process {
     errors: File,
     /// QEMU's own lines on standard error, as opposed to the firmware's.
     complaints: String,
-    _directory: TempDir,
 }
 
 impl Process {
-    /// Starts QEMU, and waits for its debug stub to connect.
-    pub fn start(qemu: &Qemu, variant: &Variant, image: Option<&Image>) -> Result<(Self, TcpStream)> {
+    /// Starts QEMU, and waits for its debug stub to answer.
+    pub fn start(qemu: &Qemu, variant: &Variant, image: Option<&Image>) -> Result<(Self, Remote)> {
+        // By the end of this function all its files are open, so it goes then, and an interrupt leaves nothing.
         let directory = tempfile::tempdir().context("cannot make a temporary directory")?;
         let path = |name: &str| directory.path().join(name);
         let listener =
@@ -44,7 +44,11 @@ impl Process {
         command.args(&qemu.command[1..]).args(&variant.arguments).args(ARGUMENTS.split(' '));
         command.args(["-chardev", &format!("socket,id=debugger,host=127.0.0.1,port={port},nodelay=on")]);
         command.args(["-icount", &format!("shift={},sleep=off", qemu.icount_shift)]);
-        if qemu.counter.family() != crate::Family::Power {
+        if qemu.counter.family() == Family::Arm {
+            // QEMU would end with status 0 at a reset, which is how many fault and panic handlers give up.
+            command.arg("-no-shutdown");
+        }
+        if qemu.counter.family() != Family::Power {
             command.args(["-semihosting-config", "enable=on,target=native,chardev=console"]);
         }
         if let Some(image) = image {
@@ -59,12 +63,13 @@ impl Process {
             _ => anyhow!("cannot start {program}: {error}"),
         })?;
 
-        let mut process = Self { child, program, console, errors, complaints: String::new(), _directory: directory };
+        let mut process = Self { child, program, console, errors, complaints: String::new() };
         listener.set_nonblocking(true)?;
         let start = Instant::now();
         while start.elapsed() < START_LIMIT && process.child.try_wait()?.is_none() {
-            match listener.accept() {
-                Ok((stream, _)) => return Ok((process, stream)),
+            match listener.accept().map(|(stream, _)| Remote::new(stream)) {
+                Ok(Ok(remote)) => return Ok((process, remote)),
+                Ok(Err(_)) => break,
                 Err(_) => thread::sleep(Duration::from_millis(2)),
             }
         }
@@ -95,11 +100,15 @@ impl Process {
             !self.complaints.contains("Lockup"),
             "the core locked up: its fault handler faulted, or it has none; check that the firmware is linked for this board"
         );
-        status.code().with_context(|| format!("{} died ({status})\n{}", self.program, self.complaints.trim_end()))
+        // QEMU catches the usual signals, and then gives status 0.
+        let code = status.code().filter(|_| !self.complaints.contains("terminating on signal"));
+        code.with_context(|| {
+            format!("{} ended before the firmware did ({status})\n{}", self.program, self.complaints.trim_end())
+        })
     }
 
     /// Says why QEMU did not start.
-    pub fn failure(mut self) -> Error {
+    fn failure(mut self) -> Error {
         self.end();
         let mut errors = Vec::new();
         _ = self.errors.read_to_end(&mut errors);

@@ -36,6 +36,22 @@ fn statuses_faults_and_hangs_show_on_every_board() {
 }
 
 #[test]
+fn a_reset_is_no_success() {
+    let reset = "ldr r0, =0xe000ed0c; ldr r1, =0x05fa0004; str r1, [r0]; dsb; b .";
+    firmware("an547", reset).expect("lathe run --board an547 main.elf", 1, &["faulted: reset near main+0x"]);
+}
+
+#[test]
+fn a_signal_to_either_program_fails_the_run_and_leaves_nothing() {
+    let workspace = firmware("an547", "mov r0, #'!'; bl lathe_putchar; b .");
+    let start = "mkdir -p scratch; : >said; TMPDIR=scratch lathe run --board an547 main.elf >said & \
+                 until test -s said; do sleep 0.1; done; qemu=$(cat /proc/$!/task/$!/children)";
+    workspace.expect(&format!("{start}; kill $qemu; wait $!"), 1, &["ended before the firmware did"]);
+    let qemu_ends = "while grep -qs qemu /proc/${qemu% }/cmdline; do sleep 0.1; done";
+    workspace.run(&format!("{start}; kill $!; {qemu_ends}; rmdir scratch"));
+}
+
+#[test]
 fn a_users_board_file_works_as_it_is_saved() {
     let (workspace, an547) =
         (firmware("an547", "mov r0, #0; bx lr"), include_str!("../../../boards/builtin/an547.toml"));
