@@ -22,6 +22,8 @@ lathe_call:
 	.endr
 	add r0, r12, #FLOATS
 	vstm r0, {d0-d15}
+	vmrs r0, fpscr
+	str r0, [r12, #CONTROLS]
 	mov r4, r12
 	ldr r0, [r4, #TICKS]
 	bl lathe_clock_since

@@ -35,6 +35,8 @@
 	registers \store, stfd, stvx
 	mfcr r0
 	stw r0, CONDITIONS(r11)
+	mffs f0
+	stfd f0, CONTROLS(r11)
 	mr r31, r11
 	\load r3, TICKS(r31)
 	bl lathe_clock_since

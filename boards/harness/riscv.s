@@ -21,6 +21,8 @@
 
 	lla t0, lathe_frame
 	registers \store, fsd
+	frrm t1
+	\store t1, CONTROLS(t0)
 	mv s0, t0
 	\load a0, TICKS(s0)
 	call lathe_clock_since

@@ -41,6 +41,9 @@ pub fn difference(call: &Call, layout: &Layout, wanted: &Outcome, found: &Outcom
             format!("returned {}, not {}", scalar.show(found), scalar.show(wanted))
         });
     }
+    if found.controls != wanted.controls {
+        return Some(format!("left the float and vector modes at {:#x}, not {:#x}", found.controls, wanted.controls));
+    }
     layout.arrays.iter().find_map(|array| {
         let element = array.element;
         (0..array.length).find_map(|index| {

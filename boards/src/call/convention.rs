@@ -11,14 +11,21 @@ const VECTORS: usize = 512;
 const CONDITIONS: usize = 704;
 pub const FUNCTION: usize = 712;
 pub const TICKS: usize = 720;
-pub const FRAME_SIZE: usize = 728;
+const CONTROLS: usize = 728;
+pub const FRAME_SIZE: usize = 736;
 
 /// Room for arguments above the stack pointer.
 pub const STACK_SIZE: usize = 512;
 
 /// The frame's layout, for the assembly.
-pub const SYMBOLS: [(&str, usize); 5] =
-    [("FLOATS", FLOATS), ("VECTORS", VECTORS), ("CONDITIONS", CONDITIONS), ("FUNCTION", FUNCTION), ("TICKS", TICKS)];
+pub const SYMBOLS: [(&str, usize); 6] = [
+    ("FLOATS", FLOATS),
+    ("VECTORS", VECTORS),
+    ("CONDITIONS", CONDITIONS),
+    ("FUNCTION", FUNCTION),
+    ("TICKS", TICKS),
+    ("CONTROLS", CONTROLS),
+];
 
 /// Part of the frame that a function must leave as it was.
 struct Saved {
@@ -68,8 +75,8 @@ impl Convention {
         }
     }
 
-    /// Puts arguments into the frame and onto the stack.
-    pub fn pass(&self, arguments: &[(Scalar, u64)], frame: &mut Bytes, stack: &mut Bytes) {
+    /// Puts arguments into the frame and onto the stack, and gives the bytes of the stack that the function may write.
+    pub fn pass(&self, arguments: &[(Scalar, u64)], frame: &mut Bytes, stack: &mut Bytes) -> usize {
         let (registers, mut stacked) = match self.target {
             Target::CortexM55 => (4, 0_usize),
             Target::Power9 => (8, 96),
@@ -102,6 +109,7 @@ impl Convention {
                 next += 1;
             }
         }
+        stacked
     }
 
     /// An integer as the registers hold it.
@@ -139,6 +147,15 @@ impl Convention {
             (false, true) if self.target.is_big_endian() => general(0) << 32 | general(1),
             (false, true) => general(1) << 32 | general(0),
             (false, false) => general(0),
+        }
+    }
+
+    /// The modes of the float and vector unit, without its flags. On Arm they include tail predication.
+    pub fn controls(&self, frame: &Bytes) -> u64 {
+        match self.family {
+            Family::Arm => frame.get(CONTROLS, 4) & 0x07cf_0000,
+            Family::RiscV => frame.get(CONTROLS, self.word),
+            Family::Power => frame.get(CONTROLS, 8) & 0xff,
         }
     }
 

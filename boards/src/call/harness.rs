@@ -34,6 +34,7 @@ pub struct Subject {
 pub struct Outcome {
     pub arena: Bytes,
     pub result: u64,
+    pub controls: u64,
     pub ticks: u64,
 }
 
@@ -134,7 +135,7 @@ impl<'h> Harness<'h> {
         let [mut frame, mut stack] = [FRAME_SIZE, STACK_SIZE].map(|size| Bytes::random(size, target, &mut random));
         self.constants.iter().for_each(|&(number, value)| frame.set(8 * usize::from(number), word, value));
         frame.set(FUNCTION, word, function);
-        self.convention.pass(&layout.arguments, &mut frame, &mut stack);
+        let stacked = self.convention.pass(&layout.arguments, &mut frame, &mut stack);
         for (address, bytes) in [(addresses.frame, &frame), (addresses.stack, &stack), (addresses.arena, &layout.arena)]
         {
             self.machine.write(address, &bytes.contents)?;
@@ -157,11 +158,14 @@ impl<'h> Harness<'h> {
         if let Some(guard) = layout.guards.iter().find(|guard| is_changed(&guard.offsets)) {
             return Ok(Err(format!("wrote to memory {}", guard.place)));
         }
+        if read(addresses.stack, &stack)?.contents[stacked..] != stack.contents[stacked..] {
+            return Ok(Err("wrote to its caller's stack frame".into()));
+        }
         if let Some(register) = self.convention.clobbered(&frame, &left) {
             return Ok(Err(format!("changed {register}, which it must preserve")));
         }
         let result = self.plan.call.result.map_or(0, |scalar| self.convention.result(scalar, &left));
-        Ok(Ok(Outcome { arena, result, ticks: left.get(TICKS, word) }))
+        Ok(Ok(Outcome { arena, result, controls: self.convention.controls(&left), ticks: left.get(TICKS, word) }))
     }
 
     /// Runs until the harness is idle, or says what happened instead.

@@ -139,7 +139,7 @@ impl<'p> Plan<'p> {
         self.cases.len()
     }
 
-    /// Keeps infinities, denormals and negative zero out of the data.
+    /// Keeps infinities, NaNs, denormals and negative zero out of the data.
     pub fn use_ordinary_floats(&mut self) {
         self.has_extreme_floats = false;
     }

@@ -79,13 +79,13 @@ impl Scalar {
         if self.is_float() { self.float_bits(random.f64() * 2.0 - 1.0) } else { random.u64(..) & self.mask() }
     }
 
-    /// A value at which saturation, wrapping or flushing shows. As floats these are zeros, a denormal and infinity.
+    /// A value at which saturation, wrapping or flushing shows. As floats these are zeros, denormals, infinity and NaN.
     pub fn extreme(self, random: &mut Rng) -> u64 {
         let sign = self.mask() / 2 + 1;
-        let choices = if self.is_float() {
-            [0, sign, 1, sign | 77, self.float_bits(f64::INFINITY)]
+        let choices: &[u64] = if self.is_float() {
+            &[0, sign, 1, sign | 77, self.float_bits(f64::INFINITY), self.float_bits(f64::NAN)]
         } else {
-            [0, sign, 1, sign - 1, self.mask()]
+            &[0, sign, 1, sign - 1, self.mask()]
         };
         choices[random.usize(..choices.len())]
     }

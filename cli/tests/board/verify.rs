@@ -79,6 +79,32 @@ fn a_clobbered_register_is_caught() {
     }
 }
 
+#[test]
+fn a_store_to_the_callers_frame_and_a_changed_mode_are_caught() {
+    let (frame, modes) = ("wrote to its caller's stack frame", "left the float and vector modes at");
+    for (board, target, instructions, message) in [
+        ("an547", "cortex-m55", "str r0, [sp]", frame),
+        ("virt-rv32", "rv64gcv", "sw a0, 0(sp)", frame),
+        ("pseries", "ppc32", "std r3, 96(r1)", frame),
+        ("ppce500", "ppc32", "stw r3, 8(r1)", frame),
+        ("an547", "cortex-m55", "mov ip, lr; dlstp.8 lr, r0; mov lr, ip", modes),
+        ("virt-rv64", "rv64gcv", "fsrmi 1", modes),
+        ("pseries", "ppc32", "mtfsb1 31", modes),
+        ("ppce500", "ppc32", "mtfsb1 31", modes),
+    ] {
+        planted(board, target, "add_i32_hand:", &format!("add_i32_hand: {instructions}"), &[message, "n = 0"]);
+    }
+}
+
+#[test]
+fn a_difference_that_only_a_nan_shows_is_caught() {
+    let workspace = Workspace::new();
+    workspace.write("good.s", ".global f\nf: feq.s a0, fa0, fa0; ret\n");
+    workspace.write("bad.s", ".global f\nf: li a0, 1; ret\n");
+    let command = "lathe verify --board virt-rv32 bad.s --against good.s --call 'f(f32, n) -> i32' --size n=0..99";
+    workspace.expect(command, 1, &["returned 1, not 0", "f(NaN, "]);
+}
+
 /// GCC is the judge of each calling convention: the function traps unless every argument has arrived.
 #[test]
 fn arguments_and_results_travel_as_gcc_expects() {
