@@ -59,12 +59,15 @@ impl<'t> Log<'t> {
                 }
                 Err(DecodeError::UnexpectedEof) => return Ok(()),
                 Err(DecodeError::Malformed) if self.can_recover => {
-                    eprintln!("lathe: warning: a defmt frame is damaged")
+                    _ = writeln!(io::stderr(), "lathe: warning: a defmt frame is damaged");
                 }
                 Err(DecodeError::Malformed) => break,
             }
         }
-        eprintln!("lathe: warning: a defmt frame is damaged, so the rest of the log cannot be decoded");
+        _ = writeln!(
+            io::stderr(),
+            "lathe: warning: a defmt frame is damaged, so the rest of the log cannot be decoded"
+        );
         self.decoder = None;
         Ok(())
     }

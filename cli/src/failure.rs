@@ -2,6 +2,8 @@
 
 use std::{error::Error, fmt, io, path::Path, process::ExitCode};
 
+use crate::output;
+
 /// Why a subcommand stopped.
 #[derive(Debug)]
 pub enum Failure {
@@ -36,7 +38,7 @@ impl Failure {
     /// Prints the message and gives the exit status.
     pub fn report(self) -> ExitCode {
         if !matches!(self, Self::Reported) {
-            eprintln!("lathe: error: {self}");
+            output::report(&format!("lathe: error: {self}\n"));
         }
         ExitCode::from(match self {
             Self::Usage(_) => 2,

@@ -1,5 +1,7 @@
 //! The `lathe` program: files, flags and rendering around `lathe-driver`.
 
+#![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic if the stream is closed or full")]
+
 mod assemble;
 mod board;
 mod failure;
@@ -40,7 +42,7 @@ fn run() -> Result<(), Failure> {
         None => arguments.next().ok_or_else(|| Failure::Usage(format!("no subcommand\n\n{}", help().trim_end())))?,
     };
     match &*name.to_string_lossy() {
-        "-h" | "--help" | "help" => output::print(&help()),
+        "-h" | "--help" | "help" => output::print(help()),
         "-V" | "--version" => output::print(concat!("lathe ", env!("CARGO_PKG_VERSION"), "\n")),
         name => match SUBCOMMANDS.iter().find(|(known, ..)| *known == name) {
             Some((.., subcommand)) => subcommand(response::expand(arguments)?),

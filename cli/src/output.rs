@@ -9,17 +9,37 @@ use std::{
 
 /// Writes `bytes` to `path`, where `-` means standard output.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    write_with_mode(path, bytes, 0o666).map_err(|error| Failure::file("write", path, error))
+    write_with_mode(path, bytes, 0o666)
 }
 
 /// Like [`write`], for a file that may be run.
 pub fn write_executable(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    write_with_mode(path, bytes, 0o777).map_err(|error| Failure::file("write", path, error))
+    write_with_mode(path, bytes, 0o777)
 }
 
-/// Writes `text` to standard output. A reader that has gone away is no failure.
-pub fn print(text: &str) -> Result<(), Failure> {
-    match write_standard_output(text.as_bytes()) {
+/// Refuses an output that is one of the inputs under any name.
+pub fn check_spares(output: &Path, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<(), Failure> {
+    let length = |path: &Path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len());
+    let Some(at_stake @ 1..) = length(output) else { return Ok(()) };
+    // A link has thousands of inputs, and their lengths cost less than their real paths.
+    let is_same =
+        |input: &Path| length(input) == Some(at_stake) && input.canonicalize().ok() == output.canonicalize().ok();
+    if inputs.into_iter().any(|input| is_same(input.as_ref())) {
+        let path = output.display();
+        return Err(Failure::Usage(format!("{path} is both an input and an output, which would replace the source")));
+    }
+    Ok(())
+}
+
+/// Writes `text` to standard error. If that fails, there is nowhere to say so.
+pub fn report(text: &str) {
+    _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// Writes to standard output. A reader that has gone away is no failure.
+pub fn print(text: impl AsRef<[u8]>) -> Result<(), Failure> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::Input(format!("cannot write to standard output: {error}")))
         }
@@ -27,17 +47,15 @@ pub fn print(text: &str) -> Result<(), Failure> {
     }
 }
 
-fn write_standard_output(bytes: &[u8]) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(bytes)?;
-    stdout.flush()
+fn write_with_mode(path: &Path, bytes: &[u8], mode: u32) -> Result<(), Failure> {
+    if path == Path::new("-") {
+        return print(bytes);
+    }
+    write_file(path, bytes, mode).map_err(|error| Failure::file("write", path, error))
 }
 
 #[cfg_attr(not(unix), allow(unused_variables))]
-fn write_with_mode(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
-    if path == Path::new("-") {
-        return write_standard_output(bytes);
-    }
+fn write_file(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     let destination = match fs::metadata(path) {
         Ok(existing) if !existing.is_file() => return OpenOptions::new().write(true).open(path)?.write_all(bytes),
         // A symbolic link stays one: the file that it names is replaced.

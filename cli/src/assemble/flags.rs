@@ -4,7 +4,7 @@ use std::{env, ffi::OsString, path::PathBuf, str::FromStr, vec};
 
 use lathe_driver::{Level, Options, PlanFormat, Target, Warnings};
 
-use crate::failure::Failure;
+use crate::{failure::Failure, output};
 
 /// Build systems look for the words "GNU assembler", and then compare the last number with binutils' releases.
 pub const VERSION: &str = concat!("Lathe ", env!("CARGO_PKG_VERSION"), ", compatible with GNU assembler 2.40\n");
@@ -171,7 +171,7 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
         if inputs.is_empty() && output.is_none() {
             return Ok(Request::Version);
         }
-        eprint!("{VERSION}");
+        output::report(VERSION);
     }
     let mut options = Options::for_machine(target, &machine_flags).map_err(|error| Failure::Usage(error.message))?;
     options.level = level;
@@ -180,7 +180,7 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
     (options.remarks, options.print_plans) = (remarks.is_some(), plans);
     options.check().map_err(|error| Failure::Usage(error.message))?;
     if asks_for_listing && options.warnings != Warnings::Ignore {
-        eprintln!("lathe: warning: listings (`-a`) are not supported, so none is written");
+        output::report("lathe: warning: listings (`-a`) are not supported, so none is written\n");
     }
     Ok(Request::Translate(Box::new(Call { options, inputs, output, include_directories, dependencies, remarks })))
 }

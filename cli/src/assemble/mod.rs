@@ -7,7 +7,7 @@ mod remarks;
 use std::{
     ffi::OsString,
     fs,
-    io::{self, IsTerminal, Read, Write},
+    io::{self, IsTerminal, Read},
     path::Path,
 };
 
@@ -20,54 +20,59 @@ pub use includes::SearchPath;
 /// A person reads the first few messages; a program may want them all.
 const MESSAGES_ON_A_TERMINAL: usize = 30;
 
+/// [`lathe_driver::assemble`] or [`lathe_driver::optimize`].
+pub type Translate = fn(&str, &[u8], &Options, &mut dyn Includes) -> Translation;
+
 /// What tells the two subcommands apart.
 struct Tool {
     usage: &'static str,
     level: Level,
     output: &'static str,
-    translate: fn(&str, &[u8], &Options, &mut dyn Includes) -> Translation,
+    works_in_place: bool,
+    translate: Translate,
 }
 
 /// Runs `lathe as`.
 pub fn assemble(arguments: Vec<OsString>) -> Result<(), Failure> {
     let usage = "Usage: lathe as [OPTIONS] [FILE.s ...] [-o FILE.o]\n\nAssembles, by default at -O0 and to a.out.";
-    run(&Tool { usage, level: Level::O0, output: "a.out", translate: lathe_driver::assemble }, arguments)
+    run(
+        &Tool { usage, level: Level::O0, output: "a.out", works_in_place: false, translate: lathe_driver::assemble },
+        arguments,
+    )
 }
 
 /// Runs `lathe opt`.
 pub fn optimize(arguments: Vec<OsString>) -> Result<(), Failure> {
     let usage = "Usage: lathe opt [OPTIONS] [FILE.s] [-o FILE.s]\n\nRewrites assembly, by default at -O1 and to standard output.";
-    run(&Tool { usage, level: Level::O1, output: "-", translate: lathe_driver::optimize }, arguments)
+    run(
+        &Tool { usage, level: Level::O1, output: "-", works_in_place: true, translate: lathe_driver::optimize },
+        arguments,
+    )
 }
 
 fn run(tool: &Tool, arguments: Vec<OsString>) -> Result<(), Failure> {
     let call = match flags::parse(arguments, tool.level)? {
-        Request::Help => return output::print(&format!("{}\n\n{}", tool.usage, flags::HELP)),
+        Request::Help => return output::print(format!("{}\n\n{}", tool.usage, flags::HELP)),
         Request::Version => return output::print(flags::VERSION),
         Request::Translate(call) => call,
     };
     let destination = call.output.as_deref().unwrap_or(Path::new(tool.output));
-    if tool.level == Level::O0 && call.inputs.iter().any(|input| is_same_file(input, destination)) {
-        return Err(Failure::Usage(format!("the object would replace the source, {}", destination.display())));
-    }
     let (name, source) = read_sources(&call)?;
     let mut includes = SearchPath::new(&call.include_directories, call.inputs.first());
     let translation = (tool.translate)(&name, &source, &call.options, &mut includes);
+    let sources: Vec<_> = call.inputs.iter().chain(&includes.found).filter(|path| *path != Path::new("-")).collect();
+    output::check_spares(
+        destination,
+        if tool.works_in_place { includes.found.iter().collect() } else { sources.clone() },
+    )?;
+    call.dependencies.iter().try_for_each(|rules| output::check_spares(rules, &sources))?;
     report(&translation.diagnostics);
-    _ = io::stderr().write_all(translation.plans.as_bytes());
+    output::report(&translation.plans);
     if let Some(format) = call.remarks.filter(|_| translation.output.is_some()) {
-        _ = io::stderr().write_all(remarks::render(&translation.remarks, format).as_bytes());
+        output::report(&remarks::render(&translation.remarks, format));
     }
     output::write(destination, &translation.output.ok_or(Failure::Reported)?)?;
-    call.dependencies.as_ref().map_or(Ok(()), |rules| {
-        let sources = call.inputs.iter().chain(&includes.found).filter(|source| *source != Path::new("-"));
-        output::write(rules, make::rule(destination, sources).as_bytes())
-    })
-}
-
-fn is_same_file(first: &Path, second: &Path) -> bool {
-    first.is_file()
-        && matches!((first.canonicalize(), second.canonicalize()), (Ok(first), Ok(second)) if first == second)
+    call.dependencies.iter().try_for_each(|rules| output::write(rules, make::rule(destination, &sources).as_bytes()))
 }
 
 /// The name and text of the source. Several files are one source, with a line marker before each.
@@ -104,6 +109,5 @@ fn report(diagnostics: &[Diagnostic]) {
     if shown < diagnostics.len() {
         text += &format!("lathe: {} more; redirect standard error to see them all\n", diagnostics.len() - shown);
     }
-    // There is nowhere to report that standard error has gone.
-    _ = io::stderr().write_all(text.as_bytes());
+    output::report(&text);
 }

@@ -13,10 +13,14 @@ use lathe_boards::{
     call::{self, Call, Plan, Sizes, Subject, Tolerance},
     output_of,
 };
-use lathe_driver::{Includes, Level, Options, Translation};
+use lathe_driver::{Level, Options, Translation};
 
 use super::{Place, dispatch, read};
-use crate::{assemble::SearchPath, failure::Failure, output};
+use crate::{
+    assemble::{SearchPath, Translate},
+    failure::Failure,
+    output,
+};
 
 /// Two builds of one function.
 #[derive(Args)]
@@ -86,8 +90,6 @@ enum Format {
     Html,
 }
 
-type Translate = fn(&str, &[u8], &Options, &mut dyn Includes) -> Translation;
-
 impl Pair {
     fn options(&self, board: &Board) -> Options {
         let mut options = board.options();
@@ -115,7 +117,7 @@ impl Pair {
         options.object.describe_source = true;
         let translation = self.translate(path, source, &options, lathe_driver::assemble);
         if translation.output.is_some() && options.level != Level::O0 {
-            translation.diagnostics.iter().for_each(|warning| eprintln!("{warning}"));
+            translation.diagnostics.iter().for_each(|warning| output::report(&format!("{warning}\n")));
         }
         Ok((path.display().to_string(), output_of(translation)?))
     }
@@ -152,15 +154,15 @@ pub fn verify(arguments: Vec<OsString>) -> Result<(), Failure> {
         }
         let [original, changed] = pair.builds(&board, &read(&pair.file)?)?;
         if original.objects == changed.objects {
-            eprintln!(
-                "lathe: warning: nothing was rewritten, so the builds are the same; `lathe opt --remarks` says why"
+            output::report(
+                "lathe: warning: nothing was rewritten, so the builds are the same; `lathe opt --remarks` says why\n",
             );
         }
         for mut platform in pair.place.platforms(&board)? {
             call::verify(&plan, [&original, &changed], pair.tolerance(), &mut *platform)?;
             let (function, count, place) = (&call.function, plan.call_count(), platform.name());
             let (changed, original) = (&changed.name, &original.name);
-            output::print(&format!("{function}: {changed} agrees with {original} in {count} calls on {place}\n"))?;
+            output::print(format!("{function}: {changed} agrees with {original} in {count} calls on {place}\n"))?;
         }
         Ok(())
     })
@@ -169,6 +171,7 @@ pub fn verify(arguments: Vec<OsString>) -> Result<(), Failure> {
 /// Runs `lathe bench`.
 pub fn bench(arguments: Vec<OsString>) -> Result<(), Failure> {
     dispatch(arguments, |Bench { pair, format, output }| {
+        output::check_spares(&output, [&pair.file].into_iter().chain(&pair.against).chain(&pair.link))?;
         let board = Board::find(&pair.place.board)?;
         let (call, source) = (pair.call(&board)?, read(&pair.file)?);
         let plan = Plan::plain(&board, &call, &pair.size)?;

@@ -57,7 +57,7 @@ pub fn run(arguments: Vec<OsString>) -> Result<(), Failure> {
         let strings = Log::strings(&image).with_context(|| firmware.display().to_string())?;
         let mut log = Log::new(&image, strings.as_ref());
         if log.has_rtt() && board.qemu.is_some() && place.probe.is_none() {
-            eprintln!("lathe: warning: only a probe reads RTT; under QEMU, log through defmt-semihosting");
+            output::report("lathe: warning: only a probe reads RTT; under QEMU, log through defmt-semihosting\n");
         }
         let limit = if timeout == 0 { Duration::MAX } else { Duration::from_secs(timeout) };
         let mut platforms = place.platforms(&board)?;
@@ -82,6 +82,7 @@ pub fn flash(arguments: Vec<OsString>) -> Result<(), Failure> {
         let Some(path) = output else {
             return lathe_probe::Chip::connect(&board.context("no board")?, probe.as_deref())?.flash(&image);
         };
+        output::check_spares(&path, [firmware])?;
         let contents = match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
             "bin" => image.flat()?,
             "hex" => export::intel_hex(&image)?.into(),

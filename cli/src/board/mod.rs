@@ -50,12 +50,12 @@ fn dispatch<Flags: Parser>(arguments: Vec<OsString>, action: fn(Flags) -> Result
         Ok(flags) => action(flags).map_err(|error| match error.downcast::<Failure>() {
             Ok(failure) => failure,
             Err(error) if error.is::<Diagnostics>() => {
-                eprintln!("{error:#}");
+                output::report(&format!("{error:#}\n"));
                 Failure::Reported
             }
             Err(error) => Failure::Input(format!("{error:#}")),
         }),
-        Err(help) if !help.use_stderr() => output::print(&help.to_string()),
+        Err(help) if !help.use_stderr() => output::print(help.to_string()),
         Err(error) => Err(Failure::Usage(error.to_string().trim_start_matches("error: ").trim_end().into())),
     }
 }

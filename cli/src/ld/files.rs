@@ -4,7 +4,7 @@ use lathe_driver::LinkFiles;
 use std::{
     cell::RefCell,
     collections::BTreeMap,
-    fs::{self, File},
+    fs::File,
     io::{self, ErrorKind, Read},
 };
 
@@ -20,13 +20,6 @@ pub struct Disk {
 impl Disk {
     pub fn paths(&self) -> Vec<String> {
         self.loaded.borrow().keys().cloned().collect()
-    }
-
-    /// Whether the file at `path` was read, under any name.
-    pub fn has_read(&self, path: &str) -> bool {
-        let Ok(length) = fs::metadata(path).map(|file| file.len()) else { return false };
-        let is_same = |other: &str| fs::canonicalize(other).ok() == fs::canonicalize(path).ok();
-        length != 0 && self.loaded.borrow().iter().any(|(other, data)| data.len() as u64 == length && is_same(other))
     }
 }
 

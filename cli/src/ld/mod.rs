@@ -21,7 +21,7 @@ pub fn run(arguments: Vec<OsString>) -> Result<(), Failure> {
         output::print(VERSION)?;
     }
     if let Some(target) = call.options.target.filter(|_| call.shows_script) {
-        output::print(&lathe_driver::builtin_linker_script(target))?;
+        output::print(lathe_driver::builtin_linker_script(target))?;
     }
     if call.only_version || call.shows_version && call.options.inputs.is_empty() {
         return Ok(());
@@ -32,18 +32,18 @@ pub fn run(arguments: Vec<OsString>) -> Result<(), Failure> {
     let disk = Disk::default();
     let linked = lathe_driver::link(&call.options, &disk);
     let read = disk.paths();
-    if let Some(path) = [Some(&call.output), call.map.as_ref()].into_iter().flatten().find(|path| disk.has_read(path)) {
-        return Err(Failure::Usage(format!("{path} is both an input and an output")));
+    for path in [&call.output].into_iter().chain(&call.map).chain(&call.dependency_file) {
+        output::check_spares(Path::new(path), &read)?;
     }
     if call.traces {
-        output::print(&read.iter().flat_map(|path| [path, "\n"]).collect::<String>())?;
+        output::print(read.iter().flat_map(|path| [path, "\n"]).collect::<String>())?;
     }
-    eprint!("{}", linked.removed.unwrap_or_default());
+    output::report(&linked.removed.unwrap_or_default());
     for diagnostic in &linked.diagnostics {
         let program = if diagnostic.file.is_some() { "" } else { "lathe: " };
-        eprintln!("{program}{}", diagnostic.to_string().replace('\n', "\n  "));
+        output::report(&format!("{program}{}\n", diagnostic.to_string().replace('\n', "\n  ")));
     }
-    output::print(&linked.memory_usage.unwrap_or_default())?;
+    output::print(linked.memory_usage.unwrap_or_default())?;
     if let Some((path, map)) = call.map.zip(linked.map) {
         output::write(Path::new(&path), map.as_bytes())?;
     }
