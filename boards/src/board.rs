@@ -193,13 +193,17 @@ impl Board {
         BUILT_IN.iter().map(|(name, text)| Self::parse(name, text).expect("built-in boards are valid"))
     }
 
+    /// Their names, for a person.
+    pub fn names() -> String {
+        BUILT_IN.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ")
+    }
+
     /// The built-in board of this name, or else the board in this file.
     pub fn find(name: &str) -> Result<Self> {
         if let Some((name, text)) = BUILT_IN.iter().find(|(known, _)| *known == name) {
             return Self::parse(name, text);
         }
-        let names: Vec<&str> = BUILT_IN.iter().map(|(name, _)| *name).collect();
-        ensure!(Path::new(name).exists(), "no board `{name}`; give a TOML file, or one of {}", names.join(", "));
+        ensure!(Path::new(name).exists(), "no board `{name}`; give a TOML file, or one of {}", Self::names());
         let bytes = fs::read(name).with_context(|| format!("cannot read {name}"))?;
         Self::parse(name, &String::from_utf8_lossy(&bytes))
     }

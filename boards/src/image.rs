@@ -93,6 +93,7 @@ impl Image {
                 address - start <= LARGEST_FLAT_IMAGE,
                 "segments at {start:#x} and {address:#x} are too far apart for a raw binary"
             );
+            ensure!(address - start >= flat.len() as u64, "two segments overlap at {address:#x}");
             flat.resize((address - start) as usize, 0xff);
             flat.extend(bytes);
         }

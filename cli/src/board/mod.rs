@@ -16,8 +16,7 @@ pub use firmware::{flash, run};
 /// Where to run.
 #[derive(Args)]
 struct Place {
-    /// an547, virt-rv64, virt-rv32, pseries, ppce500, stm32n6, ra8, or a board file
-    #[arg(long)]
+    #[arg(long, help = Board::names() + ", or a board file")]
     board: String,
     /// Use the probe VID:PID[:SERIAL], also if the board can be emulated
     #[arg(long, value_name = "ID")]
@@ -30,12 +29,12 @@ struct Place {
 impl Place {
     /// QEMU's variants of the board, or else the chip behind a probe.
     fn platforms<'b>(&self, board: &'b Board) -> Result<Vec<Box<dyn Platform + 'b>>> {
-        let Some(qemu) = board.qemu.as_ref().filter(|_| self.probe.is_none()) else {
+        if self.probe.is_some() || (board.qemu.is_none() && self.variant.is_none()) {
             return Ok(vec![Box::new(lathe_probe::Chip::connect(board, self.probe.as_deref())?)]);
-        };
+        }
         let mut emulations = Emulation::all(board)?;
         if let Some(wanted) = &self.variant {
-            let names: Vec<&str> = qemu.variants.iter().map(|variant| &*variant.name).collect();
+            let names: Vec<&str> = board.emulation()?.variants.iter().map(|variant| &*variant.name).collect();
             let known = if names.is_empty() { "none".into() } else { names.join(", ") };
             ensure!(names.contains(&&**wanted), "{} has no variant `{wanted}`; it has {known}", board.name);
             emulations = vec![emulations.remove(names.iter().take_while(|name| *name != wanted).count())];

@@ -72,8 +72,18 @@ fn a_users_board_file_works_as_it_is_saved() {
     let probe = "[probe]\nchip = 'STM32N699'\ncounter = 'dwt'";
     run(format!("{}{probe}", an547.split("[qemu]").next().unwrap()), 1, "Some that it knows: STM32N6");
     firmware("ra8", "bx lr").expect("lathe run --board an547 main.elf", 1, &["locked up", "linked for this board"]);
+    workspace.expect("lathe run --board ra8 --variant fast main.elf", 1, &["cannot be emulated"]);
     workspace.expect("lathe run --board pseries main.elf", 1, &["is for cortex-m55, but board pseries is a power9"]);
     workspace.expect("lathe run --board an547 'my board.toml'", 1, &["not an ELF file"]);
+}
+
+#[test]
+fn a_raw_binary_of_overlapping_segments_is_refused() {
+    let workspace = Workspace::new();
+    workspace.write("two.s", ".space 64\n.data\n.word 1\n");
+    workspace.write("two.ld", "SECTIONS { .text 0 : { *(.text) } .data 0x20000000 : AT(8) { *(.data) } }");
+    workspace.run("lathe as -mthumb two.s -o two.o && lathe ld -T two.ld --no-check-sections two.o");
+    workspace.expect("lathe flash a.out -o two.bin", 1, &["two segments overlap at 0x8"]);
 }
 
 #[test]
