@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use lathe_boards::{
     Board, Emulation,
     bench::{self, Benchmark},
@@ -11,7 +11,7 @@ use lathe_boards::{
 };
 use lathe_driver::{Level, NoIncludes, Target};
 
-use crate::{example, regression, setup, shell};
+use crate::{emulation, example, setup, shell};
 
 /// Each kernel's name and arguments, and whether `helium.c` has a form of it.
 const KERNELS: &[(&str, &str, bool)] = &[
@@ -37,7 +37,7 @@ fn clang(target: Target) -> &'static str {
 
 /// Prints the tables, and writes the JSON and the page. `only` chooses kernels by part of their name.
 pub fn run(boards: &[Board], only: &str) -> Result<()> {
-    regression::require_emulators(boards)?;
+    emulation::require(boards)?;
     fs::create_dir_all(shell::built("bench"))?;
     let mut benchmarks = Vec::new();
     for board in boards {
@@ -45,6 +45,7 @@ pub fn run(boards: &[Board], only: &str) -> Result<()> {
             benchmarks.extend(measure(board, file, only).with_context(|| board.name.clone())?);
         }
     }
+    ensure!(!benchmarks.is_empty(), "no kernel has `{only}` in its name");
     for (name, text) in [("kernels.json", bench::json(&benchmarks)), ("kernels.html", bench::html(&benchmarks))] {
         let path = shell::built("bench").join(name);
         fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
@@ -61,7 +62,7 @@ fn builds(board: &Board, file: &str) -> Result<Vec<Subject>> {
         builds.push(subject(name, example::assemble(board, file, level)?));
     }
     for (name, compiler) in [("GCC -O3", example::gcc(board.target)), ("Clang -O3", clang(board.target))] {
-        setup::require(&compiler.split(' ').take(1).collect::<Vec<_>>())?;
+        setup::require(&[compiler])?;
         let object = shell::built("bench/peer.o");
         let compile = format!("{compiler} {} -O3 -c {file}.c -o", example::C_FLAGS);
         shell::output(shell::command(&compile).arg(&object).current_dir(example::directory()))?;

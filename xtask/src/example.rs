@@ -36,7 +36,7 @@ pub fn compiled_kernels(target: Target) -> &'static [&'static str] {
 /// Writes each target's assembly for the C files, under the command that made it.
 pub fn regenerate() -> Result<()> {
     for &target in Target::ALL {
-        setup::require(&gcc(target).split(' ').take(1).collect::<Vec<_>>())?;
+        setup::require(&[gcc(target)])?;
         for name in ["main"].iter().chain(compiled_kernels(target)) {
             let level = if *name == "main" { "-O1" } else { "-O2" };
             let compile = format!("{} {C_FLAGS} {level} -S {name}.c", gcc(target));

@@ -3,6 +3,7 @@
 mod bare_metal;
 mod bench;
 mod dsp;
+mod emulation;
 mod example;
 mod regression;
 mod rust_firmware;

@@ -1,30 +1,22 @@
 //! Running the example firmware at every level, and comparing the runs.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result, ensure};
-use lathe_boards::{Board, Emulator, Ending, Image, Output, Variant};
+use lathe_boards::{Board, Ending, Image, Variant};
 
 use crate::{
+    emulation,
     example::{self, LEVELS},
-    setup,
 };
 
-const TIME_LIMIT: Duration = Duration::from_secs(60);
-
 /// One line of the firmware's output.
-pub struct Kernel {
-    pub name: String,
+struct Kernel {
+    name: String,
     hash: String,
-    pub instructions: u64,
-}
-
-pub fn require_emulators(boards: &[Board]) -> Result<()> {
-    setup::require(&boards.iter().filter_map(|board| Some(&*board.qemu.as_ref()?.command[0])).collect::<Vec<_>>())
+    instructions: u64,
 }
 
 pub fn run(boards: &[Board]) -> Result<()> {
-    require_emulators(boards)?;
+    emulation::require(boards)?;
     boards.iter().try_for_each(|board| compare(board).with_context(|| board.name.clone()))?;
     println!("Every level gave the same results. Instructions are QEMU's count for one call with n = 250, not cycles.");
     Ok(())
@@ -50,15 +42,8 @@ fn compare(board: &Board) -> Result<()> {
 }
 
 /// Runs a build of the example firmware, which must pass its own checks.
-pub fn measure(board: &Board, variant: &Variant, image: &Image) -> Result<Vec<Kernel>> {
-    let mut console = Vec::new();
-    let mut emulator = Emulator::start(board, variant, Some(image))?;
-    let ending = lathe_boards::run(&mut emulator, image, TIME_LIMIT, &mut |output| {
-        if let Output::Console(bytes) = output {
-            console.extend(bytes);
-        }
-    })?;
-    let console = String::from_utf8_lossy(&console);
+fn measure(board: &Board, variant: &Variant, image: &Image) -> Result<Vec<Kernel>> {
+    let (ending, console) = emulation::run(board, variant, image)?;
     ensure!(ending == Ending::Exit(0), "the firmware {ending}, after printing:\n{console}");
     let lines = console.strip_suffix("PASS\n").with_context(|| format!("the firmware gave no verdict:\n{console}"))?;
     let qemu = board.emulation()?;

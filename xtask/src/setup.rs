@@ -41,9 +41,9 @@ const LIBRARIES: &[(&str, &str, &str)] = &[
 /// Headers that tests include, and their Debian packages.
 const HEADERS: &[(&str, &str)] = &[("/usr/include/csmith/safe_math.h", "libcsmith-dev")];
 
-/// Installs those of `programs` that are missing. One that has no known package is left for its user to miss.
-pub fn require(programs: &[&str]) -> Result<()> {
-    install(missing_programs(|program| programs.contains(&program)).collect())
+/// Installs the programs that `commands` start. One that has no known package is left for its user to miss.
+pub fn require(commands: &[&str]) -> Result<()> {
+    install(missing_programs(|program| commands.iter().any(|words| words.split(' ').next() == Some(program))).collect())
 }
 
 /// Installs all that the tests need.

@@ -19,7 +19,7 @@ use self::{
     library::{Compiler, Library},
     report::{Measured, Unit},
 };
-use crate::{regression, setup};
+use crate::{emulation, setup};
 
 #[derive(Args, Default)]
 pub struct Flags {
@@ -45,7 +45,7 @@ impl Flags {
 
 pub fn run(flags: &Flags) -> Result<()> {
     let board = Board::find("an547")?;
-    regression::require_emulators(slice::from_ref(&board))?;
+    emulation::require(slice::from_ref(&board))?;
     setup::require(&["arm-none-eabi-gcc", "clang-22", "llvm-mc-22", "pip"])?;
     let library = Library::open(flags.library.as_deref())?;
     let builder = Builder::new(&board, &library, &flags.only, &flags.disable)?;

@@ -1,11 +1,11 @@
 //! Running the suite's firmware, and reading what it prints.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
-use lathe_boards::{Board, Emulator, Ending, Image, Output};
+use lathe_boards::{Board, Ending, Image};
 
-const TIME_LIMIT: Duration = Duration::from_secs(180);
+use crate::emulation;
 
 /// The line of the firmware that calls no function.
 pub const EMPTY_CASE: &str = "nothing";
@@ -28,14 +28,7 @@ pub type Calls = BTreeMap<String, BTreeMap<u32, Call>>;
 pub fn console(board: &Board, qemu_arguments: Vec<String>, image: &Image) -> Result<String> {
     let mut variant = board.emulation()?.every_variant().remove(0);
     variant.arguments.extend(qemu_arguments);
-    let mut console = Vec::new();
-    let mut emulator = Emulator::start(board, &variant, Some(image))?;
-    let ending = lathe_boards::run(&mut emulator, image, TIME_LIMIT, &mut |output| {
-        if let Output::Console(bytes) = output {
-            console.extend(bytes);
-        }
-    })?;
-    let console = String::from_utf8(console)?;
+    let (ending, console) = emulation::run(board, &variant, image)?;
     let last_function = console.lines().last().unwrap_or(EMPTY_CASE);
     ensure!(ending == Ending::Exit(0), "calling {last_function}, the firmware {ending}");
     Ok(console)

@@ -24,7 +24,7 @@ pub struct Flags {
     #[arg(long)]
     target: Vec<Target>,
     /// Each figure is the least of this many runs
-    #[arg(long, default_value_t = 5)]
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
     /// The `lathe` to measure; without it, a release build
     #[arg(long)]
