@@ -3,6 +3,7 @@
 mod bench;
 #[path = "../common/mod.rs"]
 mod common;
+mod formats;
 mod outputs;
 mod run;
 mod verify;
