@@ -7,7 +7,8 @@
 //! | [`link()`] | Objects, archives and scripts | An ELF executable | [`LinkOptions`] | [`LinkFiles`] |
 //!
 //! Each gives its [`Diagnostic`]s beside its output, and no output if one of them is an error. The features `arm`,
-//! `riscv` and `power` choose the architectures that are built in.
+//! `riscv` and `power` choose the architectures that are built in. `vectorize` gives [`Level::O2`], and
+//! `all-directives` gives `.loc`, `.cfi_*`, `.reloc` and floats in data. All are on by default.
 
 #![no_std]
 #![forbid(unsafe_code)]
