@@ -2,7 +2,7 @@
 //!
 //! A dialect has no state of its own. What its flags and directives remember is a field of [`Program`].
 
-use alloc::string::String;
+use alloc::{format, string::String};
 
 use lathe_isa::{ExpressionId, Features, Instruction, InstructionSet, Origin, Target};
 use object::elf::{Machine, RelocationType};
@@ -48,12 +48,22 @@ pub struct Facts {
     pub data_operators: &'static [DataOperator],
     /// How GNU as arrives at the sizes of branches.
     pub relaxation: Relaxation,
+    /// The alignment that an instruction gives its section, as a power of two.
+    pub instruction_alignment: u8,
+    /// The bits that must be clear in an instruction's address.
+    pub instruction_address_mask: u32,
+    /// The least alignment of a `.lcomm` that states none.
+    pub local_common_alignment: u8,
     /// A code section's size is a multiple of its alignment, up to two to this power.
     pub code_size_power: u8,
     /// The linker may shorten code, so a relocation names its own symbol, never a section and an offset.
     pub linker_relaxes: bool,
     /// Relocations carry their addends, rather than finding them in the section.
     pub explicit_addends: bool,
+    /// What a function's symbol adds to its address.
+    pub function_bias: u64,
+    /// The mapping symbol that starts code. With one, `$d` starts data.
+    pub code_symbol: Option<&'static str>,
     /// The ELF machine.
     pub machine: Machine,
     /// The unit of code addresses in DWARF.
@@ -66,6 +76,20 @@ pub struct Facts {
     pub initial_frame: &'static [u8],
     /// The version of a frame's common entry.
     pub frame_version: u8,
+    /// The alignment of `.eh_frame`, unless it is the size of an address.
+    pub eh_frame_alignment: Option<u8>,
+}
+
+impl Facts {
+    /// An offset in a frame, in DWARF's unit.
+    pub fn frame_steps(&self, offset: i64) -> Result<i64, String> {
+        let unit = i64::from(self.data_alignment);
+        if offset % unit == 0 {
+            Ok(offset / unit)
+        } else {
+            Err(format!("the offset {offset} is not a multiple of {}", unit.abs()))
+        }
+    }
 }
 
 /// A relocation operator that follows an operand in a data directive, as in `.word x(GOT)` or `.quad x@toc`.
@@ -105,7 +129,7 @@ pub enum Gap {
     Final,
 }
 
-/// An architecture's decisions. The defaults suit one with neither relaxation nor mapping symbols.
+/// An architecture's decisions. The defaults suit one whose linker does not shorten code.
 pub trait Dialect: Sync {
     fn facts(&self) -> &'static Facts;
 
@@ -115,11 +139,6 @@ pub trait Dialect: Sync {
     /// The DWARF number of a register that a `.cfi_` directive names.
     fn frame_register(&self, set: &dyn InstructionSet, name: &[u8]) -> Option<u16> {
         set.dwarf_number(set.register_named(name)?.first)
-    }
-
-    /// The alignment of `.eh_frame`.
-    fn frame_table_bytes(&self, address_bytes: u8) -> u8 {
-        address_bytes
     }
 
     /// While `program.has_older_syntax` is set: adds an instruction that reads differently there, and says so.
@@ -134,9 +153,6 @@ pub trait Dialect: Sync {
 
     /// Last changes to the program before layout, after any optimization.
     fn before_layout(&self, _program: &mut Program) {}
-
-    /// The alignment that an instruction gives its section, as a power of two.
-    fn instruction_alignment(&self, features: Features) -> u8;
 
     /// The forms of an instruction with a symbolic operand, if layout chooses among them.
     fn ladder(&self, set: &dyn InstructionSet, instruction: Instruction) -> Option<Ladder> {
@@ -188,16 +204,6 @@ pub trait Dialect: Sync {
 
     /// Whether a relocation is for thread-local storage, which an undefined symbol's type must then say.
     fn is_thread_local(&self, relocation: RelocationType) -> bool;
-
-    /// The name of the mapping symbol that starts such contents.
-    fn mapping_symbol(&self, _contents: Contents) -> Option<&'static str> {
-        None
-    }
-
-    /// What a function's symbol adds to its address.
-    fn function_bias(&self) -> u64 {
-        0
-    }
 
     /// Adds what the architecture puts in every object, such as attributes, and gives the header's flags.
     fn finish(&self, object: &mut Object) -> u32;

@@ -106,3 +106,14 @@ fn hints_come_before_their_line_and_inline_assembly_is_marked() {
     };
     assert_eq!(program.hint(hint), "off");
 }
+
+#[test]
+fn hints_keep_their_order_and_come_before_their_line() {
+    let program = parse(b"wfi\n/* lathe: a */ nop /* lathe: b */ ; sev @ lathe: c");
+    let texts = program.statements().iter().filter_map(|statement| match statement.kind {
+        Kind::Hint(hint) => Some(program.hint(hint).into()),
+        Kind::Instruction(instruction) => Some(program.instruction_text(instruction)),
+        _ => None,
+    });
+    assert_eq!(texts.collect::<Vec<String>>(), ["wfi", "a", "b", "c", "nop", "sev"]);
+}

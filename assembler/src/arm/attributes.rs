@@ -62,8 +62,6 @@ pub fn write(object: &mut Object) {
     all.set_number(DSP_EXTENSION, (has(DSP) && has(V8)).into());
     all.set_number(MVE_ARCH, u64::from(has(MVE)) + u64::from(has(MVE_FLOAT)));
     all.0.append(&mut state.attributes.0);
-    if let Some(bytes) = all.encode("aeabi", &[CONFORMANCE, NO_DEFAULTS], false) {
-        object.enter_named(".ARM.attributes", elf::SHT_ARM_ATTRIBUTES, elf::SectionFlags(0));
-        object.append(&bytes);
-    }
+    let encoded = all.encode("aeabi", &[CONFORMANCE, NO_DEFAULTS], false);
+    object.write_attributes(".ARM.attributes", elf::SHT_ARM_ATTRIBUTES, encoded);
 }

@@ -104,7 +104,7 @@ fn encoded(parser: &mut Parser, cursor: &mut Cursor, is_wide: Option<bool>) -> R
         cursor.take_rest();
         return parser.instruction(&mut Cursor::new(b"udf #255"));
     }
-    parser.each_datum(cursor, |parser, cursor| {
+    loop {
         let bits: u32 = parser.program.number(cursor, "an instruction")?;
         let [low, second, third, high] = bits.to_le_bytes();
         parser.skip_slot();
@@ -115,8 +115,11 @@ fn encoded(parser: &mut Parser, cursor: &mut Cursor, is_wide: Option<bool>) -> R
             Some(false) if bits > 0xffff => Err(format!("{bits:#x} does not fit 16 bits")),
             _ if is_wide.unwrap_or(bits > 0xffff) => parser.push_bytes(&[third, high, low, second], true),
             _ => parser.push_bytes(&[low, second], true),
+        }?;
+        if !cursor.eat(b',') {
+            return Ok(());
         }
-    })
+    }
 }
 
 fn choose(

@@ -9,7 +9,7 @@ mod unwind;
 
 use alloc::string::String;
 
-use lathe_isa::{Features, Flow, Instruction, InstructionSet, Origin};
+use lathe_isa::{Flow, Instruction, InstructionSet, Origin};
 use object::elf::{self, RelocationType};
 
 use crate::{
@@ -64,15 +64,21 @@ static FACTS: Facts = Facts {
         word("(tpoff)", elf::R_ARM_TLS_LE32),
     ],
     relaxation: Relaxation::Predictive,
+    instruction_alignment: 1,
+    instruction_address_mask: 0,
+    local_common_alignment: 1,
     code_size_power: 2,
     linker_relaxes: false,
     explicit_addends: false,
+    function_bias: 1,
+    code_symbol: Some("$t"),
     machine: elf::EM_ARM,
     code_alignment: 2,
     data_alignment: -4,
     return_column: 14,
     initial_frame: &[gimli::DW_CFA_def_cfa.0, 13, 0],
     frame_version: 1,
+    eh_frame_alignment: None,
 };
 
 /// Whether an instruction takes a label's address, as `adr` does, rather than loading from it or going to it.
@@ -86,8 +92,7 @@ fn takes_address(set: &dyn InstructionSet, instruction: Instruction) -> bool {
 }
 
 fn is_function(program: &Program, symbol: SymbolId) -> bool {
-    let behind = program.label_behind(symbol).map_or(symbol, |(label, _)| label);
-    program.symbol(symbol).is_function() || program.symbol(behind).is_function()
+    program.with_aliased(symbol).into_iter().any(|symbol| program.symbol(symbol).is_function())
 }
 
 impl Dialect for Arm {
@@ -126,10 +131,6 @@ impl Dialect for Arm {
 
     fn before_layout(&self, program: &mut Program) {
         unwind::lower(program);
-    }
-
-    fn instruction_alignment(&self, _: Features) -> u8 {
-        1
     }
 
     fn may_shorten(&self, program: &Program, instruction: Instruction, symbol: SymbolId) -> bool {
@@ -198,14 +199,6 @@ impl Dialect for Arm {
 
     fn is_thread_local(&self, relocation: RelocationType) -> bool {
         (elf::R_ARM_TLS_GD32..=elf::R_ARM_TLS_LE32).contains(&relocation)
-    }
-
-    fn mapping_symbol(&self, contents: Contents) -> Option<&'static str> {
-        Some(if contents == Contents::Code { "$t" } else { "$d" })
-    }
-
-    fn function_bias(&self) -> u64 {
-        1
     }
 
     fn finish(&self, object: &mut Object) -> u32 {

@@ -206,6 +206,11 @@ impl<'e, 'a> Evaluator<'e, 'a> {
 }
 
 impl Program<'_> {
+    /// A symbol and the label that it is an alias of, or else the symbol twice.
+    pub(crate) fn with_aliased(&self, symbol: SymbolId) -> [SymbolId; 2] {
+        [symbol, self.label_behind(symbol).map_or(symbol, |(label, _)| label)]
+    }
+
     /// The symbol at the end of a chain of aliases, and the offset from it.
     pub(crate) fn label_behind(&self, mut symbol: SymbolId) -> Option<(SymbolId, i64)> {
         let mut offset = 0i64;

@@ -221,9 +221,7 @@ impl Layout {
         match statement.kind {
             Kind::Instruction(instruction) => {
                 track.flush_row();
-                if track.alignment < 2 {
-                    track.alignment = track.alignment.max(program.dialect.instruction_alignment(*features));
-                }
+                track.alignment = track.alignment.max(program.facts.instruction_alignment);
                 if let Some(ladder) = program.ladder(instruction) {
                     track.vary(index, Shape::Instruction(ladder, None));
                 } else {
@@ -240,7 +238,7 @@ impl Layout {
             Kind::Bytes(run) => {
                 if program.details.runs[run].is_code {
                     track.flush_row();
-                    track.alignment = track.alignment.max(program.dialect.instruction_alignment(*features));
+                    track.alignment = track.alignment.max(program.facts.instruction_alignment);
                 }
                 track.grow(program.bytes(run).len() as u64);
             }

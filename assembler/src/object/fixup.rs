@@ -185,7 +185,7 @@ impl Object<'_, '_> {
     }
 
     /// Whether a sum is a distance that the linker may shorten.
-    pub(super) fn may_change(&self, sum: Sum) -> bool {
+    pub fn may_change(&self, sum: Sum) -> bool {
         let address = |symbol: Option<SymbolId>| self.evaluator().address(symbol?);
         self.program.facts.linker_relaxes
             && matches!((address(sum.minus), address(sum.plus)), (Some((section, from)), Some((other, to)))

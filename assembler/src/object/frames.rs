@@ -3,7 +3,7 @@
 //! The first is loaded with the program, so its entries are split and padded exactly as GNU as does it: a common
 //! entry takes every rule that holds at a function's first address.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{string::String, vec::Vec};
 use core::ops::Range;
 
 use gimli::{DwCfa, DwEhPe, constants as dwarf, leb128::write::Leb128};
@@ -13,7 +13,7 @@ use object::elf;
 use super::{FrameEvent, Object};
 use crate::{
     Severity, SortByRank,
-    dialect::Field,
+    dialect::{Facts, Field},
     program::{Expression, Frame, FrameDetail, Place, SectionId},
 };
 
@@ -59,20 +59,20 @@ impl Function {
     }
 
     /// Sets the frame's offset, and with `register` its base.
-    fn define(&mut self, register: Option<u16>, offset: i64, unit: i64) {
+    fn define(&mut self, register: Option<u16>, offset: i64, facts: &Facts) -> Result<(), String> {
         self.frame_offset = offset;
-        let amount = if offset < 0 { Leb128::signed(offset / unit) } else { unsigned(offset as u64) };
+        let amount = if offset < 0 { Leb128::signed(facts.frame_steps(offset)?) } else { unsigned(offset as u64) };
         match (register, offset < 0) {
             (Some(register), false) => self.push(dwarf::DW_CFA_def_cfa, &[unsigned(register), amount]),
             (Some(register), true) => self.push(dwarf::DW_CFA_def_cfa_sf, &[unsigned(register), amount]),
             (None, false) => self.push(dwarf::DW_CFA_def_cfa_offset, &[amount]),
             (None, true) => self.push(dwarf::DW_CFA_def_cfa_offset_sf, &[amount]),
         }
+        Ok(())
     }
 
-    fn save(&mut self, register: u16, offset: i64, unit: i64) -> Result<(), String> {
-        match (register, offset / unit) {
-            _ if offset % unit != 0 => return Err(format!("the offset {offset} is not a multiple of {}", unit.abs())),
+    fn save(&mut self, register: u16, offset: i64, facts: &Facts) -> Result<(), String> {
+        match (register, facts.frame_steps(offset)?) {
             (_, steps @ ..0) => {
                 self.push(dwarf::DW_CFA_offset_extended_sf, &[unsigned(register), Leb128::signed(steps)])
             }
@@ -96,11 +96,11 @@ impl Object<'_, '_> {
             }
         }
         functions.sort_by_rank(|function| function.order as i64);
-        if !functions.is_empty() && self.program.debug.wants_eh_frame {
+        if self.program.debug.frame_tables.eh_frame {
             self.enter_named(".eh_frame", elf::SHT_PROGBITS, elf::SHF_ALLOC);
             self.write_entries(&functions, true);
         }
-        if !functions.is_empty() && self.program.debug.wants_debug_frame {
+        if self.program.debug.frame_tables.debug_frame {
             self.enter_debug(".debug_frame");
             self.write_entries(&functions, false);
         }
@@ -129,7 +129,7 @@ impl Object<'_, '_> {
     }
 
     fn add_rule(&self, function: &mut Function, event: &FrameEvent) -> Result<(), String> {
-        let unit = i64::from(self.program.facts.data_alignment);
+        let facts = self.program.facts;
         let last_address = function.advances.last().map_or(function.addresses.start, |advance| advance.1);
         function.addresses.end = event.address;
         if event.address != last_address && !matches!(event.frame, Frame::End | Frame::Attribute(_)) {
@@ -138,13 +138,13 @@ impl Object<'_, '_> {
         }
         match event.frame {
             Frame::Start(_) | Frame::End => {}
-            Frame::Define(register, offset) => function.define(Some(register), offset.into(), unit),
+            Frame::Define(register, offset) => function.define(Some(register), offset.into(), facts)?,
             Frame::DefineRegister(register) => function.push(dwarf::DW_CFA_def_cfa_register, &[unsigned(register)]),
-            Frame::DefineOffset(offset) => function.define(None, offset.into(), unit),
-            Frame::AdjustOffset(change) => function.define(None, function.frame_offset + i64::from(change), unit),
-            Frame::Offset(register, offset) => function.save(register, offset.into(), unit)?,
+            Frame::DefineOffset(offset) => function.define(None, offset.into(), facts)?,
+            Frame::AdjustOffset(change) => function.define(None, function.frame_offset + i64::from(change), facts)?,
+            Frame::Offset(register, offset) => function.save(register, offset.into(), facts)?,
             Frame::RelativeOffset(register, offset) => {
-                function.save(register, i64::from(offset) - function.frame_offset, unit)?
+                function.save(register, i64::from(offset) - function.frame_offset, facts)?
             }
             Frame::InRegister(saved, holder) => {
                 function.push(dwarf::DW_CFA_register, &[unsigned(saved), unsigned(holder)])
@@ -183,7 +183,7 @@ impl Object<'_, '_> {
     fn write_entries(&mut self, functions: &[Function], is_loaded: bool) {
         let address_bytes = self.program.address_bytes();
         let word_power =
-            if is_loaded { self.program.dialect.frame_table_bytes(address_bytes) } else { address_bytes }.ilog2() as u8;
+            self.program.facts.eh_frame_alignment.filter(|_| is_loaded).unwrap_or(address_bytes).ilog2() as u8;
         self.content.alignment = self.content.alignment.max(word_power);
         let mut written = HashMap::new();
         for (index, function) in functions.iter().enumerate() {

@@ -141,7 +141,7 @@ impl<'a> Object<'_, 'a> {
     }
 
     /// Enters a section that the assembler fills, after anything that the source has put there.
-    pub fn enter_named(&mut self, name: &str, kind: SectionType, flags: SectionFlags) -> SectionId {
+    fn enter_named(&mut self, name: &str, kind: SectionType, flags: SectionFlags) -> SectionId {
         let section = self.program.sections.find_or_add(Section { kind, flags, ..Section::named(name.as_bytes()) });
         self.enter(section);
         section
@@ -235,9 +235,8 @@ impl<'a> Object<'_, 'a> {
         if is_first && contents == Contents::Data && !self.program.sections[self.section].is_code() {
             return;
         }
-        if let Some(name) = self.program.dialect.mapping_symbol(contents) {
-            let (section, address) = (self.section, self.address());
-            self.mark(name, section, address);
+        if let Some(code) = self.program.facts.code_symbol {
+            self.mark(if contents == Contents::Code { code } else { "$d" }, self.section, self.address());
         }
     }
 
@@ -259,8 +258,14 @@ impl<'a> Object<'_, 'a> {
             self.program.sections[section].flags =
                 if is_executable { constants::SHF_EXECINSTR } else { SectionFlags(0) };
         }
-        if let Some(bytes) = self.program.gnu_attributes.encode("gnu", &[], self.program.target().is_big_endian()) {
-            self.enter_named(".gnu.attributes", constants::SHT_GNU_ATTRIBUTES, SectionFlags(0));
+        let attributes = self.program.gnu_attributes.encode("gnu", &[], self.program.target().is_big_endian());
+        self.write_attributes(".gnu.attributes", constants::SHT_GNU_ATTRIBUTES, attributes);
+    }
+
+    /// Adds a section of build attributes, if there are any.
+    pub fn write_attributes(&mut self, name: &str, kind: SectionType, encoded: Option<Vec<u8>>) {
+        if let Some(bytes) = encoded {
+            self.enter_named(name, kind, SectionFlags(0));
             self.append(&bytes);
         }
     }

@@ -64,6 +64,9 @@ impl Object<'_, '_> {
         match kind {
             Kind::Instruction(instruction) => {
                 self.map_as(Contents::Code);
+                if self.address() & self.program.facts.instruction_address_mask != 0 {
+                    self.program.error("this instruction is not aligned; put `.p2align 2` before it".into());
+                }
                 if self.describes_source {
                     self.describe_instruction();
                 }

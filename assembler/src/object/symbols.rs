@@ -175,7 +175,7 @@ impl Object<'_, '_> {
                 }
                 let is_function = kind == elf::STT_FUNC || kind == elf::STT_GNU_IFUNC;
                 entry.section = Some(numbers[section.0 as usize]);
-                entry.st_value = address as u64 | if is_function { program.dialect.function_bias() } else { 0 };
+                entry.st_value = address as u64 | if is_function { program.facts.function_bias } else { 0 };
             }
             (None, Definition::Equal(value)) => {
                 let sum = self.evaluator().sum(value)?;

@@ -35,8 +35,20 @@ impl Parser<'_, '_> {
         let kind = Kind::Hint(program.details.hints.add(String::from_utf8_lossy(text).into_owned()));
         // It takes the place of the statement that it goes before, so that places stay in order.
         let place = program.statements.get(self.line_start).map_or(program.place, |first| first.place);
-        program.statements.insert(self.line_start, Statement { kind, place });
+        self.hints.push(Statement { kind, place });
         self.end_run();
+    }
+
+    /// Puts the line's hints before its statements.
+    #[inline]
+    pub(super) fn end_line(&mut self) {
+        let count = self.hints.len();
+        if count > 0 {
+            self.program.statements.append(&mut self.hints);
+            self.program.statements[self.line_start..].rotate_right(count);
+            self.end_run();
+        }
+        self.line_start = self.program.statements.len();
     }
 }
 

@@ -1,13 +1,10 @@
 //! Directives that reserve space for a symbol.
 
-use alloc::string::String;
+use alloc::{format, string::String};
 
 use object::elf;
 
-use super::{
-    Cursor, Directive, Parser,
-    space::{checked_power, power_of},
-};
+use super::{Cursor, Directive, Parser, space::power_of};
 use crate::program::{Binding, Definition, Expression, Kind, Padding, Pattern, Program, Sections, SymbolId};
 
 pub const DIRECTIVES: &[Directive] = &[(".comm", common), (".common", common), (".lcomm", local_common)];
@@ -23,7 +20,10 @@ fn reservation(program: &mut Program, cursor: &mut Cursor) -> Result<(SymbolId, 
 fn common(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     let program = &mut *parser.program;
     let (symbol, size, alignment) = reservation(program, cursor)?;
-    if matches!(program.symbols[symbol].definition, Definition::Common { .. }) {
+    if let Definition::Common { size: first, .. } = program.symbols[symbol].definition {
+        if program.expressions[first] != Expression::Constant(size) {
+            program.warn(format!("`{}` keeps the size that it had first", program.symbols.shown(symbol)));
+        }
         return Ok(());
     }
     program.check_undefined(symbol)?;
@@ -44,7 +44,7 @@ fn local_common(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> 
     parser.program.check_undefined(symbol)?;
     let power = match alignment {
         Some(bytes) => power_of(bytes)?,
-        None => checked_power(size.clamp(1, 8).ilog2().into())?,
+        None => size.clamp(parser.program.facts.local_common_alignment.into(), 8).ilog2() as u8,
     };
     parser.reserve(symbol, size, power)
 }

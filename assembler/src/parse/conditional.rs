@@ -1,8 +1,8 @@
 //! `.if` and its relatives. Text that is left out is only scanned for the directive that ends it.
 
-use alloc::{string::String, vec::Vec};
+use alloc::string::String;
 
-use super::{Cursor, Directive, Parser, scan::is_blank};
+use super::{Cursor, Directive, Parser, substitute::squeeze};
 use crate::{Severity, program::Place};
 
 pub struct Conditional {
@@ -25,8 +25,8 @@ pub const DIRECTIVES: &[Directive] = &[
     (".ifnotdef", |parser, cursor| defined(parser, cursor, false)),
     (".ifb", |parser, cursor| parser.open(Ok(cursor.take_rest().is_empty()))),
     (".ifnb", |parser, cursor| parser.open(Ok(!cursor.take_rest().is_empty()))),
-    (".ifc", |parser, cursor| parser.open(same_words(cursor))),
-    (".ifnc", |parser, cursor| parser.open(same_words(cursor).map(|same| !same))),
+    (".ifc", |parser, cursor| parser.open(same_words(parser, cursor))),
+    (".ifnc", |parser, cursor| parser.open(same_words(parser, cursor).map(|same| !same))),
     (".ifeqs", |parser, cursor| parser.open(same_strings(cursor))),
     (".ifnes", |parser, cursor| parser.open(same_strings(cursor).map(|same| !same))),
     (".elseif", |parser, cursor| next_branch(parser, Some(cursor))),
@@ -45,8 +45,8 @@ fn defined(parser: &mut Parser, cursor: &mut Cursor, wanted: bool) -> Result<(),
     parser.open(cursor.name().map(|name| is_defined(&name) == wanted))
 }
 
-fn same_words(cursor: &mut Cursor) -> Result<bool, String> {
-    let words = |text: &[u8]| -> Vec<u8> { text.iter().copied().filter(|&byte| !is_blank(byte)).collect() };
+fn same_words(parser: &Parser, cursor: &mut Cursor) -> Result<bool, String> {
+    let words = |text| squeeze(text, parser.program.facts.argument_characters);
     let first = cursor.take_while(|byte| byte != b',');
     cursor.expect(b',')?;
     Ok(words(first) == words(cursor.take_rest()))

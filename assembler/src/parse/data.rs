@@ -49,20 +49,23 @@ pub const DIRECTIVES: &[Directive] = &[
 ];
 
 impl Parser<'_, '_> {
-    /// Reads a list that may be empty.
+    /// Reads a list of numbers, which may be empty.
     #[inline]
-    pub fn each_datum(
+    fn each_datum(
         &mut self,
         cursor: &mut Cursor,
         mut read: impl FnMut(&mut Self, &mut Cursor) -> Result<(), String>,
     ) -> Result<(), String> {
         // A list starts a run of its own, because a value in it would split the directive between two statements.
         self.may_merge = !cursor.rest().contains(&b',');
-        while !cursor.is_at_end() {
-            read(self, cursor)?;
-            if !cursor.eat(b',') {
-                break;
+        let mut has_more = !cursor.is_at_end();
+        while has_more {
+            let (is_missing, mut zero) = (matches!(cursor.peek(), None | Some(b',')), Cursor::new(b"0"));
+            if is_missing {
+                self.program.warn("the missing value is taken as zero".into());
             }
+            read(self, if is_missing { &mut zero } else { cursor })?;
+            has_more = cursor.eat(b',');
         }
         Ok(())
     }
@@ -148,14 +151,16 @@ fn float_bits(written: &[u8], bytes: u8) -> Option<u64> {
 fn strings(parser: &mut Parser, cursor: &mut Cursor, unit: u8, is_terminated: bool) -> Result<(), String> {
     let mut text = core::mem::take(&mut parser.scratch);
     text.clear();
-    parser.each_datum(cursor, |_, cursor| {
+    while !cursor.is_at_end() {
         cursor.string_into(&mut text)?;
         while cursor.peek() == Some(b'"') {
             cursor.string_into(&mut text)?;
         }
         text.extend(is_terminated.then_some(0));
-        Ok(())
-    })?;
+        if !cursor.eat(b',') {
+            break;
+        }
+    }
     if unit > 1 {
         let widen = |&byte: &u8| parser.program.in_target_order(byte.into(), unit).into_iter().take(unit.into());
         text = text.iter().flat_map(widen).collect::<Vec<_>>();

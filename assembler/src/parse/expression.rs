@@ -282,7 +282,7 @@ impl<'r, 'a> ExpressionReader<'r, 'a> {
             symbols[plus].measured = true;
             symbols[minus].measured = true;
         }
-        Some(i64::from(to.wrapping_sub(from) as i32))
+        Some(i64::from(to) - i64::from(from))
     }
 }
 

@@ -6,7 +6,7 @@ use gimli::{DwCfa, DwEhPe, constants as dwarf, leb128::write::Leb128};
 use lathe_isa::ExpressionId;
 
 use super::{Cursor, Directive, Parser, scan::is_name};
-use crate::program::{Frame, FrameDetail, Kind, Program};
+use crate::program::{Frame, FrameDetail, FrameTables, Kind, Program};
 
 type Reader = fn(&mut Program, &mut Cursor) -> Result<Frame, String>;
 
@@ -49,12 +49,11 @@ rules! {
 }
 
 fn sections(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
-    let debug = &mut parser.program.debug;
-    (debug.wants_eh_frame, debug.wants_debug_frame) = (false, false);
+    parser.frame_tables = FrameTables::default();
     while !cursor.is_at_end() {
         match cursor.word() {
-            b".eh_frame" => debug.wants_eh_frame = true,
-            b".debug_frame" => debug.wants_debug_frame = true,
+            b".eh_frame" => parser.frame_tables.eh_frame = true,
+            b".debug_frame" => parser.frame_tables.debug_frame = true,
             other => return Err(cursor.unknown("frame section", other)),
         }
         cursor.eat(b',');
@@ -67,6 +66,8 @@ fn start(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     if core::mem::replace(&mut program.sections[program.current].in_frame, true) {
         return Err("the last `.cfi_startproc` has no `.cfi_endproc`".into());
     }
+    program.debug.frame_tables.eh_frame |= parser.frame_tables.eh_frame;
+    program.debug.frame_tables.debug_frame |= parser.frame_tables.debug_frame;
     match cursor.word() {
         word @ (b"" | b"simple") => program.push(Kind::Frame(Frame::Start(!word.is_empty()))),
         other => return Err(cursor.unknown("option of `.cfi_startproc`", other)),
@@ -133,7 +134,7 @@ fn plain_rule(program: &mut Program, code: DwCfa, register: u16) -> Frame {
 
 fn value_offset(program: &mut Program, cursor: &mut Cursor) -> Result<Frame, String> {
     let register = Leb128::unsigned(register(program, cursor)?.into());
-    let (code, steps) = match i64::from(offset(program, cursor)?) / i64::from(program.facts.data_alignment) {
+    let (code, steps) = match program.facts.frame_steps(offset(program, cursor)?.into())? {
         steps @ ..0 => (dwarf::DW_CFA_val_offset_sf, Leb128::signed(steps)),
         steps => (dwarf::DW_CFA_val_offset, Leb128::unsigned(steps as u64)),
     };

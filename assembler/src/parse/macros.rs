@@ -87,6 +87,9 @@ fn define(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     if parser.macros.find(&name).is_some() {
         return Err(format!("macro `{}` is already defined", shown(&name)));
     }
+    if parser.directive(&name).is_some() {
+        parser.program.warn(format!("the directive `{}` hides this macro", shown(&name)));
+    }
     cursor.take_rest();
     let (place, body) = (parser.input.place(body.start), parser.input.text[body].into());
     let definition = Macro { name: printable(&name).into(), parameters, body, place };

@@ -37,7 +37,7 @@ pub use space::checked_power;
 use crate::{
     Files, Severity, limits,
     message::shown,
-    program::{Expression, Kind, Line, Origin, Place, Program, SectionId, Sections, Text},
+    program::{Expression, FrameTables, Kind, Line, Origin, Place, Program, SectionId, Sections, Statement, Text},
 };
 
 /// Reads a directive's operands and acts on them.
@@ -118,12 +118,16 @@ pub struct Parser<'p, 'a> {
     merge_barrier: usize,
     /// The first statement of this line.
     line_start: usize,
+    /// The hints of this line, which go before that statement once the line ends.
+    hints: Vec<Statement>,
     macros: macros::Macros,
     conditionals: Vec<conditional::Conditional>,
     previous_section: SectionId,
     section_stack: Vec<(SectionId, SectionId)>,
     /// The last `.loc`, part of which the next one inherits.
     line: Line,
+    /// What the last `.cfi_sections` chose.
+    frame_tables: FrameTables,
     /// The open IT or VPT block.
     state: ParseState,
     /// The next label is a function's.
@@ -153,11 +157,13 @@ impl<'a> Program<'a> {
             may_merge: false,
             merge_barrier: 0,
             line_start: 1,
+            hints: Vec::new(),
             macros: macros::Macros::default(),
             conditionals: Vec::new(),
             previous_section: Sections::TEXT,
             section_stack: Vec::new(),
             line: Line { is_statement: true, ..Line::default() },
+            frame_tables: FrameTables { eh_frame: true, debug_frame: false },
             state: ParseState::default(),
             function_follows: false,
             literals: HashMap::new(),
@@ -185,11 +191,12 @@ impl<'a> Parser<'_, 'a> {
             && let Some(piece) = self.scanner.next(text, &mut self.input.at)
         {
             if piece.kind == PieceKind::LineEnd {
-                self.line_start = self.program.statements.len();
+                self.end_line();
             } else {
                 self.piece(text, piece);
             }
         }
+        self.end_line();
         self.close_conditionals();
     }
 
@@ -280,13 +287,15 @@ impl<'a> Parser<'_, 'a> {
         let (text, place, line_start) = (Text::Shared(text), self.program.place, self.line_start);
         let start = self.program.sources.add(text.clone(), origin, place);
         let inner = Input { text, start, at: 0, outer_conditionals: self.conditionals.len() };
-        let outer = core::mem::replace(&mut self.input, inner);
+        let (outer, hints) = (core::mem::replace(&mut self.input, inner), core::mem::take(&mut self.hints));
         self.end_run();
+        self.end_line();
         self.nesting += 1;
         self.read_input();
         self.nesting -= 1;
         self.end_run();
         (self.input, self.program.place, self.line_start, self.is_recorded) = (outer, place, line_start, true);
+        self.hints = hints;
     }
 
     /// Records the directive together with the lines that it has just read past.

@@ -86,10 +86,16 @@ fn section(parser: &mut Parser, cursor: &mut Cursor, may_have_subsection: bool) 
     if has_flags {
         attributes(parser, cursor, &mut wanted)?;
     }
-    let flags = wanted.flags;
+    let Section { flags, kind, entry_size, .. } = wanted;
     let whole = parser.program.sections.find_or_add(wanted);
-    if has_flags && flags.0 & !parser.program.sections[whole].flags.0 != 0 {
-        parser.program.warn(format!("section `{}` keeps the flags that it had first", shown(&name)));
+    let first = &parser.program.sections[whole];
+    let differs = flags.0 & !first.flags.0 != 0
+        || ![elf::SHT_PROGBITS, first.kind].contains(&kind)
+        || ![0, first.entry_size].contains(&entry_size);
+    if has_flags && differs {
+        parser
+            .program
+            .warn(format!("section `{}` keeps the flags, type and entry size that it had first", shown(&name)));
     }
     let section = parser.program.sections.subsection(whole, number);
     parser.switch_section(section);

@@ -15,7 +15,6 @@ pub const DIRECTIVES: &[Directive] = &[
     (".abiversion", abi_version),
     (".localentry", local_entry),
     (".tc", table_entry),
-    (".gnu_attribute", attribute),
 ];
 
 const ABI_VERSION: u32 = 2;
@@ -56,11 +55,4 @@ fn table_entry(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     cursor.take_while(|byte| byte != b',');
     parser.program.push_alignment(bytes.ilog2() as u8, Padding::default());
     if cursor.eat(b',') { parser.integers(cursor, bytes) } else { Ok(()) }
-}
-
-fn attribute(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
-    let tag = parser.program.number(cursor, "a tag")?;
-    let value = parser.attribute_value(cursor)?;
-    parser.program.power.attributes.0.insert(tag, value);
-    Ok(())
 }

@@ -12,7 +12,6 @@ use lathe_isa::{
 use object::elf::{self, RelocationType};
 
 use crate::{
-    attributes::Attributes,
     dialect::{DataOperator, Dialect, Facts, Gap, Relaxation},
     object::Object,
     program::{Program, SymbolId},
@@ -26,7 +25,6 @@ pub struct State {
     /// What `.machine push` has saved.
     saved: Vec<Features>,
     header_flags: u32,
-    attributes: Attributes,
 }
 
 /// The dialect of one of the two targets.
@@ -55,15 +53,21 @@ const NARROW: Facts = Facts {
         datum("@tprel", 4, elf::R_PPC_TPREL32),
     ],
     relaxation: Relaxation::Predictive,
+    instruction_alignment: 0,
+    instruction_address_mask: 3,
+    local_common_alignment: 8,
     code_size_power: 0,
     linker_relaxes: false,
     explicit_addends: true,
+    function_bias: 0,
+    code_symbol: None,
     machine: elf::EM_PPC,
     code_alignment: 4,
     data_alignment: -4,
     return_column: 65,
     initial_frame: &[gimli::DW_CFA_def_cfa.0, 1, 0],
     frame_version: 1,
+    eh_frame_alignment: Some(4),
 };
 
 const WIDE: Facts = Facts {
@@ -89,8 +93,7 @@ const BRANCHES: [RelocationType; 3] = [elf::R_PPC_REL24, elf::R_PPC_REL14, REL24
 
 /// Only the linker knows at which of a function's two entry points a branch should arrive.
 fn has_local_entry(program: &Program, symbol: SymbolId) -> bool {
-    let behind = program.label_behind(symbol).map_or(symbol, |(label, _)| label);
-    (program.symbols[symbol].other.0 | program.symbols[behind].other.0) & LOCAL_ENTRY != 0
+    program.with_aliased(symbol).into_iter().any(|symbol| program.symbols[symbol].other.0 & LOCAL_ENTRY != 0)
 }
 
 impl Power {
@@ -106,14 +109,6 @@ impl Dialect for Power {
 
     fn configure(&self, program: &mut Program) -> Result<(), String> {
         processor::apply_flags(program)
-    }
-
-    fn frame_table_bytes(&self, _: u8) -> u8 {
-        4
-    }
-
-    fn instruction_alignment(&self, _: Features) -> u8 {
-        0
     }
 
     fn pad_code(&self, object: &mut Object, bytes: u32, _: Gap) {
@@ -200,10 +195,6 @@ impl Dialect for Power {
     }
 
     fn finish(&self, object: &mut Object) -> u32 {
-        if let Some(bytes) = object.program.power.attributes.encode("gnu", &[], self.0.is_big_endian()) {
-            object.enter_named(".gnu.attributes", elf::SHT_GNU_ATTRIBUTES, elf::SectionFlags(0));
-            object.append(&bytes);
-        }
         object.program.power.header_flags
     }
 

@@ -48,7 +48,7 @@ fn choose(program: &mut Program, name: &str) -> Option<Features> {
 pub fn apply_flags(program: &mut Program) -> Result<(), String> {
     let target = program.target();
     let (is_wide, is_big_endian) = (target.word_bits() == 64, target.is_big_endian());
-    program.features = program.set.features();
+
     for flag in program.options.machine_flags.clone() {
         let header_flag = match flag.as_str() {
             "-a64" if is_wide => 0,

@@ -217,14 +217,15 @@ pub struct SourceFile {
 }
 
 /// What DWARF needs besides the statements.
+#[derive(Default)]
 pub struct DebugInfo {
     pub files: Vec<Option<SourceFile>>,
-    pub wants_eh_frame: bool,
-    pub wants_debug_frame: bool,
+    /// The tables that were chosen at any `.cfi_startproc`. Each describes every function.
+    pub frame_tables: FrameTables,
 }
 
-impl Default for DebugInfo {
-    fn default() -> Self {
-        Self { files: Vec::new(), wants_eh_frame: true, wants_debug_frame: false }
-    }
+#[derive(Clone, Copy, Default)]
+pub struct FrameTables {
+    pub eh_frame: bool,
+    pub debug_frame: bool,
 }

@@ -95,7 +95,7 @@ impl<'a> Program<'a> {
         if source.len() > limits::SOURCE_BYTES {
             return Err(format!("{name} is larger than the limit of {} GiB", limits::SOURCE_BYTES >> 30));
         }
-        let sections = Sections::new();
+
         let mut program = Self {
             options: options.clone(),
             set,
@@ -103,7 +103,7 @@ impl<'a> Program<'a> {
             facts: dialect.facts(),
             sources: Sources::new(name, source),
             statements: Vec::with_capacity(source.len() / 24 + 16),
-            sections,
+            sections: Sections::new(),
             symbols: Symbols::new(source),
             expressions: Expressions::default(),
             details: Details::default(),

@@ -34,6 +34,9 @@ pub fn encode(object: &mut Object, instruction: Instruction, size: u8) -> Result
     let form = if own_size == 2 && size != 2 && size != 6 { object.program.widened(instruction) } else { instruction };
     let Some(&fixup) = set.fixups(form).first() else { return object.encode(form, size) };
     let sum = object.evaluator().sum(fixup.expression)?;
+    if object.features.has(RELAX) && object.may_change(sum) {
+        return Err("the linker may change this distance, and no relocation fits the field".into());
+    }
     let (sum, kind, address) =
         (object.evaluator().fold(sum), RelocationType(fixup.relocation.unwrap_or(0)), object.address());
     let bits = |instruction| u32::from_le_bytes(set.bytes(instruction));

@@ -35,15 +35,22 @@ static FACTS: Facts = Facts {
         DataOperator { suffix: "", bytes: 8, relocation: elf::R_RISCV_TLS_DTPREL64 },
     ],
     relaxation: Relaxation::Lagging,
+    // As in GNU as, only `.text` is aligned unasked.
+    instruction_alignment: 0,
+    instruction_address_mask: 0,
+    local_common_alignment: 1,
     code_size_power: u8::MAX,
     linker_relaxes: true,
     explicit_addends: true,
+    function_bias: 0,
+    code_symbol: Some("$x"),
     machine: elf::EM_RISCV,
     code_alignment: 1,
     data_alignment: -4,
     return_column: 1,
     initial_frame: &[gimli::DW_CFA_def_cfa_register.0, 2],
     frame_version: 3,
+    eh_frame_alignment: None,
 };
 
 impl Dialect for RiscV {
@@ -53,11 +60,6 @@ impl Dialect for RiscV {
 
     fn configure(&self, program: &mut Program) -> Result<(), String> {
         options::configure(program)
-    }
-
-    /// As in GNU as, only `.text` is aligned unasked.
-    fn instruction_alignment(&self, _: Features) -> u8 {
-        0
     }
 
     fn ladder(&self, set: &dyn InstructionSet, instruction: Instruction) -> Option<Ladder> {
@@ -126,10 +128,6 @@ impl Dialect for RiscV {
         (elf::R_RISCV_TPREL_HI20..=elf::R_RISCV_TPREL_ADD).contains(&relocation)
             || (elf::R_RISCV_TLS_DTPREL32..=elf::R_RISCV_TLS_DTPREL64).contains(&relocation)
             || (elf::R_RISCV_TLS_GOT_HI20..=elf::R_RISCV_TLS_GD_HI20).contains(&relocation)
-    }
-
-    fn mapping_symbol(&self, contents: Contents) -> Option<&'static str> {
-        Some(if contents == Contents::Code { "$x" } else { "$d" })
     }
 
     fn finish(&self, object: &mut Object) -> u32 {

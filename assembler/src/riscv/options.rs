@@ -192,9 +192,7 @@ pub fn finish(object: &mut Object) -> u32 {
     }
     let float = state.float_convention.unwrap_or(if has_doubles { elf::EF_RISCV_FLOAT_ABI_DOUBLE.0 } else { 0 });
     let flags = float | if state.has_compressed { elf::EF_RISCV_RVC.0 } else { 0 };
-    if let Some(bytes) = state.attributes.encode("riscv", &[], false) {
-        object.enter_named(".riscv.attributes", elf::SHT_RISCV_ATTRIBUTES, elf::SectionFlags(0));
-        object.append(&bytes);
-    }
+    let encoded = state.attributes.encode("riscv", &[], false);
+    object.write_attributes(".riscv.attributes", elf::SHT_RISCV_ATTRIBUTES, encoded);
     flags
 }

@@ -47,6 +47,24 @@ fn limits_are_named() {
 }
 
 #[test]
+fn what_would_be_lost_or_go_wrong_is_reported() {
+    let workspace = Workspace::new();
+    for (target, source, status, cause) in [
+        ("rv64gcv", "a: call b; b: lui a0, %hi(b - a)", 1, "the linker may change this distance"),
+        ("power9", ".byte 1; nop", 1, "this instruction is not aligned"),
+        ("cortex-m55", ".fnstart; .personality p; .cantunwind; .fnend", 1, "cannot have a `.personality`"),
+        ("cortex-m55", ".word 1,", 0, "the missing value is taken as zero"),
+        ("cortex-m55", ".comm c, 4; .comm c, 8", 0, "`c` keeps the size"),
+        ("cortex-m55", ".section s, \"a\"; .section s, \"a\", %nobits", 0, "section `s` keeps"),
+        ("cortex-m55", ".section s, \"aM\", %progbits, 4; .section s, \"aM\", %progbits, 8", 0, "section `s` keeps"),
+        ("cortex-m55", ".macro .word; .endm", 0, "the directive `.word` hides this macro"),
+    ] {
+        workspace.write("odd.s", source);
+        workspace.expect(&format!("lathe as --target {target} odd.s"), status, &[cause]);
+    }
+}
+
+#[test]
 fn a_view_is_a_number_and_no_address() {
     let workspace = Workspace::new();
     let rows = ".file 1 \"a.c\"\n.loc 1 1\n.loc 1 2 view second\n";

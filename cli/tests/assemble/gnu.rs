@@ -37,7 +37,7 @@ impl Workspace {
         for file in ["gnu", "ours"] {
             self.run(&format!("{triple}-ld {linker_flags} -e 0 --noinhibit-exec {file}.o undefined.ld -o {file}"));
         }
-        self.assert_same(&format!("{triple}-objcopy -O verilog FILE /dev/stdout"));
+        self.assert_same(&format!("{triple}-objcopy -O verilog FILE bytes && cat bytes"));
         self.assert_same(&format!("{triple}-nm -S FILE"));
     }
 }

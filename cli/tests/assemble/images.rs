@@ -14,6 +14,20 @@ fn directives_macros_and_expressions() {
 }
 
 #[test]
+fn a_distance_may_pass_two_gibibytes() {
+    let workspace = Workspace::new();
+    workspace.write("wide.s", ".bss\nfirst: .space 0x90000000\nlast:\n.data\n.quad last - first\n");
+    workspace.compare(&RV64, "wide.s");
+}
+
+#[test]
+fn a_late_choice_of_frame_tables_loses_none() {
+    let workspace = Workspace::new();
+    workspace.write("late.s", "f: .cfi_startproc\nret\n.cfi_endproc\n.cfi_sections .debug_frame\n");
+    workspace.compare(&RV64, "late.s");
+}
+
+#[test]
 fn hand_written_arm() {
     let workspace = Workspace::new();
     workspace.compare(&ARM, "arm.s");

@@ -126,6 +126,9 @@ pub fn save(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
         } else {
             let first = register(parser.program, cursor)?;
             let last = if cursor.eat(b'-') { register(parser.program, cursor)? } else { first };
+            if last.first.0 < first.first.0 {
+                return Err("a range of registers must rise".into());
+            }
             range_ends.extend((last != first).then_some(last.first.0 + 1));
             units |=
                 (first.first.0..last.first.0 + last.count).fold(0, |all, unit| all | 1u64.unbounded_shl(unit.into()));

@@ -227,6 +227,9 @@ impl Function {
     }
 
     fn index_entry(&mut self, program: &mut Program) -> Result<(), String> {
+        if self.cannot_unwind && self.personality.is_some() {
+            return Err("a function with `.cantunwind` cannot have a `.personality`".into());
+        }
         let inline = match self.table_entry {
             Some(_) => None,
             None if self.cannot_unwind => Some(CANNOT_UNWIND),

@@ -16,6 +16,8 @@
 	.endm			@ 2 there is no `.macro` for this to end
 	.cfi_offset 4, -4	@ 2 there is no `.cfi_startproc` before this
 	.save {r4}		@ 2 there is no `.fnstart` before this
+	.save {r7-r4}		@ 14 a range of registers must rise
+	.cfi_val_offset 4, -6	@ 23 the offset -6 is not a multiple of 4
 	.loc 3 1		@ 8 no `.file` has the number 3
 	.arm			@ 2 M-profile processors have only Thumb instructions
 	.error "on purpose"	@ 2 on purpose
@@ -26,7 +28,7 @@ twice:	nop			@ 1 `twice` is already defined
 	.endm
 	load			@ 6 macro `load` needs a value for `register`
 	load r0, r1		@ 7 too many arguments for macro `load`
-	load q9			@ 2 expected a general register (in macro `load`, at errors.s:25)
+	load q9			@ 2 expected a general register (in macro `load`, at errors.s:27)
 	cbz r0, twice		@ 2 the distance -8 is out of this instruction's range, 0 to 126
 	vldr s0, later		@ 2 this instruction cannot reach `later` in another section
 	.org 2			@ 2 this would move back from offset 0x16 to 0x2

@@ -6,6 +6,7 @@ first:	.byte 1, -1, 'a, 'b', '\n', 0b101, 017, 0xFf, GIVEN
 	.short 0x1234, -2 ; .hword 3 ; .2byte later - first
 	.long 1 + 2 * 3, 1 | 2 + 4, 8 >> 1 << 2, -7 / 2, -7 % 4, ~5 & 0xff, !0, !7, 6 ^ 3, 4 ! 1
 	.long 1 < 2, 2 <= 1, 1 == 1, 1 <> 1, 2 && 3, 0 || 0, 1 + (2 /* inside */ * 3), 10UL
+	.long 1,,2,
 	.quad -1 >> 4, 0x123456789abcdef0
 	.octa 0x0102030405060708090a0b0c0d0e0f10, -2
 	.float 1.5, -0.1, 3e10, 0f2.5
@@ -72,7 +73,9 @@ later:
 	.endif
 	.ifdef first; .byte 4; .endif
 	.ifndef nothing; .byte 5; .endif
-	.ifc a b,a b; .byte 6; .endif
+	.ifc a b,a  b; .byte 6; .endif
+	.ifc a b,ab; .error "two words"; .endif
+	.ifc "a b","a  b"; .error "two strings"; .endif
 	.ifnes "a", "b"; .byte 7; .endif
 	.ifgt . - 1b; .byte 8; .endif
 
@@ -137,6 +140,7 @@ shared:	.long 9
 	.dc.a first
 	.comm common, 12, 8
 	.lcomm private, 20
+	.lcomm small, 1
 	.local hidden
 	.comm hidden, 4, 16
 	.bss
