@@ -79,6 +79,7 @@ fn run_phases<'a>(
     let mut frames = frames::Frames::split(link)?;
     let tables = tables::Tables::reserve(link);
     link.backend.add_support_code(link);
+    link.backend.narrow_ranges(link);
     attributes::merge(link)?;
     place::match_rules(link, script);
     let removed = collect::remove_unused(link, script, &frames);

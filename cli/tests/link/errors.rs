@@ -53,6 +53,7 @@ fn scripts() {
         ("NOCROSSREFS(.a .b) SECTIONS { .a : { *(.text) } .b : { *(.text.*) } }", &["NOCROSSREFS forbids"]),
         ("SECTIONS { .a : { *(.one) . += 0xf0000000; } }", &["limit of 2 GiB"]),
         ("SECTIONS { .a : { *(.one) . += SIZEOF(.a) + 1; } }", &["does not settle"]),
+        ("MEMORY { a : o = 0, l = 1 b : o = 1, l = 1 } REGION_ALIAS(a, b)", &["region `a` is declared twice"]),
         ("INCLUDE bad.ld", &["INCLUDE is limited to 16 levels"]),
         (&deep, &["limit of 128 operators"]),
     ] {
@@ -68,6 +69,26 @@ fn out_of_range() {
     workspace.run("riscv64-unknown-elf-as far.s -o far.o");
     let expected = "R_RISCV_JAL at 0x1000 to `far` at 0x401000 is out of range: 4194304 is not between -1048576 and";
     refuse(&workspace, "far.o -Ttext=1000 --defsym far=0x401000", 1, &[expected, "far.o:(.text+0x0)"]);
+    workspace.write("load.s", "li 3, signed\nori 3, 3, unsigned\n");
+    for triple in ["powerpc-linux-gnu", "powerpc64le-linux-gnu"] {
+        workspace.run(&format!(
+            "{triple}-as load.s -o load.o && lathe ld load.o --defsym signed=-4 --defsym unsigned=0x9000"
+        ));
+        refuse(&workspace, "load.o --defsym signed=0x9000 --defsym unsigned=0", 1, &["not between -32768 and 32767"]);
+    }
+}
+
+#[test]
+fn padding_that_cannot_align() {
+    let workspace = Workspace::new();
+    workspace.write("short.s", "tail next\n.option norvc\n.balign 8\nnext: nop\n");
+    workspace.run("riscv64-unknown-elf-as -march=rv64gc short.s -o short.o");
+    refuse(
+        &workspace,
+        "short.o -Ttext=1000",
+        1,
+        &["short.o: error: the padding at .text+0x8 cannot align 0x1006 to 8"],
+    );
 }
 
 #[test]

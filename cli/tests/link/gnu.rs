@@ -25,6 +25,6 @@ impl Workspace {
         let name = |row: &String| row.split(' ').next().map(String::from);
         let instead: Vec<_> = ours.iter().filter(|row| missing.iter().any(|it| name(it) == name(row))).collect();
         assert!(missing.is_empty(), "GNU ld has {missing:#?}\nLathe has {instead:#?}");
-        self.assert_same(&format!("{triple}-objcopy -O verilog FILE /dev/stdout"));
+        self.assert_same(&format!("{triple}-objcopy -O verilog FILE bytes && cat bytes"));
     }
 }

@@ -43,6 +43,46 @@ fn regions_load_addresses_and_orphans() {
 }
 
 #[test]
+fn a_load_region_passes_only_to_the_next_section() {
+    check(
+        "MEMORY
+        SECTIONS {
+          .text : { *(.text* .rodata* stray_code) } > rom
+          .data : { *(.data* .init*) } > ram AT > rom
+          .one : { *(.one) } > rom
+          .two : { *(.two stray_data) } > ram
+        }",
+        "",
+    );
+}
+
+#[test]
+fn the_first_provide_wins() {
+    check(
+        "PHDRS { all PT_LOAD FLAGS(access); } PROVIDE(access = 7);
+        SECTIONS { .text 0x100 : { *(.text*) PROVIDE(handler = .); } :all .rodata : { *(.ro*) } PROVIDE(handler = 5); }",
+        "",
+    );
+}
+
+#[test]
+fn a_symbol_under_defined_is_not_needed() {
+    let script = "PROVIDE(size = 3); a = DEFINED(size) ? size : 4; b = DEFINED(handler) ? handler : 5;
+        SECTIONS { .text 0x100 : { *(.one) *(.text*) } }";
+    let workspace = check(script, "--gc-sections -e _start");
+    // GNU ld would collect the section, and leave the value without a meaning.
+    workspace.write("more.ld", "c = DEFINED(at.one) ? at.one : 6;");
+    workspace.expect("lathe ld -T test.ld more.ld parts.o --gc-sections -e _start && nm -P a.out", 0, &["c T 100"]);
+}
+
+#[test]
+fn what_is_made_from_one_thumb_function_is_one() {
+    for value in ["helper + 2", "ABSOLUTE(helper)", "at.one ? helper : 0", "helper - _start"] {
+        check(&format!("SECTIONS {{ .text 0x100 : {{ *(.text*) }} .rodata : {{ *(.ro*) }} }} handler = {value};"), "");
+    }
+}
+
+#[test]
 fn regions_by_attributes() {
     check(
         "MEMORY\nSECTIONS { .text : { *(.text* .one .two *code) } .data : { *(.data* .init* *data) } .bss : { *(.bss) } }",
@@ -168,6 +208,27 @@ fn archives_groups_and_wrapping() {
     // As with lld, a group is not needed.
     workspace.run("lathe ld _start.o -L. -lx -ly --wrap=wrapped -o ungrouped");
     assert!(workspace.read("ungrouped") == workspace.read("ours"));
+}
+
+#[test]
+fn an_archive_gives_a_common_symbol_its_value() {
+    let workspace = Workspace::new();
+    workspace.write("use.s", ".comm x, 4, 4\n.global _start\n_start: .word x\n");
+    for member in [".data; .balign 4; x: .word 9", ".comm x, 4; .word 9", ".type x, %function; x: .word 9"] {
+        workspace.write("member.s", format!(".global x; {member}\n"));
+        workspace.run("for name in use member; do arm-none-eabi-as $name.s -o $name.o; done; ar rcs x.a member.o");
+        workspace.compare("arm-none-eabi", "use.o x.a");
+    }
+}
+
+#[test]
+fn sorting_by_flag_leaves_the_pieces_of_init_in_order() {
+    let workspace = Workspace::new();
+    workspace.write("first.s", ".section .init\nfirst: .short 1\n");
+    workspace.write("second.s", ".section .init\n.balign 4\nsecond: .word 2\n");
+    workspace.write("test.ld", "SECTIONS { .init 0x100 : { *(.init) } }");
+    workspace.run("for name in first second; do arm-none-eabi-as $name.s -o $name.o; done");
+    workspace.compare("arm-none-eabi", "-T test.ld --sort-section=alignment first.o second.o");
 }
 
 #[test]

@@ -95,6 +95,9 @@ pub trait Backend {
     /// Defines the routines that the ABI has the linker supply.
     fn add_support_code(&self, link: &mut Link) {}
 
+    /// Gives a relocation a narrower range where its instruction has one.
+    fn narrow_ranges(&self, link: &mut Link) {}
+
     /// Writes the reserved entries of the global offset table.
     fn start_got(&self, link: &mut Link, got: SectionId);
 

@@ -9,7 +9,10 @@ use crate::{
     stubs::StubKind,
 };
 use alloc::{format, vec::Vec};
-use lathe_isa::relocation::power::{ppc32, ppc64};
+use lathe_isa::relocation::{
+    Kind, Range,
+    power::{ppc32, ppc64},
+};
 use object::elf;
 
 const NOP: u32 = 0x6000_0000;
@@ -41,6 +44,15 @@ const CHANGES_TOC: u8 = 1 << 5;
 /// A base register points this far into its area, to use the negative offsets too.
 const BASE_OFFSET: u64 = 0x8000;
 const FLOAT_ABI: u64 = 4;
+
+/// `ADDR16` in an instruction that extends the sign.
+const SIGNED_16_ON_32: &Kind = &Kind { range: Range::Signed(16), ..*ppc32::ADDR16 };
+const SIGNED_16_ON_64: &Kind = &Kind { range: Range::Signed(16), ..*ppc64::ADDR16 };
+
+/// Whether an instruction is arithmetic on a signed immediate, or a load or store.
+fn extends_sign(instruction: u32) -> bool {
+    matches!(instruction >> 26, 7 | 8 | 11..=14 | 32..=55)
+}
 
 const fn access(opcode: u32, register: u32, offset: i32, base: u32) -> u32 {
     opcode | register << 21 | base << 16 | offset as u16 as u32
@@ -178,6 +190,17 @@ impl Backend for Power {
             }
             if !entries.is_empty() {
                 append_code(link, section, ending);
+            }
+        }
+    }
+
+    fn narrow_ranges(&self, link: &mut Link) {
+        let signed = if self.is_64 { SIGNED_16_ON_64 } else { SIGNED_16_ON_32 };
+        for section in link.sections.values_mut().filter(|section| section.has(flag::CODE)) {
+            for relocation in section.relocations.iter_mut().filter(|it| it.kind.number == signed.number) {
+                if link.format.read_u32(&section.data, relocation.offset as usize & !3).is_some_and(extends_sign) {
+                    relocation.kind = signed;
+                }
             }
         }
     }

@@ -7,7 +7,7 @@
 use super::Editor;
 use crate::{
     elf::flag,
-    message::{Result, error},
+    message::{Result, error, text},
     model::{Cut, Link, Relocation, SectionId, Shape, SymbolId},
 };
 use alloc::vec::Vec;
@@ -259,6 +259,7 @@ impl Editor for Relaxer {
 
     fn finish(&mut self, link: &mut Link) {
         for (id, sites) in &self.sections {
+            check_alignments(link, *id, sites);
             let section = &mut link.sections[*id];
             let cuts = if let Shape::Cut(cuts) = core::mem::take(&mut section.shape) { cuts } else { Vec::new() };
             for site in sites.iter().filter(|site| site.form != Form::Original || site.role == Role::Padding) {
@@ -281,6 +282,22 @@ impl Editor for Relaxer {
                 }
             }
             section.apply_cuts(cuts);
+        }
+    }
+}
+
+/// Padding only shrinks, so it falls short where `.option norvc` follows compressed code, or under `SUBALIGN`.
+fn check_alignments(link: &mut Link, id: SectionId, sites: &[Site]) {
+    for site in sites.iter().filter(|site| site.role == Role::Padding) {
+        let (offset, padding) = (link.sections[id].relocations[site.index].offset, site.addend as u64);
+        let (address, alignment) = (link.address_in(id, u64::from(offset) + padding), padding_alignment(padding));
+        if !address.is_multiple_of(alignment) {
+            let section = &link.sections[id];
+            let error = error!(
+                "the padding at {}+{offset:#x} cannot align {address:#x} to {alignment} bytes",
+                text(section.name)
+            );
+            link.messages.push(error.in_file(link.objects[section.object].name()));
         }
     }
 }

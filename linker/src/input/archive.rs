@@ -3,10 +3,10 @@
 use super::{Loader, join_path, object};
 use crate::{
     message::{Message, Result, error, text},
-    model::{Object, SymbolId},
+    model::{Definition, Object, SymbolId},
 };
 use ::object::{
-    Object as _, ObjectSymbol, archive,
+    Object as _, ObjectSymbol, SymbolKind, archive,
     read::archive::{ArchiveFile, ArchiveMember, ArchiveOffset},
 };
 use alloc::vec::Vec;
@@ -110,13 +110,26 @@ impl<'a> Loader<'a> {
         }
     }
 
+    /// Whether a member that is not yet taken has `int x = 1;` for a common `int x;`.
+    fn initializes_common(&self, index: usize, offset: u64, id: SymbolId) -> Result<bool> {
+        let (archive, common) = (&self.archives[index], &self.link.symbols[id]);
+        if common.definition != Definition::Common || self.taken.contains(&(archive.path, offset)) {
+            return Ok(false);
+        }
+        let Ok(member) = ::object::File::parse(self.member(archive, offset)?.1) else { return Ok(false) };
+        let found = member.symbols().find(|symbol| symbol.is_global() && symbol.name_bytes() == Ok(common.name));
+        Ok(found.is_some_and(|symbol| !symbol.is_common() && !symbol.is_weak() && symbol.kind() != SymbolKind::Text))
+    }
+
     /// Goes through one index once, and says whether it took anything.
     fn sweep(&mut self, index: usize) -> Result<bool> {
         let objects = self.link.objects.next_id();
         let mut remaining = Vec::with_capacity(self.archives[index].index.len());
         for (name, offset) in core::mem::take(&mut self.archives[index].index) {
             match self.link.find(name) {
-                Some(id) if self.link.symbols[id].is_needed() => self.take(index, offset, Some(id))?,
+                Some(id) if self.link.symbols[id].is_needed() || self.initializes_common(index, offset, id)? => {
+                    self.take(index, offset, Some(id))?
+                }
                 Some(id) if self.link.symbols[id].is_defined() => {}
                 _ => remaining.push((name, offset)),
             }

@@ -8,13 +8,14 @@ mod finder;
 mod object;
 pub mod relocations;
 mod resolve;
+mod scripted;
 
 use self::archive::Archive;
 use crate::{
     Files, Input, Options,
     elf::flag,
     message::{Result, error, text},
-    model::{Arena, Binding, Definition, Link, Object, Section},
+    model::{Arena, Definition, Link, Object, Section},
     script::{Parser, Script, builtin},
 };
 use ::object::elf;
@@ -73,7 +74,8 @@ pub fn load<'a>(options: &'a Options, files: &'a dyn Files, arena: &'a Arena) ->
     loader.declare(&mut script);
     loader.read(&steps)?;
     loader.read_files_named_by_rules(&script)?;
-    loader.settle(&mut script)?;
+    loader.wake_provisions(&mut script)?;
+    loader.enter_assignments(&mut script);
     allocate_commons(&mut loader.link);
     Ok((loader.link, script))
 }
@@ -161,35 +163,6 @@ fn apply_insertions(script: &mut Script) -> Result<()> {
 }
 
 impl<'a> Loader<'a> {
-    /// Enters what flags and scripts say about symbols, before any object is read.
-    fn declare(&mut self, script: &mut Script<'a>) {
-        let options = self.link.options;
-        for name in options.wrapped.iter().map(String::as_bytes) {
-            self.renames.insert(name, self.link.join(&[b"__wrap_", name]));
-            self.renames.insert(self.link.join(&[b"__real_", name]), name);
-        }
-        script.entry = options.entry.as_deref().map(str::as_bytes).or(script.entry);
-        let flagged = options.undefined.iter().chain(&options.required).map(String::as_bytes);
-        flagged.chain(script.externs.iter().copied()).chain(script.entry).for_each(|name| self.require(name));
-        for assignment in script.assignments().filter(|it| !it.is_dormant && it.name != b".") {
-            let mut read = Vec::new();
-            assignment.value.collect_symbols(&mut read);
-            // `x = DEFINED(x) ? x : 1` still takes an archive's `x`.
-            if !read.contains(&assignment.name) {
-                let id = self.link.intern(assignment.name);
-                self.link.symbols[id].is_scripted = true;
-            }
-        }
-    }
-
-    fn require(&mut self, name: &'a [u8]) {
-        let id = self.link.intern(name);
-        self.link.roots.push(id);
-        if !self.link.symbols[id].is_defined() {
-            self.link.symbols[id].binding = Binding::Global;
-        }
-    }
-
     fn read(&mut self, steps: &[Step<'a>]) -> Result<()> {
         let (mut groups, mut whole) = (Vec::new(), false);
         for step in steps {
@@ -219,36 +192,6 @@ impl<'a> Loader<'a> {
             {
                 self.add_object(Object { path, ..Object::default() }, data, false)?;
             }
-        }
-        Ok(())
-    }
-
-    /// Wakes each `PROVIDE` that is needed and searches all archives, until neither finds more to do.
-    fn settle(&mut self, script: &mut Script<'a>) -> Result<()> {
-        script.used_symbols().into_iter().for_each(|name| self.require(name));
-        loop {
-            let (mut has_woken, mut read) = (false, Vec::new());
-            for assignment in script.assignments().filter(|assignment| assignment.is_dormant) {
-                if let Some(id) = self.link.find_undefined(assignment.name) {
-                    (assignment.is_dormant, has_woken) = (false, true);
-                    self.link.symbols[id].is_scripted = true;
-                    assignment.value.collect_symbols(&mut read);
-                }
-            }
-            read.into_iter().for_each(|name| self.require(name));
-            let objects = self.link.objects.next_id();
-            if !has_woken {
-                self.search_archives(0..self.archives.len())?;
-                if objects == self.link.objects.next_id() {
-                    break;
-                }
-            }
-        }
-        for assignment in script.assignments().filter(|it| !it.is_dormant && it.name != b".") {
-            let id = self.link.intern(assignment.name);
-            let symbol = &mut self.link.symbols[id];
-            (symbol.is_scripted, symbol.binding) = (true, Binding::Global);
-            symbol.other |= if assignment.is_hidden { elf::STV_HIDDEN.0 } else { 0 };
         }
         Ok(())
     }

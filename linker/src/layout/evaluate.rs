@@ -5,7 +5,7 @@ use super::Runner;
 use crate::{
     elf::align_up,
     message::{error, text},
-    model::{Definition, OutputId, SymbolId},
+    model::{Definition, OutputId},
     script::{Binary, Expression, Query, Unary},
 };
 
@@ -22,15 +22,14 @@ pub enum Base {
 pub struct Value {
     pub offset: u64,
     pub base: Base,
-    /// The symbol that the expression merely names, whose type an assignment copies.
-    pub alias: Option<SymbolId>,
+
     /// It derives from `.` between sections, so it belongs to a section without counting from it.
     pub follows_dot: bool,
 }
 
 impl Value {
     fn new(offset: u64, base: Base) -> Self {
-        Self { offset, base, alias: None, follows_dot: false }
+        Self { offset, base, follows_dot: false }
     }
 }
 
@@ -82,7 +81,9 @@ impl<'a> Runner<'_, 'a> {
                 self.binary(*operator, left, right)
             }
             Expression::Conditional(operands) => {
+                let count = self.sources.len();
                 let holds = self.evaluate(&operands[0]).offset != 0;
+                self.sources.truncate(count);
                 self.evaluate(&operands[if holds { 1 } else { 2 }])
             }
             Expression::SegmentStart(name, default) => {
@@ -102,7 +103,7 @@ impl<'a> Runner<'_, 'a> {
     }
 
     fn unary(&mut self, operator: Unary, operand: Value) -> Value {
-        let with = |offset| Value { offset, alias: None, ..operand };
+        let with = |offset| Value { offset, ..operand };
         match operator {
             Unary::Negate => with(operand.offset.wrapping_neg()),
             Unary::Not => with((operand.offset == 0).into()),
@@ -178,7 +179,8 @@ impl<'a> Runner<'_, 'a> {
             self.complain(error!("the script uses `{}`, {cause}", text(name)));
             return number(0u64);
         };
-        Value { base: if value.base == Base::Absolute { self.plain() } else { value.base }, alias: Some(id), ..value }
+        self.sources.push(id);
+        Value { base: if value.base == Base::Absolute { self.plain() } else { value.base }, ..value }
     }
 
     fn query(&mut self, query: Query, name: &[u8]) -> Value {

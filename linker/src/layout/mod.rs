@@ -40,7 +40,7 @@ pub struct Region<'a> {
     pub length: u64,
     /// The next free address.
     pub next: u64,
-    /// The last section in it, whose load address the next one follows.
+    /// The last section in it that has no load region. The next such section follows its load address.
     last: Option<OutputId>,
 }
 

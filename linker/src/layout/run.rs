@@ -4,7 +4,7 @@ use super::{Assigned, Region, Segment, evaluate::Base};
 use crate::{
     elf::{align_up, flag},
     message::{Message, Result, error, text},
-    model::{Link, Output, OutputId, RuleId},
+    model::{Link, Output, OutputId, RuleId, SymbolId},
     script::{Assignment, Description, Fill, Position, Script, Statement},
 };
 use alloc::{vec, vec::Vec};
@@ -25,6 +25,8 @@ pub struct Runner<'r, 'a> {
     pub dot: u64,
     /// The section being laid out.
     pub section: Option<OutputId>,
+    /// The symbols that the value of the present assignment is made from.
+    pub sources: Vec<SymbolId>,
     previous: Option<OutputId>,
     fill: Vec<u8>,
     position: Position<'a>,
@@ -39,23 +41,22 @@ impl<'r, 'a> Runner<'r, 'a> {
     pub fn new(link: &'r mut Link<'a>, script: &'r Script<'a>) -> Result<Self> {
         choose_regions(link, script)?;
         let regions = vec![Region::default(); script.regions.len() + 1];
-        let (problems, header_size, run, dot, section, previous, fill, position, values, reached, unsettled) =
-            Default::default();
         Ok(Self {
             link,
             script,
             regions,
-            problems,
-            header_size,
-            run,
-            dot,
-            section,
-            previous,
-            fill,
-            position,
-            values,
-            reached,
-            unsettled,
+            problems: Vec::new(),
+            header_size: 0,
+            run: 0,
+            dot: 0,
+            section: None,
+            sources: Vec::new(),
+            previous: None,
+            fill: Vec::new(),
+            position: Position::default(),
+            values: Vec::new(),
+            reached: 0,
+            unsettled: None,
         })
     }
 
@@ -152,6 +153,7 @@ impl<'r, 'a> Runner<'r, 'a> {
 
     fn assign(&mut self, assignment: &Assignment<'a>) {
         self.position = assignment.position;
+        self.sources.clear();
         let mut value = self.evaluate(&assignment.value);
         if value.base == Base::Number {
             value.base = self.section.map_or(Base::Absolute, Base::Section);
@@ -167,13 +169,10 @@ impl<'r, 'a> Runner<'r, 'a> {
         }
         let link = &mut *self.link;
         let id = link.intern(assignment.name);
-        // An alias of a function is a function: Thumb's mode bit and POWER's local entry point come with it.
-        if let Some(original) = value.alias {
-            address |= link
-                .assigned
-                .get(&original)
-                .filter(|_| original != id)
-                .map_or_else(|| link.backend.mode_bit(&link.symbols[original]), |assigned| assigned.address & 1);
+        // What is made from one function is a function: Thumb's mode bit and POWER's local entry point come with it.
+        if let [original] = self.sources[..] {
+            let assigned = link.assigned.get(&original).filter(|_| original != id);
+            address |= link.backend.mode_bit(&link.symbols[original]) & assigned.map_or(u64::MAX, |it| it.address);
             let (original, symbol) = (link.symbols[original], &mut link.symbols[id]);
             (symbol.kind, symbol.other) = (original.kind, original.other & !3 | symbol.other & 3);
         }
@@ -242,7 +241,7 @@ impl<'r, 'a> Runner<'r, 'a> {
         }
     }
 
-    /// Without `AT`, a section is loaded as far from its address as the one before it in its region.
+    /// Without `AT`, a section is loaded as far from its address as the last in its region that has no load region.
     fn inherited_load_address(&self, output: &Output, region: usize, alignment: u64) -> u64 {
         match self.regions[region].last.map(|last| &self.link.outputs[last]) {
             Some(last) if output.has(flag::ALLOC) && output.address >= last.address => {
@@ -269,7 +268,7 @@ impl<'r, 'a> Runner<'r, 'a> {
         if output.is_present {
             self.previous = Some(id);
         }
-        if output.footprint() == output.size && !description.is_overlay {
+        if output.footprint() == output.size && output.load_region.is_none() && !description.is_overlay {
             self.regions[region].last = Some(id);
         }
         if let Some(load) = output.load_region.filter(|&load| load != region)

@@ -115,6 +115,8 @@ pub struct Link<'a> {
     pub outputs: List<OutputId, Output<'a>>,
     /// The outputs in the script's order.
     pub order: Vec<OutputId>,
+    /// The first of them that has each name.
+    pub outputs_by_name: HashMap<&'a [u8], OutputId>,
     /// The sections that each rule of the script takes, in order.
     pub members: List<RuleId, Vec<SectionId>>,
     pub assigned: HashMap<SymbolId, Assigned>,
@@ -144,6 +146,7 @@ impl<'a> Link<'a> {
             advice: Vec::new(),
             outputs: List::default(),
             order: Vec::new(),
+            outputs_by_name: HashMap::new(),
             members: List::default(),
             assigned: HashMap::new(),
             got: None,
@@ -191,7 +194,7 @@ impl<'a> Link<'a> {
     }
 
     pub fn find_output(&self, name: &[u8]) -> Option<OutputId> {
-        self.order.iter().copied().find(|&id| self.outputs[id].name == name)
+        self.outputs_by_name.get(name).copied()
     }
 
     pub fn sections_of(&self, output: OutputId) -> impl Iterator<Item = SectionId> {

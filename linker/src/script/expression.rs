@@ -26,6 +26,13 @@ pub enum Expression<'a> {
     Assert(Box<Self>, &'a [u8]),
 }
 
+/// A use of a symbol's value.
+pub struct Read<'a> {
+    pub name: &'a [u8],
+    /// It is the `x` of `DEFINED(x) ? x : 0`, which does without a definition.
+    pub is_guarded: bool,
+}
+
 /// A function of a section, region or symbol by name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Query {
@@ -100,14 +107,20 @@ impl<'a> Expression<'a> {
         Self::Binary(operator, Box::new([left, right]))
     }
 
-    pub fn collect_symbols(&self, names: &mut Vec<&'a [u8]>) {
+    pub fn collect_reads(&self, reads: &mut Vec<Read<'a>>) {
         match self {
-            Self::Symbol(name) => names.push(name),
+            Self::Symbol(name) => reads.push(Read { name, is_guarded: false }),
             Self::Unary(_, operand) | Self::SegmentStart(_, operand) | Self::Assert(operand, _) => {
-                operand.collect_symbols(names);
+                operand.collect_reads(reads);
             }
-            Self::Binary(_, operands) => operands.iter().for_each(|operand| operand.collect_symbols(names)),
-            Self::Conditional(operands) => operands.iter().for_each(|operand| operand.collect_symbols(names)),
+            Self::Binary(_, operands) => operands.iter().for_each(|operand| operand.collect_reads(reads)),
+            Self::Conditional(operands) => {
+                let start = reads.len();
+                operands.iter().for_each(|operand| operand.collect_reads(reads));
+                if let Self::Query(Query::Defined, tested) = operands[0] {
+                    reads[start..].iter_mut().for_each(|read| read.is_guarded |= read.name == tested);
+                }
+            }
             _ => {}
         }
     }

@@ -13,7 +13,8 @@ use crate::{
     model::{List, OutputId, RuleId},
 };
 use alloc::{string::String, vec::Vec};
-pub use expression::{Binary, Expression, Query, Unary};
+use core::{mem, slice};
+pub use expression::{Binary, Expression, Query, Read, Unary};
 use object::elf::SectionType;
 pub use parse::Parser;
 pub use pattern::{FilePattern, Glob, SectionPattern, Sort};
@@ -172,9 +173,13 @@ pub struct Barrier<'a> {
 }
 
 impl<'a> Script<'a> {
-    /// Every statement, inside output sections and between them.
+    /// Every statement, inside output sections and between them, in the order in which they run.
     fn all_statements(&mut self) -> impl Iterator<Item = &mut Statement<'a>> {
-        self.statements.iter_mut().chain(self.outputs.values_mut().flat_map(|output| &mut output.body))
+        let mut bodies: Vec<_> = self.outputs.values_mut().map(|output| &mut output.body[..]).collect();
+        self.statements.iter_mut().flat_map(move |statement| match statement {
+            Statement::Output(id) => mem::take(&mut bodies[usize::from(*id)]),
+            statement => slice::from_mut(statement),
+        })
     }
 
     pub fn assignments(&mut self) -> impl Iterator<Item = &mut Assignment<'a>> {
@@ -185,20 +190,21 @@ impl<'a> Script<'a> {
     }
 
     /// The symbols that the script reads, apart from those in dormant assignments.
-    pub fn used_symbols(&mut self) -> Vec<&'a [u8]> {
-        let mut names = Vec::new();
+    pub fn reads(&mut self) -> Vec<Read<'a>> {
+        let mut reads = Vec::new();
         for statement in self.all_statements() {
             match statement {
                 Statement::Assign(Assignment { value, is_dormant: false, .. })
                 | Statement::Check(value, _)
-                | Statement::Data { value, .. } => value.collect_symbols(&mut names),
+                | Statement::Data { value, .. } => value.collect_reads(&mut reads),
                 _ => {}
             }
         }
         let of_outputs = self.outputs.values().flat_map(|it| [&it.address, &it.load_address, &it.alignment]).flatten();
         let of_regions = self.regions.iter().flat_map(|region| [&region.origin, &region.length]);
-        of_outputs.chain(of_regions).for_each(|expression| expression.collect_symbols(&mut names));
-        names
+        let of_segments = self.segments.iter().flat_map(|segment| [&segment.load_address, &segment.flags]).flatten();
+        of_outputs.chain(of_regions).chain(of_segments).for_each(|expression| expression.collect_reads(&mut reads));
+        reads
     }
 
     pub fn find_region(&self, name: &[u8]) -> Option<usize> {

@@ -1,7 +1,7 @@
 //! The commands of a script, outside `SECTIONS`.
 
 use super::{
-    Assignment, Barrier, Binary, Expression, Insertion, Region, Script, Segment, Statement,
+    Assignment, Barrier, Binary, Expression, Insertion, Position, Region, Script, Segment, Statement,
     cursor::{Cursor, in_pattern, in_section_name, in_symbol},
 };
 use crate::{
@@ -166,7 +166,9 @@ impl<'a, 's> Parser<'a, 's> {
                 self.script.externs.extend(names);
             }
             b"REGION_ALIAS" => {
+                let position = self.cursor.position();
                 let [alias, region] = self.arguments()?;
+                self.check_new_region(alias, position)?;
                 self.script.aliases.push((alias, region));
             }
             b"NOCROSSREFS" | b"NOCROSSREFS_TO" => {
@@ -246,12 +248,15 @@ impl<'a, 's> Parser<'a, 's> {
         Ok(Some(Assignment { name, value, is_dormant: false, is_hidden: false, position }))
     }
 
+    fn check_new_region(&self, name: &[u8], position: Position) -> Result<()> {
+        let twice = || position.locate(error!("region `{}` is declared twice", text(name)));
+        self.script.find_region(name).map_or(Ok(()), |_| Err(twice()))
+    }
+
     fn region(&mut self) -> Result<()> {
         let position = self.cursor.position();
         let name = self.cursor.word(in_section_name, "a region name")?;
-        if self.script.find_region(name).is_some() {
-            return Err(position.locate(error!("region `{}` is declared twice", text(name))));
-        }
+        self.check_new_region(name, position)?;
         let mut attributes: &[u8] = b"";
         if self.cursor.eat("(") {
             attributes = self.cursor.peek_word(|byte| b"rwxail! \t".contains(&byte.to_ascii_lowercase()));

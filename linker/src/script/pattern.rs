@@ -39,6 +39,11 @@ impl<'a> Glob<'a> {
         Self { literal, rest }
     }
 
+    /// What every name that matches starts with.
+    pub fn prefix(self) -> &'a [u8] {
+        self.literal
+    }
+
     fn is_empty(self) -> bool {
         self.literal.is_empty() && self.rest.is_empty()
     }
