@@ -39,6 +39,7 @@ invoke:
 	vldr s0, [r1]
 	adds r1, #16
 	ldm r1, {r0-r3}
+	mvn r12, r4
 	blx lr
 	ldr r2, =frame
 	ldr r2, [r2, #4]

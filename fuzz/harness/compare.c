@@ -27,7 +27,8 @@ struct call {
 // Returns zero unless the function faults or outlasts the watchdog.
 int invoke(word function, struct call *);
 void prepare_machine(char *arena, word region, word spacing);
-void restart_watchdog(void);
+// Returns whether it had run out.
+int restart_watchdog(void);
 void print(const char *, word length);
 
 #ifdef __arm__
@@ -234,6 +235,8 @@ static void compare(const struct pair *pair) {
         int32_t scalar = roll() % 3 ? PICK(scalars) : (int32_t)roll();
         struct window windows[BUFFERS];
         place(pair, count, windows);
+        // A negative count can be taken for a huge one. The tracer gives no second chance, so it gets whole regions.
+        if (count < 0) widen_to_regions(windows);
         word values[ARGUMENTS] = {[3] = count, scalar, (word)out};
         for (int at = 0; at < BUFFERS; at++) values[at] = (word)windows[at].pointer;
         for (int at = 0; at < ARGUMENTS; at++)
@@ -249,7 +252,9 @@ static void compare(const struct pair *pair) {
             return;
         }
         if (outcome == SAME) trace_compare();
-        completed += outcome == SAME, faults += outcome == ORIGINAL_FAULTS;
+        completed += outcome == SAME;
+        // A hang takes long, so few are allowed.
+        if (outcome == ORIGINAL_FAULTS) faults += restart_watchdog() ? 8 : 1;
     }
     say(completed ? " same" : " untested");
 }
@@ -285,7 +290,11 @@ void prepare_machine(char *start, word region, word spacing) {
     REGISTER(0xe000e010) = 7;
 }
 
-void restart_watchdog(void) { REGISTER(0xe000e018) = 0; }
+int restart_watchdog(void) {
+    int has_run_out = REGISTER(0xe000e010) >> 16 & 1;
+    REGISTER(0xe000e018) = 0;
+    return has_run_out;
+}
 
 void print(const char *text, word length) {
     (void)length;
@@ -310,9 +319,11 @@ void prepare_machine(char *start, word region, word spacing) {
     for (word at = 0; at < COUNT(signals); at++) system_call(signals[at], (word)action, 0, 8, SIGNAL_ACTION);
 }
 
-void restart_watchdog(void) {
-    static const word timer[8] = {0, 0, 0, 200000};
-    system_call(1, (word)timer, 0, 0, SET_TIMER);
+int restart_watchdog(void) {
+    static const word timer[8] = {0, 0, 0, 100000};
+    word old[8] = {0};
+    system_call(1, (word)timer, (word)old, 0, SET_TIMER);
+    return !old[3];
 }
 
 void print(const char *text, word length) { system_call(2, (word)text, length, 0, WRITE); }

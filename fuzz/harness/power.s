@@ -71,6 +71,13 @@ invoke:
 	.irp n, 3,4,5,6,7,8
 	get \n, 16+(\n-3)*WORD, 11
 	.endr
+	# What is left in scratch registers must not lead into the harness, nor differ between calls.
+	.irp n, 0,9,10,11
+	not \n, 14
+	.endr
+	.irp n, 0,2,3,4,5,6,7,8,9,10,11,12,13
+	fmr \n, 1
+	.endr
 	bctrl
 	address 11, frame
 	get 11, 8, 11

@@ -41,7 +41,7 @@ invoke:
 	lla t0, frame
 	put sp, 0, t0
 	put a1, 8, t0
-	mv t1, a0
+	mv ra, a0
 	mv t2, a1
 	lla t0, noise
 	kept get, fld, t0, 0
@@ -54,7 +54,14 @@ invoke:
 	.irp n, 0,1,2,3,4,5
 	get a\n, 16+\n*WORD, t2
 	.endr
-	jalr t1
+	# What is left in scratch registers must not lead into the harness, nor differ between calls.
+	.irp register, t0,t1,t2,t3,t4,t5,t6,a6,a7
+	not \register, s1
+	.endr
+	.irp register, ft0,ft1,ft2,ft3,ft4,ft5,ft6,ft7,ft8,ft9,ft10,ft11,fa1,fa2,fa3,fa4,fa5,fa6,fa7
+	fmv.s \register, fa0
+	.endr
+	jalr ra
 	lla t0, frame
 	get t2, 8, t0
 	fsd fa0, 8(t2)

@@ -11,6 +11,7 @@ use crate::{
     compiler::Compiler,
     dice::Dice,
     machine::{Conditions, Machine, Verdict, describe, object},
+    mutate::mutate,
 };
 
 /// A level, and whether `--fast-math` is on.
@@ -27,6 +28,8 @@ pub struct Batch<'m> {
     /// Only loops have remarks, so a function with other vector code may change without one.
     runs_all: bool,
     compiler: Option<Compiler>,
+    /// The seed of the changes to the assembly.
+    mutation: Option<u64>,
     cases: Vec<Case>,
     conditions: Conditions,
 }
@@ -63,13 +66,16 @@ fn rejected<'c>(assembly: &str, options: &Options, cases: &[&'c Case]) -> Vec<(&
 impl<'m> Batch<'m> {
     pub fn generate(machine: &'m Machine, family: Family, seed: u64, size: usize) -> Result<Self> {
         let dice = Dice::new(seed << 16 | (machine.target as u64) << 8 | family as u64);
+        let (title, mutation) =
+            (format!("{}-{family}-{seed}", machine.target), (family == Family::Mutants).then_some(seed));
+        let family = family.source(machine.target, &dice);
         let compiler = family.is_c().then(|| Compiler::random(machine.target, &dice));
         let (vector_bits, agnostic_ones) = (dice.pick(&[128, 128, 256, 512]), dice.chance(70));
         let cases = family.generate(machine.target, &dice, size)?;
         let conditions = Conditions { vector_bits, agnostic_ones, ..PLAIN };
-        let (title, prelude) = (format!("{}-{family}-{seed}", machine.target), family.prelude(machine.target));
+        let prelude = family.prelude(machine.target);
         let runs_all = matches!(family, Family::Intrinsics | Family::Predicates | Family::Glue | Family::Vsetvli);
-        Ok(Self { machine, title, prelude, runs_all, compiler, cases, conditions })
+        Ok(Self { machine, title, prelude, runs_all, compiler, mutation, cases, conditions })
     }
 
     /// A batch of the one function in a file of assembly.
@@ -78,7 +84,16 @@ impl<'m> Batch<'m> {
         let buffers = [Buffer { content, ..Buffer::of_integers(8, 16, 64) }; 3];
         let cases =
             vec![Case { least: -7, uses_floats: content == Content::Floats, ..Case::new(0, source.into(), buffers) }];
-        Self { machine, title: name.into(), prelude: "", runs_all: true, compiler: None, cases, conditions: PLAIN }
+        Self {
+            machine,
+            title: name.into(),
+            prelude: "",
+            runs_all: true,
+            compiler: None,
+            mutation: None,
+            cases,
+            conditions: PLAIN,
+        }
     }
 
     /// Compares a saved function with `changed`, as if `-O1` had made that of it.
@@ -98,7 +113,24 @@ impl<'m> Batch<'m> {
     fn subject(&self, cases: &[Case]) -> Result<Subject> {
         let source = self.source(cases);
         let assembly = self.compiler.as_ref().map_or_else(|| Ok(source.clone()), |it| it.compile(&source))?;
+        let assembly = self.mutation.iter().fold(assembly, |text, &seed| mutate(&text, self.machine.target, seed));
         Ok(Subject { original: self.machine.original(&assembly)?, assembly })
+    }
+
+    /// A mutant may depend on where it lies, or on what the last call left. It then differs from its own copy too, and
+    /// shows nothing.
+    fn judge(&self, subject: &Subject, rewritten: &[u8], cases: &[&Case], options: &Options) -> Result<Vec<Verdict>> {
+        let compare = |other: &[u8]| self.machine.compare([&subject.original, other], cases, self.conditions(options));
+        let mut verdicts = compare(rewritten)?;
+        if self.mutation.is_some() && verdicts.iter().any(Verdict::differs) {
+            let controls = compare(&object(self.machine.target, &subject.assembly)?)?;
+            verdicts
+                .iter_mut()
+                .zip(controls)
+                .filter(|pair| pair.1.differs())
+                .for_each(|pair| *pair.0 = Verdict::Untested);
+        }
+        Ok(verdicts)
     }
 
     /// Compares every rewritten case with its original, and saves each failure in a folder under `findings`.
@@ -124,8 +156,7 @@ impl<'m> Batch<'m> {
             let news: Vec<&Remark> = remarks.iter().filter(is_news).collect();
             let runs_all = self.runs_all && level == Level::O1;
             cases.retain(|case| runs_all || news.iter().any(|remark| case.owns(&remark.function)));
-            let conditions = self.conditions(&options);
-            let verdicts = self.machine.compare([&subject.original, &object], &cases, conditions);
+            let verdicts = self.judge(&subject, &object, &cases, &options);
             for (case, verdict) in cases.into_iter().zip(verdicts.with_context(|| self.title.clone())?) {
                 match verdict {
                     Verdict::Same => tally.agreed += 1,
@@ -154,8 +185,7 @@ impl<'m> Batch<'m> {
         let conditions = self.conditions(&options);
         let fails = |options: &Options| -> Result<bool> {
             let Ok((object, _)) = rewrite(&subject.assembly, options) else { return Ok(true) };
-            let verdicts = self.machine.compare([&subject.original, &object], &[case], conditions)?;
-            Ok(matches!(verdicts[0], Verdict::Differs(_)))
+            Ok(self.judge(&subject, &object, &[case], options)?[0].differs())
         };
         let own = remarks.iter().filter(|remark| case.owns(&remark.function));
         let mut passes: Vec<&str> = own.flat_map(|remark| remark.applied.clone()).collect();

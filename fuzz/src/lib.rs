@@ -9,6 +9,7 @@ mod compiler;
 mod dice;
 mod generate;
 mod machine;
+mod mutate;
 mod parsers;
 mod tally;
 mod trace;

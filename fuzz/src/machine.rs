@@ -3,7 +3,9 @@
 use std::{fmt::Write, fs, os::unix::fs::PermissionsExt, process::Command};
 
 use anyhow::{Context, Result, bail};
-use lathe_driver::{Diagnostic, LinkFiles, LinkInput, LinkOptions, NoIncludes, Options, Target, assemble, link};
+use lathe_driver::{
+    Diagnostic, LinkFiles, LinkInput, LinkOptions, NoIncludes, Options, Target, Translation, assemble, link,
+};
 
 use crate::{
     case::{Case, PREFIX},
@@ -21,6 +23,12 @@ pub enum Verdict {
     /// The original faulted on every input, or the emulator failed.
     Untested,
     Differs(String),
+}
+
+impl Verdict {
+    pub fn differs(&self) -> bool {
+        matches!(self, Self::Differs(_))
+    }
 }
 
 /// What differs from one boot to another.
@@ -59,10 +67,14 @@ pub fn word_bytes(target: Target) -> i64 {
     if matches!(target, Target::Rv64gcv | Target::Power9) { 8 } else { 4 }
 }
 
-pub fn object(target: Target, source: &str) -> Result<Vec<u8>> {
+pub fn translate(target: Target, source: &str) -> Translation {
     let mut options = Options::new(target);
     options.symbols.push(("WORD".into(), word_bytes(target)));
-    let translation = assemble("input.s", source.as_bytes(), &options, &mut NoIncludes);
+    assemble("input.s", source.as_bytes(), &options, &mut NoIncludes)
+}
+
+pub fn object(target: Target, source: &str) -> Result<Vec<u8>> {
+    let translation = translate(target, source);
     translation.output.with_context(|| describe(&translation.diagnostics))
 }
 
@@ -155,8 +167,10 @@ impl Machine {
         let Conditions { vector_bits, agnostic_ones: ones, .. } = conditions;
         let vector = format!("v=true,vext_spec=v1.0,vlen={vector_bits},rvv_ta_all_1s={ones},rvv_ma_all_1s={ones}");
         let emulator = match self.target {
+            // The watchdog counts instructions, so a busy computer does not set it off.
             Target::CortexM55 => {
-                "qemu-system-arm -M mps3-an547 -display none -serial none -monitor none -nic none -semihosting -kernel"
+                "qemu-system-arm -M mps3-an547 -icount shift=6 -display none -serial none -monitor none \
+                                  -nic none -semihosting -kernel"
                     .into()
             }
             Target::Rv64gcv => format!("qemu-riscv64 -cpu rv64,{vector}"),

@@ -5,11 +5,11 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    case::{Buffer, Case, Returns},
+    case::{Buffer, Case},
     dice::Dice,
 };
 
-/// Stands in for `csmith.h`, which needs a C library.
+/// Stands in for `csmith.h`, which needs a C library. The checksum is a weighted sum, whose loops can be vectorized.
 pub const PRELUDE: &str = "#include <limits.h>
 #include <float.h>
 #include <stdint.h>
@@ -21,20 +21,29 @@ pub const PRELUDE: &str = "#include <limits.h>
 #define fabs __builtin_fabs
 #define fabsf __builtin_fabsf
 #include \"/usr/include/csmith/safe_math.h\"
-static uint64_t checksum;
-#define transparent_crc(value, name, is_printed) (checksum = checksum * 31 + (uint64_t)(value))
+static uint32_t checksum;
+#define transparent_crc(value, name, is_printed) \\
+  (sum += ((uint32_t)(value) + (sizeof((value) + 0) > 4 ? (uint32_t)((uint64_t)(value) >> 32) : 0)) * (2 * __LINE__ + 1))
 #define printf(...) 0
 #define crc32_gentab() 0
-#define platform_main_begin() 0
-#define platform_main_end(...) 0
+#define platform_main_begin() uint32_t sum = 0
+#define platform_main_end(...) checksum = sum
 ";
 
 pub fn generate(dice: &Dice) -> Result<Case> {
     // Csmith leaves a file where it runs.
     let folder = tempfile::tempdir()?;
-    let flags = "--no-argc --concise --max-funcs 3 --max-block-depth 4 --max-array-dim 2 --max-array-len-per-dim 24";
+    let flags = [
+        "--no-argc --concise --max-funcs 3 --max-block-depth 4",
+        dice.pick(&["--max-array-dim 1 --max-array-len-per-dim 70", "--max-array-dim 2 --max-array-len-per-dim 24"]),
+        dice.maybe(50, "--no-force-non-uniform-arrays"),
+        dice.maybe(50, "--no-volatiles"),
+        dice.maybe(50, "--no-longlong --no-math64"),
+    ]
+    .join(" ");
     let seed = dice.roll(0..=i32::MAX.into()).to_string();
-    let output = Command::new("csmith").args(flags.split(' ')).args(["--seed", &seed]).current_dir(&folder).output();
+    let output =
+        Command::new("csmith").args(flags.split_whitespace()).args(["--seed", &seed]).current_dir(&folder).output();
     let output = output.context("cannot start csmith")?;
     ensure!(output.status.success(), "csmith failed for seed {seed}");
     let name = Case::name(0);
@@ -45,11 +54,11 @@ pub fn generate(dice: &Dice) -> Result<Case> {
         .replace("int main", &format!("int {name}main"));
     // The program changes its variables, so it runs once. If that was cut short, every call faults.
     let entry = format!(
-        "uint64_t {name}(void) {{
+        "uint32_t {name}(void) {{
   static volatile int started, finished;
   if (!started) started = 1, {name}main(), finished = 1;
   if (!finished) __builtin_trap();
   return checksum;\n}}\n"
     );
-    Ok(Case { returns: Returns::Int64, ..Case::new(0, program + &entry, [Buffer::of_integers(1, 0, 0); 3]) })
+    Ok(Case::new(0, program + &entry, [Buffer::of_integers(1, 0, 0); 3]))
 }

@@ -47,15 +47,26 @@ pub enum Family {
     Remainders,
     /// The scalar code around MVE instructions
     Glue,
+    /// Functions of another family, with a few instructions changed at random
+    Mutants,
 }
 
 impl Family {
     pub(crate) fn suits(self, target: Target) -> bool {
         match self {
-            Self::Scalar | Self::Counters | Self::Csmith => true,
+            Self::Scalar | Self::Counters | Self::Csmith | Self::Mutants => true,
             Self::Arithmetic | Self::Accesses | Self::Nests => target != Target::Ppc32,
             Self::Intrinsics | Self::Predicates | Self::Remainders | Self::Glue => target == Target::CortexM55,
             Self::Vsetvli => matches!(target, Target::Rv64gcv | Target::Rv32gcv),
+        }
+    }
+
+    /// The family whose generator this one uses.
+    pub(crate) fn source(self, target: Target, dice: &Dice) -> Self {
+        let is_source = |family: &Self| family.suits(target) && !matches!(family, Self::Csmith | Self::Mutants);
+        match self {
+            Self::Mutants => dice.pick(&Self::value_variants().iter().copied().filter(is_source).collect::<Vec<_>>()),
+            _ => self,
         }
     }
 
@@ -90,6 +101,7 @@ impl Family {
             Self::Nests => each(&|number| nests::generate(target, dice, number)),
             Self::Remainders => each(&|number| remainders::generate(dice, number)),
             Self::Csmith => vec![csmith::generate(dice)?],
+            Self::Mutants => unreachable!("mutants have a source"),
         })
     }
 }
