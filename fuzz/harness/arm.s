@@ -1,7 +1,9 @@
 @ Start-up, calls and recovery from faults on QEMU's AN547 board.
 	.syntax unified
+	@ The functions get the end of RAM, so that one that overruns its frame does not reach the harness's stack.
+	.set FUNCTION_STACK, 0x21400000
 	.section .vectors, "ax"
-	.word 0x21400000, _start
+	.word frame, _start
 	.rept 14
 	.word fault
 	.endr
@@ -29,6 +31,8 @@ invoke:
 	ldr r2, =frame
 	mov r3, sp
 	strd r3, r1, [r2]
+	ldr r2, =FUNCTION_STACK
+	mov sp, r2
 	mov lr, r0
 	ldrd r2, r3, [r1, #32]
 	push {r2, r3}
@@ -72,4 +76,7 @@ recover:
 	movs r0, #1
 	b leave
 
-	.lcomm frame, 8
+	.bss
+	.balign 8
+	.zero 16384
+frame:	.zero 8

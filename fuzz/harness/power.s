@@ -40,7 +40,11 @@ _start:
 	addis 2, 2, .TOC.-1b@ha
 	addi 2, 2, .TOC.-1b@l
 	.endif
-	addi 1, 1, -64
+	# The functions get the first stack, so that one that overruns its frame does not reach the harness's.
+	address 11, frame
+	addi 1, 1, -512
+	put 1, 16, 11
+	addi 1, 11, -128
 	bl compare_all
 	nop
 	li 3, 0
@@ -61,6 +65,7 @@ invoke:
 	address 11, frame
 	put 1, 0, 11
 	put 4, 8, 11
+	get 1, 16, 11
 	mr 12, 3
 	mtctr 3
 	address 11, noise
@@ -106,5 +111,6 @@ leave:
 	blr
 
 	.bss
-	.balign 8
-frame:	.zero 16
+	.balign 16
+	.zero 16384
+frame:	.zero 24

@@ -26,6 +26,10 @@ _start:
 	.option norelax
 	lla gp, __global_pointer$
 	.option pop
+	# The functions get the first stack, so that one that overruns its frame does not reach the harness's.
+	lla t0, frame
+	put sp, 16, t0
+	mv sp, t0
 	call compare_all
 	li a0, 0
 	li a4, 93
@@ -41,6 +45,7 @@ invoke:
 	lla t0, frame
 	put sp, 0, t0
 	put a1, 8, t0
+	get sp, 16, t0
 	mv ra, a0
 	mv t2, a1
 	lla t0, noise
@@ -82,5 +87,6 @@ leave:
 	ret
 
 	.bss
-	.balign 8
-frame:	.zero 16
+	.balign 16
+	.zero 16384
+frame:	.zero 24

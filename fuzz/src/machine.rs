@@ -3,9 +3,7 @@
 use std::{fmt::Write, fs, os::unix::fs::PermissionsExt, process::Command};
 
 use anyhow::{Context, Result, bail};
-use lathe_driver::{
-    Diagnostic, LinkFiles, LinkInput, LinkOptions, NoIncludes, Options, Target, Translation, assemble, link,
-};
+use lathe_driver::{Diagnostic, LinkFiles, LinkInput, LinkOptions, NoIncludes, Options, Target, assemble, link};
 
 use crate::{
     case::{Case, PREFIX},
@@ -67,14 +65,10 @@ pub fn word_bytes(target: Target) -> i64 {
     if matches!(target, Target::Rv64gcv | Target::Power9) { 8 } else { 4 }
 }
 
-pub fn translate(target: Target, source: &str) -> Translation {
+pub fn object(target: Target, source: &str) -> Result<Vec<u8>> {
     let mut options = Options::new(target);
     options.symbols.push(("WORD".into(), word_bytes(target)));
-    assemble("input.s", source.as_bytes(), &options, &mut NoIncludes)
-}
-
-pub fn object(target: Target, source: &str) -> Result<Vec<u8>> {
-    let translation = translate(target, source);
+    let translation = assemble("input.s", source.as_bytes(), &options, &mut NoIncludes);
     translation.output.with_context(|| describe(&translation.diagnostics))
 }
 

@@ -5,11 +5,11 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use lathe_driver::Target;
+use lathe_driver::{Level, NoIncludes, Options, Target, assemble};
 
-use crate::{case::PREFIX, dice::Dice, machine};
+use crate::{case::PREFIX, dice::Dice};
 
-/// How often a function whose mutant does not assemble gets another.
+/// How often a function whose mutant draws an error or a warning gets another.
 const ATTEMPTS: u32 = 6;
 
 /// Words that can stand for each other.
@@ -119,6 +119,9 @@ fn mutant(function: &[&str], dice: &Dice) -> Vec<String> {
 pub fn mutate(assembly: &str, target: Target, seed: u64) -> String {
     let lines: Vec<&str> = assembly.split_inclusive('\n').collect();
     let functions: Vec<&[&str]> = lines.chunk_by(|_, next| !next.starts_with(PREFIX)).collect();
+    // With no rewrites, every warning is about the input.
+    let mut options = Options::new(target);
+    (options.level, options.max_rewrites) = (Level::O1, Some(0));
     let mut failures = vec![0; functions.len()];
     loop {
         let (mut text, mut owners) = (String::new(), Vec::new());
@@ -132,7 +135,7 @@ pub fn mutate(assembly: &str, target: Target, seed: u64) -> String {
             owners.extend(lines.iter().map(|_| index));
             text.extend(lines);
         }
-        let messages = machine::translate(target, &text).diagnostics;
+        let messages = assemble("mutants.s", text.as_bytes(), &options, &mut NoIncludes).diagnostics;
         let mut refused: Vec<usize> = messages.iter().filter_map(|it| Some(owners[it.line? as usize - 1])).collect();
         refused.dedup();
         refused.retain(|&index| failures[index] < ATTEMPTS);
