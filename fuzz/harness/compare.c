@@ -281,7 +281,8 @@ static void allow(word number, word start, word size) {
 
 void prepare_machine(char *start, word region, word spacing) {
     word end = (word)start + sizeof arena;
-    allow(0, 0, (word)start);
+    // The vector table, below the code, is out of reach of a wild pointer.
+    allow(0, 0x21000000, (word)start - 0x21000000);
     allow(1, end, 0x30000000 - end);
     for (word at = 0; at < BUFFERS; at++) allow(2 + at, (word)start + (2 * at + 1) * spacing, region);
     REGISTER(0xe000edc0) = 0x44;

@@ -163,7 +163,7 @@ impl Machine {
         let emulator = match self.target {
             // The watchdog counts instructions, so a busy computer does not set it off.
             Target::CortexM55 => {
-                "qemu-system-arm -M mps3-an547 -icount shift=6 -display none -serial none -monitor none \
+                "qemu-system-arm -M mps3-an547 -icount shift=8 -display none -serial none -monitor none \
                                   -nic none -semihosting -kernel"
                     .into()
             }

@@ -79,7 +79,7 @@ impl Loop<'_> {
                 spell.combine("add", limit, limit, counter)
             });
         text += &dice.maybe(20, spell.offset(counter, counter, dice.pick(&[-1, 1, step])));
-        text += &(dice.maybe(80, extend(counter)) + &extend(limit));
+        text += &(dice.maybe(80, extend(counter)) + &dice.maybe(80, extend(limit)));
         let against = (!ends_at_zero).then_some(*limit);
         let relations =
             if step > 0 { ["lt ge", "le gt", "lo hs", "ls hi"] } else { ["gt le", "ge lt", "hi ls", "hs lo"] };

@@ -174,7 +174,7 @@ pub fn extension(graph: &Graph, value: Value) -> Option<(Value, u8, bool)> {
     }
     let (inner, mask) = graph.with_constant(value, Operation::And)?;
     let bits = mask.trailing_ones() as u8;
-    (mask as u64 == low_bits(bits) && bits < graph.bits).then_some((inner, bits, false))
+    (mask as u64 == low_bits(bits)).then_some((inner, bits, false))
 }
 
 fn implies(known: Condition, wanted: Condition) -> bool {

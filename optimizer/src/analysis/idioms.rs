@@ -172,7 +172,8 @@ fn nested_extremum(graph: &mut Graph, select: Value, bits: u8, nesting: u8) -> O
                 limit.max(limit.wrapping_add(step)) != 0
             }
         };
-        let neighbour = graph.as_constant(b).filter(|&limit| is_inner(limit)).map(|limit| graph.constant(limit + step));
+        let neighbour =
+            graph.as_constant(b).filter(|&limit| is_inner(limit)).map(|limit| graph.constant(limit.wrapping_add(step)));
         let limits = [b].into_iter().chain(neighbour);
         if let Some(limit) = limits.clone().find(|&limit| same_low_bits(graph, limit, other, bits, nesting)) {
             return Some(graph.apply(operation, &[a, limit]));

@@ -222,7 +222,7 @@ impl Graph {
 
     /// One if `flags` satisfy `condition`, otherwise zero.
     pub fn test(&mut self, condition: Condition, flags: Value) -> Value {
-        use Condition::{Al, Eq, Ge, Gt, Hi, Hs, Le, Lo, Ls, Lt, Mi, Ne, Pl, Vc, Vs};
+        use Condition::{Al, Eq, Ge, Gt, Le, Lt, Mi, Ne, Pl, Vc, Vs};
         let zero = self.constant(0);
         let Node::Apply(source, [a, b, _]) = self[flags] else { return self.intern(Node::Test(condition, flags)) };
         let relation = match (source, condition) {
@@ -239,10 +239,7 @@ impl Graph {
                 }
                 _ => None,
             },
-            (Operation::FlagsOfUnsignedCompare, _) => {
-                let unsigned = [(Eq, Eq), (Ne, Ne), (Lt, Lo), (Le, Ls), (Gt, Hi), (Ge, Hs)];
-                unsigned.into_iter().find(|&(bit, _)| bit == condition).map(|(_, relation)| (relation, a, b))
-            }
+            (Operation::FlagsOfUnsignedCompare, Eq | Ne | Lt | Le | Gt | Ge) => Some((unsigned(condition), a, b)),
             _ => None,
         };
         match relation {
@@ -310,6 +307,12 @@ fn commutes(operation: Operation) -> bool {
 
 pub fn is_signed(condition: Condition) -> bool {
     matches!(condition, Condition::Lt | Condition::Le | Condition::Gt | Condition::Ge)
+}
+
+/// The same relation between unsigned numbers.
+pub fn unsigned(relation: Condition) -> Condition {
+    use Condition::{Ge, Gt, Hi, Hs, Le, Lo, Ls, Lt};
+    [(Lt, Lo), (Le, Ls), (Gt, Hi), (Ge, Hs)].into_iter().find(|pair| pair.0 == relation).map_or(relation, |pair| pair.1)
 }
 
 /// The relation with its operands exchanged.

@@ -14,7 +14,7 @@ use super::{
     graph::{Node, low_bits},
     interval::Interval,
     loops::LoopId,
-    simplify::{is_signed, swapped},
+    simplify::{is_signed, swapped, unsigned},
 };
 use crate::{
     Reason,
@@ -280,12 +280,12 @@ impl Study<'_, '_, '_> {
     }
 
     fn until_passed(&mut self, test: &Test, facts: &Facts, endless: Endless) -> Option<Value> {
-        use Condition::{Ge, Gt, Hi, Hs, Le, Lo, Ls, Lt};
+        use Condition::{Ge, Hs, Le, Lo, Ls, Lt};
         let &Test { relation, first, step, limit, bits, .. } = test;
         let rising = matches!(relation, Lt | Le | Lo | Ls);
         let signed = if bits == self.env.word_bits { is_signed(relation) } else { test.signed };
-        if rising != (step > 0) || (signed && !is_signed(relation)) || !(endless.sweeps || self.limit_fits(test, facts))
-        {
+        let limit_fits = self.limit_fits(test, facts);
+        if rising != (step > 0) || (signed && !is_signed(relation)) || !(endless.sweeps || limit_fits) {
             return None;
         }
         let graph = &mut self.values.graph;
@@ -311,15 +311,9 @@ impl Study<'_, '_, '_> {
         // The guard of a rotated loop tests the value one step before the first.
         let before = graph.offset(first, -step);
         let before = graph.extend(before, bits, signed);
-        let as_strict = if signed {
-            relation
-        } else {
-            [(Lt, Lo), (Le, Ls), (Gt, Hi), (Ge, Hs)]
-                .iter()
-                .find(|pair| pair.0 == relation)
-                .map_or(relation, |pair| pair.1)
-        };
-        if facts.decide(graph, as_strict, before, limit) == Some(true) {
+        // Signed and unsigned order agree only on what an unsigned counter can hold.
+        let order = if !signed && limit_fits { unsigned(relation) } else { relation };
+        if facts.decide(graph, order, before, limit) == Some(true) {
             return steps_from(graph, before, 1);
         }
         let goes_on = graph.apply(Operation::Compare(relation), &[first, limit]);

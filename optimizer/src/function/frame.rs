@@ -66,11 +66,11 @@ impl Row {
         else {
             return self;
         };
-        self.base = Some((base, depth + shelter.bytes(env) as i32));
+        self.base = Some((base, depth.wrapping_add_unsigned(shelter.bytes(env))));
         for unit in (0..32).rev().filter(|bit| shelter.pushed >> bit & 1 != 0).map(Unit) {
-            depth += i32::from(env.word_bits / 8);
+            depth = depth.wrapping_add((env.word_bits / 8).into());
             if self.rule(number(unit)).is_none() {
-                self.set(number(unit), Some(Rule::Offset(-depth)));
+                self.set(number(unit), Some(Rule::Offset(depth.wrapping_neg())));
             }
         }
         self

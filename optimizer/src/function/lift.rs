@@ -29,6 +29,8 @@ pub fn lift(env: &Env, survey: &Survey, number: usize, for_editing: bool) -> Fun
         inline_assembly: region.in_inline_assembly,
         anchored: false,
         measured: false,
+        has_anchor: false,
+        restart: None,
         inverted: false,
     };
     let mut section = region.section;
@@ -63,7 +65,10 @@ struct Lifter<'e, 'p, 'a> {
     line: Option<Detail>,
     inline_assembly: bool,
     anchored: bool,
+    has_anchor: bool,
     measured: bool,
+    /// The block of the first instruction, if a branch in the function names the function itself.
+    restart: Option<BlockId>,
     /// The open VPT block is in an else slot.
     inverted: bool,
 }
@@ -71,6 +76,10 @@ struct Lifter<'e, 'p, 'a> {
 impl Lifter<'_, '_, '_> {
     fn current(&self) -> BlockId {
         BlockId(self.function.blocks.len() as u32 - 1)
+    }
+
+    fn symbol(&self) -> SymbolId {
+        self.survey.regions[self.number].symbol
     }
 
     fn note(&mut self, statement: Statement) {
@@ -152,7 +161,7 @@ impl Lifter<'_, '_, '_> {
             }
             Kind::Line(line) => self.line = Some(line),
             Kind::InlineAssembly(starts) => self.inline_assembly = starts,
-            Kind::Anchored(_) => self.anchored = true,
+            Kind::Anchored(_) => (self.anchored, self.has_anchor) = (true, true),
             _ => {}
         }
         self.note(statement);
@@ -170,14 +179,19 @@ impl Lifter<'_, '_, '_> {
 
     fn is_entry_symbol(&self, symbol: SymbolId) -> bool {
         let program = self.env.program.borrow();
-        symbol == self.survey.regions[self.number].symbol
-            || program.symbol(symbol).is_function()
-            || program.symbol(symbol).is_global()
+        symbol == self.symbol() || program.symbol(symbol).is_function() || program.symbol(symbol).is_global()
     }
 
     fn instruction(&mut self, instruction: Instruction, statement: Statement) {
         if self.closed {
             self.start_block();
+        }
+        if self.restart.is_none() && self.survey.uses(self.symbol()).branched_to {
+            // What sets such a loop up goes between the symbol and this block.
+            if self.current() == BlockId::ENTRY {
+                self.start_block();
+            }
+            self.restart = Some(self.current());
         }
         let op = self.env.op(instruction, statement.place);
         if matches!(op.role(), Role::OpenBlock { .. } | Role::CompareAndOpenBlock { .. }) {
@@ -240,10 +254,13 @@ impl Lifter<'_, '_, '_> {
             self.connect(&program, &blocks, block);
         }
         self.find_entries(&program);
+        self.fix_variable_loads(&program);
         self.function
     }
 
     fn connect(&mut self, program: &Program, blocks: &HashMap<SymbolId, BlockId>, id: BlockId) {
+        // Another definition may replace a weak one, and a branch goes to a local entry point, which is anchored.
+        let own = Some(self.symbol()).filter(|&own| !program.symbol(own).is_weak() && !self.has_anchor);
         let function = &mut self.function;
         if function[id].has_data {
             return;
@@ -278,6 +295,10 @@ impl Lifter<'_, '_, '_> {
                         (function[id].jump, function[id].next) = (function[id].ops.pop(), Some(local));
                     }
                 }
+                // A compiler's jump to its own function is a call, which a shared library may send elsewhere.
+                (Some((symbol, 0)), None) if falls && Some(symbol) == own && self.restart.is_some() => {
+                    function[id].taken = self.restart
+                }
                 (Some((symbol, 0)), None) if !program.symbol(symbol).is_temporary() => {
                     function[id].leave = Leave::TailCall(Some(symbol))
                 }
@@ -297,6 +318,17 @@ impl Lifter<'_, '_, '_> {
             }
             Some(after) => function[id].next = Some(after),
             None => {}
+        }
+    }
+
+    /// A load by name passes for a constant only if it reads the function's own pool, or one that no function holds.
+    fn fix_variable_loads(&mut self, program: &Program) {
+        let Function { blocks, pools, .. } = &mut self.function;
+        let is_pool = |(label, _): (SymbolId, i64)| {
+            pools.contains_key(&label) || program.symbol(label).is_temporary() && self.survey.owner(label).is_none()
+        };
+        for op in blocks.iter_mut().flat_map(|block| &mut block.ops).filter(|op| op.effects.loads && op.is_pure()) {
+            op.fixed = !op.instruction.symbolic().and_then(|operand| program.as_symbol(operand)).is_some_and(is_pool);
         }
     }
 

@@ -51,7 +51,6 @@ pub struct Candidate {
 impl Candidate {
     pub fn of(study: &mut Study, id: LoopId) -> Result<Self, Reason> {
         let (env, function, header) = (study.env, study.function, study.loops[id].header);
-        screen(study, id)?;
         check_shape(study, id)?;
         let inner =
             inner_loop(study, id)?.map(|inner| check_shape(study, inner).and_then(|()| Inner::of(study, inner)));
@@ -59,7 +58,7 @@ impl Candidate {
         translation.kernel.classify(study, core::mem::take(&mut translation.carried))?;
         check_accesses(study, &translation.kernel)?;
         let Ending { exit, trips, stale } = Ending::of(study, &mut translation)?;
-        let Translation { mut kernel, count, preheader, premise, written, ends, .. } = translation;
+        let Translation { mut kernel, count, preheader, facts, premise, written, ends, .. } = translation;
         let (live, trip) = (study.liveness.live_in(header), kernel.index);
         let idle: Units = kernel
             .reductions
@@ -78,7 +77,7 @@ impl Candidate {
         let scalar_cost = own.flat_map(|&block| &function[block].ops).map(cost).sum();
         let inner_cost = ops(study, id).map(cost).sum::<u32>() - scalar_cost;
         let written = written - idle - stale - env.convention.sticky;
-        let facts = study.facts_in(preheader);
+
         Ok(Self {
             kernel,
             count,
@@ -107,6 +106,7 @@ pub fn inner_loop(study: &Study, id: LoopId) -> Result<Option<LoopId>, Reason> {
 }
 
 fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
+    screen(study, id)?;
     let blocks = study.loops.blocks(id);
     if ops(study, id).count() > MAX_OPS || blocks.len() > MAX_BLOCKS {
         return Err(Reason::TooLarge);

@@ -28,8 +28,8 @@ impl Request<'_> {
     pub fn build(&self, study: &mut Study) -> Result<Version, Reason> {
         let length =
             |version: &Version| version.costs.0 + self.unit.setup_cost((version.split + version.prelude.len()) as u32);
-        let best = self.lower(study)?.versions(study).flatten().min_by_key(length);
-        best.map_or_else(|| self.sketch(study), Ok)
+        let best = self.lower(study)?.versions(study).min_by_key(|verdict| verdict.as_ref().map_or(u32::MAX, length));
+        best.unwrap_or(Err(Reason::Registers))
     }
 }
 

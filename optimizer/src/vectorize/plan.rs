@@ -6,7 +6,7 @@
 use alloc::{format, string::String, vec, vec::Vec};
 use core::fmt::Write;
 
-use lathe_isa::{Condition, Operation, Value};
+use lathe_isa::{Operation, Value};
 
 use super::reduction::Reduction;
 use crate::analysis::graph::Graph;
@@ -355,10 +355,4 @@ impl Plan {
             inputs.iter().for_each(|input| _ = writeln!(out, "    {prefix}v{} -> {prefix}{name};", input.0));
         }
     }
-}
-
-/// The relation to use on lanes that hold unsigned numbers.
-pub fn unsigned(relation: Condition) -> Condition {
-    use Condition::{Ge, Gt, Hi, Hs, Le, Lo, Ls, Lt};
-    [(Lt, Lo), (Le, Ls), (Gt, Hi), (Ge, Hs)].into_iter().find(|pair| pair.0 == relation).map_or(relation, |pair| pair.1)
 }

@@ -44,9 +44,8 @@ pub fn merge(study: &mut Study, id: LoopId, unit: &'static dyn VectorUnit) -> Op
     let path = Path { id: vector_loop, trips: study.trip_count(vector_loop, &facts).ok()?.trips, blocks };
     let mut candidate = Candidate::of(study, id).ok()?;
     let kernel = &candidate.kernel;
-    let exit = candidate.exit.as_ref().filter(|_| {
-        kernel.hoisted.is_empty() && kernel.nest.is_none() && kernel.unrolled == 1 && !kernel.is_mirrored
-    })?;
+    let exit =
+        candidate.exit.as_ref().filter(|_| kernel.hoisted.is_empty() && kernel.unrolled == 1 && !kernel.is_mirrored)?;
     let (plan, done) = [8, 16, 32].into_iter().find_map(|bits| {
         let mut plan = Plan::of(study, &candidate, unit, bits).ok()?;
         let done = study.values.graph.scale(path.trips, unit.shape(&plan, 1).lanes);

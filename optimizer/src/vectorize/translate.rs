@@ -15,14 +15,13 @@ use crate::{
     Reason,
     analysis::{
         Study,
-        facts::extension,
+        facts::{Facts, extension},
         graph::Node,
         idioms::{extremum, recognize},
         loops::LoopId,
         trips::TripCount,
     },
     function::{BlockId, Leave},
-    passes::prepare::screen,
 };
 
 /// A loop's kernel, before the registers that it carries are classified.
@@ -30,6 +29,8 @@ pub struct Translation {
     pub kernel: Kernel,
     pub count: TripCount,
     pub preheader: BlockId,
+    /// What holds in the preheader.
+    pub facts: Facts,
     /// A check that the kernel's facts take for granted, so that they cannot be used to drop it.
     pub premise: Option<Check>,
     pub carried: Vec<Carried>,
@@ -40,8 +41,10 @@ pub struct Translation {
 
 impl Translation {
     pub fn of(study: &mut Study, id: LoopId, inner: Option<Inner>) -> Result<Self, Reason> {
-        let (env, header, preheader) = (study.env, study.loops[id].header, screen(study, id)?);
-        let mut facts = study.facts_in(preheader);
+        let (env, header) = (study.env, study.loops[id].header);
+        let preheader = study.loops[id].preheader.ok_or(Reason::SeveralEntries)?;
+        let guards = study.facts_in(preheader);
+        let mut facts = guards.clone();
         let mut count = match study.twin_exits(id, &facts) {
             Some(count) => count,
             None if has_several_exits(study, id) => return Err(Reason::EarlyExit),
@@ -88,7 +91,7 @@ impl Translation {
             .map(|(&(unit, phi), start)| Carried { unit, phi, start, next: end(study, unit) })
             .collect();
         let ends = (written - env.convention.flags).iter().map(|unit| (unit, end(study, unit))).collect();
-        Ok(Self { kernel, count, preheader, premise, carried, written, ends })
+        Ok(Self { kernel, count, preheader, facts: guards, premise, carried, written, ends })
     }
 
     /// Whether the counted exit is the last thing in a trip.

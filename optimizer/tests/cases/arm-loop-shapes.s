@@ -196,3 +196,15 @@ inclusive_limit:
 2:
 	pop {r4, pc}
 	.size inclusive_limit, . - inclusive_limit
+
+@ The loop's set-up goes after the symbol, and the branch gets a label of its own.
+@ expect own_symbol: hardware loop
+	.global own_symbol
+	.type own_symbol, %function
+own_symbol:
+	ldr r3, [r1], #4
+	str r3, [r0], #4
+	subs r2, #1
+	bne own_symbol
+	bx lr
+	.size own_symbol, . - own_symbol

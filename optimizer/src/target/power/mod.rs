@@ -21,6 +21,16 @@ use crate::{
 
 pub struct Power;
 
+/// That of the load which extends 1, 2, 4 or 8 bytes with zeros.
+fn load_mnemonic(bytes: u8) -> &'static str {
+    match bytes {
+        1 => "lbz",
+        2 => "lhz",
+        4 => "lwz",
+        _ => "ld",
+    }
+}
+
 impl Backend for Power {
     fn optimize(&self, session: &mut Session) {
         let has_vectors = session.env.word_bits == 64 && op!(session.env, "lxvl 32,3,4").is_some();
@@ -89,13 +99,7 @@ impl Backend for Power {
     }
 
     fn load(&self, env: &Env, to: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
-        op!(
-            env,
-            "l{} {},{offset}({})",
-            ["bz", "hz", "wz", "d"].get(bytes.ilog2() as usize).filter(|_| base.0 != 0)?,
-            to.0,
-            base.0
-        )
+        op!(env, "{} {},{offset}({})", load_mnemonic(bytes), to.0, base.0).filter(|_| base.0 != 0)
     }
 
     fn branch_if(&self, env: &Env, (relation, a, b): (Condition, Unit, Second), free: Units) -> Option<Vec<Op>> {

@@ -1,7 +1,7 @@
 //! Conditions as masks.
 
 use super::*;
-use crate::analysis::simplify::is_signed;
+use crate::analysis::simplify::{is_signed, unsigned};
 
 impl Builder<'_, '_, '_, '_> {
     /// The mask of the lanes where a value is not zero.

@@ -16,7 +16,7 @@ use super::{
     VectorUnit,
     kernel::{Kernel, as_load},
     nest::{Thread, leftover},
-    plan::{Idiom, Kind, Plan, Recipe, RecipeId, unsigned},
+    plan::{Idiom, Kind, Plan, Recipe, RecipeId},
 };
 use crate::{
     Reason,

@@ -82,19 +82,14 @@ impl Lowering<'_, '_, '_, '_> {
     pub(super) fn transfer(
         &mut self,
         vector: Temp,
-        (bytes, bits, signed): (u8, u8, Option<bool>),
+        form: (u8, u8, Option<bool>),
         address: &str,
         mask: Option<RecipeId>,
         is_contiguous: bool,
     ) -> Result<(), Reason> {
-        let (then, letter) = (self.guard(mask)?, ['b', 'h', 'w'][usize::from(bytes / 2)]);
+        let mnemonic = transfer_mnemonic(form, self.guard(mask)?);
         let cost = if is_contiguous { VECTOR } else { VECTOR + LANE * self.lanes as u32 / 2 };
-        match signed {
-            Some(signed) => {
-                append!(self.code.main, cost, "vldr{letter}{then}.{}{bits} {vector}, {address}", sign(signed))
-            }
-            None => append!(self.code.main, cost, "vstr{letter}{then}.{bits} {vector}, {address}"),
-        }
+        append!(self.code.main, cost, "{mnemonic} {vector}, {address}");
         shape(&mut self.code.main, Form::Apart);
         Ok(())
     }

@@ -17,7 +17,7 @@ use lathe_isa::{
     arm::unit::{LR, P0, S0, q},
 };
 
-use self::spelling::{Spelling, shift_mnemonic, sum_stem};
+use self::spelling::{Spelling, shift_mnemonic, sum_stem, transfer_mnemonic};
 use crate::{
     Reason,
     analysis::{Study, loops::LoopId, simplify::swapped},

@@ -7,7 +7,8 @@ use lathe_isa::{Access, Guard, Lanes, Role};
 use super::*;
 use crate::{
     analysis::graph::Node,
-    function::{At, Op},
+    function::At,
+    target::arm::address::{Mode, readdress},
 };
 
 pub fn totals_if_alike(study: &mut Study, plan: &Plan, id: LoopId) -> Option<Vec<Unit>> {
@@ -45,15 +46,20 @@ impl Matcher<'_, '_, '_, '_> {
         registers.filter(|&(_, access)| access != Access::Write).map(|(register, _)| register).collect()
     }
 
-    /// Whether an instruction is the one that `text` gives, but for its registers.
-    fn is_like(&self, at: At, text: &str) -> bool {
+    /// Whether an instruction is the one that `mnemonic` gives with its registers and then `rest`.
+    fn is(&self, at: At, mnemonic: &str, rest: &str) -> bool {
         let (env, op) = (self.study.env, &self.study.function[at]);
-        let outline = |op: &Op| {
-            let text = env.text(op);
-            let (mnemonic, operands) = text.split_once(' ').unwrap_or_default();
-            format!("{mnemonic} {}", operands.split_once('#').unwrap_or_default().1)
-        };
-        op!(env, "{text}").is_some_and(|model| outline(&model) == outline(op))
+        let registers: Vec<String> = env.registers(op).map(|(register, _)| format!("{}", env.name(register))).collect();
+        op!(env, "{mnemonic} {}{rest}", registers.join(", ")).is_some_and(|model| model.instruction == op.instruction)
+    }
+
+    /// Whether an access extends or narrows its elements as the lowering's would.
+    fn converts(&self, at: At, element: Element, signed: Option<bool>) -> bool {
+        let (env, op) = (self.study.env, &self.study.function[at]);
+        let mnemonic = transfer_mnemonic((element.bytes, self.plan.bits, signed), "");
+        let model = env.registers(op).next().and_then(|(vector, _)| op!(env, "{mnemonic} {}, [r0]", env.name(vector)));
+        let plain = readdress(env, op, Unit(0), Mode::Offset(0));
+        model.zip(plain).is_some_and(|(model, plain)| model.instruction == plain.instruction)
     }
 
     /// Whether an instruction moves a vector of these elements, extending them if `signed` is given.
@@ -62,14 +68,12 @@ impl Matcher<'_, '_, '_, '_> {
             (self.plan.streams[element.stream], self.plan.bits, 128 / i64::from(self.plan.bits));
         let &[access] = self.study.values.accesses(at) else { return false };
         let start = self.study.values.graph.offset(stream.start, element.offset);
-        let ending = format!(".{}{bits}", signed.map(sign).map(String::from).unwrap_or_default());
-        let text = self.study.env.text(&self.study.function[at]);
         let is_whole = element.bytes * 8 == bits
             && matches!(self.study.function[at].effects.lanes, Lanes::Load { .. } | Lanes::Store { .. });
         self.plan.is_contiguous(element)
             && (access.is_store, i64::from(access.bytes)) == (signed.is_none(), stream.step * lanes)
             && self.study.stride(self.id, access.address) == Some((start, stream.step * lanes))
-            && (is_whole || text.split(' ').next().is_some_and(|mnemonic| mnemonic.ends_with(&ending)))
+            && (is_whole || self.converts(at, element, signed))
     }
 
     /// Whether a register that is read at `at` holds a recipe.
@@ -88,18 +92,13 @@ impl Matcher<'_, '_, '_, '_> {
                 shift @ (Operation::ShiftLeft | Operation::ShiftRightSigned | Operation::ShiftRightUnsigned),
             ) => {
                 let Kind::Uniform(amount) = self.plan[recipe.inputs[1]].kind else { return false };
-                let text = self
-                    .study
-                    .values
-                    .graph
-                    .as_constant(amount)
-                    .map(|by| format!("{} q0, q1, #{by}", shift_mnemonic(shift, bits)));
-                text.is_some_and(|text| self.is_like(maker, &text))
+                let amount = self.study.values.graph.as_constant(amount);
+                amount.is_some_and(|by| self.is(maker, &shift_mnemonic(shift, bits), &format!(", #{by}")))
                     && self.all_hold(maker, &inputs, &recipe.inputs[..1], false)
             }
             _ => Spelling::of(self.plan, &self.study.values.graph, id).is_some_and(|spelling| {
-                let text = format!("{} q0{}", spelling.mnemonic, ", q1".repeat(spelling.inputs.len()));
-                self.is_like(maker, &text) && self.all_hold(maker, &inputs, &spelling.inputs, spelling.commutes)
+                self.is(maker, &spelling.mnemonic, "")
+                    && self.all_hold(maker, &inputs, &spelling.inputs, spelling.commutes)
             }),
         }
     }
@@ -130,7 +129,7 @@ impl Matcher<'_, '_, '_, '_> {
             let op = &self.study.function[maker];
             let is_whole = op.guard() == Guard::Always && !op.tail_predicated;
             return is_whole
-                && self.is_like(maker, &format!("vdup.{bits} q0, r0"))
+                && self.is(maker, &format!("vdup.{bits}"), "")
                 && self.is_uniform(maker, self.inputs(maker)[0], value);
         }
         let lane = self.study.values.graph.extend(value, bits, false);
@@ -148,12 +147,11 @@ impl Matcher<'_, '_, '_, '_> {
             return None;
         };
         let ids: Vec<RecipeId> = [term.value].into_iter().chain(term.factor).collect();
-        let (stem, bits, operands) = (sum_stem(term.factor.is_some(), false), self.plan.bits, ", q1".repeat(ids.len()));
+        let (stem, bits) = (sum_stem(term.factor.is_some(), false), self.plan.bits);
         // At the total's own width the sign makes no difference.
         let mut signs = [term.signed, term.signed != (bits == 32)].into_iter();
-        (term.mask.is_none()
-            && signs.any(|signed| self.is_like(at, &format!("{stem}.{}{bits} r0{operands}", sign(signed)))))
-        .then_some(())?;
+        (term.mask.is_none() && signs.any(|signed| self.is(at, &format!("{stem}.{}{bits}", sign(signed)), "")))
+            .then_some(())?;
         let inputs = self.inputs(at);
         let (register, vectors) = inputs.split_first()?;
         let is_alone = self

@@ -75,3 +75,12 @@ pub fn shift_mnemonic(operation: Operation, bits: u8) -> String {
 pub fn sum_stem(products: bool, is_long: bool) -> &'static str {
     [["vaddva", "vaddlva"], ["vmladava", "vmlaldava"]][usize::from(products)][usize::from(is_long)]
 }
+
+/// That of a load, if `signed` is given, or else of a store, between elements of `bytes` and lanes of `bits`.
+pub fn transfer_mnemonic((bytes, bits, signed): (u8, u8, Option<bool>), then: &str) -> String {
+    let letter = ['b', 'h', 'w'][usize::from(bytes / 2)];
+    match signed {
+        Some(signed) => format!("vldr{letter}{then}.{}{bits}", sign(signed)),
+        None => format!("vstr{letter}{then}.{bits}"),
+    }
+}

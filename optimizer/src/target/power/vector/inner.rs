@@ -60,9 +60,9 @@ impl Lowering<'_, '_, '_, '_> {
         }
         let (to, scalar, cursor) = (self.code.vector(), self.code.scratch(), self.pointers[element.stream]);
         let load = match (element.bytes, signed) {
-            (8, _) => "ld".into(),
-            (2 | 4, true) => format!("l{}a", letter(element.bytes * 8)),
-            (bytes, _) => format!("l{}z", letter(bytes * 8)),
+            (2, true) => "lha",
+            (4, true) => "lwa",
+            (bytes, _) => load_mnemonic(bytes),
         };
         append!(self.code.main, 1, "{load} {scalar},{}({cursor})", element.offset);
         if (element.bytes, signed) == (1, true) {

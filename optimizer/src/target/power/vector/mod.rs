@@ -17,6 +17,7 @@ use lathe_isa::{
     sign_extend,
 };
 
+use super::load_mnemonic;
 use crate::{
     Reason,
     analysis::{

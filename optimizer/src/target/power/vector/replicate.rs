@@ -7,7 +7,7 @@ impl Lowering<'_, '_, '_, '_> {
         let (to, pointer) = (self.code.vector(), self.pointers[element.stream]);
         for lane in 0..self.form.lanes {
             let (scalar, offset) = (self.code.scratch(), self.offset(element, lane));
-            append!(self.code.main, 2, "l{} {scalar},{offset}({pointer})", zero_extending(element.bytes));
+            append!(self.code.main, 2, "{} {scalar},{offset}({pointer})", load_mnemonic(element.bytes));
             self.insert(to, lane, scalar);
         }
         self.extended_if_signed(to, element.bytes, signed)
@@ -17,7 +17,7 @@ impl Lowering<'_, '_, '_, '_> {
         let (to, base) = (self.code.vector(), self.code.scalar(base));
         for lane in 0..self.form.lanes {
             let scalar = self.extract(offsets, lane);
-            append!(self.code.main, 2, "l{}x {scalar},{base},{scalar}", zero_extending(bytes));
+            append!(self.code.main, 2, "{}x {scalar},{base},{scalar}", load_mnemonic(bytes));
             self.insert(to, lane, scalar);
         }
         self.extended_if_signed(to, bytes, signed)
@@ -67,8 +67,4 @@ impl Lowering<'_, '_, '_, '_> {
             16 - (lane + 1) * i64::from(bits / 8)
         );
     }
-}
-
-fn zero_extending(bytes: u8) -> &'static str {
-    ["bz", "hz", "wz", "d"][bytes.ilog2() as usize]
 }
