@@ -117,13 +117,14 @@ impl<'m> Batch<'m> {
         Ok(Subject { original: self.machine.original(&assembly)?, assembly })
     }
 
-    /// A mutant may depend on where it lies, or on what the last call left. It then differs from its own copy too, and
-    /// shows nothing.
+    /// A mutant may depend on where it lies, on what the last call left, or on RISC-V's agnostic lanes. It then differs
+    /// from a copy of itself that leaves those lanes undisturbed, and shows nothing.
     fn judge(&self, subject: &Subject, rewritten: &[u8], cases: &[&Case], options: &Options) -> Result<Vec<Verdict>> {
         let compare = |other: &[u8]| self.machine.compare([&subject.original, other], cases, self.conditions(options));
         let mut verdicts = compare(rewritten)?;
         if self.mutation.is_some() && verdicts.iter().any(Verdict::differs) {
-            let controls = compare(&object(self.machine.target, &subject.assembly)?)?;
+            let copy = subject.assembly.replace(", ta,", ", tu,").replace(", ma\n", ", mu\n");
+            let controls = compare(&object(self.machine.target, &copy)?)?;
             verdicts
                 .iter_mut()
                 .zip(controls)

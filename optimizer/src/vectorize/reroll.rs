@@ -20,11 +20,11 @@ impl Kernel {
 
     fn reroll_by(&mut self, study: &mut Study, factor: i64) -> Option<()> {
         let mut copies = Copies { kernel: self, finer: self.finer_index(study), factor, order: Vec::new() };
-        let stores: Vec<[Value; 3]> = self
+        let stores: Vec<[Value; 4]> = self
             .accesses
             .iter()
             .filter(|access| access.is_store)
-            .map(|store| [store.address, store.mask, store.value])
+            .map(|store| [store.address, store.mask, store.value, study.values.graph.constant(store.bytes.into())])
             .collect();
         // Stores are told apart by their addresses.
         if stores.iter().enumerate().any(|(index, store)| stores[..index].iter().any(|other| other[0] == store[0])) {
@@ -51,12 +51,10 @@ impl Kernel {
             for &(_, original, _) in uses.clone().filter(|&&(_, _, number)| number == 0) {
                 accesses.push(match as_load(&study.values.graph, original).filter(|_| !access.is_store) {
                     Some((address, mask, _)) => Access { address, mask, value: original, ..*access },
-                    None => stores.iter().find(|store| store[0] == original).map(|&[address, mask, value]| Access {
-                        address,
-                        mask,
-                        value,
-                        ..*access
-                    })?,
+                    None => stores
+                        .iter()
+                        .find(|store| store[0] == original)
+                        .map(|&[address, mask, value, _]| Access { address, mask, value, ..*access })?,
                 });
             }
             sequence.extend(uses.clone().map(|&(_, original, number)| (access.is_store, original, number)));

@@ -208,3 +208,20 @@ own_symbol:
 	bne own_symbol
 	bx lr
 	.size own_symbol, . - own_symbol
+
+@ The frame's size wraps when a register is pushed.
+@ expect vast_frame: hardware loop
+	.global vast_frame
+	.type vast_frame, %function
+vast_frame:
+	.cfi_startproc
+	.cfi_adjust_cfa_offset 0x7fffffff
+1:
+	ldr r3, [r0]
+	str r3, [r0], #4
+	subs r2, #1
+	bne 1b
+	@ lathe: live all
+	bx lr
+	.cfi_endproc
+	.size vast_frame, . - vast_frame
