@@ -51,6 +51,7 @@ fn what_would_be_lost_or_go_wrong_is_reported() {
     let workspace = Workspace::new();
     for (target, source, status, cause) in [
         ("rv64gcv", "a: call b; b: lui a0, %hi(b - a)", 1, "the linker may change this distance"),
+        ("rv64gcv", "lui a0, %hi(1 << 32)", 1, "must be from 0 to 1048575"),
         ("power9", ".byte 1; nop", 1, "this instruction is not aligned"),
         ("cortex-m55", ".fnstart; .personality p; .cantunwind; .fnend", 1, "cannot have a `.personality`"),
         ("cortex-m55", ".word 1,", 0, "the missing value is taken as zero"),

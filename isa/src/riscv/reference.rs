@@ -62,6 +62,8 @@ pub fn operator_name(operator: u8) -> Option<&'static str> {
 pub fn apply_operator(operator: u8, value: i64) -> i64 {
     match row(operator) {
         Some((_, Part::Low, _)) => value << 52 >> 52,
+        // No field takes such a value, so it is refused instead of cut.
+        Some(_) if !(-1 << 32..1 << 32).contains(&value) => value,
         Some(_) => value.wrapping_add(0x800) >> 12 & 0xf_ffff,
         None => value,
     }
