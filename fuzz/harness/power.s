@@ -70,13 +70,18 @@ invoke:
 	mtctr 3
 	address 11, noise
 	kept get, lfd, lxv, 11, 0
-	mtcr 14
 	mr 11, 4
 	lfs 1, 0(11)
 	.irp n, 3,4,5,6,7,8
 	get \n, 16+(\n-3)*WORD, 11
 	.endr
 	# What is left in scratch registers must not lead into the harness, nor differ between calls.
+	lwz 0, 0(12)
+	srwi 0, 0, 16
+	cmpwi 0, 0x3c4c		# Only `addis 2, 12` needs the function's address.
+	beq 1f
+	not 12, 15
+1:	mtcr 14
 	.irp n, 0,9,10,11
 	not \n, 14
 	.endr

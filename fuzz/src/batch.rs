@@ -141,7 +141,9 @@ impl<'m> Batch<'m> {
         for (level, fast_math) in SETTINGS {
             let mut options = Options::new(self.machine.target);
             (options.level, options.fast_math, options.remarks) = (level, fast_math, true);
-            let mut cases: Vec<&Case> = self.cases.iter().filter(|case| case.uses_floats || !fast_math).collect();
+            // A mutant's floats need not stay small, so the order of its sums may show.
+            let is_tried = |case: &&Case| !fast_math || case.uses_floats && self.mutation.is_none();
+            let mut cases: Vec<&Case> = self.cases.iter().filter(is_tried).collect();
             if cases.is_empty() {
                 continue;
             }

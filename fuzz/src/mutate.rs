@@ -65,6 +65,7 @@ fn is_fair_game(line: &str) -> bool {
 fn class(word: &str) -> Option<u8> {
     match word.as_bytes() {
         [b'a' | b't' | b'r', b'0'..=b'9', ..] | b"ip" | b"lr" | b"zero" => Some(b'r'),
+        [b'0'..=b'9', b'b' | b'f'] => Some(b'1'),
         [b'0'..=b'9', ..] => Some(b'0'),
         [letter, b'0'..=b'9', ..] | [letter @ b'L', ..] | [letter @ b'f', _, b'0'..=b'9', ..] => Some(*letter),
         _ => None,

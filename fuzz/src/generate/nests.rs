@@ -42,6 +42,7 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
         _ => format!("s += {};", term(1)),
     };
     let taps = dice.pick(&["k & 7", "k & 7", "(k & 7) + 1", "(k & 3) - 1", "9", "7", "i & 3"]);
+    let rows = if !taps.contains('i') && dice.chance(15) { taps } else { "n" };
     let inner = match dice.roll(0..=5) {
         0 => "t = taps; t > 0; t--",
         1 => "t = 1; t < taps; t += 2",
@@ -56,7 +57,7 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
     let source = format!(
         "int32_t {}({d} *d, {a} *a, {b} *b, int n, int k, int64_t *out, float x) {{
   {d} *d0 = d; {a} *a0 = a; {b} *b0 = b; uint32_t total = 0; {kind} u = 1; long pitch = (k >> 3 & 3) + 1;
-  for ({index_type} i = 0; i < n; i++) {{
+  for ({index_type} i = 0; i < ({rows}); i++) {{
     {index_type} taps = {taps}, t; {kind} s = {start}; {}
     _Pragma(\"GCC unroll 1\") for ({inner}) {step}
     {ending}

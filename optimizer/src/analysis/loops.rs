@@ -9,6 +9,12 @@ use crate::function::{BlockId, Function};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LoopId(u32);
 
+impl LoopId {
+    pub fn number(self) -> u32 {
+        self.0
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Loop {
     pub header: BlockId,

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use hashbrown::HashMap;
 use lathe_isa::{Guard, Operation, Unit, Units, Value};
 
-use super::{body::Registers, ending::Exit, kernel::Kernel, reduction::Reduction};
+use super::{body::Registers, ending::Exit, kernel::Kernel, leaf::Leaf, reduction::Reduction};
 use crate::{
     Reason,
     analysis::{
@@ -17,7 +17,6 @@ use crate::{
 
 /// How many blocks are followed.
 const REACH: usize = 3;
-const TOTAL: u32 = 1 << 19;
 
 /// Everything that can be seen of running the straight code from `exit` with these values in some registers.
 fn observe(study: &mut Study, exit: &Exit, values: &[(Unit, Value)]) -> Vec<Value> {
@@ -77,10 +76,7 @@ impl Kernel {
         let is_sum = |operation| matches!(operation, Operation::Add | Operation::FloatAdd(_));
         let totals: HashMap<Unit, Value> = (self.reductions.iter())
             .map(|reduction| {
-                (
-                    reduction.unit,
-                    study.values.graph.intern(Node::Token(TOTAL + u32::from(reduction.unit.0), [NO_INPUT; 2])),
-                )
+                (reduction.unit, study.values.graph.intern(Leaf::Total(reduction.unit).node(self.id, [NO_INPUT; 2])))
             })
             .collect();
         let plain: Vec<(Unit, Value)> =

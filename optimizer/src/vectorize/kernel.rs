@@ -8,7 +8,12 @@ use alloc::vec::Vec;
 use hashbrown::HashMap;
 use lathe_isa::{Condition, Value};
 
-use super::{nest::Nest, plan::Stream, reduction::Reduction};
+use super::{
+    leaf::{Leaf, as_load},
+    nest::Nest,
+    plan::Stream,
+    reduction::Reduction,
+};
 use crate::analysis::{
     Study,
     facts::Facts,
@@ -16,10 +21,6 @@ use crate::analysis::{
     interval::Interval,
     loops::LoopId,
 };
-
-/// Tokens that name the leaves. A load's is this plus its size.
-const INDEX: u32 = 1 << 20;
-const LOAD: u32 = INDEX + 1;
 
 /// The vector loop runs only if this relation holds.
 pub type Check = (Condition, Value, Value);
@@ -63,14 +64,6 @@ pub struct Kernel {
     pub nest: Option<Nest>,
 }
 
-/// The address, mask and size of a load's leaf.
-pub fn as_load(graph: &Graph, value: Value) -> Option<(Value, Value, u8)> {
-    match graph[value] {
-        Node::Token(tag, [address, mask]) if tag > LOAD => Some((address, mask, (tag - LOAD) as u8)),
-        _ => None,
-    }
-}
-
 impl Kernel {
     /// An empty kernel for a loop that makes at most `trips`.
     pub fn new(study: &mut Study, id: LoopId, mut facts: Facts, trips: Value) -> Self {
@@ -78,12 +71,7 @@ impl Kernel {
             (0, _) => 1 << study.env.word_bits,
             (_, most) => most,
         };
-        let index = Self::leaf(
-            study,
-            id,
-            Node::Token(INDEX, [trips, NO_INPUT]),
-            (128 - (most - 1).leading_zeros()).max(1) as u8,
-        );
+        let index = Leaf::Index.value(study, id, [trips, NO_INPUT], (128 - (most - 1).leading_zeros()).max(1) as u8);
         facts.ranges.push((index, Interval::new(0, most - 1, study.env.word_bits)));
         let (accesses, reductions, delayed, hoisted, checks) = Default::default();
         Self {
@@ -101,18 +89,13 @@ impl Kernel {
         }
     }
 
-    pub fn leaf(study: &mut Study, id: LoopId, node: Node, bits: u8) -> Value {
-        let header = study.loops[id].header;
-        study.values.graph.leaf(node, (study.cfg.rank(header), header), bits)
-    }
-
     /// A number for the trips of a kernel that makes several for each of this one's.
     pub fn finer_index(&self, study: &mut Study) -> Value {
-        Self::leaf(study, self.id, Node::Token(INDEX, [self.index, NO_INPUT]), u8::MAX)
+        Leaf::Index.value(study, self.id, [self.index, NO_INPUT], u8::MAX)
     }
 
     pub fn load(&self, study: &mut Study, address: Value, mask: Value, bytes: u8) -> Value {
-        Self::leaf(study, self.id, Node::Token(LOAD + u32::from(bytes), [address, mask]), bytes * 8)
+        Leaf::Load(bytes).value(study, self.id, [address, mask], bytes * 8)
     }
 
     /// The start and step of a value that rises evenly with the trip's number.

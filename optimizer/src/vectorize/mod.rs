@@ -14,6 +14,7 @@ mod choose;
 pub mod code;
 mod ending;
 pub mod kernel;
+mod leaf;
 mod mirror;
 mod nest;
 mod overlap;
@@ -129,8 +130,8 @@ pub trait VectorUnit: Sync {
     }
 
     /// Saves general registers and some vector ones, for which it may use those that are `free`.
-    fn save(&self, _: &Env, general: Units, vectors: u8, _free: Units) -> Option<Saves> {
-        (general.is_empty() && vectors == 0).then(Saves::default)
+    fn save(&self, _: &Env, general: Units, _vectors: u8, _free: Units) -> Option<Saves> {
+        general.is_empty().then(Saves::default)
     }
 
     /// Each total's register, if a loop of one block does to whole vectors just what a plan does.

@@ -9,7 +9,8 @@ use lathe_isa::{Operation, Unit, Value};
 
 use super::{
     body::Step,
-    kernel::{Access, Kernel, as_load},
+    kernel::{Access, Kernel},
+    leaf::{Leaf, as_load},
     translate::{Translation, Translator},
 };
 use crate::{
@@ -22,10 +23,6 @@ use crate::{
     },
 };
 
-/// Names the leaf for what a thread holds after the inner loop.
-const OUTCOME: u32 = 1 << 18;
-/// With a unit's number, names the leaf for anything else that the inner loop leaves there.
-const LEFTOVER: u32 = 1 << 17;
 /// The count that an inner loop is costed at, if its bounds allow.
 const LIKELY_TRIPS: i128 = 16;
 
@@ -70,7 +67,7 @@ impl Inner {
         let (index, last) = (kernel.index, graph.offset(count.trips, -1));
         let counting = (index, graph.constant(0), graph.offset(index, 1));
         let thread = |(leaf, start, next)| {
-            let outcome = Kernel::leaf(study, id, Node::Token(OUTCOME, [leaf, NO_INPUT]), u8::MAX);
+            let outcome = Leaf::Outcome.value(study, id, [leaf, NO_INPUT], u8::MAX);
             Thread { leaf, outcome, start, next }
         };
         let threads: Vec<Thread> =
@@ -80,23 +77,13 @@ impl Inner {
             // A hardware loop's end does not step its counter on the way out.
             let end = ends.iter().find(|end| end.0 == unit && !study.function[branch].writes().contains(unit));
             let known = end.and_then(|&(_, end)| after_loop(study, &kernel, &threads, end, last));
-            (
-                unit,
-                known.unwrap_or_else(|| {
-                    Kernel::leaf(study, id, Node::Token(LEFTOVER + u32::from(unit.0), [index, NO_INPUT]), u8::MAX)
-                }),
-            )
+            (unit, known.unwrap_or_else(|| Leaf::Leftover(unit).value(study, id, [index, NO_INPUT], u8::MAX)))
         };
         let step = Step { id, leave, results: written.iter().map(result).collect() };
         let (least, most) = kernel.facts.range(&study.values.graph, count.trips).bounds(false);
         let likely_trips = LIKELY_TRIPS.clamp(least, most).clamp(1, 1 << 10) as i64;
         Ok(Self { step, nest: Nest { trips: count.trips, likely_trips, index, threads }, kernel })
     }
-}
-
-/// The register whose value after the inner loop a token stands for, if no lane can hold that.
-pub fn leftover(tag: u32) -> Option<Unit> {
-    u8::try_from(tag.checked_sub(LEFTOVER)?).ok().map(Unit)
 }
 
 /// What a value that each trip computes is after the last one.

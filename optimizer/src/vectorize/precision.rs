@@ -28,7 +28,7 @@ impl Builder<'_, '_, '_, '_> {
             let first = if value == thread.leaf { self.widths(thread.start, depth) } else { 0 };
             return first | self.widths(thread.next, depth);
         }
-        let Node::Apply(operation, [a, b, c]) = self.study.values.graph[value] else { return UNKNOWN };
+        let Node::Apply(operation, [a, b, c]) = self.study.values.graph[value] else { return self.unconverted(value) };
         match operation {
             Select => self.widths(b, depth) | self.widths(c, depth),
             FloatNegate(precision) | FloatAbsolute(precision) => match self.widths(a, depth) {
@@ -46,8 +46,15 @@ impl Builder<'_, '_, '_, '_> {
             | FloatSquareRoot(precision)
             | FloatMin(precision)
             | FloatMax(precision) => width(precision),
-            _ => UNKNOWN,
+            _ => self.unconverted(value),
         }
+    }
+
+    /// The widths of a value that no float operation has made. In a register of 64 bits, an integer's are a double.
+    fn unconverted(&self, value: Value) -> Widths {
+        let convention = &self.study.env.convention;
+        let is_float = self.is_held(value, convention.vector) && !self.is_held(value, convention.general);
+        if is_float || self.study.env.word_bits < 64 { UNKNOWN } else { width(Precision::Double) }
     }
 
     /// Refuses inputs whose lanes would be in another format than `precision`.

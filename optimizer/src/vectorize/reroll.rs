@@ -5,7 +5,10 @@ use alloc::vec::Vec;
 use hashbrown::HashMap;
 use lathe_isa::{Operation, Value};
 
-use super::kernel::{Access, Kernel, as_load};
+use super::{
+    kernel::{Access, Kernel},
+    leaf::as_load,
+};
 use crate::analysis::{Study, graph::Node};
 
 impl Kernel {

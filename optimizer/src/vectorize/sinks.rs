@@ -8,7 +8,8 @@ use super::{
     VectorUnit,
     builder::{Builder, Built, width},
     candidate::Candidate,
-    kernel::{Access, as_load},
+    kernel::Access,
+    leaf::as_load,
     plan::{Element, InnerLoop, Kind, Plan, RecipeId, Store, Stream, Term, Thread, Total},
     reduction::{Reduction, identity, is_ordering},
 };

@@ -7,7 +7,8 @@ use lathe_isa::{Condition, Operation, Unit, Units, Value};
 
 use super::{
     body::{Body, Masked, flatten},
-    kernel::{Access, Check, Kernel, as_load},
+    kernel::{Access, Check, Kernel},
+    leaf::as_load,
     nest::Inner,
     reduction::Carried,
 };

@@ -10,12 +10,13 @@ use alloc::{format, vec, vec::Vec};
 
 use hashbrown::HashMap;
 use lathe_assembler::SortByRank;
-use lathe_isa::{Condition, Operation, Precision, Unit, Value, sign_extend};
+use lathe_isa::{Condition, Operation, Precision, Unit, Units, Value, sign_extend};
 
 use super::{
     VectorUnit,
-    kernel::{Kernel, as_load},
-    nest::{Thread, leftover},
+    kernel::Kernel,
+    leaf::{Leaf, as_load},
+    nest::Thread,
     plan::{Idiom, Kind, Plan, Recipe, RecipeId},
 };
 use crate::{
@@ -110,15 +111,20 @@ impl Builder<'_, '_, '_, '_> {
         Ok(built)
     }
 
+    /// Whether a register of this kind holds a value before the loop.
+    pub fn is_held(&self, value: Value, kind: Units) -> bool {
+        self.held.iter().any(|&(unit, held)| held == value && kind.contains(unit))
+    }
+
     fn uniform(&mut self, value: Value) -> Option<RecipeId> {
         let (convention, node) = (&self.study.env.convention, &self.study.values.graph[value]);
-        let is_in = |kind: lathe_isa::Units| self.held.iter().any(|&(unit, held)| held == value && kind.contains(unit));
+
         let is_computed =
             matches!(node, Node::Apply(..) | Node::Test(..)) && extension(&self.study.values.graph, value).is_none();
         match *node {
             Node::Constant(constant) => Some(self.constant(constant)),
-            _ if is_in(convention.general) => Some(self.add(Kind::Uniform(value), &[])),
-            _ if is_in(convention.vector) => Some(self.add(Kind::UniformFloat(value), &[])),
+            _ if self.is_held(value, convention.general) => Some(self.add(Kind::Uniform(value), &[])),
+            _ if self.is_held(value, convention.vector) => Some(self.add(Kind::UniformFloat(value), &[])),
             _ if self.study.is_invariant(self.kernel.id, value) && !is_computed => {
                 Some(self.add(Kind::Uniform(value), &[]))
             }
@@ -162,7 +168,7 @@ impl Builder<'_, '_, '_, '_> {
                 Err(Reason::NoLaneForm(self.study.env.text(&self.study.function[at])))
             }
             Node::Phi(_, unit) => Err(Reason::Carried(self.study.env.describe(unit))),
-            Node::Token(tag, _) if let Some(unit) = leftover(tag) => {
+            Node::Token(tag, _) if let Leaf::Leftover(unit) = Leaf::of(tag) => {
                 Err(Reason::InnerLeaves(self.study.env.describe(unit)))
             }
             _ => Err(Reason::TooWide),
