@@ -179,7 +179,7 @@ pub enum Reason {
     NoResult,
     #[error("each trip needs the last one's {0}")]
     Carried(String),
-    #[error("it reads or overwrites what it stored {0} trips earlier")]
+    #[error("it reads or overwrites what it stored {0} {trips} earlier", trips = if *.0 == 1 { "trip" } else { "trips" })]
     Dependence(u32),
     #[error("an address has no known bounds")]
     UnboundedAddress,

@@ -1,4 +1,5 @@
-//! `vsetvli` placement: each input beside its expected output and warnings. `LATHE_REFRESH=1` writes those anew.
+//! `vsetvli` placement: its warnings, the settings that must stay, and generated code. `LATHE_REFRESH=1` writes the
+//! expected warnings anew.
 
 use std::{env, fmt::Write, fs};
 
@@ -32,15 +33,13 @@ fn read(name: &str) -> (String, String) {
 }
 
 #[test]
-fn settings_are_merged_and_hoisted_and_faults_are_named() {
-    for name in ["placed", "invalid"] {
-        let (source, expected) = read(name);
-        let text = optimized(&source);
-        if env::var_os("LATHE_REFRESH").is_some() {
-            fs::write(&expected, &text).unwrap();
-        }
-        assert_eq!(text, fs::read_to_string(expected).unwrap());
+fn faults_in_the_input_are_named() {
+    let (source, expected) = read("invalid");
+    let text = optimized(&source);
+    if env::var_os("LATHE_REFRESH").is_some() {
+        fs::write(&expected, &text).unwrap();
     }
+    assert_eq!(text, fs::read_to_string(expected).unwrap());
 }
 
 #[test]

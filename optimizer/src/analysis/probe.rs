@@ -1,6 +1,6 @@
 //! Questions about one instruction that its meaning answers without any context.
 
-use lathe_isa::{Access, Condition, Guard, Machine, Operation, Register, Role, Unit, Units, Value};
+use lathe_isa::{Access, Condition, Machine, Operation, Register, Role, Unit, Units, Value};
 
 use crate::{env::Env, function::Op};
 
@@ -69,7 +69,7 @@ fn probe(env: &Env, op: &Op) -> Probe {
 /// The destination and source of an instruction that copies a register to another of its kind, leaving aside
 /// its predication and any flags that it sets.
 pub fn copy_of(env: &Env, op: &Op) -> Option<(Register, Register)> {
-    if op.accesses_memory() || op.role() != Role::Ordinary || matches!(op.guard(), Guard::If(_)) {
+    if op.accesses_memory() || op.role() != Role::Ordinary {
         return None;
     }
     let mut registers = env.registers(op);

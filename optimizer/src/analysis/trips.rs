@@ -6,7 +6,7 @@
 
 use alloc::{borrow::Cow, vec::Vec};
 
-use lathe_isa::{Condition, Flow, Guard, Operation, Value, sign_extend};
+use lathe_isa::{Condition, Guard, Operation, Value, sign_extend};
 
 use super::{
     Study,
@@ -76,8 +76,7 @@ impl Study<'_, '_, '_> {
     fn ways_on(&self, id: LoopId, exit: BlockId) -> Option<(BlockId, Option<BlockId>)> {
         let (block, inside) = (&self.function[exit], |next: &BlockId| self.loops.contains(id, *next));
         let leave = block.successors().find(|next| !inside(next));
-        let is_exit =
-            (leave.is_some() || block.leave == Leave::Return) && block.ops.last()?.effects.flow != Flow::Indirect;
+        let is_exit = leave.is_some() || block.leave == Leave::Return;
         Some((block.successors().find(inside).filter(|_| is_exit)?, leave))
     }
 
@@ -89,8 +88,7 @@ impl Study<'_, '_, '_> {
         let returns = self.loops.blocks(id).iter().any(|&block| function[block].leave != Leave::Never);
         self.evaluate_loop(id);
         let mut tests = exits.iter().map(|&(from, to)| {
-            let is_latch = shape.latches.contains(&from) && self.loops.innermost(from) == Some(id);
-            let is_plain = is_latch && function[function.last(from)].writes().is_empty();
+            let is_plain = shape.latches.contains(&from) && function[function.last(from)].writes().is_empty();
             Some((self.relation_on_edge(from, shape.header).filter(|_| is_plain)?, function.skip_empty(to)))
         });
         let first = tests.next()??;
@@ -260,7 +258,7 @@ impl Study<'_, '_, '_> {
         let distance =
             if test.step > 0 { graph.subtract(test.limit, test.first) } else { graph.subtract(test.first, test.limit) };
         let distance = graph.narrowed(distance, test.bits);
-        let period_bits = test.bits.checked_sub(zeros).filter(|&bits| bits > 0)?;
+        let period_bits = test.bits - zeros;
         let steps = match graph.divide_exactly(distance, size) {
             Some(steps) => steps,
             // A distance that the step does not divide is never covered.

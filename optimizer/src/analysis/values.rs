@@ -122,7 +122,7 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
     /// written on that edge, whatever the branch's meaning says.
     fn unstepped(&self, block: BlockId) -> Option<(BlockId, Units)> {
         let block = &self.function[block];
-        let branch = block.ops.last().filter(|_| block.ends_in_branch())?;
+        let branch = block.ops.last()?;
         let after = match branch.role() {
             Role::LoopEnd { .. } => block.next,
             Role::LoopStart { .. } => block.taken,

@@ -106,7 +106,7 @@ impl Claims {
     pub fn commit(&mut self, study: &Study, rewrite: Rewrite, pass: Pass, edits: &mut Edits, log: &mut Log) {
         let Rewrite { replaced, needs, loses } = rewrite;
         if replaced.iter().any(|(at, _)| self.replaced.contains(at))
-            || needs.iter().any(|held| self.lost.contains(held) || loses.contains(held))
+            || needs.iter().any(|held| self.lost.contains(held))
             || loses.iter().any(|held| self.needed.contains(held))
             || !replaced.first().is_some_and(|(at, _)| log.permit_in(study, pass, at.block))
         {

@@ -121,7 +121,6 @@ impl Allocator<'_, '_, '_, '_> {
         }
         match self.code.temps[id] {
             _ if scan.registers[id].is_some() => {}
-            Class::Float(_) => return Err(Reason::Registers),
             Class::General { value: Some(value), allowed, .. } => {
                 // A register that is a constant away from the value is the least missed.
                 let (graph, usable) =

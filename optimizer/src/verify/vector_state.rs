@@ -93,7 +93,10 @@ impl Listing {
             );
         }
         let fault = |(&(instruction, _, place), state): (&(Instruction, _, _), u16)| {
-            let keeping = request(isa, instruction).filter(|found| found.length.is_none() && found.kind.is_legal(true));
+            let keeping = request(isa, instruction).filter(|found| found.length.is_none());
+            if keeping.is_some_and(|found| !found.kind.is_legal(true)) {
+                return Some((place, "`vsetvli zero, zero` cannot keep `vl` with a type that is not legal"));
+            }
             let other_ratios = keeping.map_or(0, |found| state & 0x7f & !(1 << found.kind.ratio));
             let message = match state & (UNSET | INVALID) | other_ratios {
                 _ if keeping.is_none() && demands(instruction).is_none() => return None,

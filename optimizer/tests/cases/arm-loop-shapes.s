@@ -215,13 +215,155 @@ own_symbol:
 	.type vast_frame, %function
 vast_frame:
 	.cfi_startproc
-	.cfi_adjust_cfa_offset 0x7fffffff
+	.cfi_adjust_cfa_offset 0x7ffffffc
+	movs r2, #100
 1:
 	ldr r3, [r0]
 	str r3, [r0], #4
+	adds r1, #1
 	subs r2, #1
 	bne 1b
 	@ lathe: live all
 	bx lr
 	.cfi_endproc
 	.size vast_frame, . - vast_frame
+
+@ A byte is always greater than a negative limit.
+@ expect byte_above_limit: the counter may step past its limit or wrap
+	.global byte_above_limit
+	.type byte_above_limit, %function
+byte_above_limit:
+	uxtb r2, r2
+1:
+	str r1, [r0]
+	subs r2, #1
+	uxtb r2, r2
+	cmp r2, r3
+	bgt 1b
+	bx lr
+	.size byte_above_limit, . - byte_above_limit
+
+@ A guard on the low byte does not bound the halfword.
+@ expect low_byte_guard: made a hardware loop
+	.global low_byte_guard
+	.type low_byte_guard, %function
+low_byte_guard:
+	uxtb r3, r2
+	cmp r3, #2
+	bhi 9f
+	uxth r2, r2
+	adds r2, #1
+1:
+	str r1, [r0]
+	subs r2, #1
+	bne 1b
+9:
+	bx lr
+	.size low_byte_guard, . - low_byte_guard
+
+@ A longer instruction before the loop would put the guard out of reach.
+@ expect no_room_to_align: made a hardware loop
+	.balign 4
+	.global no_room_to_align
+	.type no_room_to_align, %function
+no_room_to_align:
+	push {r4, lr}
+	cbz r3, 9f
+	str r3, [r0]
+1:
+	vldrw.32 q3, [r1], #16
+	vstrw.32 q3, [r0], #16
+	subs r2, #1
+	bne 1b
+	b 8f
+	.space 106
+8:
+	str r3, [r0]
+9:
+	pop {r4, pc}
+	.size no_room_to_align, . - no_room_to_align
+
+@ A relocation is tied to the branch.
+@ expect anchored_branch: must stay exactly as it is
+	.global anchored_branch
+	.type anchored_branch, %function
+anchored_branch:
+1:
+	ldr r3, [r1], #4
+	str r3, [r0], #4
+	subs r2, #1
+	.reloc anchored_branch, R_ARM_NONE, 0
+	bne 1b
+	bx lr
+	.size anchored_branch, . - anchored_branch
+
+@ The second guard branches backward, which must not cost the first its `wls`.
+@ expect skips_backward: zero guard absorbed
+	.global skips_backward
+	.type skips_backward, %function
+skips_backward:
+	push {r4, lr}
+	cbz r2, 2f
+	dls lr, r2
+1:
+	vldrw.32 q3, [r1], #16
+	vstrw.32 q3, [r0], #16
+	le lr, 1b
+2:
+	b 4f
+3:
+	pop {r4, pc}
+4:
+	cmp r3, #0
+	beq 3b
+	dls lr, r3
+5:
+	vldrw.32 q3, [r1], #16
+	vstrw.32 q3, [r0], #16
+	le lr, 5b
+	pop {r4, pc}
+	.size skips_backward, . - skips_backward
+
+@ The same for a guard that branches too far.
+@ expect skips_far: zero guard absorbed
+	.global skips_far
+	.type skips_far, %function
+skips_far:
+	push {r4, lr}
+	cbz r2, 2f
+	dls lr, r2
+1:
+	vldrw.32 q3, [r1], #16
+	vstrw.32 q3, [r0], #16
+	le lr, 1b
+2:
+	cmp r3, #0
+	beq 3f
+	dls lr, r3
+5:
+	vldrw.32 q3, [r1], #16
+	vstrw.32 q3, [r0], #16
+	le lr, 5b
+	pop {r4, pc}
+	.space 4200
+3:
+	movs r0, #1
+	pop {r4, pc}
+	.size skips_far, . - skips_far
+
+@ Code for another section stands in the loop.
+@ expect interrupted: made a hardware loop
+	.global interrupted
+	.type interrupted, %function
+interrupted:
+1:
+	ldr r3, [r1], #4
+	.pushsection .text.cold, "ax"
+	.size interrupted, 4
+	nop
+	.popsection
+	str r3, [r0], #4
+	subs r2, #1
+	bne 1b
+	bx lr
+	.size interrupted, . - interrupted

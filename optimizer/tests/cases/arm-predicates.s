@@ -158,3 +158,23 @@ hidden:
 	mov r0, r12
 	pop {pc}
 	.size hidden, . - hidden
+
+@ Inline assembly saves the first mask.
+	.global saved_inline
+	.type saved_inline, %function
+saved_inline:
+	vcmp.f32 eq, q0, zr
+@ 1 "a.c" 1
+	vmrs r2, p0
+@ 0 "" 2
+	vcmp.f32 lt, q0, zr
+	vmrs r3, p0
+	vabs.f32 q0, q0
+	vmsr p0, r2
+	vpst
+	vdupt.32 q0, r1
+	vmsr p0, r3
+	vpst
+	vnegt.f32 q0, q0
+	bx lr
+	.size saved_inline, . - saved_inline

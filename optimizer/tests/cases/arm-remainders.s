@@ -270,3 +270,136 @@ sum_changed:
 	mov r0, r2
 	pop {r4, pc}
 	.size sum_changed, . - sum_changed
+
+@ A scalar is no vector, whatever made it.
+@ expect opaque_scalar: merged with the vector loop before it, zero guard absorbed
+	.global opaque_scalar
+	.type opaque_scalar, %function
+opaque_scalar:
+	push {r4, r5, lr}
+	mov r5, r3
+	sadd16 r2, r2, r2
+	lsrs r3, r3, #2
+	beq 2f
+	dls lr, r3
+1:
+	vldrw.32 q3, [r1], #16
+	vadd.i32 q3, q3, r2
+	vstrw.32 q3, [r0], #16
+	le lr, 1b
+2:
+	ands r5, r5, #3
+	beq 9f
+	dls lr, r5
+3:
+	ldr r3, [r1], #4
+	add r3, r2
+	str r3, [r0], #4
+	le lr, 3b
+9:
+	movs r0, #0
+	movs r1, #0
+	pop {r4, r5, pc}
+	.size opaque_scalar, . - opaque_scalar
+
+@ The scalar loop walks backward.
+@ expect backward: vectorized
+	.global backward
+	.type backward, %function
+backward:
+	push {r4, r5, lr}
+	mov r5, r3
+	lsrs r3, r3, #2
+	beq 2f
+	dls lr, r3
+1:
+	vldrw.32 q3, [r1], #16
+	vadd.i32 q3, q3, r2
+	vstrw.32 q3, [r0], #16
+	le lr, 1b
+2:
+	ands r5, r5, #3
+	beq 9f
+	add r0, r0, r5, lsl #2
+	add r1, r1, r5, lsl #2
+	dls lr, r5
+3:
+	ldr r3, [r1, #-4]!
+	add r3, r2
+	str r3, [r0, #-4]!
+	le lr, 3b
+9:
+	movs r0, #0
+	movs r1, #0
+	pop {r4, r5, pc}
+	.size backward, . - backward
+
+@ The scalar loop makes a load that the vector loop does not.
+@ expect unused_load: vectorized
+	.global unused_load
+	.type unused_load, %function
+unused_load:
+	push {r4, r5, lr}
+	mov r5, r3
+	lsrs r3, r3, #2
+	beq 2f
+	dls lr, r3
+1:
+	vldrw.32 q3, [r1], #16
+	vadd.i32 q3, q3, r2
+	vstrw.32 q3, [r0], #16
+	le lr, 1b
+2:
+	ands r5, r5, #3
+	beq 9f
+	dls lr, r5
+3:
+	ldr r3, [r1], #4
+	ldr r4, [r12]
+	add r3, r2
+	str r3, [r0], #4
+	le lr, 3b
+9:
+	movs r0, #0
+	movs r1, #0
+	pop {r4, r5, pc}
+	.size unused_load, . - unused_load
+
+@ A vector that was computed before the loop is not followed.
+@ expect made_before: not vectorized
+	.global made_before
+	.type made_before, %function
+made_before:
+	push {r4, r5, lr}
+	mov r5, r3
+	dlstp.32 lr, r4
+	vdup.32 q1, r2
+	lctp
+	vdup.32 q2, r2
+	vdup.32 q1, r12
+	dlstp.32 lr, r4
+	veor q2, q2, q1
+	lctp
+	lsrs r3, r3, #2
+	beq 2f
+	dls lr, r3
+1:
+	vldrw.32 q3, [r1], #16
+	vadd.i32 q3, q3, q2
+	vstrw.32 q3, [r0], #16
+	le lr, 1b
+2:
+	ands r5, r5, #3
+	beq 9f
+	dls lr, r5
+3:
+	ldr r3, [r1], #4
+	eor r4, r2, r12
+	add r3, r4
+	str r3, [r0], #4
+	le lr, 3b
+9:
+	movs r0, #0
+	movs r1, #0
+	pop {r4, r5, pc}
+	.size made_before, . - made_before

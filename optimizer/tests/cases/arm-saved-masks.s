@@ -288,3 +288,22 @@ stack_walks:
 	add sp, #80
 	pop {r4, pc}
 	.size stack_walks, . - stack_walks
+
+@ Tail predication narrowed the mask.
+	.global made_under_tail
+	.type made_under_tail, %function
+made_under_tail:
+	push {r4, lr}
+	and r3, r1, #3
+	dlstp.32 lr, r2
+	vctp.32 r3
+	lctp
+	vmrs r3, p0
+	vctp.8 r1
+	vpst
+	vstrbt.8 q1, [r0]
+	vmsr p0, r3
+	vpst
+	vstrwt.32 q0, [r0]
+	pop {r4, pc}
+	.size made_under_tail, . - made_under_tail

@@ -623,3 +623,53 @@ remainder_1:
 	le lr, 3b
 	pop {r4, r5, r6, pc}
 	.size remainder_1, . - remainder_1
+
+	.global uses_1
+	.type uses_1, %function
+uses_1:
+	push	{r4, r5, r6, r7, r8, r9, r10, fp, lr}
+	it	ge
+	movge	r9, #40
+	bic	r3, r9, r9, asr #31
+	sbfx	r3, r3, #0, #31
+	beq	.Luses_1_863
+	lsl	lr, r3, #1
+	sub	lr, lr, #2
+	lsr	lr, lr, #1
+	add	lr, lr, #1
+	sub	r4, fp, #2
+	lsl	r10, r3, #1
+.Luses_1_864:
+	ldrh	r3, [r7, #2]!
+	strh	r3, [r0], #2
+	le	lr, .Luses_1_864
+	cmp	r2, #0
+	ble	.Luses_1_868
+	asrs	r9, r9, #1
+.Luses_1_867:
+	dls	lr, r9
+	sub	r4, fp, #2
+.Luses_1_868:
+.Luses_1_871:
+	ldrsh	r3, [ip], #2
+	strh	r3, [r4, #2]!
+	le	lr, .Luses_1_871
+.Luses_1_866:
+	pop	{r4, r5, r6, r7, r8, r9, r10, fp, pc}
+.Luses_1_863:
+	bne	.Luses_1_867
+	b	.Luses_1_866
+	.size uses_1, . - uses_1
+
+	.global mirror_1
+	.type mirror_1, %function
+mirror_1:
+	push	{r4, r5, r6, r7, r8, r9, lr}
+.Lmirror_1_1031:
+	add	r0, r0, ip
+	add	ip, ip, #1
+	le	lr, .Lmirror_1_1031
+	pop	{r4, r5, r6, r7, r8, r9, pc}
+.Lmirror_1_1033:
+	pop	{r4, r5, r6, r7, r8, r9, pc}
+	.size mirror_1, . - mirror_1

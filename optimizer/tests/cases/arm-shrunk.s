@@ -1271,3 +1271,21 @@ write_back_5:
 	bne .Lwrite_back_5_1
 	bx lr
 	.size write_back_5, . - write_back_5
+
+	.global absorb_2
+	.type absorb_2, %function
+absorb_2:
+	push {r4-r8, lr}
+	mov lr, #5
+.Labsorb_2_top:
+	vpstt
+	vldrwt.u32 q0, [r1], #16
+	vpnott
+	vpstt
+	vmlat.s32 q3, q3, r4
+	vminvt.s32 r6, q1
+	subs r12, #1
+	bne .Labsorb_2_top
+	str lr, [r5, #112]
+	pop {r4-r8, pc}
+	.size absorb_2, . - absorb_2

@@ -266,3 +266,60 @@ variable:
 
 	.data
 	.word .Lshared
+	.text
+
+@ A masked instruction is not hoisted.
+@ expect masked_sum: made a hardware loop
+	.global masked_sum
+	.type masked_sum, %function
+masked_sum:
+1:
+	vpst
+	vaddvt.u32 r2, q1
+	vdup.32 q3, r2
+	vstrw.32 q3, [r0], #16
+	subs r1, #1
+	bne 1b
+	bx lr
+	.size masked_sum, . - masked_sum
+
+@ A load of the program counter keeps its address.
+	.global loads_pc
+	.type loads_pc, %function
+loads_pc:
+	vstrw.32 q0, [r0]
+	add r12, r1, #4
+	ldr pc, [r12]
+	.size loads_pc, . - loads_pc
+
+@ A pointer that steps itself needs no other.
+@ expect stepped_first: made a hardware loop, pointer steps folded
+	.global stepped_first
+	.type stepped_first, %function
+stepped_first:
+1:
+	adds r0, #16
+	vstrw.32 q0, [r0]
+	subs r1, #1
+	bne 1b
+	bx lr
+	.size stepped_first, . - stepped_first
+
+@ The first address takes too long to compute.
+@ expect costly_start: made a hardware loop
+	.global costly_start
+	.type costly_start, %function
+costly_start:
+	push {r4-r7, lr}
+	movs r4, #0
+1:
+	add r3, r0, r4
+	add r3, r3, r1, lsl #2
+	add r3, r3, r5, lsl #3
+	add r3, r3, r6, lsl #4
+	vstrw.32 q0, [r3]
+	adds r4, #16
+	subs r2, #1
+	bne 1b
+	pop {r4-r7, pc}
+	.size costly_start, . - costly_start

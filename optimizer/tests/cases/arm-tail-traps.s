@@ -382,3 +382,68 @@ indices_predicated:
 9:
 	pop {r4, pc}
 	.size indices_predicated, . - indices_predicated
+
+@ The count of trips is shifted by more than a word.
+@ expect shifted_out: the trip count is not proved to be the element count divided by the lanes
+	.global shifted_out
+	.type shifted_out, %function
+shifted_out:
+	push {r4, lr}
+	movs r4, #200
+	asr r4, r2, r4
+	adds r4, #1
+1:
+	vctp.32 r2
+	vpst
+	vstrwt.32 q0, [r0], #16
+	subs r2, #4
+	subs r4, #1
+	bne 1b
+	movs r0, #0
+	movs r1, #0
+	pop {r4, pc}
+	.size shifted_out, . - shifted_out
+
+@ The lanes of the sum change with LR.
+@ expect sum_under_tail: scheduled
+	.global sum_under_tail
+	.type sum_under_tail, %function
+sum_under_tail:
+	push {r4, lr}
+	dlstp.32 lr, r1
+1:
+	vaddv.u32 r2, q1
+	str r2, [r0], #4
+	sub lr, #4
+	cmp lr, #0
+	bgt 1b
+	lctp
+	pop {r4, pc}
+	.size sum_under_tail, . - sum_under_tail
+
+@ The limit was spread under tail predication.
+@ expect partial_limit: made a hardware loop
+	.global partial_limit
+	.type partial_limit, %function
+partial_limit:
+	push {r4, lr}
+	cmp r2, #0
+	ble 9f
+	dlstp.32 lr, r3
+	vdup.32 q2, r2
+	lctp
+	movs r4, #0
+1:
+	vidup.u32 q3, r4, #1
+	vcmp.u32 hi, q2, q3
+	vpst
+	vldrwt.32 q3, [r1], #16
+	vpst
+	vstrwt.32 q3, [r0], #16
+	cmp r2, r4
+	bgt 1b
+9:
+	movs r0, #0
+	movs r1, #0
+	pop {r4, pc}
+	.size partial_limit, . - partial_limit

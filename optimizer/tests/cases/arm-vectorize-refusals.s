@@ -279,3 +279,115 @@ odd_stride:
 	movs r1, #0
 	pop {r4, r5, r6, pc}
 	.size odd_stride, . - odd_stride
+
+@ Both ends of the loop make one test, but it can also return.
+@ expect twins_and_return: it can leave before its count runs out
+	.global twins_and_return
+	.type twins_and_return, %function
+twins_and_return:
+1:
+	ldr r3, [r1], #4
+	adds r0, #4
+	cmp r3, #7
+	it eq
+	bxeq lr
+	blt 2f
+	str r3, [r0, #-4]
+	cmp r1, r2
+	bne 1b
+	b 9f
+2:
+	str r2, [r0, #-4]
+	cmp r1, r2
+	bne 1b
+9:
+	movs r0, #0
+	movs r1, #0
+	bx lr
+	.size twins_and_return, . - twins_and_return
+
+@ This is no test for zero.
+@ expect zeros_shifted_far: there is no vector form of `CountLeadingZeros`
+	.global zeros_shifted_far
+	.type zeros_shifted_far, %function
+zeros_shifted_far:
+1:
+	ldr r3, [r1], #4
+	clz r3, r3
+	adds r3, #96
+	lsrs r3, r3, #7
+	str r3, [r0], #4
+	subs r2, #1
+	bne 1b
+	movs r0, #0
+	movs r1, #0
+	bx lr
+	.size zeros_shifted_far, . - zeros_shifted_far
+
+@ A halfword lags behind a counter that wraps at a byte.
+@ expect lags_a_byte: vectorized
+	.global lags_a_byte
+	.type lags_a_byte, %function
+lags_a_byte:
+	push {r4, r5}
+	movs r4, #0
+	movw r5, #999
+1:
+	str r5, [r0], #4
+	add r5, r4, #1000
+	sxth r5, r5
+	adds r4, #1
+	uxtb r4, r4
+	subs r2, #1
+	bne 1b
+	pop {r4, r5}
+	movs r0, #0
+	movs r1, #0
+	bx lr
+	.size lags_a_byte, . - lags_a_byte
+
+@ The product loses its upper word before it is summed.
+@ expect cut_product: each trip needs the last one's r4
+	.global cut_product
+	.type cut_product, %function
+cut_product:
+	push {r4, r5}
+	movs r4, #0
+	movs r5, #0
+1:
+	ldr r3, [r1], #4
+	ldr r12, [r0], #4
+	mul r3, r3, r12
+	adds r4, r4, r3
+	adc r5, r5, r3, asr #31
+	subs r2, #1
+	bne 1b
+	mov r0, r4
+	mov r1, r5
+	pop {r4, r5}
+	bx lr
+	.size cut_product, . - cut_product
+
+@ The test is not in the first block of a trip, whose work the vector loop must not skip.
+@ expect tested_midway: vectorized
+	.global tested_midway
+	.type tested_midway, %function
+tested_midway:
+	push {r4, lr}
+	b 2f
+1:
+	mov r1, r4
+2:
+	ldr r3, [r1]
+	adds r4, r1, #4
+	cmp r3, #0
+	blt 3f
+	str r3, [r0]
+3:
+	adds r0, #4
+	subs r2, #1
+	bne 1b
+	movs r0, #0
+	movs r1, #0
+	pop {r4, pc}
+	.size tested_midway, . - tested_midway

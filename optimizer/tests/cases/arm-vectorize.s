@@ -105,7 +105,7 @@ running_total:
 	.size running_total, . - running_total
 
 @ Each trip reads the last one's store.
-@ expect feeds_itself: stored 1 trips earlier
+@ expect feeds_itself: stored 1 trip earlier
 	.global feeds_itself
 	.type feeds_itself, %function
 feeds_itself:
@@ -319,3 +319,21 @@ outer_element:
 	movs r0, #0
 	pop {r4-r8, pc}
 	.size outer_element, . - outer_element
+
+@ This is no absolute value.
+@ expect negated_below_five: vectorized, made a hardware loop
+	.global negated_below_five
+	.type negated_below_five, %function
+negated_below_five:
+1:
+	ldr r3, [r1], #4
+	cmp r3, #5
+	it le
+	rsble r3, r3, #0
+	str r3, [r0], #4
+	subs r2, #1
+	bne 1b
+	movs r0, #0
+	movs r1, #0
+	bx lr
+	.size negated_below_five, . - negated_below_five

@@ -77,3 +77,38 @@ may_be_zero:
 	bne 1b
 	blr
 	.size may_be_zero, . - may_be_zero
+
+# The two tests are not the same distance apart.
+# expect uneven_halves: the counter may step past its limit or wrap
+	.global uneven_halves
+	.type uneven_halves, %function
+uneven_halves:
+	li 9, 0
+1:
+	stw 9, 0(3)
+	addi 9, 9, 2
+	cmpd 9, 5
+	beq 9f
+	stw 9, 0(4)
+	addi 9, 9, 1
+	cmpd 9, 5
+	bne 1b
+9:
+	blr
+	.size uneven_halves, . - uneven_halves
+
+# This step has no size.
+# expect half_turn: the value tested does not change by a constant step
+	.global half_turn
+	.type half_turn, %function
+half_turn:
+	li 8, 1
+	sldi 8, 8, 63
+	li 9, 0
+1:
+	stw 4, 0(3)
+	add 9, 9, 8
+	cmpdi 9, 0
+	bne 1b
+	blr
+	.size half_turn, . - half_turn

@@ -18,3 +18,21 @@ finds_itself:
 	bne .Lstore
 	blr
 	.size finds_itself, . - finds_itself
+
+# Only a load by distance is read as a literal, in little-endian order.
+# expect absolute_literal: made a hardware loop
+	.global absolute_literal
+	.type absolute_literal, %function
+absolute_literal:
+	lwz 9, .Lcount(0)
+	li 10, 0
+1:
+	lwzu 8, 4(4)
+	stwu 8, 4(3)
+	addi 10, 10, 1
+	cmpw 10, 9
+	bne 1b
+	blr
+.Lcount:
+	.long 8
+	.size absolute_literal, . - absolute_literal

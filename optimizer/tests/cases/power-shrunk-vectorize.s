@@ -131,3 +131,46 @@ reroll_1:
 	bne 6, .Lreroll_1_1
 	blr
 	.size reroll_1, . - reroll_1
+
+	.global request_1
+	.type request_1, %function
+request_1:
+	mtctr 10
+.Lrequest_1_BB80_2:
+	lwzu 11, -4(9)
+	add 5, 11, 5
+	bdnz .Lrequest_1_BB80_2
+	mtctr 10
+.Lrequest_1_BB80_5:
+	lwa 10, -4(6)
+	bdnz .Lrequest_1_BB80_5
+	blr
+	.size request_1, . - request_1
+
+	.global sinks_1
+	.type sinks_1, %function
+sinks_1:
+.Lsinks_1_725:
+	beq 0,.Lsinks_1_727
+	mtctr 0
+	addi 8,4,-1
+	li 10,0
+.Lsinks_1_724:
+	lbzu 9,1(8)
+	maddld 9,9,7,10
+	mr 10,9
+	bdnz .Lsinks_1_724
+.Lsinks_1_723:
+	ld 8,0(8)
+	mullw 10,10,8
+	subf 9,10,9
+	stbu 9,1(6)
+	cmpld 7,3,6
+	bne 7,.Lsinks_1_725
+	blr
+.Lsinks_1_727:
+	mr 8,5
+	mr 10,4
+	li 9,1
+	b .Lsinks_1_723
+	.size sinks_1, . - sinks_1

@@ -162,3 +162,54 @@ copied_maximum:
 	std 7,0(6)
 	blr
 	.size copied_maximum, . - copied_maximum
+
+# Two copies would see one index.
+# expect indexed_rows: no plan has the width and interleave count that the hint asks for
+	.global indexed_rows
+	.type indexed_rows, %function
+indexed_rows:
+	# lathe: vectorize interleave=2
+	li 9, 0
+1:
+	mr 10, 9
+	mtctr 5
+2:
+	mulli 10, 10, 3
+	xor 10, 10, 6
+	bdnz 2b
+	stwu 10, 4(3)
+	addi 9, 9, 1
+	cmpd 9, 4
+	bne 1b
+	blr
+	.size indexed_rows, . - indexed_rows
+
+# One vector holds less than a trip.
+# expect trip_too_wide: no plan has the width and interleave count that the hint asks for
+	.global trip_too_wide
+	.type trip_too_wide, %function
+trip_too_wide:
+	# lathe: vectorize width=4 interleave=1
+	mtctr 5
+1:
+	lwz 9, 0(4)
+	stw 9, 0(3)
+	lwz 9, 8(4)
+	stw 9, 4(3)
+	lwz 9, 16(4)
+	stw 9, 8(3)
+	lwz 9, 24(4)
+	stw 9, 12(3)
+	lwz 9, 32(4)
+	stw 9, 16(3)
+	lwz 9, 40(4)
+	stw 9, 20(3)
+	lwz 9, 48(4)
+	stw 9, 24(3)
+	lwz 9, 56(4)
+	stw 9, 28(3)
+	addi 4, 4, 64
+	addi 3, 3, 32
+	bdnz 1b
+	blr
+	.size trip_too_wide, . - trip_too_wide

@@ -337,3 +337,43 @@ trap_entry:
 9:
 	ret
 	.size trap_entry, . - trap_entry
+
+# No lane holds two words.
+# expect sum_of_128_bits: each trip needs the last one's a0
+	.global sum_of_128_bits
+	.type sum_of_128_bits, %function
+sum_of_128_bits:
+	li a0, 0
+	li a2, 0
+1:
+	ld a4, 0(a1)
+	add a0, a0, a4
+	sltu a5, a0, a4
+	add a2, a2, a5
+	addi a1, a1, 8
+	addi a3, a3, -1
+	bnez a3, 1b
+	mv a1, a2
+	ret
+	.size sum_of_128_bits, . - sum_of_128_bits
+
+# A record of three bytes is no element.
+# expect three_fields: vectorized
+	.global three_fields
+	.type three_fields, %function
+three_fields:
+1:
+	lbu a4, 0(a1)
+	lbu a5, 1(a1)
+	lbu a6, 2(a1)
+	add a4, a4, a5
+	add a4, a4, a6
+	sw a4, 0(a0)
+	addi a1, a1, 3
+	addi a0, a0, 4
+	addi a3, a3, -1
+	bnez a3, 1b
+	li a0, 0
+	li a1, 0
+	ret
+	.size three_fields, . - three_fields

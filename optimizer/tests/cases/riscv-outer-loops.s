@@ -338,3 +338,88 @@ last_element:
 9:
 	ret
 	.size last_element, . - last_element
+
+# A signed element times an unsigned tap has no widening form.
+# expect mixed_signs: vectorized
+	.global mixed_signs
+	.type mixed_signs, %function
+mixed_signs:
+1:
+	mv t0, a1
+	mv t1, a2
+	li t2, 0
+	li t5, 0
+2:
+	lh t3, 0(t0)
+	lhu t4, 0(t1)
+	mul t3, t3, t4
+	slli t4, t2, 1
+	add t2, t2, t4
+	add t2, t2, t3
+	addi t0, t0, 2
+	addi t1, t1, 2
+	addi t5, t5, 1
+	bne t5, a4, 2b
+	sw t2, 0(a0)
+	addi a0, a0, 4
+	addi a1, a1, 2
+	addi a3, a3, -1
+	bnez a3, 1b
+	li a0, 0
+	li a1, 0
+	ret
+	.size mixed_signs, . - mixed_signs
+
+# The inner address does not rise evenly.
+# expect squared_index: an address has no known bounds
+	.global squared_index
+	.type squared_index, %function
+squared_index:
+1:
+	mv t0, a1
+	mv t1, a2
+	li t2, 0
+	li t5, 0
+2:
+	mul t3, t5, t5
+	add t3, t3, a1
+	lbu t3, 0(t3)
+	slli t4, t2, 1
+	add t2, t2, t4
+	add t2, t2, t3
+	addi t0, t0, 2
+	addi t1, t1, 2
+	addi t5, t5, 1
+	bne t5, a4, 2b
+	sw t2, 0(a0)
+	addi a0, a0, 4
+	addi a1, a1, 2
+	addi a3, a3, -1
+	bnez a3, 1b
+	li a0, 0
+	li a1, 0
+	ret
+	.size squared_index, . - squared_index
+
+# A nest is not turned round.
+# expect falling_rows: vectorized
+	.global falling_rows
+	.type falling_rows, %function
+falling_rows:
+1:
+	mv t2, a3
+	li t5, 0
+2:
+	slli t4, t2, 1
+	add t2, t2, t4
+	xor t2, t2, t5
+	addi t5, t5, 1
+	bne t5, a4, 2b
+	sw t2, 0(a0)
+	addi a0, a0, -4
+	addi a3, a3, -1
+	bnez a3, 1b
+	li a0, 0
+	li a1, 0
+	ret
+	.size falling_rows, . - falling_rows

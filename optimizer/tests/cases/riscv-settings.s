@@ -1,3 +1,6 @@
+# rv64gcv
+	.text
+
 # The length is compared by value: a copy of the request, and the earlier result.
 	.globl same_value
 	.type same_value, @function
@@ -112,3 +115,14 @@ register_freed:
 	vse16.v v9, (a0)
 	ret
 	.size register_freed, . - register_freed
+
+# No type has this width and that ratio.
+	.global no_such_grouping
+	.type no_such_grouping, %function
+no_such_grouping:
+	vsetvli zero, a1, e8, m8, ta, ma
+	vse8.v v8, (a0)
+	vsetvli zero, a1, e64, m1, ta, ma
+	vmv.x.s a0, v8
+	ret
+	.size no_such_grouping, . - no_such_grouping

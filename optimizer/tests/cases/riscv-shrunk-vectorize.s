@@ -302,3 +302,41 @@ sinks_1:
 	bne t4,a6,.Lsinks_1_1
 	ret
 	.size sinks_1, . - sinks_1
+
+	.global simplify_3
+	.type simplify_3, %function
+simplify_3:
+.Lsimplify_3_BB98_2:
+	li	a2, 2
+	mv	a5, a6
+.Lsimplify_3_BB98_4:
+	slli	a4, a2, 63
+	srai	a4, a4, 63
+	addiw	a5, a5, -1
+	xor	a2, a2, a4
+	bnez	a5, .Lsimplify_3_BB98_4
+	add	a4, a0, a1
+	addi	a1, a1, 1
+	sb	a2, 0(a4)
+	bne	a1, a3, .Lsimplify_3_BB98_2
+	ret
+	.size simplify_3, . - simplify_3
+
+	.global ending_1
+	.type ending_1, %function
+ending_1:
+.Lending_1_BB34_2:
+	li	a5, 1
+	beqz	a6, .Lending_1_BB34_5
+	mv	a2, a6
+.Lending_1_BB34_4:
+	slli	a1, a5, 63
+	srliw	a5, a5, 1
+	addi	a2, a2, -1
+	bnez	a2, .Lending_1_BB34_4
+.Lending_1_BB34_5:
+	addi	a7, a7, 1
+	addw	a0, a0, a5
+	bne	a7, a3, .Lending_1_BB34_2
+	ret
+	.size ending_1, . - ending_1

@@ -214,3 +214,53 @@ running_quotient:
 9:
 	ret
 	.size running_quotient, . - running_quotient
+
+# Two loops make the same trips.
+# expect same_trips: vectorized
+	.global same_trips
+	.type same_trips, %function
+same_trips:
+	li a3, 64
+1:
+	lw a4, 0(a0)
+	addi a4, a4, 1
+	sw a4, 0(a0)
+	addi a0, a0, 4
+	addi a3, a3, -1
+	bnez a3, 1b
+	li a3, 64
+2:
+	lw a4, 0(a1)
+	addi a4, a4, 1
+	sw a4, 0(a1)
+	addi a1, a1, 4
+	addi a3, a3, -1
+	bnez a3, 2b
+	ret
+	.size same_trips, . - same_trips
+
+# The second exit comes before the end of its trip.
+# expect exit_before_latch: it can leave before its count runs out
+	.global exit_before_latch
+	.type exit_before_latch, %function
+exit_before_latch:
+	blez a3, 9f
+1:
+	lw a4, 0(a1)
+	addi a1, a1, 4
+	addi a0, a0, 4
+	bltz a4, 2f
+	sw a4, -4(a0)
+	bne a1, a2, 1b
+	j 9f
+2:
+	bne a1, a2, 3f
+	j 9f
+3:
+	sw zero, -4(a0)
+	j 1b
+9:
+	li a0, 0
+	li a1, 0
+	ret
+	.size exit_before_latch, . - exit_before_latch

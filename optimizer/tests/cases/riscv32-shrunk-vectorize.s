@@ -219,3 +219,31 @@ sinks_1:
 	bne a3, zero, .Lsinks_1_1
 	ret
 	.size sinks_1, . - sinks_1
+
+	.global mod_1
+	.type mod_1, %function
+mod_1:
+.Lmod_1_78:
+	beq	t6,zero,.Lmod_1_80
+	add	a7,a2,t5
+	mv	a4,a1
+	li	a5,0
+.Lmod_1_77:
+	lhu	t1,0(a4)
+	lbu	a6,0(a7)
+	addi	a4,a4,2
+	add	a7,a7,t3
+	mul	a6,a6,t1
+	add	a5,a6,a5
+	slli	a5,a5,24
+	srai	a5,a5,24
+	bne	t4,a4,.Lmod_1_77
+.Lmod_1_76:
+	sh	a5,0(a0)
+	addi	t5,t5,1
+	addi	a0,a0,2
+	bne	a3,t5,.Lmod_1_78
+	ret
+.Lmod_1_80:
+	j	.Lmod_1_76
+	.size mod_1, . - mod_1

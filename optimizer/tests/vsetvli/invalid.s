@@ -42,3 +42,13 @@ other_vlmax:
 	vse32.v v8, (a0)
 	ret
 	.size other_vlmax, . - other_vlmax
+
+# No processor has this type.
+	.globl no_such_type
+	.type no_such_type, @function
+no_such_type:
+	vsetvli zero, a1, e32, m1, ta, ma
+	vse32.v v8, (a0)
+	vsetvli zero, zero, e32, mf8, ta, ma
+	ret
+	.size no_such_type, . - no_such_type

@@ -112,7 +112,7 @@ fn merged(study: &mut Study, writer: At, at: At, unit: Unit) -> Option<Op> {
         let (pattern, (to, _)) = (study.values.graph.as_constant(input)? as u64, env.registers(old).next()?);
         return env.with_guard(&op!(env, "vmov.i{bits} {}, #{}", env.name(to), pattern & low_bits(bits))?, old.guard());
     }
-    let is_plain = old.role() == Role::Ordinary && old.guard() == Guard::Always && old.is_pure();
+    let is_plain = old.role() == Role::Ordinary && old.guard() == Guard::Always;
     if !is_plain || study.loops.innermost(writer.block) != study.loops.innermost(at.block) {
         return None;
     }

@@ -59,7 +59,7 @@ fn send_count(study: &mut Study, read: At) -> Option<Rewrite> {
                 work.extend(reloads(study, at, unit)?);
             } else {
                 let live_after = study.liveness.through(function, at.block)[at.index as usize + 1];
-                let to = sole_result(study, op, live_after).filter(|_| is_plain(op) && op.reads == unit.into())?;
+                let to = sole_result(study, op, live_after)?;
                 work.push(Some((at, to)).filter(|_| carries(study, at, to, value))?);
             }
         }
@@ -73,10 +73,8 @@ fn reloads(study: &mut Study, store: At, unit: Unit) -> Option<Vec<(At, Unit)>> 
     let accesses = study.values.accesses(store).iter().filter(|access| access.value == Some(value));
     let [slot] = accesses.copied().collect::<Vec<_>>()[..] else { return None };
     let top = study.values.before(store, SP);
-    let is_spill = op.guard() == Guard::Always
-        && op.reads.contains(SP)
-        && slot.bytes >= 2
-        && study.values.graph.distance(slot.address, top).is_some();
+    let is_spill =
+        op.guard() == Guard::Always && slot.bytes >= 2 && study.values.graph.distance(slot.address, top).is_some();
     let loads = (is_spill && slots::is_frame_private(study)).then(|| slots::loads(study, store, slot))??;
     let filled = |(at, access): (At, MemoryAccess)| {
         let (loaded, mut written) = (access.value.filter(|_| access.bytes >= 2)?, study.function[at].writes().iter());

@@ -78,7 +78,7 @@ fn plan_loop(study: &mut Study, id: LoopId) -> Result<Option<Plan>, Reason> {
     study.evaluate_loop(id);
     let Some((elements, masks)) = find_masks(study, id, &facts)? else { return Ok(None) };
     let count = study.trip_count(id, &facts)?;
-    if study.loops[id].latches != [count.exit] || count.stay != study.loops[id].header {
+    if study.loops[id].latches != [count.exit] {
         return Err(Reason::Layout);
     }
     let expected = Staircase::quotient(elements.lanes().ilog2(), true);
