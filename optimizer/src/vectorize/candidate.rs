@@ -6,7 +6,7 @@ use lathe_isa::{Role, Unit, Units, Value};
 
 use super::{
     ending::{Ending, Exit},
-    kernel::{Check, Kernel},
+    kernel::{Access, Check, Kernel},
     nest::Inner,
     translate::Translation,
 };
@@ -57,6 +57,7 @@ impl Candidate {
         let mut translation = Translation::of(study, id, inner.transpose()?)?;
         translation.kernel.classify(study, core::mem::take(&mut translation.carried))?;
         check_accesses(study, &translation.kernel)?;
+        check_hoisted(study, &translation.kernel)?;
         let Ending { exit, trips, stale } = Ending::of(study, &mut translation)?;
         let Translation { mut kernel, count, preheader, facts, premise, written, ends, .. } = translation;
         let (live, trip) = (study.liveness.live_in(header), kernel.index);
@@ -154,5 +155,17 @@ fn check_accesses(study: &mut Study, kernel: &Kernel) -> Result<(), Reason> {
         Err(Reason::NoResult)
     } else {
         Ok(())
+    }
+}
+
+/// A hoisted load is made before any store, so one that follows a store may give a stale pointer. None may be followed
+/// before the checks have shown that it is right.
+fn check_hoisted(study: &Study, kernel: &Kernel) -> Result<(), Reason> {
+    let is_hoisted = |access: &&Access| !access.is_store && kernel.hoisted.contains(&access.value);
+    let late = kernel.accesses.iter().skip_while(|access| !access.is_store).filter(is_hoisted);
+    let is_late = |node| late.clone().any(|load| load.value == node);
+    match late.clone().any(|load| study.values.graph.search(load.address, &is_late).is_some()) {
+        true => Err(Reason::UnboundedAddress),
+        false => Ok(()),
     }
 }

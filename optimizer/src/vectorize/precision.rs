@@ -54,7 +54,10 @@ impl Builder<'_, '_, '_, '_> {
     fn unconverted(&self, value: Value) -> Widths {
         let convention = &self.study.env.convention;
         let is_float = self.is_held(value, convention.vector) && !self.is_held(value, convention.general);
-        if is_float || self.study.env.word_bits < 64 { UNKNOWN } else { width(Precision::Double) }
+        // Lanes are refused for this with a better reason.
+        let is_opaque = matches!(self.study.values.graph[value], Node::Opaque(..))
+            && !self.study.is_invariant(self.kernel.id, value);
+        if is_float || is_opaque || self.study.env.word_bits < 64 { UNKNOWN } else { width(Precision::Double) }
     }
 
     /// Refuses inputs whose lanes would be in another format than `precision`.

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use lathe_assembler::SortByRank;
 use lathe_isa::{Condition, Operation, Units, Value};
 
 use super::{
@@ -53,6 +54,10 @@ impl<'r> Request<'r> {
                 || Some(check) == candidate.premise
         });
         checks.extend((least > 1).then(|| (Condition::Hs, candidate.trips, graph.constant(least))));
+        // Other checks may make the loop's loads, which a loop that leaves at its first test never makes.
+        if !kernel.hoisted.is_empty() {
+            checks.sort_by_rank(|&(_, tested, _)| ![candidate.trips, candidate.count.trips].contains(&tested));
+        }
         if !kernel.is_mirrored {
             checks.extend(kernel.overlap_checks(
                 study,

@@ -264,3 +264,23 @@ exit_before_latch:
 	li a1, 0
 	ret
 	.size exit_before_latch, . - exit_before_latch
+
+# The store may give the pointer its value, so the old one cannot be followed before the loop.
+# expect stale_pointer: no known bounds
+	.global stale_pointer
+	.type stale_pointer, %function
+stale_pointer:
+1:
+	ld a4, 0(a1)
+	sd a4, 0(a0)
+	ld t1, 0(a2)
+	ld t1, 0(t1)
+	add t2, t2, t1
+	addi a0, a0, 8
+	addi a1, a1, 8
+	addi a3, a3, -1
+	bnez a3, 1b
+	mv a0, t2
+	li a1, 0
+	ret
+	.size stale_pointer, . - stale_pointer
