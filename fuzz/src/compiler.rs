@@ -47,9 +47,17 @@ impl Compiler {
             Target::Rv32gcv => "-march=rv32gcv_zba_zbb",
             _ => "",
         };
+        let variant = match target {
+            Target::CortexM55 => {
+                dice.pick(&["-mlong-calls -ffunction-sections", "-mpure-code", "-mno-unaligned-access"])
+            }
+            Target::Rv64gcv | Target::Rv32gcv => dice.word("-msave-restore -mcmodel=medany -mstrict-align"),
+            _ => dice.word("-ffunction-sections -mno-isel"),
+        };
         compiler
             .with(dice.maybe(30, extensions))
-            .with(dice.word("-O1 -O2 -O2 -O3 -Os"))
+            .with(dice.maybe(30, variant))
+            .with(dice.word("-O1 -O2 -O2 -O2 -O3 -O3 -Os -Os -Og"))
             .with(dice.maybe(30, "-fwrapv"))
             .with(dice.maybe(30, "-fno-strict-aliasing"))
             .with(dice.maybe(30, "-ffp-contract=off"))

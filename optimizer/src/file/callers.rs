@@ -25,6 +25,7 @@ struct Fate {
 }
 
 impl Fate {
+    const RETURNED: Self = Self { read: Units::NONE, at_call: Units::NONE, at_return: Units::ALL };
     fn join(self, other: Self) -> Self {
         Self {
             read: self.read | other.read,
@@ -56,6 +57,7 @@ struct Summary {
     has_work: bool,
 }
 
+/// A summary for each function, and last one that stands between calls through a register and all that they may reach.
 pub struct Callers(Vec<Summary>);
 
 impl Callers {
@@ -65,6 +67,11 @@ impl Callers {
             summary.describe(env, survey, &lift(env, survey, number, false), survey.regions[number].promising);
             summary.read_after = if survey.regions[number].unknown_caller { Units::ALL } else { live_hints[number] };
         }
+        // Even GCC keeps registers across such a call, when `-mlong-calls` makes one of a call that it can see.
+        let is_needed = summaries.iter().flat_map(|summary| &summary.calls).any(|call| call.0 == survey.regions.len());
+        let reached = (0..survey.regions.len()).filter(|&number| is_needed && survey.regions[number].is_address_taken);
+        summaries
+            .push(Summary { calls: reached.map(|number| (number, Fate::RETURNED)).collect(), ..Summary::default() });
         let mut callers = Self(summaries);
         callers.propagate(env);
         callers
@@ -205,7 +212,7 @@ impl Summary {
             let leaving = match function[block].leave {
                 _ if function.barrier.is_some() => Fate { read: Units::ALL, ..Fate::default() },
                 Leave::Never => Fate::default(),
-                Leave::Return => Fate { at_return: Units::ALL, ..Fate::default() },
+                Leave::Return => Fate::RETURNED,
                 Leave::Unknown if !function[block].ends_in_call() => Fate { read: Units::ALL, ..Fate::default() },
                 Leave::TailCall(_) | Leave::Unknown => {
                     Fate { read: Units::NONE, at_call: Units::ALL, at_return: Units::ALL }
@@ -229,18 +236,19 @@ impl Summary {
         self.inputs = fates[if function.has_foreign_entry { BlockId::ROOT } else { BlockId::ENTRY }.index()].read;
         self.passes = env.convention.arguments
             - env.backend.temporaries(function, function.ops().map(Op::writes).collect(), self.inputs).1;
+        // A name that is defined here but labels no function is a weak alias.
+        let summary_of = |callee: Option<SymbolId>| {
+            let is_unnamed = callee.is_none_or(|callee| env.program.borrow().symbol(callee).is_defined());
+            callee.and_then(|callee| survey.owner(callee)).or(is_unnamed.then_some(survey.regions.len()))
+        };
         for block in function.ids() {
-            if let Leave::TailCall(Some(callee)) = function[block].leave {
-                self.calls.extend(
-                    survey.owner(callee).map(|callee| (callee, Fate { at_return: Units::ALL, ..Fate::default() })),
-                );
+            if let Leave::TailCall(callee) = function[block].leave {
+                self.calls.extend(summary_of(callee).map(|callee| (callee, Fate::RETURNED)));
             }
             let mut fate = after(&fates, block);
             for op in function[block].ops.iter().rev() {
-                if op.is_call() {
-                    self.calls.extend(
-                        callee_of(env, op).and_then(|callee| survey.owner(callee)).map(|callee| (callee, fate)),
-                    );
+                if op.effects.flow == Flow::Call {
+                    self.calls.extend(summary_of(callee_of(env, op)).map(|callee| (callee, fate)));
                 }
                 fate = fate.before(op);
             }

@@ -19,6 +19,8 @@ pub struct Region {
     /// It has a backward branch or vector code, so a pass may find work in it.
     pub promising: bool,
     pub has_loop_end: bool,
+    /// Something other than a call or a branch names it, so a call through a register may reach it.
+    pub is_address_taken: bool,
     /// Code that is no function's, or the function before it, runs into it.
     pub unknown_caller: bool,
     /// It starts inside inline assembly.
@@ -43,6 +45,8 @@ pub struct Uses {
     /// Something refers to an address at a distance from it.
     pub with_offset: bool,
     called: bool,
+    /// An instruction that is no call or branch names it.
+    named: bool,
 }
 
 impl Uses {
@@ -65,6 +69,13 @@ impl Survey {
         survey.find_callees(program);
         survey.find_regions(program);
         survey.find_uses(program);
+        for (symbol, uses) in
+            (0..).map(SymbolId).zip(&survey.uses).filter(|(_, uses)| uses.named || uses.in_data || uses.escapes)
+        {
+            if let Some(owner) = uses.owner.checked_sub(1).filter(|_| !program.symbol(symbol).is_temporary()) {
+                survey.regions[owner as usize].is_address_taken = true;
+            }
+        }
         survey
     }
 
@@ -112,6 +123,7 @@ impl Survey {
                             features,
                             promising: false,
                             has_loop_end: false,
+                            is_address_taken: false,
                             unknown_caller: false,
                             in_inline_assembly: inline,
                         });
@@ -226,6 +238,7 @@ impl Survey {
                 let owner = self.owner(symbol);
                 let uses = &mut self.uses[symbol.0 as usize];
                 uses.with_offset |= exact.map_or(branches, |offset| offset != 0 && (branches || offset != 1));
+                uses.named |= !branches && effects.flow != Flow::Call;
                 if owner != region {
                     uses.foreign = true;
                     if let (Some(owner), None) = (owner, region) {
