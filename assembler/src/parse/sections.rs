@@ -88,7 +88,9 @@ fn section(parser: &mut Parser, cursor: &mut Cursor, may_have_subsection: bool) 
     }
     let Section { flags, kind, entry_size, .. } = wanted;
     let whole = parser.program.sections.find_or_add(wanted);
-    let first = &parser.program.sections[whole];
+    let first = &mut parser.program.sections[whole];
+    // `.text` exists before GCC's `-mpure-code` can say that it is only executed.
+    first.flags.0 |= flags.0 & Section::flag(b'y').map_or(0, |pure| pure.0);
     let differs = flags.0 & !first.flags.0 != 0
         || ![elf::SHT_PROGBITS, first.kind].contains(&kind)
         || ![0, first.entry_size].contains(&entry_size);

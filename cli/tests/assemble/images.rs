@@ -37,6 +37,14 @@ fn hand_written_arm() {
 }
 
 #[test]
+fn code_that_is_only_executed() {
+    let workspace = Workspace::new();
+    workspace.run(&format!("arm-none-eabi-gcc {} -O2 -mpure-code -S features.c", ARM.compiler_flags));
+    workspace.compare(&ARM, "features.s");
+    workspace.assert_same("arm-none-eabi-readelf -SW FILE | grep -c AXy");
+}
+
+#[test]
 fn hand_written_risc_v() {
     let workspace = Workspace::new();
     for (machine, flag) in [(&RV64, ""), (&RV32, ""), (&RV64, "-mno-relax"), (&RV32, "-march=rv32imafdv")] {

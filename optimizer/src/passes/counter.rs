@@ -175,7 +175,8 @@ impl Request<'_> {
         }
         let untouched = env.convention.general - touched - finals.iter().map(|&(unit, _)| unit).collect::<Units>();
         let mut refuges: Vec<Refuge> = (untouched - needs).iter().take(STAND_INS).map(Refuge::Free).collect();
-        let victim = if touched.contains(counter) { (untouched & needs).iter().last() } else { Some(counter) };
+        let borrowable = (untouched & needs) - env.backend.reservable();
+        let victim = if touched.contains(counter) { borrowable.iter().last() } else { Some(counter) };
         match victim.filter(|_| !touched.contains(env.convention.stack_pointer)) {
             Some(victim) if !env.options.no_frame_growth => refuges.push(Refuge::Pushed(victim)),
             Some(_) if refuges.is_empty() => return Err(Reason::FrameGrowth(env.describe(counter))),

@@ -149,6 +149,11 @@ pub trait Backend: Sync {
         None
     }
 
+    /// General registers that a platform may reserve and read in its handlers, so that they cannot be borrowed.
+    fn reservable(&self) -> Units {
+        Units::NONE
+    }
+
     /// General registers that are not taken as scratch.
     fn awkward(&self) -> Units {
         Units::NONE

@@ -154,7 +154,9 @@ impl Lowered<'_> {
         let convention = &env.convention;
         let (preserved, results) = (self.live - written, (self.live & written) | self.request.totals());
         let mut spare: Vec<Unit> =
-            ((preserved & convention.general) - code.reserved - env.backend.awkward()).iter().collect();
+            ((preserved & convention.general) - code.reserved - env.backend.awkward() - env.backend.reservable())
+                .iter()
+                .collect();
         spare.retain(|&spare| unit.can_save(env, spare));
         spare.sort_by_rank(|&spare| bench.holds_ingredient(study, spare));
         let usable = (convention.general | convention.vector | convention.flags) - results - code.reserved;

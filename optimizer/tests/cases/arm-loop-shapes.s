@@ -367,3 +367,23 @@ interrupted:
 	bne 1b
 	bx lr
 	.size interrupted, . - interrupted
+
+@ A handler may read r9 as its static base, so r8 is borrowed for LR instead.
+@ expect static_base: stack +4 bytes
+	.global static_base
+	.type static_base, %function
+static_base:
+	push {r4-r7, r10, r11, lr}
+	movs r2, #100
+1:
+	ldm r1!, {r3-r7, r10-r12}
+	ldr lr, [r1], #4
+	stm r0!, {r3-r7, r10-r12}
+	str lr, [r0], #4
+	mov r3, r2
+	subs r2, r3, #1
+	cmp r2, #0
+	bne 1b
+	@ lathe: live r2
+	pop {r4-r7, r10, r11, pc}
+	.size static_base, . - static_base

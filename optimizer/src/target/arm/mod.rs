@@ -205,6 +205,11 @@ impl Backend for Arm {
         q(2).units() | q(3)
     }
 
+    /// The static base of `-msingle-pic-base` and `-frwpi`.
+    fn reservable(&self) -> Units {
+        Unit(9).into()
+    }
+
     fn push_and_pop(&self, env: &Env, unit: Unit) -> Option<(Op, Op)> {
         op!(env, "push {{{}}}", env.name(unit)).zip(op!(env, "pop {{{}}}", env.name(unit)))
     }
