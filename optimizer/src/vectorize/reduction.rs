@@ -212,8 +212,12 @@ impl Kernel {
             return Some(Vec::new());
         }
         if let Some((inner, bits, signed)) = extension(&study.values.graph, value) {
+            // An ordering sees the upper bits too, so no extension under it may change the running value.
+            let keeps_value = signed == found.signed || (signed && bits > found.bits);
             if bits < found.bits {
                 (found.bits, found.signed) = (bits, signed);
+            } else if is_ordering(found.operation) && !keeps_value {
+                return None;
             }
             return self.split(study, inner, phi, found);
         }
