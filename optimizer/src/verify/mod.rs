@@ -46,6 +46,8 @@ pub struct Listing {
     pub code: Vec<(Instruction, Effects, Place)>,
     /// The instruction that each one branches to, where that is in the function.
     pub targets: Vec<Option<usize>>,
+    /// For each instruction, and for the end, whether some branch goes there.
+    is_target: Vec<bool>,
 }
 
 impl Listing {
@@ -71,14 +73,19 @@ impl Listing {
             }
             Some(index)
         };
-        Self { targets: code.iter().map(target).collect(), code }
+        let (targets, mut is_target): (Vec<_>, _) = (code.iter().map(target).collect(), vec![false; code.len() + 1]);
+        targets.iter().flatten().for_each(|&target| is_target[target] = true);
+        Self { code, targets, is_target }
     }
 
-    /// Whether control can go from instruction `index` to the one after it.
-    pub fn continues(&self, index: usize) -> bool {
+    /// Whether control is sure to be able to go from instruction `index` to the one after it. A call that stands
+    /// before a branch's target may be one that never returns.
+    pub fn continues(&self, program: &Program, index: usize) -> bool {
         let (instruction, effects, _) = self.code[index];
+        let (call, last, _) = self.code[index - usize::from(index > 0 && effects.role == Role::Nop)];
+        let may_stop = last.flow == Flow::Call && self.is_target[index + 1] && !saves_registers(program, call);
         instruction.guard() != Guard::Always
-            || !matches!(effects.flow, Flow::Jump | Flow::Return | Flow::Indirect | Flow::Table)
+            || !(may_stop || matches!(effects.flow, Flow::Jump | Flow::Return | Flow::Indirect | Flow::Table))
     }
 
     pub fn faults(&self, program: &Program, counter: Option<Unit>) -> Vec<Fault> {
@@ -97,14 +104,13 @@ impl Listing {
     /// Each guard must be the one that the assembler reads from the block's opener.
     fn check_blocks(&self, program: &Program, faults: &mut Vec<Fault>) {
         let mut state = ParseState { features: program.instruction_set().features(), ..ParseState::default() };
-        let mut is_target = vec![false; self.code.len() + 1];
-        self.targets.iter().flatten().for_each(|&target| is_target[target] = true);
+
         for (index, &(instruction, effects, place)) in self.code.iter().enumerate() {
             let slot = state.open_slots.pop();
             let is_loop = matches!(effects.role, Role::LoopStart { .. } | Role::LoopEnd { .. });
             if slot.unwrap_or_default() != instruction.guard() {
                 faults.push((place, "this instruction does not match its block's mask"));
-            } else if slot.is_some() && (is_target[index] || is_loop) {
+            } else if slot.is_some() && (self.is_target[index] || is_loop) {
                 faults.push((place, "a branch target or loop instruction is inside a block"));
             }
             if matches!(effects.role, Role::OpenBlock { .. } | Role::CompareAndOpenBlock { .. }) {
@@ -157,7 +163,7 @@ impl Listing {
                     _ => (state, state),
                 };
                 work.extend(self.targets[index].map(|target| (target, taken)));
-                work.extend(self.continues(index).then_some((index + 1, next)));
+                work.extend(self.continues(program, index).then_some((index + 1, next)));
             }
         }
         for (index, (&(_, effects, place), state)) in self.code.iter().zip(states).enumerate() {

@@ -88,7 +88,7 @@ impl Listing {
             work.extend(
                 self.targets[index]
                     .into_iter()
-                    .chain(self.continues(index).then_some(index + 1))
+                    .chain(self.continues(program, index).then_some(index + 1))
                     .map(|next| (next, after)),
             );
         }

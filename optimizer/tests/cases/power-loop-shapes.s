@@ -112,3 +112,21 @@ half_turn:
 	bne 1b
 	blr
 	.size half_turn, . - half_turn
+
+# The call does not return, so it does not lead into the loop, and there is no warning.
+	.global after_abort
+	.type after_abort, %function
+after_abort:
+	cmpdi 5, 0
+	beq 3f
+	mtctr 5
+1:
+	bdnz 2f
+	blr
+3:
+	bl abort
+	nop
+2:
+	stwu 4, 4(3)
+	b 1b
+	.size after_abort, . - after_abort
