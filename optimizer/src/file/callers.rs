@@ -37,7 +37,9 @@ impl Fate {
     fn before(self, op: &Op) -> Self {
         let killed = op.writes() - op.reads;
         let at_call = if op.is_call() { Units::ALL } else { self.at_call };
-        Self { read: op.live_before(self.read), at_call: at_call - killed, at_return: self.at_return - killed }
+        // A trap's row names what a handler may change. What it reads is handed on as at any call.
+        let read = if op.effects.flow == Flow::Trap { self.read } else { op.live_before(self.read) };
+        Self { read, at_call: at_call - killed, at_return: self.at_return - killed }
     }
 }
 

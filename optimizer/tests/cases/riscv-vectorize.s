@@ -284,3 +284,26 @@ stale_pointer:
 	li a1, 0
 	ret
 	.size stale_pointer, . - stale_pointer
+
+# A trap in a caller does not read the vector configuration that this leaves.
+# expect before_trap: vectorized
+	.global before_trap
+	.type before_trap, %function
+before_trap:
+	li a4, 0
+1:
+	lw a5, 0(a0)
+	add a4, a4, a5
+	addi a0, a0, 4
+	addi a1, a1, -1
+	bnez a1, 1b
+	mv a0, a4
+	ret
+	.size before_trap, . - before_trap
+
+	.global traps
+	.type traps, %function
+traps:
+	call before_trap
+	ebreak
+	.size traps, . - traps
