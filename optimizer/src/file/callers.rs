@@ -126,15 +126,20 @@ impl Callers {
         let bare = Liveness::of(function, cfg).live_in(BlockId::ENTRY);
         let (not_returned, not_passed) = env.backend.temporaries(function, written, bare);
         let not_returned = not_returned | (env.backend.never_passed_back() - written - bare);
+        // Such a function may hand vectors on untouched, and must keep some others.
+        let is_variant = env.program.borrow().symbol(survey.regions[number].symbol).has_variant_convention();
+        let vectors = if is_variant { env.backend.variant_registers() } else { Units::NONE };
         let summary = &self.0[number];
         let falls_out = |block: &BlockId| function[*block].leave == Leave::Unknown && !function[*block].ends_in_call();
         let has_side_door = function.has_foreign_entry || cfg.order.iter().any(falls_out);
-        let expected = convention.preserved | convention.sticky | summary.read_after | (summary.needed_after - written);
+        let expected =
+            convention.preserved | vectors | convention.sticky | summary.read_after | (summary.needed_after - written);
         let expected = if has_side_door { Units::ALL } else { expected };
         let inputs_of = |callee: Option<SymbolId>| {
             callee.and_then(|callee| survey.owner(callee)).map_or(Units::NONE, |callee| self.0[callee].inputs)
         };
         let passed = (convention.arguments - not_passed)
+            | vectors
             | convention.sticky
             | (convention.preserved - convention.general - convention.vector - convention.flags);
         let mut contract = Contract {
@@ -147,8 +152,11 @@ impl Callers {
             }
             for op in block.ops.iter_mut().filter(|op| op.is_call()) {
                 let private = inputs_of(callee_of(env, op)) - op.writes();
-                op.reads |=
-                    if op.effects.flow == Flow::Trap { convention.all - env.unobserved } else { passed | private };
+                op.reads |= match op.effects.flow {
+                    Flow::Trap => convention.all - env.unobserved,
+                    _ if saves_registers(env, op) => passed | convention.preserved,
+                    _ => passed | private,
+                };
             }
         }
         function.contract = contract;
@@ -201,6 +209,11 @@ fn keep_unexplained(function: &mut Function, cfg: &Cfg, link: Unit) {
     function.contract.on_return |= unexplained;
     function.contract.on_tail_call |= unexplained;
     function.ops_mut().filter(|op| op.is_call()).for_each(|op| op.reads |= unexplained - op.writes());
+}
+
+/// Whether a call goes to one of POWER's routines that save registers for a prologue.
+fn saves_registers(env: &Env, call: &Op) -> bool {
+    callee_of(env, call).is_some_and(|callee| env.program.borrow().symbol(callee).name().starts_with(b"_save"))
 }
 
 fn callee_of(env: &Env, op: &Op) -> Option<SymbolId> {

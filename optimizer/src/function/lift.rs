@@ -341,7 +341,7 @@ impl Lifter<'_, '_, '_> {
             .filter(indirect)
             .any(|op| op.effects.flow == Flow::Indirect && op.effects.pinned && !op.effects.loads)
         {
-            function.barrier = Some("computes a branch from the program counter");
+            function.barrier = Some("returns from a trap, or computes a branch from the program counter");
         }
         if self.survey.uses(self.survey.regions[self.number].symbol).with_offset {
             function.barrier = Some("is entered at a distance from its symbol");

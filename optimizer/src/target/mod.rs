@@ -127,6 +127,11 @@ pub trait Backend: Sync {
         Units::NONE
     }
 
+    /// The registers that take part in the convention which `.variant_cc` marks.
+    fn variant_registers(&self) -> Units {
+        Units::NONE
+    }
+
     /// Sets `to` to `value` if a relation holds, and may change the flags in `free`.
     fn move_if(
         &self,

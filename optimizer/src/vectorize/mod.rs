@@ -47,7 +47,7 @@ use crate::{
     analysis::{Study, loops::LoopId},
     env::Env,
     file::hints::VectorizeHint,
-    function::{Op, edit::Edits},
+    function::edit::Edits,
     passes::prepare::ops,
     session::{Log, Session},
 };
@@ -145,9 +145,8 @@ pub fn run(session: &mut Session, unit: Option<&'static dyn VectorUnit>) {
         return;
     }
     let (hints, name) = (session.hints, session.name.to_ascii_lowercase());
-    let is_early = EARLY_NAMES.iter().any(|part| name.contains(part)) || EARLY_FUNCTIONS.contains(&&name[..]);
-    let leaves_handler = |op: &Op| op.effects.pinned && op.effects.flow != lathe_isa::Flow::Next && !op.is_call();
-    let is_early = (is_early || session.function.ops().any(leaves_handler)) && !hints.named;
+    let is_early =
+        (EARLY_NAMES.iter().any(|part| name.contains(part)) || EARLY_FUNCTIONS.contains(&&name[..])) && !hints.named;
     session.run(|study: &mut Study, edits: &mut Edits, log: &mut Log| {
         study.values.assume_steady_loads(study.loops);
         for id in study.loops.ids().filter(|&id| study.loops[id].height == 0) {

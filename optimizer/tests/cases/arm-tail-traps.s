@@ -405,7 +405,7 @@ shifted_out:
 	.size shifted_out, . - shifted_out
 
 @ The lanes of the sum change with LR.
-@ expect sum_under_tail: scheduled
+@ expect sum_under_tail: writes LR under tail predication
 	.global sum_under_tail
 	.type sum_under_tail, %function
 sum_under_tail:

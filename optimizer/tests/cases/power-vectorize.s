@@ -213,3 +213,26 @@ trip_too_wide:
 	bdnz 1b
 	blr
 	.size trip_too_wide, . - trip_too_wide
+
+# The routine that saves r30 and r31 reads them, so the loop before it may not use them.
+# expect late_prologue: not enough free registers
+	.global late_prologue
+	.type late_prologue, %function
+late_prologue:
+	mtctr 5
+1:
+	lwzu 0, 4(4)
+	addi 0, 0, 1
+	stwu 0, 4(3)
+	bdnz 1b
+	mflr 0
+	bl _savegpr0_30
+	stdu 1, -48(1)
+	li 30, 1
+	li 31, 2
+	bl elsewhere
+	nop
+	add 3, 30, 31
+	addi 1, 1, 48
+	b _restgpr0_30
+	.size late_prologue, . - late_prologue

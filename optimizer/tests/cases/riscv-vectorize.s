@@ -307,3 +307,19 @@ traps:
 	call before_trap
 	ebreak
 	.size traps, . - traps
+
+# It takes a vector in v8, and returns it there.
+# expect passes_vector: not enough free registers
+	.global passes_vector
+	.type passes_vector, %function
+passes_vector:
+	.variant_cc passes_vector
+1:
+	lw a5, 0(a0)
+	addi a5, a5, 1
+	sw a5, 0(a0)
+	addi a0, a0, 4
+	addi a1, a1, -1
+	bnez a1, 1b
+	ret
+	.size passes_vector, . - passes_vector

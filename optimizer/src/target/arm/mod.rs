@@ -46,6 +46,13 @@ pub struct Arm;
 
 impl Backend for Arm {
     fn optimize(&self, session: &mut Session) {
+        // The tail mask follows LR, which no vector instruction is known to read.
+        let moves_tail = |op: &Op| {
+            op.tail_predicated && op.writes().contains(LR) && op.role() != Role::LoopEnd { tail_predicated: true }
+        };
+        if session.function.ops().any(moves_tail) {
+            return session.log.retract(&Reason::Barrier("writes LR under tail predication"));
+        }
         let mut must_keep_blocks = false;
         session.run(|study, _, _| must_keep_blocks = blocks::shows_inverted_tail(study));
         if must_keep_blocks {

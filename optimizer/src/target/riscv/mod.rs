@@ -98,6 +98,10 @@ impl Backend for RiscV {
         Units::run(V0, 32) | VL | VTYPE
     }
 
+    fn variant_registers(&self) -> Units {
+        Units::run(V0, 32)
+    }
+
     /// `%pcrel_lo` names its `auipc` by a label.
     fn is_named_by_label(&self, env: &Env, op: &Op) -> bool {
         op.effects.flow == Flow::Next
