@@ -174,8 +174,6 @@ pub struct Convention {
     pub results: Units,
     /// What a callee leaves as it found it: the stack pointer, reserved registers and modes included.
     pub preserved: Units,
-    /// What a linker's veneer may destroy between a call and its callee.
-    pub veneer: Units,
     /// The stack pointer.
     pub stack_pointer: Unit,
     /// Where a call leaves the return address.

@@ -44,7 +44,6 @@ pub const CONVENTION: Convention = {
         arguments: r(0, 4).and(r(12, 1)).and(low_floats),
         results: r(0, 4).and(low_floats),
         preserved: r(4, 8).and(Units::of(unit::SP)).and(high_floats).and(modes),
-        veneer: r(12, 1).and(unit::FLAGS),
         stack_pointer: unit::SP,
         link: unit::LR,
     }

@@ -50,7 +50,6 @@ pub const CONVENTION_64: Convention = Convention {
         .and(vectors(20, 12))
         .and(run(CR0.0 + 2, 3))
         .and(Units::of(unit::FLOAT_MODE)),
-    veneer: run(0, 1).and(run(11, 2)).and(Units::of(unit::CTR)),
     stack_pointer: Unit(1),
     link: unit::LR,
 };

@@ -98,7 +98,6 @@ pub static CONVENTION: Convention = Convention {
     arguments: run(10, 8).and(run(42, 8)).and(run(7, 1)).and(run(28, 1)).and(VECTOR_VALUES),
     results: run(10, 2).and(run(42, 2)).and(VECTOR_VALUES),
     preserved: run(2, 3).and(run(8, 2)).and(run(18, 10)).and(run(40, 2)).and(run(50, 10)).and(Units::of(unit::FRM)),
-    veneer: run(5, 3).and(run(28, 1)),
     stack_pointer: Unit(2),
     link: Unit(1),
 };
