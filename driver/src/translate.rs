@@ -1,6 +1,6 @@
 //! Assembly text to an object, or to better assembly text.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 
 use lathe_assembler::{Message, Program};
 
@@ -74,26 +74,25 @@ impl lathe_assembler::Files for Files<'_> {
     }
 }
 
-/// Parses and rewrites a source, and lets `finish` make the output.
-fn translate(
-    name: &str,
-    source: &[u8],
-    options: &Options,
-    includes: &mut dyn Includes,
-    finish: impl FnOnce(&mut Program) -> Option<Vec<u8>>,
-) -> Translation {
-    let mut translation = Translation::default();
-    match Program::new(name, source, &options.for_assembler()) {
-        Ok(mut program) => {
-            program.parse(&mut Files(includes));
-            if !program.has_failed() {
-                rewrite(&mut program, options, &mut translation);
-            }
-            // Even after an error, layout has more to report.
-            translation.output = finish(&mut program);
-            translation.diagnostics.splice(..0, program.take_messages().into_iter().map(diagnostic));
+/// Makes the output from a parsed and rewritten program.
+type Finish = fn(&mut Program) -> Option<Vec<u8>>;
+
+fn translate(name: &str, source: &[u8], options: &Options, includes: &mut dyn Includes, finish: Finish) -> Translation {
+    let (mut translation, was_optimized) = attempt(name, source, options, includes, finish);
+    // Each function is laid out alone, so its growth can still come between another and its literal pool.
+    if was_optimized && translation.output.is_none() {
+        let mut plain = options.clone();
+        plain.max_rewrites = Some(0);
+        let (mut unchanged, _) = attempt(name, source, &plain, includes, finish);
+        if unchanged.output.is_some() {
+            let mut errors = translation.diagnostics.into_iter().filter(|found| found.severity == Severity::Error);
+            unchanged.diagnostics.extend(errors.next().map(|error| Diagnostic {
+                severity: Severity::Warning,
+                message: format!("no loop in this file is rewritten, since then {}", error.message),
+                ..error
+            }));
+            translation = unchanged;
         }
-        Err(message) => translation.diagnostics.push(Diagnostic::new(Severity::Error, message)),
     }
     translation.diagnostics.retain_mut(|diagnostic| {
         if (diagnostic.severity, options.warnings) == (Severity::Warning, Warnings::Fail) {
@@ -103,6 +102,31 @@ fn translate(
     });
     translation.output.take_if(|_| translation.diagnostics.iter().any(|found| found.severity == Severity::Error));
     translation
+}
+
+/// Also says whether the optimizer ran.
+fn attempt(
+    name: &str,
+    source: &[u8],
+    options: &Options,
+    includes: &mut dyn Includes,
+    finish: Finish,
+) -> (Translation, bool) {
+    let (mut translation, mut optimizes) = (Translation::default(), false);
+    match Program::new(name, source, &options.for_assembler()) {
+        Ok(mut program) => {
+            program.parse(&mut Files(includes));
+            optimizes = options.level != Level::O0 && !program.has_failed();
+            if optimizes {
+                rewrite(&mut program, options, &mut translation);
+            }
+            // Even after an error, layout has more to report.
+            translation.output = finish(&mut program);
+            translation.diagnostics.splice(..0, program.take_messages().into_iter().map(diagnostic));
+        }
+        Err(message) => translation.diagnostics.push(Diagnostic::new(Severity::Error, message)),
+    }
+    (translation, optimizes)
 }
 
 fn diagnostic(Message { severity, file, line, column, text }: Message) -> Diagnostic {
@@ -118,11 +142,7 @@ fn placed(severity: Severity, (file, line, column): (String, u32, u32), text: St
     Diagnostic { file: Some(file), line: Some(line), column: Some(column), ..Diagnostic::new(severity, text) }
 }
 
-/// Runs the optimizer, if the level asks for it.
 fn rewrite(program: &mut Program, options: &Options, translation: &mut Translation) {
-    if options.level == Level::O0 {
-        return;
-    }
     let report = match options.for_optimizer() {
         Ok(options) => lathe_optimizer::optimize(program, &options),
         Err(error) => return translation.diagnostics.push(error),

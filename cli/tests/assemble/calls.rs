@@ -96,3 +96,17 @@ fn a_trap_does_not_keep_the_optimizer_out() {
     workspace.expect("lathe opt --target cortex-m55 --remarks trap.s -o new.s", 0, &["made a hardware loop"]);
     workspace.expect("arm-none-eabi-as -march=armv8.1-m.main new.s && arm-none-eabi-objdump -d", 0, &["deff"]);
 }
+
+#[test]
+fn a_file_that_would_outgrow_a_literal_pool_is_left_as_it_is() {
+    let workspace = Workspace::new();
+    let copy = "1: ldr r3, [r1], #4; adds r3, #1; str r3, [r0], #4; subs r2, #1; bne 1b; bx lr";
+    workspace.write("far.s", format!(".syntax unified\n.global a, b\na: ldr r0, =0x12345678; bx lr\nb: {copy}\n.size b, . - b\n.space 4070\n.ltorg\n"));
+    workspace.expect(
+        "lathe as --target cortex-m55 -O2 far.s -o new.o",
+        0,
+        &["far.s:3:4: warning: no loop in this file"],
+    );
+    workspace.run("lathe as --target cortex-m55 far.s -o old.o");
+    assert_eq!(workspace.read("new.o"), workspace.read("old.o"));
+}
