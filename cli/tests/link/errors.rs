@@ -105,3 +105,12 @@ fn calls_and_probes() {
     assert_eq!(workspace.attempt("lathe shims .").0, 1);
     assert_eq!(workspace.read("ld"), b"a real linker");
 }
+
+#[test]
+fn thread_data_of_the_greatest_alignment() {
+    let workspace = Workspace::new();
+    workspace.write("tls.s", ".global _start\n_start: .word t(tpoff)\n.section .tbss, \"awT\", %nobits\nt: .space 4\n");
+    workspace.write("tls.ld", "SECTIONS { .text : { *(.text) } .tbss 0 : SUBALIGN(1 << 63) { *(.tbss) } }");
+    workspace.run("arm-none-eabi-as tls.s -o tls.o");
+    workspace.expect("lathe ld tls.o -T tls.ld", 0, &[]);
+}

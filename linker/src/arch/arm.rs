@@ -47,7 +47,7 @@ const ABI: Abi = Abi {
     got_symbol: b"_GLOBAL_OFFSET_TABLE_",
     small_data_symbol: b"",
     // A control block of two words comes first.
-    thread_pointer: |alignment| -(alignment.max(8) as i64),
+    thread_pointer: |alignment| (alignment.max(8) as i64).wrapping_neg(),
     thread_block: 0,
     words: Words {
         address: ABS32,
