@@ -22,6 +22,9 @@ use crate::analysis::{
     loops::LoopId,
 };
 
+/// The greatest step of a stream or an index. Lowering multiplies it by a number of lanes.
+pub const MAX_STEP: u64 = 1 << 31;
+
 /// The vector loop runs only if this relation holds.
 pub type Check = (Condition, Value, Value);
 
@@ -116,7 +119,7 @@ impl Kernel {
     /// The stream of an address that rises evenly with the trip's number, and with an inner trip's.
     pub fn stream(&self, study: &mut Study, address: Value) -> Option<Stream> {
         let (first, inner) = self.on_first_inner_trip(study, address)?;
-        let (start, step) = self.affine(study, first)?;
+        let (start, step) = self.affine(study, first).filter(|(_, step)| step.unsigned_abs() <= MAX_STEP)?;
         Some(Stream { start, step, inner })
     }
 

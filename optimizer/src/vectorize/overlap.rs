@@ -141,7 +141,9 @@ fn window(
             let clashes = |trips: i64| (1 - y.size..x.size).contains(&distance.wrapping_sub(trips * step));
             match (nearest..lanes.unwrap_or(FEW_TRIPS)).find(|&trips| clashes(trips)) {
                 Some(trips) => return Err(Reason::Dependence(trips as u32)),
-                None if lanes.is_some() || distance / step < 1 => return Ok(None),
+                None if lanes.is_some() || distance.checked_div(step).is_some_and(|trips| trips < 1) => {
+                    return Ok(None);
+                }
                 None => {}
             }
         }

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// How far apart the accesses that share a pointer may be.
-const MAX_OFFSET: i64 = 64;
+const MAX_OFFSET: u64 = 64;
 
 impl Plan {
     /// The plan for lanes of `bits`.
@@ -79,9 +79,9 @@ impl Builder<'_, '_, '_, '_> {
             let Some(found @ Stream { start, step, inner }) = self.moving_stream(access.address) else { continue };
             let graph = &self.study.values.graph;
             let near = |stream: &Stream| {
-                graph
-                    .distance(start, stream.start)
-                    .filter(|distance| (stream.step, stream.inner) == (step, inner) && distance.abs() <= MAX_OFFSET)
+                graph.distance(start, stream.start).filter(|distance| {
+                    (stream.step, stream.inner) == (step, inner) && distance.unsigned_abs() <= MAX_OFFSET
+                })
             };
             match self.plan.streams.iter_mut().find_map(|stream| Some((near(stream)?, stream))) {
                 Some((..0, stream)) => stream.start = start,

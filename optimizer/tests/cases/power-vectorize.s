@@ -236,3 +236,20 @@ late_prologue:
 	addi 1, 1, 48
 	b _restgpr0_30
 	.size late_prologue, . - late_prologue
+
+# A few of these steps overflow a word.
+	.global vast_step
+	.type vast_step, %function
+vast_step:
+	li 8, 1
+	sldi 8, 8, 62
+	li 7, 0
+	mtctr 5
+1:
+	lwz 9, 0(4)
+	add 7, 7, 9
+	add 4, 4, 8
+	bdnz 1b
+	extsw 3, 7
+	blr
+	.size vast_step, . - vast_step

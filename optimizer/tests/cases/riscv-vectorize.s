@@ -323,3 +323,19 @@ passes_vector:
 	bnez a1, 1b
 	ret
 	.size passes_vector, . - passes_vector
+
+# A few of these steps overflow a word.
+	.global vast_step
+	.type vast_step, %function
+vast_step:
+	li a4, 1
+	slli a4, a4, 63
+	li a5, 0
+1:
+	sd a5, 0(a0)
+	add a5, a5, a4
+	addi a0, a0, 8
+	addi a1, a1, -1
+	bnez a1, 1b
+	ret
+	.size vast_step, . - vast_step

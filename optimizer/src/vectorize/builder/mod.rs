@@ -14,7 +14,7 @@ use lathe_isa::{Condition, Operation, Precision, Unit, Units, Value, sign_extend
 
 use super::{
     VectorUnit,
-    kernel::Kernel,
+    kernel::{Kernel, MAX_STEP},
     leaf::{Leaf, as_load},
     nest::Thread,
     plan::{Idiom, Kind, Plan, Recipe, RecipeId},
@@ -276,7 +276,8 @@ impl Builder<'_, '_, '_, '_> {
         varying.retain(|&(term, multiple)| multiple != 0 && !self.study.is_invariant(id, term));
         sum.terms.retain(|&(term, _)| self.study.is_invariant(id, term));
         let start = self.graph().sum(sum);
-        let mut addend = match varying.iter().position(|&(term, _)| term == index) {
+        let mut addend = match varying.iter().position(|&(term, step)| term == index && step.unsigned_abs() <= MAX_STEP)
+        {
             Some(position) => Some(self.add(Kind::Index { start, step: varying.remove(position).1 }, &[])),
             None if self.graph().as_constant(start) == Some(0) && !varying.is_empty() => None,
             None => Some(self.lanes_of(start)?),
