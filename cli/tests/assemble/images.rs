@@ -39,7 +39,7 @@ fn hand_written_arm() {
 #[test]
 fn code_that_is_only_executed() {
     let workspace = Workspace::new();
-    workspace.run(&format!("arm-none-eabi-gcc {} -O2 -mpure-code -S features.c", ARM.compiler_flags));
+    workspace.run(&format!("arm-none-eabi-gcc {} -O2 -mpure-code -D__thread= -S features.c", ARM.compiler_flags));
     workspace.compare(&ARM, "features.s");
     workspace.assert_same("arm-none-eabi-readelf -SW FILE | grep -c AXy");
 }
