@@ -273,18 +273,22 @@ void compare_all(void) {
 #define REGISTER(address) (*(volatile word *)(address))
 long semihost(word operation, const void *argument);
 
-static void allow(word number, word start, word size) {
+extern char writable_start[];
+enum access { READ_WRITE = 2, READ_ONLY = 6 };
+
+static void allow(word number, word start, word size, enum access access) {
     REGISTER(0xe000ed98) = number;
-    REGISTER(0xe000ed9c) = start | 2;
+    REGISTER(0xe000ed9c) = start | access;
     REGISTER(0xe000eda0) = (start + size - 32) | 1;
 }
 
 void prepare_machine(char *start, word region, word spacing) {
-    word end = (word)start + sizeof arena;
-    // The vector table, below the code, is out of reach of a wild pointer.
-    allow(0, 0x21000000, (word)start - 0x21000000);
-    allow(1, end, 0x30000000 - end);
-    for (word at = 0; at < BUFFERS; at++) allow(2 + at, (word)start + (2 * at + 1) * spacing, region);
+    word data = (word)writable_start, end = (word)start + sizeof arena;
+    // A wild pointer must not change the vector table, which lies below the code, or the functions yet to be run.
+    allow(0, 0x21000000, data - 0x21000000, READ_ONLY);
+    allow(1, data, (word)start - data, READ_WRITE);
+    allow(2, end, 0x30000000 - end, READ_WRITE);
+    for (word at = 0; at < BUFFERS; at++) allow(3 + at, (word)start + (2 * at + 1) * spacing, region, READ_WRITE);
     REGISTER(0xe000edc0) = 0x44;
     REGISTER(0xe000ed94) = 1;
     REGISTER(0xe000e014) = 0xffffff;

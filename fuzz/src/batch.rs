@@ -117,13 +117,15 @@ impl<'m> Batch<'m> {
         Ok(Subject { original: self.machine.original(&assembly)?, assembly })
     }
 
-    /// A mutant may depend on where it lies, on what the last call left, or on RISC-V's agnostic lanes. It then differs
-    /// from a copy of itself that leaves those lanes undisturbed, and shows nothing.
+    /// A mutant may depend on where it lies, on what the last call left, on RISC-V's agnostic lanes, or on the code at
+    /// Arm's return address. It then differs from a copy of itself in which those differ, and shows nothing.
     fn judge(&self, subject: &Subject, rewritten: &[u8], cases: &[&Case], options: &Options) -> Result<Vec<Verdict>> {
         let compare = |other: &[u8]| self.machine.compare([&subject.original, other], cases, self.conditions(options));
         let mut verdicts = compare(rewritten)?;
         if self.mutation.is_some() && verdicts.iter().any(Verdict::differs) {
             let copy = subject.assembly.replace(", ta,", ", tu,").replace(", ma\n", ", mu\n");
+            let pad = |line: &str| if line.starts_with("\tbl\t") { "\tnop\n" } else { "" };
+            let copy: String = copy.split_inclusive('\n').flat_map(|line| [line, pad(line)]).collect();
             let controls = compare(&object(self.machine.target, &copy)?)?;
             verdicts
                 .iter_mut()

@@ -1,5 +1,6 @@
 @ A load by name reads a variable that the loop changes.
 	.syntax unified
+	.section .data.code, "awx"
 	.global fz_0_
 	.type fz_0_, %function
 fz_0_:
