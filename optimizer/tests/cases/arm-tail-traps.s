@@ -447,3 +447,31 @@ partial_limit:
 	movs r1, #0
 	pop {r4, pc}
 	.size partial_limit, . - partial_limit
+
+@ A count with its top bit set makes seven trips.
+@ expect bit_decides: not tail-predicated
+	.global bit_decides
+	.type bit_decides, %function
+bit_decides:
+	push {r4, lr}
+	cbz r2, 9f
+	subs r4, r2, #1
+	lsrs r4, r4, #2
+	adds r4, #1
+	lsrs r3, r2, #31
+	cmp r3, #0
+	it ne
+	movne r4, #7
+1:
+	vctp.32 r2
+	subs r2, #4
+	vpstt
+	vldrwt.32 q0, [r1], #16
+	vstrwt.32 q0, [r0], #16
+	subs r4, #1
+	bne 1b
+9:
+	movs r0, #0
+	movs r1, #0
+	pop {r4, pc}
+	.size bit_decides, . - bit_decides

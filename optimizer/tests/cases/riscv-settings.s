@@ -126,3 +126,23 @@ no_such_grouping:
 	vmv.x.s a0, v8
 	ret
 	.size no_such_grouping, . - no_such_grouping
+
+# The last setting of the loop is dead. Once it is gone, the first no longer follows its equal.
+	.global origin_removed
+	.type origin_removed, %function
+origin_removed:
+	vsetvli zero, a2, e32, m1, ta, ma
+	vle32.v v8, (a1)
+1:
+	vsetvli zero, a2, e32, m1, ta, ma
+	vadd.vv v8, v8, v8
+	vse32.v v8, (a0)
+	vsetvli zero, a3, e8, m2, ta, ma
+	vse8.v v10, (a1)
+	addi a4, a4, -1
+	vsetvli zero, a2, e32, m1, ta, ma
+	bnez a4, 1b
+	vsetvli zero, a5, e16, m1, ta, ma
+	vse16.v v8, (a0)
+	ret
+	.size origin_removed, . - origin_removed
