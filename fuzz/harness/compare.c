@@ -201,6 +201,7 @@ __attribute__((noipa)) static enum outcome run_both(const struct pair *pair, con
     if (pair->needs_exact_floats && has_large_floats(pair, windows)) return INEXACT;
     for (int at = 0; at < BUFFERS; at++) copy(expected[at], windows[at].start, windows[at].chunks);
     copy(expected_out, out, OUT);
+    restart_watchdog();
     trace_rewritten();
     if (run(pair->rewritten, &after, windows)) return say(" differs: it faults or hangs"), DIFFERENT;
     for (int at = 0; at < BUFFERS; at++) {
