@@ -61,7 +61,8 @@ struct Pair {
     kinds: BTreeSet<[Kind; 2]>,
     /// Each request, ratio and length that a join has shown to go together.
     grants: BTreeSet<(Value, i8, Value)>,
-    is_nonzero: [bool; 2],
+    /// What the last join has shown not to be zero.
+    nonzero: BTreeSet<Value>,
     agree_on_zero: bool,
 }
 
@@ -161,13 +162,22 @@ impl Prover<'_, '_, '_, '_> {
         }
     }
 
+    fn is_nonzero(&self, pair: &Pair, value: Value) -> bool {
+        pair.nonzero.contains(&value)
+            || match self.terms[value.0 as usize] {
+                Term::Constant(constant) => constant != 0,
+                Term::Granted(asked, _) => self.is_nonzero(pair, asked),
+                Term::Made(..) => false,
+            }
+    }
+
     fn join(&mut self, block: BlockId, arriving: &[&Pair]) -> Pair {
         let made = |prover: &mut Self, slot: usize| prover.term(Term::Made(block, u32::MAX, slot as u8));
         let (first, others) = match arriving {
             [] => {
                 let slots = [core::array::from_fn(|slot| made(self, slot)); 2];
                 let kinds = BTreeSet::from([[Kind::Shared; 2]]);
-                return Pair { slots, kinds, grants: BTreeSet::new(), is_nonzero: [false; 2], agree_on_zero: true };
+                return Pair { slots, kinds, grants: BTreeSet::new(), nonzero: BTreeSet::new(), agree_on_zero: true };
             }
             [only] => return (*only).clone(),
             [first, others @ ..] => (*first, others),
@@ -176,16 +186,19 @@ impl Prover<'_, '_, '_, '_> {
         for other in others {
             pair.kinds.extend(&other.kinds);
             pair.grants.retain(|grant| other.grants.contains(grant));
-            pair.is_nonzero = [OLD, NEW].map(|side| pair.is_nonzero[side] && other.is_nonzero[side]);
         }
         pair.agree_on_zero =
             arriving.iter().all(|from| from.agree_on_zero || from.slots[OLD][LENGTH] == from.slots[NEW][LENGTH]);
         // Slots that are equal on every path stay equal.
         let mut merged = HashMap::new();
+        pair.nonzero.clear();
         for (side, slot) in [OLD, NEW].into_iter().flat_map(|side| (0..32).map(move |slot| (side, slot))) {
             if others.iter().any(|other| other.slots[side][slot] != first.slots[side][slot]) {
                 let values: Vec<_> = arriving.iter().map(|from| from.slots[side][slot]).collect();
                 pair.slots[side][slot] = *merged.entry(values).or_insert_with(|| made(self, 32 * side + slot));
+            }
+            if arriving.iter().all(|from| self.is_nonzero(from, from.slots[side][slot])) {
+                pair.nonzero.insert(pair.slots[side][slot]);
             }
         }
         for side in [OLD, NEW] {
@@ -244,7 +257,7 @@ impl Prover<'_, '_, '_, '_> {
             if op.clobbers().contains(unit::VL) || op.clobbers().contains(unit::VTYPE) {
                 let is_shared = was_same || !op.is_call();
                 pair.slots[side][LENGTH] = self.term(own(LENGTH, is_shared));
-                (pair.is_nonzero[side], pair.agree_on_zero) = (false, false);
+                pair.agree_on_zero = false;
                 if op.is_call() || op.role() == Role::Configure || op.writes().contains(unit::VTYPE) {
                     pair.kinds = BTreeSet::from([[if is_shared { Kind::Shared } else { Kind::Lost }; 2]]);
                 }
@@ -275,14 +288,13 @@ impl Prover<'_, '_, '_, '_> {
                 Ok(Unit(register)) => pair.slots[side][usize::from(register)],
                 Err(constant) => self.term(Term::Constant(constant)),
             };
-            let is_nonzero = matches!(self.terms[asked.0 as usize], Term::Constant(length) if length != 0);
             let lengths: Vec<_> = self.ratios.clone().into_iter().map(|ratio| self.grant(pair, asked, ratio)).collect();
-            let is_zero_with =
-                |side: usize| lengths.contains(&pair.slots[side][LENGTH]) || is_nonzero && pair.is_nonzero[side];
+            let is_zero_with = |side: usize| {
+                let length = pair.slots[side][LENGTH];
+                lengths.contains(&length) || self.is_nonzero(pair, asked) && self.is_nonzero(pair, length)
+            };
             let agreed = pair.agree_on_zero || pair.slots[OLD][LENGTH] == pair.slots[NEW][LENGTH];
-            let stays_nonzero = pair.is_nonzero[side] && is_zero_with(side);
             pair.agree_on_zero = is_zero_with(1 - side) || agreed && is_zero_with(side);
-            pair.is_nonzero[side] = is_nonzero || stays_nonzero;
             let granted = self.grant(pair, asked, kind.ratio);
             pair.slots[side][LENGTH] = granted;
             pair.slots[side][usize::from(result.0)] = granted;

@@ -146,3 +146,34 @@ origin_removed:
 	vse16.v v8, (a0)
 	ret
 	.size origin_removed, . - origin_removed
+
+# What is granted for a request that is not zero is not zero either.
+	.global granted_nonzero
+	.type granted_nonzero, %function
+granted_nonzero:
+	vsetivli t1, 9, e8, mf2, ta, ma
+	vmv.x.s a0, v12
+	vsetivli zero, 1, e16, m1, ta, ma
+	vsetvli zero, t1, e32, m2, tu, mu
+	vmv.s.x v12, a6
+	vsetivli zero, 16, e32, m4, ta, ma
+	vse32.v v12, (a5)
+	ret
+	.size granted_nonzero, . - granted_nonzero
+
+# Nor is what two such paths leave.
+	.global joined_nonzero
+	.type joined_nonzero, %function
+joined_nonzero:
+	vsetivli t1, 9, e8, mf2, ta, ma
+	beqz a1, 1f
+	vsetivli t1, 11, e8, mf2, ta, ma
+1:
+	vmv.x.s a0, v12
+	vsetivli zero, 1, e16, m1, ta, ma
+	vsetvli zero, t1, e32, m2, tu, mu
+	vmv.s.x v12, a6
+	vsetivli zero, 16, e32, m4, ta, ma
+	vse32.v v12, (a5)
+	ret
+	.size joined_nonzero, . - joined_nonzero
