@@ -141,7 +141,9 @@ pub fn mutate(assembly: &str, target: Target, seed: u64) -> String {
         refused.dedup();
         refused.retain(|&index| failures[index] < ATTEMPTS);
         if refused.is_empty() {
-            return text;
+            // A mutant may read the result of a `lui`, which a relaxing linker would delete.
+            let can_relax = matches!(target, Target::Rv32gcv | Target::Rv64gcv);
+            return if can_relax { format!("\t.option norelax\n{text}") } else { text };
         }
         refused.into_iter().for_each(|index| failures[index] += 1);
     }
