@@ -15,6 +15,8 @@ pub enum Failure {
     Reported,
     /// The firmware that was run gave this status.
     Firmware(u8),
+    /// The compiler that was run gave this status, and has said why.
+    Compiler(u8),
 }
 
 impl fmt::Display for Failure {
@@ -23,6 +25,7 @@ impl fmt::Display for Failure {
             Self::Usage(message) | Self::Input(message) => out.write_str(message),
             Self::Reported => out.write_str("the input has errors"),
             Self::Firmware(status) => write!(out, "the firmware ended with status {status}"),
+            Self::Compiler(status) => write!(out, "the compiler ended with status {status}"),
         }
     }
 }
@@ -37,13 +40,13 @@ impl Failure {
 
     /// Prints the message and gives the exit status.
     pub fn report(self) -> ExitCode {
-        if !matches!(self, Self::Reported) {
+        if !matches!(self, Self::Reported | Self::Compiler(_)) {
             output::report(&format!("lathe: error: {self}\n"));
         }
         ExitCode::from(match self {
             Self::Usage(_) => 2,
             Self::Input(_) | Self::Reported => 1,
-            Self::Firmware(status) => status,
+            Self::Firmware(status) | Self::Compiler(status) => status,
         })
     }
 }

@@ -23,7 +23,7 @@ const SUBCOMMANDS: &[(&str, &str, Subcommand)] = &[
     ("as", "Assemble, and with -O1 or -O2 optimize", assemble::assemble),
     ("opt", "Rewrite assembly text", assemble::optimize),
     ("ld", "Link objects and archives into an executable", ld::run),
-    ("shims", "Make DIR/as and DIR/ld, for `gcc -B DIR`", shims::run),
+    ("shims", "Make a folder of tools for `gcc -B DIR`", shims::run),
     ("run", "Run firmware under QEMU or through a probe", board::run),
     ("flash", "Write firmware to a board, or to a .bin, .hex or .srec file", board::flash),
     ("verify", "Check on a board that a rewritten function does the same", board::verify),
@@ -37,6 +37,10 @@ fn main() -> ExitCode {
 fn run() -> Result<(), Failure> {
     let mut arguments = env::args_os();
     let program = arguments.next().unwrap_or_default();
+    let stem = Path::new(&program).file_stem().unwrap_or_default();
+    if let Some(compiler) = shims::COMPILERS.into_iter().find(|compiler| stem == *compiler) {
+        return shims::compile(compiler, arguments.collect());
+    }
     let name = match tool_name(Path::new(&program)) {
         Some(tool) => tool.into(),
         None => arguments.next().ok_or_else(|| Failure::Usage(format!("no subcommand\n\n{}", help().trim_end())))?,

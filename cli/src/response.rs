@@ -28,7 +28,7 @@ fn push_expanded(argument: OsString, depth: usize, expanded: &mut Vec<OsString>)
 }
 
 /// Unlike in a shell, a backslash escapes inside both kinds of quotes, and `#` and `$` are plain text.
-fn split(text: &str) -> Vec<String> {
+pub fn split(text: &str) -> Vec<String> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     let mut characters = text.chars();
     while let Some(character) = characters.next() {

@@ -51,6 +51,9 @@ pub struct Options {
     pub level: Level,
     /// Lets [`Level::O2`] reorder and fuse float operations.
     pub fast_math: bool,
+    /// The caller's word that the code touches no device or shared memory, other than by accesses that the compiler
+    /// has marked as volatile. Without it, only accesses that the compiler has marked as ordinary are changed.
+    pub ordinary_memory: bool,
     /// Glob patterns; if there are any, only the functions that match one are rewritten.
     pub only: Vec<String>,
     /// Glob patterns of functions to leave alone.
@@ -82,6 +85,7 @@ impl Options {
             machine_flags: Vec::new(),
             level: Level::O0,
             fast_math: false,
+            ordinary_memory: false,
             only: Vec::new(),
             skip: Vec::new(),
             disabled_passes: Vec::new(),
@@ -135,6 +139,7 @@ impl Options {
         Ok(lathe_optimizer::Options {
             vectorize: self.level >= Level::O2,
             fast_math: self.fast_math,
+            ordinary_memory: self.ordinary_memory,
             only: self.only.clone(),
             skip: self.skip.clone(),
             disabled: self
@@ -146,6 +151,7 @@ impl Options {
             no_frame_growth: !self.frame_growth,
             remarks: self.remarks,
             print_plans: self.print_plans,
+            ..lathe_optimizer::Options::default()
         })
     }
 

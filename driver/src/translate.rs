@@ -34,7 +34,7 @@ pub struct Translation {
 /// assert_eq!(failed.diagnostics[0].to_string(), "bad.s:1:3: error: unknown directive `.wrod`");
 /// ```
 pub fn assemble(name: &str, source: &[u8], options: &Options, includes: &mut dyn Includes) -> Translation {
-    translate(name, source, options, includes, |program| program.assemble())
+    translate(name, source, options, includes, Product::Object)
 }
 
 /// Rewrites `source` as far as the options say, into text that GNU as accepts. A rewritten function has its macros
@@ -59,11 +59,7 @@ pub fn assemble(name: &str, source: &[u8], options: &Options, includes: &mut dyn
 /// assert_eq!(rewritten.remarks[0].applied, ["hardware-loops"]);
 /// ```
 pub fn optimize(name: &str, source: &[u8], options: &Options, includes: &mut dyn Includes) -> Translation {
-    translate(name, source, options, includes, |program| {
-        let text = program.print();
-        // Some errors show only in layout.
-        program.assemble().map(|_| text)
-    })
+    translate(name, source, options, includes, Product::Text)
 }
 
 struct Files<'i>(&'i mut dyn Includes);
@@ -74,16 +70,23 @@ impl lathe_assembler::Files for Files<'_> {
     }
 }
 
-/// Makes the output from a parsed and rewritten program.
-type Finish = fn(&mut Program) -> Option<Vec<u8>>;
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Product {
+    Object,
+    Text,
+}
 
-fn translate(name: &str, source: &[u8], options: &Options, includes: &mut dyn Includes, finish: Finish) -> Translation {
-    let (mut translation, was_optimized) = attempt(name, source, options, includes, finish);
+fn translate(
+    name: &str,
+    source: &[u8],
+    options: &Options,
+    includes: &mut dyn Includes,
+    product: Product,
+) -> Translation {
+    let (mut translation, was_optimized) = attempt(name, source, options, includes, product, false);
     // Each function is laid out alone, so its growth can still come between another and its literal pool.
     if was_optimized && translation.output.is_none() {
-        let mut plain = options.clone();
-        plain.max_rewrites = Some(0);
-        let (mut unchanged, _) = attempt(name, source, &plain, includes, finish);
+        let (mut unchanged, _) = attempt(name, source, options, includes, product, true);
         if unchanged.output.is_some() {
             let mut errors = translation.diagnostics.into_iter().filter(|found| found.severity == Severity::Error);
             unchanged.diagnostics.extend(errors.next().map(|error| Diagnostic {
@@ -110,7 +113,8 @@ fn attempt(
     source: &[u8],
     options: &Options,
     includes: &mut dyn Includes,
-    finish: Finish,
+    product: Product,
+    has_no_room: bool,
 ) -> (Translation, bool) {
     let (mut translation, mut optimizes) = (Translation::default(), false);
     match Program::new(name, source, &options.for_assembler()) {
@@ -118,10 +122,18 @@ fn attempt(
             program.parse(&mut Files(includes));
             optimizes = options.level != Level::O0 && !program.has_failed();
             if optimizes {
-                rewrite(&mut program, options, &mut translation);
+                match options.for_optimizer() {
+                    Ok(options) => {
+                        let options =
+                            lathe_optimizer::Options { has_no_room, for_linker: product == Product::Object, ..options };
+                        rewrite(&mut program, &options, &mut translation);
+                    }
+                    Err(error) => translation.diagnostics.push(error),
+                }
             }
-            // Even after an error, layout has more to report.
-            translation.output = finish(&mut program);
+            let text = (product == Product::Text).then(|| program.print());
+            // Some errors show only in layout, which has more to report even after another.
+            translation.output = program.assemble().map(|object| text.unwrap_or(object));
             translation.diagnostics.splice(..0, program.take_messages().into_iter().map(diagnostic));
         }
         Err(message) => translation.diagnostics.push(Diagnostic::new(Severity::Error, message)),
@@ -142,11 +154,8 @@ fn placed(severity: Severity, (file, line, column): (String, u32, u32), text: St
     Diagnostic { file: Some(file), line: Some(line), column: Some(column), ..Diagnostic::new(severity, text) }
 }
 
-fn rewrite(program: &mut Program, options: &Options, translation: &mut Translation) {
-    let report = match options.for_optimizer() {
-        Ok(options) => lathe_optimizer::optimize(program, &options),
-        Err(error) => return translation.diagnostics.push(error),
-    };
+fn rewrite(program: &mut Program, options: &lathe_optimizer::Options, translation: &mut Translation) {
+    let report = lathe_optimizer::optimize(program, options);
     for (severity, messages) in [(Severity::Error, report.errors), (Severity::Warning, report.warnings)] {
         translation.diagnostics.extend(messages.into_iter().map(|(place, message)| {
             let (file, line, column) = program.locate(place);

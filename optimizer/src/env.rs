@@ -30,6 +30,10 @@ pub struct Env<'p, 'a> {
     pub word_bits: u8,
     /// What the function in hand may use.
     pub features: Cell<Features>,
+    /// What the flags and attributes let a rewrite bring into a function.
+    pub permitted: Features,
+    /// Something in the file leaves the processor in a state in which a hardware loop faults.
+    pub loops_are_spoiled: bool,
     /// Sticky flags that nothing in the file reads, and that effects therefore leave out.
     pub unobserved: Units,
     /// A label to write in a new branch; its block's successor replaces it on output.
@@ -47,9 +51,11 @@ impl<'p, 'a> Env<'p, 'a> {
             convention: *isa.convention(),
             word_bits: program.target().word_bits(),
             features: Cell::new(program.initial_features()),
+            permitted: program.permitted_features(),
+            loops_are_spoiled: false,
             unobserved: Units::NONE,
             anywhere: ".Lanywhere",
-            rewrites_left: Cell::new(options.max_rewrites.unwrap_or(u32::MAX)),
+            rewrites_left: Cell::new(if options.has_no_room { 0 } else { options.max_rewrites.unwrap_or(u32::MAX) }),
             program: RefCell::new(program),
         }
     }
@@ -58,9 +64,20 @@ impl<'p, 'a> Env<'p, 'a> {
         self.features.get().has(features)
     }
 
+    /// Leaves the function in hand only what a rewrite may bring in, and gives what it had.
+    pub fn keep_permitted(&self) -> Features {
+        self.features.replace(Features(self.features.get().0 & self.permitted.0))
+    }
+
     /// Whether the file reads the sticky flags that float and vector instructions raise.
     pub fn observes_float_flags(&self) -> bool {
         !(self.convention.sticky - self.unobserved - self.backend.integer_sticky()).is_empty()
+    }
+
+    /// Whether an instruction can raise a float exception, whether or not the file looks.
+    pub fn may_raise_float_flags(&self, op: &Op) -> bool {
+        let writes = self.program.borrow().effects(op.instruction).writes;
+        writes.meets(self.convention.sticky - self.backend.integer_sticky())
     }
 
     pub fn enabled(&self, pass: Pass) -> bool {
@@ -84,6 +101,11 @@ impl<'p, 'a> Env<'p, 'a> {
         self.expand(text).filter(|ops| ops.len() == 1).map(|ops| ops[0])
     }
 
+    /// Whether `text` assembles to this very instruction.
+    pub fn is_spelled(&self, op: &Op, text: fmt::Arguments<'_>) -> bool {
+        self.assemble(text).is_some_and(|it| self.isa.bytes(it.instruction) == self.isa.bytes(op.instruction))
+    }
+
     pub fn op(&self, instruction: Instruction, place: Place) -> Op {
         let mut effects = self.program.borrow().effects(instruction);
         effects.reads -= self.unobserved;
@@ -93,14 +115,15 @@ impl<'p, 'a> Env<'p, 'a> {
         op
     }
 
-    /// Adds what predication reads: its flags or mask, and every destination that it may leave unchanged.
+    /// Adds what a callee reads, and what predication does: its flags or mask, and every destination that it may
+    /// leave unchanged.
     pub fn derive_reads(&self, op: &mut Op) {
         let lanes = op.effects.lanes;
         let kept_lanes = match lanes {
             Lanes::Scalar | Lanes::Whole | Lanes::Load { .. } => Units::NONE,
             _ => op.effects.writes & self.convention.vector,
         };
-        op.reads = op.effects.reads;
+        op.reads = op.effects.reads | op.passed;
         match op.guard() {
             Guard::Always => {}
             guard @ Guard::If(_) => op.reads |= self.backend.guard_reads(guard) | op.effects.writes,

@@ -79,6 +79,8 @@ pub struct Options {
     pub vectorize: bool,
     /// Let float operations be reordered, fused and flushed.
     pub fast_math: bool,
+    /// Take memory for ordinary where no fact says what it is.
+    pub ordinary_memory: bool,
     /// Unless empty, only functions that match one of these globs are changed.
     pub only: Vec<String>,
     /// Functions that match one of these globs are left alone.
@@ -87,6 +89,10 @@ pub struct Options {
     pub disabled: Vec<Pass>,
     /// The most rewrites to make in the file.
     pub max_rewrites: Option<u32>,
+    /// Rewrite nothing, because the file could not be laid out afterward.
+    pub has_no_room: bool,
+    /// Tell the linker of each function's calls, and leave it a way from each vector loop to the scalar one.
+    pub for_linker: bool,
     /// Never use more stack than the input does.
     pub no_frame_growth: bool,
     /// Say what became of each loop.

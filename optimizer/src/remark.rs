@@ -133,6 +133,8 @@ pub enum Reason {
     CounterBusy(String),
     #[error("saving {0} would grow the frame")]
     FrameGrowth(String),
+    #[error("{0} would have to be saved, and its function {1}")]
+    CannotSave(String, &'static str),
     #[error("its blocks cannot be ordered so that the counted exit branches backward")]
     Layout,
     #[error("a branch or literal would be out of range")]
@@ -155,12 +157,24 @@ pub enum Reason {
     TailDiffers,
     #[error("its tail leaves something else in {0}, which may be read later")]
     TailLeaves(String),
-    #[error("it may be start-up code or an interrupt handler")]
-    StartUp,
-    #[error("it uses a constant address, which may be a device's")]
-    Device,
-    #[error("it writes or copies one address on every trip, as it would a device's")]
+    #[error("it may run from `{0}` before the vector unit is on")]
+    StartUp(String),
+    #[error("it may run in the interrupt handler `{0}`")]
+    Handler(String),
+    #[error("`{0}` is a volatile or atomic access")]
+    Volatile(String),
+    #[error("it holds a memory barrier")]
+    MemoryBarrier,
+    #[error("nothing says that its memory is ordinary")]
+    UnknownMemory,
+    #[error("it stores to one address on every trip")]
     OnePlace,
+    #[error("lanes that skip `{0}` could raise a float exception, which needs --fast-math")]
+    GuardedFloat(String),
+    #[error("{0} is reserved")]
+    Reserved(String),
+    #[error("the file sets FPSCR.LTPSIZE to a value at which a hardware loop faults")]
+    LoopsSpoiled,
     #[error("it can leave before its count runs out")]
     EarlyExit,
     #[error("its inner loop does not make the same trips on every one of its own")]

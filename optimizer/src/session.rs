@@ -35,6 +35,8 @@ pub struct Log {
     pub plans: String,
     /// Passes that are off for this function alone.
     pub withheld: &'static [Pass],
+    /// The first loop that would be vectorized if its memory were known to be ordinary.
+    pub unknown_memory: Option<Place>,
     /// Rewrites that a pass's own check refused.
     pub warnings: Vec<(Place, String)>,
 }
@@ -55,9 +57,9 @@ impl Log {
     /// Records a pass's verdict on a loop, and gives the plan if it is to be carried out.
     pub fn decide<T>(&mut self, study: &Study, pass: Pass, id: LoopId, verdict: Result<T, Reason>) -> Option<T> {
         let header = study.loops[id].header;
-        match verdict
-            .and_then(|plan| if self.permit_in(study, pass, header) { Ok(plan) } else { Err(Reason::Disabled) })
-        {
+        let lacks_room = study.env.options.has_no_room || self.withheld.contains(&pass);
+        let refusal = if lacks_room { Reason::OutOfRange } else { Reason::Disabled };
+        match verdict.and_then(|plan| if self.permit_in(study, pass, header) { Ok(plan) } else { Err(refusal) }) {
             Ok(plan) => Some(plan),
             Err(reason) => {
                 self.fate(study, id)?.declined.get_or_insert((pass, reason));
@@ -83,7 +85,8 @@ impl Log {
 pub struct Session<'e, 'p, 'a> {
     pub env: &'e Env<'p, 'a>,
     pub function: Function,
-    pub name: String,
+    /// Why it may not start to use the vector unit, unless the user asks for that.
+    pub confinement: Option<Reason>,
     pub hints: &'e Hints,
     pub log: Log,
     pub changed: bool,
@@ -91,7 +94,7 @@ pub struct Session<'e, 'p, 'a> {
 }
 
 impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
-    pub fn new(env: &'e Env<'p, 'a>, function: Function, structure: Structure, name: String, hints: &'e Hints) -> Self {
+    pub fn new(env: &'e Env<'p, 'a>, function: Function, structure: Structure, hints: &'e Hints) -> Self {
         let mut log = Log::default();
         let mut headers: Vec<BlockId> = structure
             .loops
@@ -109,7 +112,7 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
                 stack_growth: 0,
             });
         }
-        Self { env, function, name, hints, log, changed: false, structure }
+        Self { env, function, confinement: None, hints, log, changed: false, structure }
     }
 
     /// Fixes delay loops in place, and gives the other loops preheaders.

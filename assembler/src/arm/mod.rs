@@ -25,7 +25,7 @@ use crate::{
 pub struct State {
     processor: processor::Processor,
     /// Those that the source states.
-    attributes: Attributes,
+    pub attributes: Attributes,
     unwind: unwind::State,
     implicit_block: Option<implicit::Block>,
 }

@@ -1,9 +1,9 @@
-//! Comments that mean something: hints, line markers and the bounds of inline assembly.
+//! Comments that mean something: hints, facts, line markers and the bounds of inline assembly.
 
 use alloc::string::String;
 
 use super::{Cursor, Parser};
-use crate::program::{Kind, Statement};
+use crate::program::{Detail, Kind, Statement};
 
 impl Parser<'_, '_> {
     pub(super) fn comment(&mut self, comment: &[u8], is_first_on_line: bool) {
@@ -11,8 +11,11 @@ impl Parser<'_, '_> {
             [b'/', b'*', inner @ .., b'*', b'/'] | [b'/', b'/', inner @ ..] | [_, inner @ ..] => inner,
             [] => return,
         };
+        if let Some(fact) = fact_in(inner) {
+            return self.before_line(Kind::Fact, fact);
+        }
         match inner.trim_ascii() {
-            [b'l', b'a', b't', b'h', b'e', b':', hint @ ..] => self.hint(hint.trim_ascii()),
+            [b'l', b'a', b't', b'h', b'e', b':', hint @ ..] => self.before_line(Kind::Hint, hint.trim_ascii()),
             b"APP" => self.program.push(Kind::InlineAssembly(true)),
             b"NO_APP" => self.program.push(Kind::InlineAssembly(false)),
             marker @ [b'0'..=b'9' | b'l', ..] if is_first_on_line => {
@@ -30,16 +33,16 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn hint(&mut self, text: &[u8]) {
+    fn before_line(&mut self, kind: fn(Detail) -> Kind, text: &[u8]) {
         let program = &mut *self.program;
-        let kind = Kind::Hint(program.details.hints.add(String::from_utf8_lossy(text).into_owned()));
+        let kind = kind(program.details.hints.add(String::from_utf8_lossy(text).into_owned()));
         // It takes the place of the statement that it goes before, so that places stay in order.
         let place = program.statements.get(self.line_start).map_or(program.place, |first| first.place);
         self.hints.push(Statement { kind, place });
         self.end_run();
     }
 
-    /// Puts the line's hints before its statements.
+    /// Puts the line's hints and facts before its statements.
     #[inline]
     pub(super) fn end_line(&mut self) {
         let count = self.hints.len();
@@ -49,6 +52,20 @@ impl Parser<'_, '_> {
             self.end_run();
         }
         self.line_start = self.program.statements.len();
+    }
+}
+
+/// The fact that a comment states, or that a compiler's own words in it amount to.
+pub(crate) fn fact_in(comment: &[u8]) -> Option<&[u8]> {
+    let (comment, marker) = (comment.trim_ascii(), lathe_facts::MARKER.as_bytes());
+    if let Some(at) = comment.windows(marker.len()).position(|window| window == marker) {
+        return Some(comment[at + marker.len()..].trim_ascii());
+    }
+    let slots: [&[u8]; 4] = [b"-byte Spill", b"-byte Reload", b"-byte Folded Spill", b"-byte Folded Reload"];
+    match comment {
+        b"MEMBARRIER" => Some(b"barrier"),
+        b"Interrupt Service Routine." | b"Stack Align: May be called with mis-aligned SP." => Some(b"handler"),
+        _ => slots.iter().any(|slot| comment.ends_with(slot)).then_some(b"spill"),
     }
 }
 

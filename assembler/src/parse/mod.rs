@@ -5,7 +5,7 @@
 
 mod alias;
 mod build;
-mod comment;
+pub(crate) mod comment;
 mod common;
 mod conditional;
 mod cursor;

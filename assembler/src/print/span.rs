@@ -47,7 +47,7 @@ fn needs_its_text(kind: Kind) -> bool {
 }
 
 fn is_comment(statement: &Statement) -> bool {
-    matches!(statement.kind, Kind::Hint(_) | Kind::InlineAssembly(_))
+    matches!(statement.kind, Kind::Hint(_) | Kind::Fact(_) | Kind::InlineAssembly(_))
 }
 
 /// Cuts statements into those of each source statement. Each comes with the number of declarations and numeric
@@ -103,7 +103,7 @@ pub fn lines<'p>(program: &'p Program, span: &Range<u32>, named: &mut HashSet<Sy
     for (&(group, context), earliest) in new_groups.iter().zip(earliest_to_come) {
         let place = group[0].place;
         lines.extend(core::iter::from_fn(|| loose.next_if(|aside| aside.offset < earliest)).map(aside_line));
-        if is_comment(&group[0]) && program.sources.is_in_main(place) {
+        if is_comment(&group[0]) && !matches!(group[0].kind, Kind::Fact(_)) && program.sources.is_in_main(place) {
             continue;
         }
         let (was, old_context) = old_groups.get(&place).copied().unwrap_or((&[], 0));
@@ -186,7 +186,9 @@ fn asides<'p>(program: &'p Program, span: &Range<u32>) -> Vec<Aside<'p>> {
             }
             PieceKind::Comment | PieceKind::OpenComment => {
                 let text = &text[indent_start(text, piece.range.start)..piece.range.end];
-                found.push(Aside { offset: place.0, text, follows: follows.take() });
+                // A fact is printed from its statement, if the rewrite has kept that.
+                let is_fact = crate::parse::comment::fact_in(text.trim_ascii().get(1..).unwrap_or_default()).is_some();
+                found.extend((!is_fact).then_some(Aside { offset: place.0, text, follows: follows.take() }));
             }
             _ if program.details.extents.contains_key(&place) => at = skip(text, extent(program, place).end, is_blank),
             PieceKind::Label | PieceKind::Statement { .. } => follows = Some(place),

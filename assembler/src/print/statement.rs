@@ -101,6 +101,7 @@ impl Program<'_> {
             Kind::Frame(frame) => write_frame(frame, out),
             Kind::Unwind(unwind) => write_unwind(unwind, out),
             Kind::Hint(hint) => write!(out, "{comment} lathe: {}", self.hint(hint).replace('\n', " ")),
+            Kind::Fact(fact) => write!(out, "{comment} {} {}", lathe_facts::MARKER, self.hint(fact).replace('\n', " ")),
             Kind::InlineAssembly(starts) => write!(out, "#{}APP", if starts { "" } else { "NO_" }),
             _ => Ok(()),
         };

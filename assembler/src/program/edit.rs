@@ -5,8 +5,11 @@ use core::{mem, ops::Range};
 
 use hashbrown::HashSet;
 use lathe_isa::{Expansion, ExpressionId, Features, ParseState};
+use object::elf;
 
-use super::{Definition, Expression, Kind, Padding, Program, Space, Statement, SymbolId};
+use super::{
+    Datum, Definition, Expression, Kind, Padding, Program, Run, Section, SectionId, Space, Statement, SymbolId,
+};
 use crate::parse::OperandReader;
 
 impl Program<'_> {
@@ -30,6 +33,33 @@ impl Program<'_> {
     /// Padding, which can be executed, to a multiple of two to this power.
     pub fn alignment(&mut self, power: u8) -> Kind {
         Kind::Align(power, self.details.paddings.add(Padding::default()))
+    }
+
+    /// Data that is just `bytes`.
+    pub fn data(&mut self, bytes: &[u8]) -> Kind {
+        let start = self.details.data.len() as u32;
+        self.details.data.extend(bytes);
+        let end = self.details.data.len() as u32;
+        Kind::Bytes(self.details.runs.add(Run { start, end, is_code: false, is_merged: true }))
+    }
+
+    /// A [`Kind::Fact`] with this text.
+    pub fn new_fact(&mut self, text: &str) -> Kind {
+        Kind::Fact(self.details.hints.add(text.into()))
+    }
+
+    /// Whether a [`Kind::Value`] has no operator, such as one that makes it relative to its place.
+    pub fn is_plain_value(&self, value: super::Detail) -> bool {
+        Datum::from(value).operator.is_none()
+    }
+
+    /// Adds 32-bit words to a section that no image holds, and that a linker discards with the group of `beside`.
+    pub fn append_for_linker(&mut self, name: &str, beside: SectionId, words: &[ExpressionId]) {
+        let group = self.sections[beside].group;
+        let flags = elf::SectionFlags(elf::SHF_EXCLUDE.0 | group.map_or(0, |_| elf::SHF_GROUP.0));
+        let section = self.sections.find_or_add(Section { flags, group, ..Section::named(name.as_bytes()) });
+        self.push(Kind::Section(section));
+        words.iter().for_each(|&word| self.push(Kind::Value(word, Datum::plain(4).into())));
     }
 
     /// Parses an instruction outside any block, unless it is wrong or unwise, or uses `.` or a literal pool.

@@ -4,6 +4,7 @@ mod detail;
 mod edit;
 mod effects;
 mod expression;
+mod permission;
 mod section;
 mod series;
 mod source;
@@ -163,9 +164,30 @@ impl<'a> Program<'a> {
         self.details.modes[mode]
     }
 
-    /// The text after `lathe:` of a [`Kind::Hint`].
+    /// The text after `lathe:` of a [`Kind::Hint`], or that of a [`Kind::Fact`].
     pub fn hint(&self, hint: Detail) -> &str {
         &self.details.hints[hint]
+    }
+
+    /// What a [`Kind::Fact`] says, if that is understood.
+    pub fn fact(&self, fact: Detail) -> Option<lathe_facts::Fact<'_>> {
+        lathe_facts::Fact::parse(self.hint(fact), self.target(), self.set)
+    }
+
+    /// Whether a compiler has put its name in the source.
+    pub fn is_compiled(&self) -> bool {
+        !self.identification.is_empty()
+    }
+
+    /// The value of the `=` literal that has this label.
+    pub fn literal(&self, label: SymbolId) -> Option<ExpressionId> {
+        let Definition::Literal(literal) = self.symbols[label].definition else { return None };
+        Some(self.details.literals[literal].value)
+    }
+
+    /// The expression as a number, if it is just that.
+    pub fn as_constant(&self, expression: ExpressionId) -> Option<i64> {
+        if let Expression::Constant(value) = self.expressions[expression] { Some(value) } else { None }
     }
 
     /// The contents of a [`Kind::Bytes`].

@@ -141,6 +141,11 @@ impl Section {
         self.has(elf::SHF_ALLOC)
     }
 
+    /// Whether it belongs to a group.
+    pub fn is_grouped(&self) -> bool {
+        self.group.is_some()
+    }
+
     /// Whether the program may change it.
     pub fn is_writable(&self) -> bool {
         self.has(elf::SHF_WRITE)

@@ -54,6 +54,8 @@ pub enum Kind {
     Size(SymbolId, ExpressionId),
     /// A comment that starts with `lathe:`. It comes before any statement on its line.
     Hint(Detail),
+    /// What a compiler's comment says of the next instruction, the function or the file. It is placed as a hint is.
+    Fact(Detail),
     /// A compiler's mark that inline assembly starts (true) or ends.
     InlineAssembly(bool),
     /// Changes which instructions may be used, or how they are encoded.

@@ -57,13 +57,6 @@ pub struct State {
     has_compressed: bool,
 }
 
-impl Program<'_> {
-    /// Whether a RISC-V file's attributes say that its code may make misaligned accesses.
-    pub fn may_misalign(&self) -> bool {
-        self.riscv.attributes.0.get(&UNALIGNED_TAG).is_some_and(|attribute| attribute.number != Some(0))
-    }
-}
-
 fn features(program: &mut Program) -> Features {
     let Settings { architecture, is_position_independent, is_fixed } = &program.riscv.settings;
     let word = if program.target().word_bits() == 64 { feature::RV64 } else { feature::RV32 };

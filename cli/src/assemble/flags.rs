@@ -16,6 +16,7 @@ Without a file, or with -, the source is standard input.
   --target T              cortex-m55, rv64gcv, rv32gcv, power9 or ppc32; or give GNU's -mcpu, -march, -a64...
   -O0, -O1, -O2           Assemble only; add hardware loops, tail predication and vsetvli placement; also vectorize
   --fast-math             Let -O2 reorder and fuse float operations
+  --ordinary-memory       Say that the code touches no device or shared memory, where the compiler has not said
   --remarks[=text|json]   Say what was done to each loop, or why nothing was
   --print-plans[=text|dot]  Show the vectorizer's plans and their costs
   --only GLOB             Rewrite only these functions
@@ -200,6 +201,7 @@ fn setting(words: &mut Words) -> Result<Option<Setting>, Failure> {
         "-O" | "-O1" => Box::new(|options| options.level = Level::O1),
         "-O2" => Box::new(|options| options.level = Level::O2),
         "--fast-math" => Box::new(|options| options.fast_math = true),
+        "--ordinary-memory" => Box::new(|options| options.ordinary_memory = true),
         "--no-frame-growth" => Box::new(|options| options.frame_growth = false),
         "--only" => with(words.text()?, |options, glob| options.only.push(glob)),
         "--skip" => with(words.text()?, |options, glob| options.skip.push(glob)),

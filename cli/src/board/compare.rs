@@ -95,7 +95,8 @@ impl Pair {
         let mut options = board.options();
         let level = self.level.unwrap_or(if self.against.is_some() { 0 } else { 2 });
         options.level = [Level::O0, Level::O1, Level::O2][usize::from(level)];
-        (options.fast_math, options.remarks) = (self.fast_math, true);
+        // The buffers are the harness's own.
+        (options.fast_math, options.ordinary_memory, options.remarks) = (self.fast_math, true, true);
         options
     }
 

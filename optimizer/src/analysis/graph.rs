@@ -213,6 +213,25 @@ impl Graph {
         self.summaries.get(value).possible
     }
 
+    /// The bits that constants show to be set.
+    pub fn certain(&self, value: Value) -> u64 {
+        let (mut value, mut set, mut kept) = (value, 0, self.mask());
+        loop {
+            if let Some((inner, bits)) = self.with_constant(value, Operation::Or) {
+                (value, set) = (inner, set | (bits as u64 & kept));
+            } else if let Some((inner, bits)) = self.with_constant(value, Operation::And) {
+                (value, kept) = (inner, kept & bits as u64);
+            } else {
+                // A sum whose parts share no bit has no carries.
+                let sum = self.linear(value);
+                let is_apart =
+                    |&(term, factor): &(Value, i64)| factor == 1 && self.possible(term) & sum.constant as u64 == 0;
+                let is_whole = sum.terms.len() <= 1 && sum.terms.iter().all(is_apart);
+                return set | if is_whole { sum.constant as u64 & kept } else { 0 };
+            }
+        }
+    }
+
     pub fn signed_bits(&self, value: Value) -> u8 {
         self.summaries.get(value).signed_bits
     }

@@ -12,11 +12,13 @@ pub struct Liveness {
     live_in: Vec<Units>,
     /// What is live at the entries other than the first. An unwinder may go there from any call.
     side_entries: Units,
+    reserved: Units,
 }
 
 impl Liveness {
     pub fn of(function: &Function, cfg: &Cfg) -> Self {
-        let mut liveness = Self { live_in: vec![Units::NONE; function.blocks.len()], side_entries: Units::NONE };
+        let reserved = function.contract.reserved;
+        let mut liveness = Self { live_in: vec![reserved; function.blocks.len()], side_entries: Units::NONE, reserved };
         loop {
             cfg.solve_backward(|block| {
                 let live_out = liveness.live_out(function, block);
@@ -35,14 +37,16 @@ impl Liveness {
     }
 
     pub fn live_out(&self, function: &Function, block: BlockId) -> Units {
-        function[block].successors().map(|next| self.live_in(next)).collect::<Units>() | leaving(function, block)
+        function[block].successors().map(|next| self.live_in(next)).collect::<Units>()
+            | leaving(function, block)
+            | self.reserved
     }
 
     pub fn before(&self, op: &Op, after: Units) -> Units {
         match op.is_call() {
-            true => op.live_before(after | self.side_entries),
+            true => op.live_before(after | self.side_entries) | self.reserved,
             false if is_dead(op, after) => after,
-            false => op.live_before(after),
+            false => op.live_before(after) | self.reserved,
         }
     }
 

@@ -2,7 +2,6 @@
 
 use alloc::vec::Vec;
 
-use lathe_assembler::Kind;
 use lathe_isa::{Condition, Guard, Machine, Operation, Unit, Units, Value};
 
 use super::{
@@ -11,7 +10,7 @@ use super::{
 };
 use crate::{
     env::Env,
-    function::{At, BlockId, Function, Op},
+    function::{At, BlockId, Function, Op, pools::Literal},
 };
 
 /// Stands for an instruction's symbolic operand in a [`Node::Opaque`].
@@ -55,6 +54,9 @@ impl Player<'_, '_, '_> {
     pub fn play(mut self, op: &Op) {
         let first = self.outcome.writes.len();
         self.outcome.condition = None;
+        if op.switch.is_some() {
+            return;
+        }
         self.env.isa.meaning(op.instruction, &mut Playing { player: &mut self, op, unnamed: 0 });
         if let guard @ Guard::If(condition) = op.guard()
             && condition != Condition::Al
@@ -83,20 +85,6 @@ impl Player<'_, '_, '_> {
 
     fn home(&self) -> (u32, BlockId) {
         (self.rank, self.at.block)
-    }
-
-    /// The constant that a literal load reads, if its pool is in the function and holds one.
-    fn literal(&self, op: &Op, bytes: u8, further: i64) -> Option<i64> {
-        let program = self.env.program.borrow();
-        let (label, offset) = program.as_symbol(op.instruction.symbolic()?)?;
-        let data =
-            self.function.pool(label)?.iter().map(|note| note.kind).filter(|kind| !matches!(kind, Kind::Label(_)));
-        let known = data.map_while(|kind| if let Kind::Bytes(run) = kind { Some(program.bytes(run)) } else { None });
-        let wanted: Vec<u8> =
-            known.flatten().copied().skip(usize::try_from(offset + further).ok()?).take(bytes.into()).collect();
-        let is_relative = self.env.isa.fixups(op.instruction).first()?.origin != lathe_isa::Origin::Absolute;
-        (is_relative && wanted.len() == usize::from(bytes) && bytes <= 4)
-            .then(|| wanted.iter().rev().fold(0, |value, &byte| value << 8 | i64::from(byte)))
     }
 }
 
@@ -147,9 +135,11 @@ impl Machine for Playing<'_, '_, '_, '_> {
     fn load(&mut self, address: Value, bytes: u8) -> Value {
         let (at, home) = (self.player.at, self.player.home());
         let pool = self.op.instruction.symbolic().map(|_| self.symbolic());
-        let literal =
-            pool.and_then(|pool| self.player.literal(self.op, bytes, self.player.graph.distance(address, pool)?));
-        if let Some(literal) = literal {
+        let further = pool.and_then(|pool| self.player.graph.distance(address, pool));
+        let (function, program) = (self.player.function, &self.player.env.program);
+        if let Some(Literal::Number(literal)) =
+            further.and_then(|further| function.literal(&program.borrow(), self.op, further, bytes))
+        {
             return self.constant(literal);
         }
         let is_steady =

@@ -23,6 +23,8 @@ use crate::{
 const JOIN_DEPTH: u8 = 4;
 /// A search up the dominators leaves its answer at one block in this many, which keeps both time and memory small.
 const REMEMBERED: usize = 8;
+/// From this far into a block, a unit's writers are listed once instead of searched for each time.
+const LONG_BLOCK: usize = 256;
 
 /// Where an instruction's inputs, stated outputs and accesses start.
 #[derive(Clone, Copy, Default)]
@@ -52,6 +54,7 @@ pub struct Values<'s, 'p, 'a> {
     inputs: Vec<(Unit, Value)>,
     outcome: Outcome,
     entries: HashMap<(BlockId, Unit), Value>,
+    writers: HashMap<(BlockId, Unit), Vec<usize>>,
 }
 
 impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
@@ -69,6 +72,7 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
             inputs,
             outcome: Outcome::default(),
             entries: HashMap::new(),
+            writers: HashMap::new(),
         }
     }
 
@@ -233,8 +237,16 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
     }
 
     fn held(&mut self, at: At, unit: Unit, depth: u8) -> Value {
-        let earlier = &self.function[at.block].ops[..at.index as usize];
-        match earlier.iter().rposition(|op| op.clobbers().contains(unit)) {
+        let (ops, index) = (&self.function[at.block].ops, at.index as usize);
+        let writes = |op: &Op| op.clobbers().contains(unit);
+        let writer = if index < LONG_BLOCK {
+            ops[..index].iter().rposition(writes)
+        } else {
+            let list = || (0..ops.len()).filter(|&index| writes(&ops[index])).collect();
+            let writers: &Vec<usize> = self.writers.entry((at.block, unit)).or_insert_with(list);
+            writers[..writers.partition_point(|&writer| writer < index)].last().copied()
+        };
+        match writer {
             Some(index) => self.written(at.block.at(index), unit),
             None => self.merged(at.block, unit, depth),
         }

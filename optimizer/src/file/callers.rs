@@ -8,7 +8,7 @@ use alloc::{vec, vec::Vec};
 use lathe_assembler::SymbolId;
 use lathe_isa::{Flow, Role, Unit, Units};
 
-use super::survey::Survey;
+use super::{facts::FileFacts, hints::Hints, survey::Survey};
 use crate::{
     analysis::cfg::Cfg,
     analysis::{liveness::Liveness, loops::Loops},
@@ -49,8 +49,10 @@ struct Summary {
     calls: Vec<(usize, Fate)>,
     /// What it, or a function that it calls, reads before writing.
     inputs: Units,
-    /// What it may hand to a function that it calls.
+    /// What it may hand to a function that it calls, where the compiler has not said.
     passes: Units,
+    /// What may hold its results.
+    results: Units,
     /// What some caller is seen to read after it returns.
     read_after: Units,
     /// That, and what a caller may hand on to unseen code.
@@ -63,11 +65,15 @@ struct Summary {
 pub struct Callers(Vec<Summary>);
 
 impl Callers {
-    pub fn of(env: &Env, survey: &Survey, live_hints: &[Units]) -> Self {
+    pub fn of(env: &Env, survey: &Survey, hints: &[Hints]) -> Self {
         let mut summaries = vec![Summary::default(); survey.regions.len()];
         for (number, summary) in summaries.iter_mut().enumerate() {
-            summary.describe(env, survey, &lift(env, survey, number, false), survey.regions[number].promising);
-            summary.read_after = if survey.regions[number].unknown_caller { Units::ALL } else { live_hints[number] };
+            let function = lift(env, survey, number, false);
+            summary.describe(env, survey, &function, survey.regions[number].promising);
+            let unshared = unshared_vectors(env, survey, number, &function);
+            summary.results = hints[number].returns.or(function.results).unwrap_or(env.convention.results - unshared);
+            summary.passes -= unshared;
+            summary.read_after = if survey.regions[number].unknown_caller { Units::ALL } else { hints[number].live };
         }
         // Even GCC keeps registers across such a call, when `-mlong-calls` makes one of a call that it can see.
         let is_needed = summaries.iter().flat_map(|summary| &summary.calls).any(|call| call.0 == survey.regions.len());
@@ -101,13 +107,12 @@ impl Callers {
         }
         work.extend(0..self.0.len());
         while let Some(caller) = work.pop() {
-            let Summary { calls, read_after, needed_after, passes, .. } = self.0[caller].clone();
+            let Summary { calls, read_after, needed_after, passes, results, .. } = self.0[caller].clone();
             let handed_on: Units =
                 calls.iter().map(|&(callee, _)| self.0[callee].inputs - env.convention.link).collect();
             for (callee, fate) in calls {
                 let read = fate.read | (fate.at_call & handed_on) | (fate.at_return & read_after);
-                let needed = (fate.at_call & passes)
-                    | (fate.at_return & (needed_after | (env.convention.results - env.backend.never_passed_back())));
+                let needed = (fate.at_call & passes) | (fate.at_return & (needed_after | results));
                 let summary = &mut self.0[callee];
                 if !(read - summary.read_after).is_empty() || !(needed - summary.needed_after).is_empty() {
                     summary.read_after |= read;
@@ -120,48 +125,78 @@ impl Callers {
 
     /// Sets a lifted function's contract, makes its calls read their arguments, and fixes in place the
     /// instructions that seem to do nothing.
-    pub fn bind(&self, env: &Env, survey: &Survey, number: usize, function: &mut Function, cfg: &Cfg) {
-        let convention = &env.convention;
+    pub fn bind(
+        &self,
+        env: &Env,
+        survey: &Survey,
+        facts: &FileFacts,
+        number: usize,
+        function: &mut Function,
+        cfg: &Cfg,
+    ) {
+        let (convention, summary) = (&env.convention, &self.0[number]);
         let written: Units = function.ops().map(Op::writes).collect();
-        let bare = Liveness::of(function, cfg).live_in(BlockId::ENTRY);
-        let (not_returned, not_passed) = env.backend.temporaries(function, written, bare);
-        let not_returned = not_returned | (env.backend.never_passed_back() - written - bare);
-        // Such a function may hand vectors on untouched, and must keep some others.
-        let is_variant = env.program.borrow().symbol(survey.regions[number].symbol).has_variant_convention();
-        let vectors = if is_variant { env.backend.variant_registers() } else { Units::NONE };
-        let summary = &self.0[number];
+        let is_described = facts.functions[number].is_described;
+        let vectors = match env.program.borrow().symbol(survey.regions[number].symbol).has_variant_convention() {
+            // Such a function may hand vectors on untouched, and must keep some others.
+            true => env.backend.variant_registers(),
+            false if is_described => Units::NONE,
+            false => env.backend.unmarked_variant_registers() - written,
+        };
+        // A compiler that has not listed what it was told to leave alone has shown only what it was not.
+        let unproved = match env.program.borrow().is_compiled() && !is_described {
+            true => convention.general - convention.arguments - convention.link - written,
+            false => Units::NONE,
+        };
         let falls_out = |block: &BlockId| function[*block].leave == Leave::Unknown && !function[*block].ends_in_call();
         let has_side_door = function.has_foreign_entry || cfg.order.iter().any(falls_out);
         let expected =
             convention.preserved | vectors | convention.sticky | summary.read_after | (summary.needed_after - written);
         let expected = if has_side_door { Units::ALL } else { expected };
-        let inputs_of = |callee: Option<SymbolId>| {
-            callee.and_then(|callee| survey.owner(callee)).map_or(Units::NONE, |callee| self.0[callee].inputs)
+        let modes = convention.preserved - convention.general - convention.vector - convention.flags;
+        let always = modes | convention.sticky | (convention.arguments & (convention.preserved | convention.flags));
+        let by_convention = (convention.arguments - unshared_vectors(env, survey, number, function)) | vectors;
+        let arguments = |op: &Op, callee: Option<SymbolId>| {
+            let private = callee.and_then(|callee| survey.owner(callee)).map_or(Units::NONE, |it| self.0[it].inputs);
+            let is_variant = callee.is_some_and(|callee| env.program.borrow().symbol(callee).has_variant_convention());
+            let undeclared = by_convention | if is_variant { env.backend.variant_registers() } else { Units::NONE };
+            always | (private - op.writes()) | if op.is_declared { Units::NONE } else { undeclared }
         };
-        let passed = (convention.arguments - not_passed)
-            | vectors
-            | convention.sticky
-            | (convention.preserved - convention.general - convention.vector - convention.flags);
         let mut contract = Contract {
-            on_return: expected | (convention.results - not_returned),
-            on_tail_call: expected | passed | convention.link,
+            on_return: expected | summary.results,
+            on_tail_call: expected | always | convention.link,
+            reserved: facts.reserved | unproved,
         };
         for block in &mut function.blocks {
-            if let Leave::TailCall(callee) = block.leave {
-                contract.on_tail_call |= inputs_of(callee);
+            if let (Leave::TailCall(callee), Some(jump)) = (block.leave, block.ops.last()) {
+                contract.on_tail_call |= arguments(jump, callee);
             }
-            for op in block.ops.iter_mut().filter(|op| op.is_call()) {
-                let private = inputs_of(callee_of(env, op)) - op.writes();
-                op.reads |= match op.effects.flow {
-                    Flow::Trap => convention.all - env.unobserved,
-                    _ if saves_registers(env, op) => passed | convention.preserved,
-                    _ => passed | private,
-                };
+            for op in &mut block.ops {
+                op.fixed |= op.writes().meets(facts.reserved) && !op.is_call();
+                op.pass(match op.effects.flow {
+                    _ if !op.is_call() => Units::NONE,
+                    _ if op.inline_assembly || op.effects.flow == Flow::Trap => convention.all - env.unobserved,
+                    _ if saves_registers(env, op) => arguments(op, None) | convention.preserved,
+                    _ => arguments(op, callee_of(env, op)),
+                });
             }
         }
         function.contract = contract;
         keep_unexplained(function, cfg, convention.link);
     }
+}
+
+/// The state in which a function can neither get nor give a value. Where a convention makes a function's symbol say
+/// that it takes vectors, one without that mark has vectors only if it makes them, or hands them from call to call.
+fn unshared_vectors(env: &Env, survey: &Survey, number: usize, function: &Function) -> Units {
+    let program = env.program.borrow();
+    let is_marked = |symbol: SymbolId| program.symbol(symbol).has_variant_convention();
+    let leaves = function.blocks.iter().filter(|block| matches!(block.leave, Leave::TailCall(_)));
+    let calls = function.ops().filter(|op| op.is_call()).chain(leaves.filter_map(|block| block.ops.last()));
+    let may_take_vectors = calls.filter(|op| !op.is_declared && callee_of(env, op).is_none_or(is_marked));
+    let has_vectors =
+        is_marked(survey.regions[number].symbol) || function.ops().any(Op::is_vector) || may_take_vectors.count() > 1;
+    if has_vectors { Units::NONE } else { env.backend.marked_state() }
 }
 
 /// For each block, whether the vector configuration at its end can last until a call or the function's end.
@@ -208,7 +243,7 @@ fn keep_unexplained(function: &mut Function, cfg: &Cfg, link: Unit) {
     }
     function.contract.on_return |= unexplained;
     function.contract.on_tail_call |= unexplained;
-    function.ops_mut().filter(|op| op.is_call()).for_each(|op| op.reads |= unexplained - op.writes());
+    function.ops_mut().filter(|op| op.is_call()).for_each(|op| op.pass(unexplained - op.writes()));
 }
 
 /// Whether a call goes to one of POWER's routines that save registers for a prologue.
@@ -216,7 +251,7 @@ fn saves_registers(env: &Env, call: &Op) -> bool {
     callee_of(env, call).is_some_and(|callee| env.program.borrow().symbol(callee).name().starts_with(b"_save"))
 }
 
-fn callee_of(env: &Env, op: &Op) -> Option<SymbolId> {
+pub fn callee_of(env: &Env, op: &Op) -> Option<SymbolId> {
     op.instruction.symbolic().and_then(|operand| env.program.borrow().as_symbol(operand)).map(|(symbol, _)| symbol)
 }
 
@@ -249,8 +284,9 @@ impl Summary {
             core::mem::replace(&mut fates[block.index()], fate) != fate
         });
         self.inputs = fates[if function.has_foreign_entry { BlockId::ROOT } else { BlockId::ENTRY }.index()].read;
-        self.passes = env.convention.arguments
-            - env.backend.temporaries(function, function.ops().map(Op::writes).collect(), self.inputs).1;
+        let leaves = function.blocks.iter().filter(|block| matches!(block.leave, Leave::TailCall(_)));
+        let mut calls = function.ops().filter(|op| op.is_call()).chain(leaves.filter_map(|block| block.ops.last()));
+        self.passes = if calls.all(|call| call.is_declared) { Units::NONE } else { env.convention.arguments };
         // A name that is defined here but labels no function is a weak alias.
         let summary_of = |callee: Option<SymbolId>| {
             let is_unnamed = callee.is_none_or(|callee| env.program.borrow().symbol(callee).is_defined());

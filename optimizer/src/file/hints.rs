@@ -24,15 +24,18 @@ pub struct Hints {
     /// `--only` names it, which opens its inline assembly to the passes.
     pub named: bool,
     pub live: Units,
+    /// All the registers that hold its results.
+    pub returns: Option<Units>,
     pub vectorize: Vec<VectorizeHint>,
 }
 
 impl Hints {
     pub fn of(program: &Program, region: &Region, options: &Options, errors: &mut Vec<(Place, String)>) -> Self {
         let name = program.symbol(region.symbol).name();
-        let matches = |globs: &[String]| {
-            globs.iter().any(|glob| Wildcard::new(glob.as_bytes()).is_ok_and(|glob| glob.is_match(name)))
-        };
+        // A compiler names a function's clones and parts `f.constprop.0`, `f.cold` and so on.
+        let original = name.iter().skip(1).position(|&byte| byte == b'.').map_or(name, |dot| &name[..=dot]);
+        let is_match = |glob: Wildcard| glob.is_match(name) || glob.is_match(original);
+        let matches = |globs: &[String]| globs.iter().any(|glob| Wildcard::new(glob.as_bytes()).is_ok_and(is_match));
         let named = matches(&options.only);
         let mut hints =
             Self { excluded: matches(&options.skip) || !(named || options.only.is_empty()), named, ..Self::default() };
@@ -51,16 +54,17 @@ impl Hints {
         let mut words = text.split([' ', '\t', ',', '\r']).filter(|word| !word.is_empty());
         match words.next().unwrap_or_default() {
             "off" => self.excluded = true,
-            "live" => {
+            hint @ ("live" | "returns") => {
+                let (isa, mut units) = (program.instruction_set(), Units::NONE);
                 for word in words {
-                    let isa = program.instruction_set();
-                    self.live |= match (word, isa.register_named(word.as_bytes())) {
+                    units |= match (word, isa.register_named(word.as_bytes())) {
                         (_, Some(register)) => register.units(),
                         ("flags", _) => isa.convention().flags,
                         ("all", _) => isa.convention().all,
-                        _ => return Err(format!("`{word}` in `lathe: live` is not a register, `flags` or `all`")),
+                        _ => return Err(format!("`{word}` in `lathe: {hint}` is not a register, `flags` or `all`")),
                     };
                 }
+                *(if hint == "live" { &mut self.live } else { self.returns.get_or_insert_default() }) |= units;
             }
             "vectorize" => {
                 let mut hint = VectorizeHint { place, width: None, interleave: None };
@@ -74,7 +78,9 @@ impl Hints {
                 }
                 self.vectorize.push(hint);
             }
-            other => return Err(format!("unknown hint `{other}`; the hints are `off`, `live` and `vectorize`")),
+            other => {
+                return Err(format!("unknown hint `{other}`; the hints are `off`, `live`, `returns` and `vectorize`"));
+            }
         }
         Ok(())
     }

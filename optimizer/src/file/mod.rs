@@ -1,6 +1,9 @@
 //! What must be known of the whole file before one function is changed.
 
 pub mod callers;
+pub mod facts;
 pub mod hints;
 pub mod locations;
+pub mod roles;
 pub mod survey;
+pub mod variables;

@@ -19,6 +19,8 @@ pub struct Region {
     /// It has a backward branch or vector code, so a pass may find work in it.
     pub promising: bool,
     pub has_loop_end: bool,
+    /// An ordinary instruction sets a mode of the processor.
+    pub sets_mode: bool,
     /// Something other than a call or a branch names it, so a call through a register may reach it.
     pub is_address_taken: bool,
     /// Code that is no function's, or the function before it, runs into it.
@@ -44,6 +46,8 @@ pub struct Uses {
     pub foreign: bool,
     /// Something refers to an address at a distance from it.
     pub with_offset: bool,
+    /// An instruction stores to it, or takes its address other than for one load.
+    pub may_be_stored_to: bool,
     called: bool,
     /// An instruction that is no call or branch names it.
     named: bool,
@@ -123,6 +127,7 @@ impl Survey {
                             features,
                             promising: false,
                             has_loop_end: false,
+                            sets_mode: false,
                             is_address_taken: false,
                             unknown_caller: false,
                             in_inline_assembly: inline,
@@ -201,6 +206,9 @@ impl Survey {
                 }
                 Kind::Instruction(instruction) => {
                     falls = self.note_instruction(program, instruction, inside.then_some(number), &seen);
+                    if let Some((label, _)) = instruction.symbolic().and_then(|operand| program.as_symbol(operand)) {
+                        self.uses[label.0 as usize].may_be_stored_to |= !only_loads(program, instruction, index);
+                    }
                 }
                 // A sized function that ends in a call ends there: the callee does not return.
                 Kind::Size(..) | Kind::Unwind(Unwind::End) => falls &= !inside || !self.ends_in_call(program, index),
@@ -256,9 +264,24 @@ impl Survey {
         }
         if let Some(region) = region {
             self.regions[region].promising |= promising;
+            let convention = isa.convention();
+            let modes = convention.preserved - convention.general - convention.vector - convention.stack_pointer;
+            self.regions[region].sets_mode |= effects.role == Role::Ordinary && effects.writes.meets(modes);
             self.regions[region].has_loop_end |= matches!(effects.role, Role::LoopEnd { .. });
         }
         let leaves = matches!(effects.flow, Flow::Jump | Flow::Return | Flow::Indirect | Flow::Table);
         !leaves || instruction.guard() != lathe_isa::Guard::Always
     }
+}
+
+/// Whether the instruction at `index` loads from its symbolic operand, or hands that address to the next instruction,
+/// which loads over it.
+fn only_loads(program: &Program, instruction: Instruction, index: usize) -> bool {
+    let effects = program.effects(instruction);
+    let mut later = program.statements()[index + 1..].iter().filter_map(|statement| match statement.kind {
+        Kind::Instruction(next) => Some(program.effects(next)),
+        _ => None,
+    });
+    !effects.stores
+        && (effects.loads || later.next().is_some_and(|next| next.loads && (effects.writes - next.writes).is_empty()))
 }

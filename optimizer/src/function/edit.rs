@@ -119,9 +119,10 @@ impl Edits {
         self.changes.sort_by_rank(|(at, change)| {
             i64::from(at.block.0) << 32 | i64::from(2 * at.index + u32::from(matches!(change, Change::Replace(_))))
         });
-        for changes in self.changes.chunk_by(|a, b| a.0.block == b.0.block) {
-            function.change_block(changes);
-        }
+        // What is added at a block's end runs before the next block's changes to the frame.
+        let by_block = self.changes.chunk_by(|a, b| a.0.block == b.0.block);
+        let ends: Vec<_> = by_block.clone().map(|changes| function.site_at(function.end(changes[0].0.block))).collect();
+        by_block.zip(ends).for_each(|(changes, end_site)| function.change_block(changes, end_site));
         for (change, site) in self.structure.into_iter().zip(sites) {
             match change {
                 Restructure::Add { mut ops, position, .. } => {
@@ -160,9 +161,8 @@ impl Function {
             .or_else(|| self[at.block].ops.last().map(|op| op.site))
     }
 
-    fn change_block(&mut self, changes: &[(At, Change)]) {
+    fn change_block(&mut self, changes: &[(At, Change)], end_site: Option<Site>) {
         let block = changes[0].0.block;
-        let end_site = self.site_at(self.end(block));
         let old = core::mem::take(&mut self[block].ops);
         let mut ops = Vec::with_capacity(old.len() + changes.len());
         let (mut changes, mut carried) = (changes.iter().peekable(), Notes::default());
@@ -189,7 +189,7 @@ impl Function {
         self[block].ops = ops;
     }
 
-    fn place(&mut self, block: Block, position: Position) -> BlockId {
+    pub(super) fn place(&mut self, block: Block, position: Position) -> BlockId {
         let id = BlockId(self.blocks.len() as u32);
         let (before, after) = match position {
             Position::Before(after) => (self[after].before, Some(after)),
@@ -235,8 +235,8 @@ impl Function {
         self.notes.append(&mut staying);
         self[block].lead = self.join(self[block].lead, Notes { start, end: self.notes.len() as u32 });
         self[block].emptied = true;
-        let Block { taken, next, leave, .. } = self[block];
-        let moved = self.place(Block { ops, taken, next, leave, ..Block::default() }, position);
+        let Block { taken, next, leave, has_barrier, .. } = self[block];
+        let moved = self.place(Block { ops, taken, next, leave, has_barrier, ..Block::default() }, position);
         (self[block].taken, self[block].next, self[block].leave) = (None, Some(moved), Leave::Never);
     }
 

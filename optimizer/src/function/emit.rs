@@ -2,10 +2,14 @@
 
 use alloc::{vec, vec::Vec};
 
-use lathe_assembler::{Kind, Place, Statement};
+use lathe_assembler::{Kind, Place, Statement, Unwind};
+use lathe_facts::Memory;
 use lathe_isa::Role;
 
-use super::{BlockId, Function, Notes, Op, frame::Cursor};
+use super::{
+    BlockId, Function, Notes, Op,
+    frame::{Cursor, Shelter},
+};
 use crate::env::Env;
 
 /// A function's statements, and for each block where its last branch stands among them.
@@ -21,7 +25,9 @@ pub fn emit(env: &Env, function: &mut Function) -> Option<Emitted> {
     let reached = thread_edges(function);
     let layout: Vec<BlockId> = function.layout().collect();
     let jumps = choose_jumps(env, function, &layout, &reached);
-    let mut writer = Writer { env, frame: Cursor::default(), statements: Vec::new(), place: Place(0) };
+    let pushes = function.ops().any(|op| op.site.shelter.bytes(env) != 0);
+    let entry = (pushes && function.unwind_table.frame.is_some()).then(Shelter::default);
+    let mut writer = Writer { env, frame: Cursor::default(), entry, statements: Vec::new(), place: Place(0) };
     let mut new_labels = vec![false; function.blocks.len()];
     for &block in &layout {
         let targets = function[block].taken.into_iter().chain(function[block].next.filter(|_| jumps[block.index()]));
@@ -130,6 +136,8 @@ fn aim(env: &Env, function: &Function, branch: &mut Op, target: BlockId) -> Opti
 struct Writer<'e, 'p, 'a> {
     env: &'e Env<'p, 'a>,
     frame: Cursor,
+    /// What the open entry of the unwind table describes, if the function has to be cut into several.
+    entry: Option<Shelter>,
     statements: Vec<Statement>,
     place: Place,
 }
@@ -141,10 +149,19 @@ impl Writer<'_, '_, '_> {
 
     fn notes(&mut self, function: &Function, notes: Notes) {
         for &note in function.notes(notes) {
-            if !matches!(note.kind, Kind::Frame(directive) if !self.frame.follow(directive, self.env)) {
-                self.statements.push(note);
+            match (note.kind, self.entry) {
+                (Kind::Frame(directive), _) if !self.frame.follow(directive, self.env) => {}
+                (Kind::Unwind(Unwind::Start), Some(shelter)) => self.start_entry(function, shelter),
+                (Kind::Unwind(step), Some(_)) if step != Unwind::End => {}
+                _ => self.statements.push(note),
             }
         }
+    }
+
+    fn start_entry(&mut self, function: &Function, shelter: Shelter) {
+        self.entry = Some(shelter);
+        self.push(Kind::Unwind(Unwind::Start));
+        function.unwind_table.describe(shelter).for_each(|step| self.push(Kind::Unwind(step)));
     }
 
     fn op(&mut self, function: &Function, op: &Op) {
@@ -153,6 +170,16 @@ impl Writer<'_, '_, '_> {
         let (statements, place) = (&mut self.statements, self.place);
         let mut emit = |directive| statements.push(Statement { kind: Kind::Frame(directive), place });
         self.frame.reach(&function.frame_rows, op.site.row, op.site.shelter, self.env, &mut emit);
-        self.push(Kind::Instruction(op.instruction));
+        let shelter = Shelter { moved: None, ..op.site.shelter };
+        if self.entry.is_some_and(|described| described != shelter) {
+            self.push(Kind::Unwind(Unwind::End));
+            self.start_entry(function, shelter);
+        }
+        // The text may be rewritten again, by someone who says that its memory is ordinary.
+        if op.memory == Memory::Volatile {
+            let fact = self.env.program.borrow_mut().new_fact("volatile");
+            self.push(fact);
+        }
+        self.push(op.switch.map_or(Kind::Instruction(op.instruction), Kind::Label));
     }
 }

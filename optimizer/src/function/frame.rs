@@ -15,7 +15,7 @@ use crate::env::Env;
 pub struct Shelter {
     /// General registers pushed below the frame, by number.
     pub pushed: u32,
-    /// Further bytes taken below those.
+    /// The bytes of the first callee-saved vector registers, pushed below those.
     pub below: u16,
     /// The first register's value is in the second.
     pub moved: Option<(Unit, Unit)>,
@@ -72,6 +72,14 @@ impl Row {
             if self.rule(number(unit)).is_none() {
                 self.set(number(unit), Some(Rule::Offset(depth.wrapping_neg())));
             }
+        }
+        // Each part of a vector register is a word, and the lowest is saved at the lowest address.
+        depth = depth.wrapping_add(shelter.below.into());
+        for unit in (env.convention.preserved & env.convention.vector).iter().take(usize::from(shelter.below / 4)) {
+            if self.rule(number(unit)).is_none() {
+                self.set(number(unit), Some(Rule::Offset(depth.wrapping_neg())));
+            }
+            depth = depth.wrapping_sub(4);
         }
         self
     }

@@ -9,13 +9,16 @@ pub mod edit;
 pub mod emit;
 pub mod frame;
 pub mod lift;
+pub mod pools;
 pub mod reach;
+pub mod unwind;
 
 use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 
 use hashbrown::HashMap;
 use lathe_assembler::{Detail, Place, Statement, SymbolId};
+use lathe_facts::Memory;
 use lathe_isa::{Effects, ExpressionId, Flow, Guard, Instruction, Lanes, Role, Units};
 
 use self::frame::{RowId, Shelter};
@@ -70,6 +73,15 @@ pub struct Op {
     pub effects: Effects,
     /// What the instruction reads with its predication, and for a call what the callee may read.
     pub reads: Units,
+    /// What a callee may read. [`Env::derive_reads`](crate::env::Env::derive_reads) keeps it in `reads`.
+    pub passed: Units,
+    /// The compiler has said what the callee, or after a return the caller, reads.
+    pub is_declared: bool,
+    pub memory: Memory,
+    /// How many times in a hundred the compiler expects a branch to be taken.
+    pub taken_percent: Option<u8>,
+    /// It is a branch that takes no room and is never taken, unless the linker writes one at this label.
+    pub switch: Option<SymbolId>,
     pub site: Site,
     pub notes: Notes,
     /// It may be neither changed, moved nor removed.
@@ -87,6 +99,11 @@ impl Op {
             instruction,
             effects,
             reads: effects.reads,
+            passed: Units::NONE,
+            is_declared: false,
+            memory: Memory::Unknown,
+            taken_percent: None,
+            switch: None,
             site: Site { place, line: None, row: RowId::default(), shelter: Shelter::default() },
             notes: Notes::default(),
             fixed: false,
@@ -124,11 +141,22 @@ impl Op {
     }
 
     pub fn touches(&self) -> Units {
-        self.reads | self.effects.writes
+        self.reads | self.clobbers()
+    }
+
+    /// Lets a callee read `units` too.
+    pub fn pass(&mut self, units: Units) {
+        self.passed |= units;
+        self.reads |= units;
     }
 
     pub fn is_call(&self) -> bool {
         matches!(self.effects.flow, Flow::Call | Flow::Trap)
+    }
+
+    /// Whether it returns from a trap, or on Arm computes a branch from the program counter.
+    pub fn leaves_trap(&self) -> bool {
+        self.effects.flow == Flow::Indirect && self.effects.pinned && !self.effects.loads
     }
 
     pub fn is_vector(&self) -> bool {
@@ -199,6 +227,8 @@ pub struct Block {
     pub emptied: bool,
     /// The lead holds data, so nothing may fall through it.
     pub has_data: bool,
+    /// The compiler could move no access across some place in it.
+    pub has_barrier: bool,
     /// Its neighbours in the layout.
     pub before: Option<BlockId>,
     pub after: Option<BlockId>,
@@ -226,14 +256,21 @@ impl Block {
 pub struct Contract {
     /// What is read after it returns.
     pub on_return: Units,
-    /// What is read after it jumps to another function.
+    /// What is read after it jumps to another function, apart from the jump's own arguments.
     pub on_tail_call: Units,
+    /// What may be read at any time, so that it can be neither changed nor borrowed.
+    pub reserved: Units,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     pub blocks: Vec<Block>,
     pub contract: Contract,
+    /// All the registers that hold its results, if the compiler has said so at every return.
+    pub results: Option<Units>,
+    /// Why nothing may be pushed below its frame, if nothing may.
+    pub fixed_frame: Option<&'static str>,
+    pub unwind_table: unwind::Table,
     pub frame_rows: frame::Rows,
     /// How many `it` and `vpst` the source has.
     pub block_openers: usize,
@@ -280,27 +317,11 @@ impl Function {
         block.at(self[block].ops.len() - 1)
     }
 
-    /// Whether some path from the entry to a return leaves `units` as they were.
-    pub fn can_return_without_writing(&self, units: Units) -> bool {
-        let (mut seen, mut work) = (alloc::vec![false; self.blocks.len()], alloc::vec![BlockId::ENTRY]);
-        while let Some(id) = work.pop() {
-            if !core::mem::replace(&mut seen[id.index()], true)
-                && !self[id].ops.iter().any(|op| op.clobbers().meets(units))
-            {
-                if self[id].leave == Leave::Return {
-                    return true;
-                }
-                work.extend(self[id].successors());
-            }
-        }
-        false
-    }
-
     pub fn notes(&self, notes: Notes) -> &[Statement] {
         &self.notes[notes.start as usize..notes.end as usize]
     }
 
-    /// The statements from a pool's label onward.
+    /// The statements from the label of a pool that nothing can store to.
     pub fn pool(&self, label: SymbolId) -> Option<&[Statement]> {
         self.pools.get(&label).map(|&start| &self.notes[start as usize..])
     }

@@ -1,4 +1,4 @@
-//! Lays a rewritten function out again, and repairs the branches that no longer reach.
+//! Lays a rewritten function out again, and repairs the branches and literal loads that no longer reach.
 
 use alloc::vec::Vec;
 
@@ -14,7 +14,7 @@ use super::{
 use crate::{Pass, env::Env};
 
 /// Each repair can put another branch out of reach, but seldom more than once.
-const ATTEMPTS: usize = 4;
+const ATTEMPTS: usize = 8;
 
 /// The function's size and the statements that do not reach, at each address that it may start at.
 pub fn measure(env: &Env, statements: &[Statement], word_aligned: bool) -> (u32, Vec<usize>) {
@@ -48,6 +48,9 @@ pub fn lay_out(env: &Env, function: &mut Function, word_aligned: bool) -> Option
         }
         faults.sort_by_rank(|&index| index as i64);
         faults.dedup();
+        if function.bring_literals_near(env, &emitted, &faults) {
+            continue;
+        }
         let mut edits = Edits::new(function);
         for fault in faults {
             let Ok(found) = emitted.branches.binary_search_by_key(&fault, |&(index, _)| index) else { continue };

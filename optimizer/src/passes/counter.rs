@@ -65,6 +65,12 @@ enum Refuge {
 
 impl Request<'_> {
     pub fn plan(&self, study: &mut Study, mut draft: Draft) -> Result<Plan, Reason> {
+        if study.env.loops_are_spoiled {
+            return Err(Reason::LoopsSpoiled);
+        }
+        if study.function.contract.reserved.contains(self.hardware.counter) {
+            return Err(Reason::Reserved(study.env.describe(self.hardware.counter)));
+        }
         let branch_at = study.function.last(self.count.exit);
         let branch = study.function[branch_at];
         if branch.fixed {
@@ -174,14 +180,18 @@ impl Request<'_> {
             return Err(busy);
         }
         let untouched = env.convention.general - touched - finals.iter().map(|&(unit, _)| unit).collect::<Units>();
-        let mut refuges: Vec<Refuge> = (untouched - needs).iter().take(STAND_INS).map(Refuge::Free).collect();
-        let borrowable = (untouched & needs) - env.backend.reservable();
+        // Arm's unwind tables cannot say that the return address is in another register.
+        let may_move = touched.contains(counter) || !study.function.unwind_table.needs_link(env);
+        let stand_ins = (untouched - needs).iter().take(if may_move { STAND_INS } else { 0 });
+        let mut refuges: Vec<Refuge> = stand_ins.map(Refuge::Free).collect();
+        let borrowable = (untouched & needs) - env.backend.reservable() - study.function.contract.reserved;
         let victim = if touched.contains(counter) { borrowable.iter().last() } else { Some(counter) };
-        match victim.filter(|_| !touched.contains(env.convention.stack_pointer)) {
-            Some(victim) if !env.options.no_frame_growth => refuges.push(Refuge::Pushed(victim)),
-            Some(_) if refuges.is_empty() => return Err(Reason::FrameGrowth(env.describe(counter))),
-            _ if refuges.is_empty() => return Err(busy),
-            _ => {}
+        match (victim.filter(|_| !touched.contains(env.convention.stack_pointer)), study.function.fixed_frame) {
+            (Some(victim), None) if !env.options.no_frame_growth => refuges.push(Refuge::Pushed(victim)),
+            _ if !refuges.is_empty() => {}
+            (Some(_), Some(cause)) => return Err(Reason::CannotSave(env.describe(counter), cause)),
+            (Some(_), None) => return Err(Reason::FrameGrowth(env.describe(counter))),
+            (None, _) => return Err(busy),
         }
         Ok(refuges)
     }

@@ -2,13 +2,13 @@
 
 use lathe_isa::{Guard, Units};
 
-use super::prepare::{ops, screen};
+use super::prepare::{has_barrier, ops, screen};
 use crate::{Pass, analysis::Study, function::edit::Edits, session::Log};
 
 pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
     let (function, loops) = (study.function, study.loops);
     for id in loops.ids().filter(|&id| loops[id].height == 0 && ops(study, id).any(|op| op.is_vector())) {
-        let Ok(preheader) = screen(study, id) else { continue };
+        let (Ok(preheader), false) = (screen(study, id), has_barrier(study, id)) else { continue };
         let (mut varying, mut written_twice, mut read) = (Units::NONE, Units::NONE, Units::NONE);
         for op in ops(study, id) {
             read |= op.reads;

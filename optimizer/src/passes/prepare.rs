@@ -19,6 +19,10 @@ pub fn ops<'s>(study: &Study<'s, '_, '_>, id: LoopId) -> impl Iterator<Item = &'
     study.loops.blocks(id).iter().flat_map(move |&block| &function[block].ops)
 }
 
+pub fn has_barrier(study: &Study, id: LoopId) -> bool {
+    study.loops.blocks(id).iter().any(|&block| study.function[block].has_barrier)
+}
+
 /// Checks what every loop pass needs, and gives the preheader.
 pub fn screen(study: &Study, id: LoopId) -> Result<BlockId, Reason> {
     check_body(study, id)?;

@@ -13,8 +13,9 @@ use core::{fmt, ops::RangeInclusive};
 use lathe_isa::{Architecture, Condition, Guard, Operation, Unit, Units};
 
 use crate::{
+    analysis::values::Values,
     env::Env,
-    function::{Function, Op},
+    function::{At, Function, Op},
     session::Session,
 };
 
@@ -122,9 +123,32 @@ pub trait Backend: Sync {
         false
     }
 
-    /// Result registers that a function is never taken to hand back untouched.
-    fn never_passed_back(&self) -> Units {
+    /// The state in which only a function that `.variant_cc` marks gets or gives a value.
+    fn marked_state(&self) -> Units {
         Units::NONE
+    }
+
+    /// The registers that such a function keeps, and so may one that has the convention without the mark.
+    fn unmarked_variant_registers(&self) -> Units {
+        Units::NONE
+    }
+
+    /// Whether an interrupt saves the vector registers by itself.
+    fn interrupts_save_vectors(&self) -> bool {
+        false
+    }
+
+    /// Whether an instruction is known to turn the vector unit on.
+    fn turns_unit_on(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> bool;
+
+    /// Whether a function can hold such an instruction. This is asked of every function, so it must be quick.
+    fn may_turn_unit_on(&self, _: &Env, function: &Function) -> bool {
+        function.ops().any(|op| op.effects.pinned)
+    }
+
+    /// A warning, if an instruction is known to leave a state in which hardware loops fault.
+    fn spoils_loops(&self, _: &Env, _: &mut Values, _: At, _: &Op) -> Option<&'static str> {
+        None
     }
 
     /// The registers that take part in the convention which `.variant_cc` marks.
@@ -174,12 +198,6 @@ pub trait Backend: Sync {
 
     fn loop_end(&self, _: &Env, _: EndForm) -> Option<Op> {
         None
-    }
-
-    /// The registers that the convention offers for results, and for arguments, but that this function shows to
-    /// be its own temporaries.
-    fn temporaries(&self, _: &Function, _written: Units, _read_on_entry: Units) -> (Units, Units) {
-        (Units::NONE, Units::NONE)
     }
 
     /// Whether a label on this instruction is there to name its address, and not to be jumped to.

@@ -116,6 +116,10 @@ pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Bo
                 return Err(Reason::NoLaneForm(study.env.text(op)));
             }
             let guard = outcome.condition.filter(|_| matches!(op.guard(), Guard::If(_)));
+            let is_guarded = !path.is_empty() || guard.is_some();
+            if is_guarded && !study.env.options.fast_math && study.env.may_raise_float_flags(op) {
+                return Err(Reason::GuardedFloat(study.env.text(op)));
+            }
             let mask = conjunction(study, path.iter().copied().chain(guard));
             accesses.extend(outcome.accesses.iter().map(|&access| Masked { at, access, mask }));
             condition = outcome.condition;

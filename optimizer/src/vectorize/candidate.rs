@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use lathe_facts::Memory;
 use lathe_isa::{Role, Unit, Units, Value};
 
 use super::{
@@ -14,14 +15,12 @@ use crate::{
     Reason,
     analysis::{Study, facts::Facts, loops::LoopId, trips::TripCount},
     function::{BlockId, Op},
-    passes::prepare::{ops, screen},
+    passes::prepare::{has_barrier, ops, screen},
 };
 
 /// The most instructions and blocks in a loop that is vectorized.
 const MAX_OPS: usize = 160;
 const MAX_BLOCKS: usize = 24;
-/// A constant this large in an address is taken for a device's.
-const DEVICE_ADDRESS: u64 = 1 << 24;
 
 pub struct Candidate {
     pub kernel: Kernel,
@@ -115,6 +114,16 @@ fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
     if ops(study, id).any(|op: &Op| op.inline_assembly && op.fixed) {
         return Err(Reason::InlineAssembly);
     }
+    if let Some(op) = ops(study, id).find(|op| op.memory == Memory::Volatile) {
+        return Err(Reason::Volatile(study.env.text(op)));
+    }
+    if has_barrier(study, id) {
+        return Err(Reason::MemoryBarrier);
+    }
+    let reserved = ops(study, id).map(Op::writes).collect::<Units>() & study.function.contract.reserved;
+    if let Some(unit) = reserved.iter().next() {
+        return Err(Reason::Reserved(study.env.describe(unit)));
+    }
     let starts_inner_loop = |op: &Op| op.role() == Role::LoopStart { tail_bits: None } && study.loops[id].height > 0;
     if let Some(op) = ops(study, id).find(|op| {
         !matches!(op.role(), Role::Ordinary | Role::LoopEnd { .. }) && !starts_inner_loop(op)
@@ -126,29 +135,8 @@ fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
     Ok(())
 }
 
-/// Refuses what looks like a device: a constant address, a store to one place, or a copy from one place.
 fn check_accesses(study: &mut Study, kernel: &Kernel) -> Result<(), Reason> {
-    let mut streams_in = false;
-    for access in &kernel.accesses {
-        let (base, offset) = kernel.split_address(study, access.address);
-        let (base, is_fixed) = (study.values.graph.linear(base), study.values.graph.as_constant(offset).is_some());
-        let is_large = base.constant.unsigned_abs() >= DEVICE_ADDRESS
-            && base.terms.iter().all(|&(term, multiple)| multiple != 1 || study.values.graph.signed_bits(term) < 24);
-        if is_large || (base.terms.is_empty() && kernel.affine(study, access.address).is_some()) {
-            return Err(Reason::Device);
-        }
-        if is_fixed && access.is_store {
-            return Err(Reason::OnePlace);
-        }
-        streams_in |= !is_fixed && !access.is_store;
-    }
-    let stored = kernel.accesses.iter().filter(|access| access.is_store).map(|store| store.value);
-    let roots: Vec<Value> =
-        stored.chain(kernel.reductions.iter().flat_map(|reduction| reduction.terms.iter().copied())).collect();
-    let copies = |root: &Value| {
-        kernel.hoisted.iter().any(|&load| study.values.graph.search(*root, &|node| node == load).is_some())
-    };
-    if !streams_in && roots.iter().any(copies) {
+    if kernel.accesses.iter().any(|access| access.is_store && study.is_invariant(kernel.id, access.address)) {
         return Err(Reason::OnePlace);
     }
     if kernel.reductions.is_empty() && !kernel.accesses.iter().any(|access| access.is_store) {

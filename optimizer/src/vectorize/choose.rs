@@ -17,7 +17,7 @@ impl Request<'_> {
         let (lowered, mut refusal) = (self.lower(study)?, Reason::Registers);
         for version in lowered.versions(study) {
             match version {
-                Err(reason @ (Reason::Registers | Reason::FrameGrowth(_))) => refusal = reason,
+                Err(reason @ (Reason::Registers | Reason::FrameGrowth(_) | Reason::CannotSave(..))) => refusal = reason,
                 settled => return settled,
             }
         }

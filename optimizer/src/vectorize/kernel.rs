@@ -6,6 +6,7 @@
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
+use lathe_facts::Memory;
 use lathe_isa::{Condition, Value};
 
 use super::{
@@ -37,7 +38,8 @@ pub struct Access {
     pub value: Value,
     pub is_store: bool,
     /// The scalar instruction faults unless the address is a multiple of the size.
-    pub is_aligned: bool,
+    pub must_be_aligned: bool,
+    pub memory: Memory,
 }
 
 /// A register that holds what the previous trip computed.

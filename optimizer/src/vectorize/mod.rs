@@ -47,27 +47,13 @@ use crate::{
     analysis::{Study, loops::LoopId},
     env::Env,
     file::hints::VectorizeHint,
-    function::edit::Edits,
+    function::{Op, edit::Edits},
     passes::prepare::ops,
     session::{Log, Session},
 };
 
-/// Functions with these in their names may run before the vector unit is on, or while another context owns it.
-const EARLY_NAMES: [&str; 12] = [
-    "handler",
-    "_isr",
-    "isr_",
-    "irq",
-    "reset",
-    "systeminit",
-    "startup",
-    "crt0",
-    "__libc_init",
-    "_init_data",
-    "trap_entry",
-    "__pre_init",
-];
-const EARLY_FUNCTIONS: [&str; 7] = ["_start", "__start", "_cstart", "memcpy", "memset", "memmove", "bzero"];
+/// A loop that the compiler expects to go round less often than this, in a hundred, is not worth a vector version.
+const SELDOM: u8 = 11;
 
 /// How a lowered plan walks its elements.
 #[derive(Clone, Copy, Debug)]
@@ -82,6 +68,8 @@ pub struct Shape {
 
 /// What a target's vector unit can do, and how a plan is lowered for it.
 pub trait VectorUnit: Sync {
+    /// Whether the enabled features have the unit.
+    fn is_present(&self, env: &Env) -> bool;
     /// Register groupings or interleave counts.
     fn factors(&self) -> &'static [u8];
     fn shape(&self, plan: &Plan, factor: u8) -> Shape;
@@ -99,6 +87,16 @@ pub trait VectorUnit: Sync {
     /// The cost of the instructions before the loop, most of which wait for the one before.
     fn setup_cost(&self, instructions: u32) -> u32 {
         instructions
+    }
+
+    fn has_floats(&self, _: &Env, _bits: u8) -> bool {
+        true
+    }
+
+    /// Whether the alignment that a compiler states stands in for a check. Where scalar code works without it, many
+    /// programs break that promise.
+    fn trusts_stated_alignment(&self) -> bool {
+        false
     }
 
     fn sums_in_order(&self) -> bool {
@@ -140,13 +138,12 @@ pub trait VectorUnit: Sync {
     }
 }
 
-pub fn run(session: &mut Session, unit: Option<&'static dyn VectorUnit>) {
-    if !(cfg!(feature = "vectorize") && session.env.options.vectorize) {
+pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
+    let (env, hints, confinement) = (session.env, session.hints, session.confinement.clone());
+    if !(cfg!(feature = "vectorize") && env.options.vectorize) {
         return;
     }
-    let (hints, name) = (session.hints, session.name.to_ascii_lowercase());
-    let is_early =
-        (EARLY_NAMES.iter().any(|part| name.contains(part)) || EARLY_FUNCTIONS.contains(&&name[..])) && !hints.named;
+    let enabled = env.keep_permitted();
     session.run(|study: &mut Study, edits: &mut Edits, log: &mut Log| {
         study.values.assume_steady_loads(study.loops);
         for id in study.loops.ids().filter(|&id| study.loops[id].height == 0) {
@@ -154,19 +151,39 @@ pub fn run(session: &mut Session, unit: Option<&'static dyn VectorUnit>) {
                 continue;
             }
             let hint = hint_for(study, id, &hints.vectorize);
-            let verdicts = match unit {
-                None => vec![(Pass::Vectorize, id, Err(Reason::Unsupported))],
-                Some(_) if is_early && hint.is_none() => vec![(Pass::Vectorize, id, Err(Reason::StartUp))],
-                Some(unit) => consider(study, id, unit, hint, &mut log.plans),
+            let is_asked_for = hint.is_some() || hints.named;
+            let refusal = match &confinement {
+                _ if !unit.is_present(env) => Some(Reason::Unsupported),
+                _ if env.loops_are_spoiled => Some(Reason::LoopsSpoiled),
+                Some(reason) if !is_asked_for || *reason == Reason::Unsupported => Some(reason.clone()),
+                _ => (hint.is_none() && is_seldom_repeated(study, id)).then_some(Reason::Unprofitable),
             };
-            for (pass, id, verdict) in verdicts {
+            let verdicts = match refusal {
+                Some(reason) => vec![(Pass::Vectorize, id, Err(reason))],
+                None => consider(study, id, unit, hint, &mut log.plans),
+            };
+            for (pass, id, mut verdict) in verdicts {
+                // This is asked last, so that the user hears of it only where it makes the difference.
+                let is_unknown = |op: &&Op| op.accesses_memory() && !op.is_pure() && !op.memory.is_ordinary();
+                if let Some(op) = ops(study, id).find(is_unknown).filter(|_| verdict.is_ok() && hint.is_none()) {
+                    log.unknown_memory.get_or_insert(op.site.place);
+                    verdict = Err(Reason::UnknownMemory);
+                }
                 if let Some((version, candidate)) = log.decide(study, pass, id, verdict) {
-                    log.grow_stack(study, id, version.shelter.bytes(study.env));
-                    version.install(study, &candidate, edits);
+                    log.grow_stack(study, id, version.shelter.bytes(env));
+                    version.install(study, &candidate, env.options.for_linker && !is_asked_for, edits);
                 }
             }
         }
     });
+    env.features.set(enabled);
+}
+
+fn is_seldom_repeated(study: &Study, id: LoopId) -> bool {
+    let [latch] = study.loops[id].latches[..] else { return false };
+    let block = &study.function[latch];
+    let taken = block.ops.last().and_then(|branch| branch.taken_percent);
+    block.taken == Some(study.loops[id].header) && taken.is_some_and(|percent| percent < SELDOM)
 }
 
 fn is_scalar(study: &Study, id: LoopId) -> bool {

@@ -91,6 +91,7 @@ impl Kernel {
                 .iter()
                 .enumerate()
                 .filter(|&(position, other)| !other.is_store || position < store_position)
+                .filter(|(_, other)| !other.memory.origin().is_apart_from(store.memory.origin()))
             {
                 let footprints =
                     self.footprint(study, first, &mut checks).zip(self.footprint(study, store, &mut checks));

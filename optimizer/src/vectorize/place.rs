@@ -34,10 +34,14 @@ impl Lowered<'_> {
         let stack_pointer = study.env.convention.stack_pointer;
         // The checks may make the loop's own loads, which may read what is pushed.
         let checks_load = !self.request.candidate.kernel.hoisted.is_empty();
+        let has_barrier = study.function[self.request.candidate.preheader].has_barrier;
+        let has_table = study.function.unwind_table.frame.is_some();
         let is_movable = |op: &Op| {
             // A load, or a push, can be made by each version for itself.
-            let is_plain = !op.fixed && !op.effects.pinned && !op.is_call() && op.role() != Role::Protection;
-            op.is_pure()
+            let is_ordered = has_barrier || has_table && op.writes().contains(stack_pointer);
+            let is_plain =
+                !is_ordered && !op.fixed && !op.effects.pinned && !op.is_call() && op.role() != Role::Protection;
+            (op.is_pure() && !is_ordered)
                 || (is_plain
                     && !(checks_load && op.effects.stores)
                     && op.writes().contains(stack_pointer) != op.effects.loads)
@@ -60,6 +64,9 @@ impl Lowered<'_> {
         let shelter = saves.push.last().map(|&(_, shelter)| shelter).unwrap_or_default();
         if study.env.options.no_frame_growth && shelter != Shelter::default() {
             return Err(Reason::FrameGrowth("registers".into()));
+        }
+        if let Some(cause) = study.function.fixed_frame.filter(|_| shelter != Shelter::default()) {
+            return Err(Reason::CannotSave("a register".into(), cause));
         }
         let before = [Shelter::default()].into_iter().chain(saves.push.iter().map(|&(_, shelter)| shelter));
         let pushes = saves.push.iter().zip(before).map(|(&(op, _), before)| op.sheltered(before));
@@ -151,12 +158,18 @@ impl Lowered<'_> {
         floats: &[(Unit, Value)],
     ) -> Result<(Saves, Vec<Op>, Vec<Piece>), Reason> {
         let (env, unit, code, written) = (study.env, self.request.unit, &self.code, self.request.candidate.written);
-        let convention = &env.convention;
+        let (convention, reserved) = (&env.convention, study.function.contract.reserved);
+        if let Some(unit) = (code.reserved & reserved).iter().next() {
+            return Err(Reason::Reserved(env.describe(unit)));
+        }
         let (preserved, results) = (self.live - written, (self.live & written) | self.request.totals());
-        let mut spare: Vec<Unit> =
-            ((preserved & convention.general) - code.reserved - env.backend.awkward() - env.backend.reservable())
-                .iter()
-                .collect();
+        let mut spare: Vec<Unit> = ((preserved & convention.general)
+            - code.reserved
+            - reserved
+            - env.backend.awkward()
+            - env.backend.reservable())
+        .iter()
+        .collect();
         spare.retain(|&spare| unit.can_save(env, spare));
         spare.sort_by_rank(|&spare| bench.holds_ingredient(study, spare));
         let usable = (convention.general | convention.vector | convention.flags) - results - code.reserved;
@@ -164,7 +177,7 @@ impl Lowered<'_> {
         for general in 0..=MAX_SAVED.min(spare.len()) {
             let pushed = (code.reserved & preserved) | spare.iter().take(general).copied().collect::<Units>();
             let savings = (0..=unit.savable()).filter_map(|vectors| unit.save(env, pushed, vectors, unread));
-            for saves in savings.filter(|saves| !saves.freed.meets(results)) {
+            for saves in savings.filter(|saves| !saves.freed.meets(results | reserved)) {
                 let depth = saves.push.last().map_or(0, |&(_, shelter)| shelter.bytes(env));
                 let mut bench = Bench { free: (!preserved | saves.freed) & usable, ..bench.clone() };
                 for (_, value) in bench.held.iter_mut().filter(|(unit, _)| *unit == convention.stack_pointer) {

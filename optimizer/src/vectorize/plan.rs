@@ -165,6 +165,10 @@ pub struct Plan {
     pub totals: Vec<Total>,
     /// Lanes whose loads give zero change no total.
     pub zeros_are_idle: bool,
+    /// Such lanes could raise a float exception, and that is not allowed.
+    pub idle_lanes_may_raise: bool,
+    /// Some gather's addresses are not known to be multiples of its size.
+    pub gathers_may_misalign: bool,
 }
 
 impl core::ops::Index<RecipeId> for Plan {
@@ -218,6 +222,37 @@ impl Plan {
             .zip(self.readers())
             .filter(|&(_, readers)| readers > 0)
             .map(|((index, recipe), _)| (RecipeId(index), recipe))
+    }
+
+    /// Whether a lane in which every load gives zero could raise a float exception that no other lane does.
+    pub fn zeros_may_raise(&self) -> bool {
+        use Operation::*;
+        // For each recipe, whether it is zero there, and whether it is the same in every lane.
+        let (mut zero, mut uniform, readers) = (Vec::new(), Vec::new(), self.readers());
+        for (recipe, readers) in self.recipes.iter().zip(readers) {
+            let all = |known: &[bool]| recipe.inputs.iter().all(|input| known[input.0]);
+            let is_either = recipe.inputs.iter().all(|input| zero[input.0] || uniform[input.0]);
+            let (is_zero, is_harmless) = match recipe.kind {
+                Kind::Load { .. } => (true, true),
+                Kind::Widen(FloatNegate(_) | FloatAbsolute(_)) => (all(&zero), true),
+                // What such an operand raises beside zero, it raises beside anything.
+                Kind::Widen(FloatAdd(_) | FloatSubtract(_) | FloatMin(_) | FloatMax(_)) => (all(&zero), is_either),
+                Kind::Widen(FloatCompare(..)) => (false, is_either),
+                Kind::Widen(FloatDivide(_)) => (false, all(&uniform)),
+                Kind::Widen(
+                    FloatMultiply(_) | FloatMultiplyAdd(_) | FloatSquareRoot(_) | FloatFromInteger(..)
+                    | FloatToInteger(..),
+                ) => (all(&zero), all(&zero) || all(&uniform)),
+                _ => (false, true),
+            };
+            if readers > 0 && !is_harmless {
+                return true;
+            }
+            let is_uniform = recipe.kind.is_scalar() || matches!(recipe.kind, Kind::Widen(_)) && all(&uniform);
+            zero.push(is_zero);
+            uniform.push(is_uniform);
+        }
+        false
     }
 
     /// The vectors that a mask compares.

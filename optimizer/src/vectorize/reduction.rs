@@ -60,13 +60,17 @@ impl Translator<'_> {
         {
             let graph = &mut study.values.graph;
             let (narrow, first) = (graph.extend(phi, bits, signed), graph.extend(start, bits, signed));
-            // An argument of type `int` is extended, but only a check can tell.
+            // An argument of type `int` is extended, but only a check can tell, and that must not leak a secret.
             let misfits: Vec<Value> = sources(study, start, 3)
                 .into_iter()
                 .filter(|&it| study.values.graph.extend(it, bits, signed) != it)
                 .collect();
             let fits = misfits.is_empty();
             if !fits && (bits < 32 || misfits.iter().any(|&misfit| study.values.graph.as_constant(misfit).is_some())) {
+                continue;
+            }
+            let needs_check = !fits && self.reads_high_bits(study, phi, bits, signed);
+            if needs_check && !self.steers(study, phi) {
                 continue;
             }
             self.known.insert(phi, narrow);
@@ -76,7 +80,7 @@ impl Translator<'_> {
             self.kernel.checks.truncate(checks);
             if holds {
                 self.known.insert(phi, narrow);
-                self.kernel.checks.extend((!fits).then_some((Condition::Eq, first, start)));
+                self.kernel.checks.extend(needs_check.then_some((Condition::Eq, first, start)));
                 return first;
             }
         }

@@ -40,6 +40,9 @@ pub fn merge(study: &mut Study, id: LoopId, unit: &'static dyn VectorUnit) -> Op
     let blocks = way_back(study, vec![study.loops[id].preheader?])?;
     let vector_loop = study.loops.innermost(blocks[0])?;
     let preheader = screen(study, vector_loop).ok()?;
+    let is_free = |op: &Op| !op.accesses_memory() || op.is_pure() || op.memory.is_ordinary();
+    let mut between = blocks.iter().map(|&block| &study.function[block]);
+    between.all(|block| !block.has_barrier && block.ops.iter().all(is_free)).then_some(())?;
     let facts = study.facts_in(preheader);
     let path = Path { id: vector_loop, trips: study.trip_count(vector_loop, &facts).ok()?.trips, blocks };
     let mut candidate = Candidate::of(study, id).ok()?;

@@ -67,6 +67,7 @@ impl Builder<'_, '_, '_, '_> {
             }
             self.plan.inner = Some(InnerLoop { trips: nest.trips, likely_trips: nest.likely_trips as u32, threads });
         }
+        self.plan.idle_lanes_may_raise = !self.study.env.options.fast_math && self.plan.zeros_may_raise();
         Ok(self.plan)
     }
 
@@ -100,17 +101,21 @@ impl Builder<'_, '_, '_, '_> {
             .filter_map(|(stream, known)| Some((stream, graph.distance(start, known.start)?)))
             .min_by_key(|(_, offset)| offset.unsigned_abs());
         let (stream, offset) = nearest.ok_or(Reason::UnboundedAddress)?;
-        let is_aligned = bytes == 1
-            || self
-                .kernel
-                .accesses
-                .iter()
-                .any(|access| (access.address, access.bytes) == (address, bytes) && access.is_aligned);
+        let is_aligned = self.is_aligned(address, bytes);
         if bytes * 8 > self.plan.bits {
             Err(Reason::TooWide)
         } else {
             Ok(Element { stream, offset, bytes, is_aligned })
         }
+    }
+
+    /// Whether the scalar loop makes this very access, and is known to align it.
+    fn is_aligned(&self, address: Value, bytes: u8) -> bool {
+        let mut alike = self.kernel.accesses.iter().filter(|access| (access.address, access.bytes) == (address, bytes));
+        let is_known = |access: &Access| {
+            access.must_be_aligned || self.unit.trusts_stated_alignment() && access.memory.is_aligned(bytes)
+        };
+        bytes == 1 || alike.clone().next().is_some() && alike.all(is_known)
     }
 
     fn optional_mask(&mut self, mask: Value) -> Result<Option<RecipeId>, Reason> {
@@ -154,6 +159,7 @@ impl Builder<'_, '_, '_, '_> {
                 if stream.step == 0 { Kind::Broadcast { element, signed } } else { Kind::Load { element, signed } };
             return Ok(self.add(kind, mask.as_slice()));
         }
+        self.plan.gathers_may_misalign |= !self.is_aligned(address, bytes);
         // Offsets are unsigned, so the base is the lowest address that they can reach.
         let (base, offset) = self.kernel.split_address(self.study, address);
         let lowest = if bits < self.study.env.word_bits {

@@ -19,6 +19,7 @@ use crate::{
         facts::{Facts, extension},
         graph::Node,
         idioms::{extremum, recognize},
+        liveness::leaving,
         loops::LoopId,
         trips::TripCount,
     },
@@ -136,12 +137,13 @@ impl Translator<'_> {
                 }
                 // Only the low bits of the first value need be those of an extension, if nothing reads the others.
                 let (_, bits, signed) = wraps.filter(|&(_, bits, _)| bits == recurrence.bits)?;
-                let start = graph.extend(recurrence.start, bits, signed);
-                if start != recurrence.start {
-                    self.kernel.checks.push((Condition::Eq, start, recurrence.start));
+                let (start, extended) =
+                    (graph.extend(recurrence.start, bits, signed), graph.extend(value, bits, signed));
+                if start != recurrence.start && self.reads_high_bits(study, phi, bits, signed) {
+                    let check = self.steers(study, phi).then_some((Condition::Eq, start, recurrence.start))?;
+                    self.kernel.checks.push(check);
                 }
-                let extended = graph.extend(value, bits, signed);
-                Some(self.kernel.facts.refine(graph, extended))
+                Some(self.kernel.facts.refine(&mut study.values.graph, extended))
             });
             match induction {
                 Some(value) => _ = self.known.insert(phi, value),
@@ -149,6 +151,41 @@ impl Translator<'_> {
             }
         }
         others
+    }
+
+    /// Whether a trip could tell what a register starts with from the extension of its low `bits`.
+    pub fn reads_high_bits(&self, study: &mut Study, phi: Value, bits: u8, signed: bool) -> bool {
+        let id = self.kernel.id;
+        let exits = study.loops.exits(study.function, id).into_iter().map(|(_, to)| to);
+        let leaves = study.loops.blocks(id).iter().map(|&block| leaving(study.function, block));
+        let live: Units =
+            exits.chain([study.loops[id].header]).map(|to| study.liveness.live_in(to)).chain(leaves).collect();
+        let mut seen: Vec<Value> = live.iter().filter_map(|unit| self.body.end.get(unit)).collect();
+        for Masked { access, mask, .. } in &self.body.accesses {
+            let stored = access.value.filter(|_| access.is_store);
+            seen.extend([access.address, *mask]);
+            seen.extend(stored.map(|value| study.values.graph.extend(value, access.bytes * 8, false)));
+        }
+        // An inner loop's values are not among these.
+        let narrow = study.values.graph.extend(phi, bits, signed);
+        study.loops[id].height > 0
+            || self.steers(study, phi)
+            || seen.into_iter().any(|value| {
+                self.kernel.substitute(study, value, &[(phi, narrow)]) != self.kernel.substitute(study, value, &[])
+            })
+    }
+
+    /// Whether an address or an exit of the scalar loop depends on a value, so that a check on it shows nothing new.
+    pub fn steers(&self, study: &mut Study, value: Value) -> bool {
+        let (function, id) = (study.function, self.kernel.id);
+        let mut seen = Vec::new();
+        for &block in study.loops.blocks(id) {
+            seen.extend(study.values.condition(block).filter(|_| function[block].ends_in_branch()));
+            for (at, _) in function.positions(block) {
+                seen.extend(study.values.accesses(at).iter().map(|access| access.address));
+            }
+        }
+        seen.into_iter().any(|seen| study.values.graph.search(seen, &|node| node == value).is_some())
     }
 
     pub fn translate(&mut self, study: &mut Study, value: Value) -> Value {
@@ -255,7 +292,7 @@ impl Translator<'_> {
                 // The load reads what this trip has just stored.
                 None => continue,
             };
-            let is_aligned =
+            let must_be_aligned =
                 op.touches().meets(study.env.convention.vector) && study.env.backend.floats_must_be_aligned();
             self.kernel.accesses.push(Access {
                 address,
@@ -263,7 +300,8 @@ impl Translator<'_> {
                 mask,
                 value,
                 is_store: access.is_store,
-                is_aligned,
+                must_be_aligned,
+                memory: op.memory,
             });
         }
         Ok(())

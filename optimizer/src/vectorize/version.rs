@@ -7,11 +7,12 @@
 
 use alloc::{vec, vec::Vec};
 
-use lathe_isa::{Role, Units};
+use lathe_isa::{Flow, Role, Units};
 
 use super::{Shape, allocate::Piece, candidate::Candidate, code::Form};
 use crate::{
     analysis::Study,
+    env::Env,
     function::{
         BlockId, Leave, Op,
         edit::{Edits, Position},
@@ -46,6 +47,12 @@ pub struct Saves {
     pub freed: Units,
 }
 
+fn switch(env: &Env) -> Option<Op> {
+    let mut op = env.backend.jump(env)?;
+    (op.effects.flow, op.fixed, op.switch) = (Flow::Branch, true, Some(env.program.borrow_mut().new_label()));
+    Some(op)
+}
+
 impl Version {
     /// The modelled cycles for `count` elements, of which scalar code takes `scalar` each.
     pub fn cost(&self, count: i64, scalar: f64) -> f64 {
@@ -59,7 +66,8 @@ impl Version {
         f64::from(once) + f64::from(trip) * whole as f64 + tail
     }
 
-    pub fn install(self, study: &Study, candidate: &Candidate, edits: &mut Edits) {
+    /// With `has_switch`, the linker can send every entry to the scalar loop.
+    pub fn install(self, study: &Study, candidate: &Candidate, has_switch: bool, edits: &mut Edits) {
         let (function, preheader, header) = (study.function, candidate.preheader, candidate.header);
         let [early, inside] = [preheader.at(self.split), header.at(0)].map(|at| function.site_at(at));
         let at = |site: Option<_>| move |op: Op| op.at(site.unwrap_or(op.site));
@@ -68,8 +76,13 @@ impl Version {
             last = edits.add_sited_block(ops, Position::After(last));
             last
         };
-        let checks: Vec<BlockId> =
-            self.checks.into_iter().map(|ops| add(edits, ops.into_iter().map(at(early)).collect())).collect();
+        let switch = has_switch.then(|| switch(study.env)).flatten().map(|switch| vec![switch]);
+        let checks: Vec<BlockId> = self
+            .checks
+            .into_iter()
+            .chain(switch)
+            .map(|ops| add(edits, ops.into_iter().map(at(early)).collect()))
+            .collect();
 
         // Each block's instructions, the label that it starts with, and the one that it branches to.
         let mut blocks = vec![(

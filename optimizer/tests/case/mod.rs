@@ -1,5 +1,5 @@
-//! Running a file of `cases`. Its first line is a comment with the target and any of `-O2`, `--fast-math` and
-//! `--no-frame-growth`.
+//! Running a file of `cases`. Its first line is a comment with the target and any of `-O2`, `--fast-math`,
+//! `--ordinary-memory` and `--no-frame-growth`.
 
 use std::{fs, path::PathBuf};
 
@@ -40,6 +40,7 @@ pub fn run(source: &str) -> Outcome<'_> {
     let options = Options {
         vectorize: header.contains("-O2"),
         fast_math: header.contains("--fast-math"),
+        ordinary_memory: header.contains("--ordinary-memory"),
         no_frame_growth: header.contains("--no-frame-growth"),
         remarks: true,
         ..Options::default()

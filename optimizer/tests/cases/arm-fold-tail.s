@@ -1,4 +1,4 @@
-@ cortex-m55
+@ cortex-m55 --ordinary-memory
 	.syntax unified
 	.thumb
 	.text
@@ -8,6 +8,7 @@
 	.global repeats
 	.type repeats, %function
 repeats:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	lsrs r4, r2, #2
 	beq 2f
@@ -221,6 +222,7 @@ spills_half:
 	.global tail_for_few
 	.type tail_for_few, %function
 tail_for_few:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	lsrs r4, r2, #2
 	beq 3f
@@ -253,6 +255,7 @@ tail_for_few:
 	.global tail_goes_on
 	.type tail_goes_on, %function
 tail_goes_on:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	lsrs r4, r2, #2
 	beq 3f
@@ -289,6 +292,7 @@ tail_goes_on:
 	.global tail_shared_way
 	.type tail_shared_way, %function
 tail_shared_way:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	lsrs r4, r2, #2
 	beq 3f
@@ -323,6 +327,7 @@ tail_shared_way:
 	.global tail_is_guard
 	.type tail_is_guard, %function
 tail_is_guard:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	lsrs r4, r2, #2
 	beq 2f
@@ -392,6 +397,7 @@ nothing_swept:
 	.global join_sets_lr
 	.type join_sets_lr, %function
 join_sets_lr:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	lsrs r4, r2, #2
 	beq 3f

@@ -1,4 +1,4 @@
-@ cortex-m55 --no-frame-growth
+@ cortex-m55 --no-frame-growth --ordinary-memory
 	.syntax unified
 	.thumb
 	.text

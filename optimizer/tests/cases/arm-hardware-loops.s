@@ -1,4 +1,4 @@
-@ cortex-m55
+@ cortex-m55 --ordinary-memory
 	.syntax unified
 	.thumb
 	.text
@@ -8,6 +8,7 @@
 	.global count_down
 	.type count_down, %function
 count_down:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	cmp r2, #0
 	ble 9f
@@ -27,6 +28,7 @@ count_down:
 	.global by_pointer
 	.type by_pointer, %function
 by_pointer:
+	@ lathe: returns r0 r1 q0
 	.cfi_startproc
 	cmp r2, #0
 	ble 9f
@@ -67,6 +69,7 @@ counter_is_result:
 	.global uses_lr
 	.type uses_lr, %function
 uses_lr:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	cmp r2, #0
 	ble 9f
@@ -87,6 +90,7 @@ uses_lr:
 	.global several_blocks
 	.type several_blocks, %function
 several_blocks:
+	@ lathe: returns r0 r1 q0
 	cmp r2, #0
 	ble 9f
 	movs r2, #100
@@ -107,6 +111,7 @@ several_blocks:
 	.global top_tested
 	.type top_tested, %function
 top_tested:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	movs r2, #65
 1:
@@ -123,6 +128,7 @@ top_tested:
 	.global zero_guard
 	.type zero_guard, %function
 zero_guard:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	cbz r2, 9f
 1:
@@ -138,6 +144,7 @@ zero_guard:
 	.global signed_guard
 	.type signed_guard, %function
 signed_guard:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	cmp r2, #0
 	ble 9f

@@ -1,4 +1,4 @@
-@ cortex-m55
+@ cortex-m55 --ordinary-memory
 	.syntax unified
 	.thumb
 	.text
@@ -202,6 +202,7 @@ inclusive_limit:
 	.global own_symbol
 	.type own_symbol, %function
 own_symbol:
+	@ lathe: returns r0 r1 q0
 	ldr r3, [r1], #4
 	str r3, [r0], #4
 	subs r2, #1
@@ -248,6 +249,7 @@ byte_above_limit:
 	.global low_byte_guard
 	.type low_byte_guard, %function
 low_byte_guard:
+	@ lathe: returns r0 r1 q0
 	uxtb r3, r2
 	cmp r3, #2
 	bhi 9f
@@ -267,6 +269,7 @@ low_byte_guard:
 	.global no_room_to_align
 	.type no_room_to_align, %function
 no_room_to_align:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	cbz r3, 9f
 	str r3, [r0]
@@ -356,6 +359,7 @@ skips_far:
 	.global interrupted
 	.type interrupted, %function
 interrupted:
+	@ lathe: returns r0 r1 q0
 1:
 	ldr r3, [r1], #4
 	.pushsection .text.cold, "ax"
@@ -373,6 +377,7 @@ interrupted:
 	.global static_base
 	.type static_base, %function
 static_base:
+	@ lathe: returns r0 r1 q0
 	push {r4-r7, r10, r11, lr}
 	movs r2, #100
 1:

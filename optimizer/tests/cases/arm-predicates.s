@@ -1,4 +1,4 @@
-@ cortex-m55
+@ cortex-m55 --ordinary-memory
 	.syntax unified
 	.thumb
 	.text
@@ -7,6 +7,7 @@
 	.global merges
 	.type merges, %function
 merges:
+	@ lathe: returns r0 r1 q0
 	vcmp.s32 gt, q0, q1
 	vmrs r3, p0
 	uxth r3, r3
@@ -38,6 +39,7 @@ edits_mask:
 	.global streams
 	.type streams, %function
 streams:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	movs r2, #0
 1:
@@ -56,6 +58,7 @@ streams:
 	.global exchanges
 	.type exchanges, %function
 exchanges:
+	@ lathe: returns r0 r1 q0
 	vcmp.f32 eq, q0, zr
 	vmrs r2, p0
 	vcmp.f32 lt, q0, zr
@@ -75,6 +78,7 @@ exchanges:
 	.global input_changes
 	.type input_changes, %function
 input_changes:
+	@ lathe: returns r0 r1 q0
 	vcmp.f32 eq, q0, zr
 	vmrs r2, p0
 	vabs.f32 q0, q0
@@ -95,6 +99,7 @@ input_changes:
 	.global mask_is_stored
 	.type mask_is_stored, %function
 mask_is_stored:
+	@ lathe: returns r0 r1 q0
 	vcmp.f32 eq, q0, zr
 	vmrs r2, p0
 	vcmp.f32 lt, q0, zr
@@ -115,6 +120,7 @@ mask_is_stored:
 	.global second_is_used
 	.type second_is_used, %function
 second_is_used:
+	@ lathe: returns r0 r1 q0
 	vcmp.f32 eq, q0, zr
 	vmrs r2, p0
 	vcmp.f32 lt, q0, zr

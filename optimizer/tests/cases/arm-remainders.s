@@ -1,4 +1,4 @@
-@ cortex-m55 -O2
+@ cortex-m55 -O2 --ordinary-memory
 	.syntax unified
 	.thumb
 	.text
@@ -8,6 +8,7 @@
 	.global merged
 	.type merged, %function
 merged:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, lr}
 	mov r5, r3
 	lsrs r3, r3, #2
@@ -38,6 +39,7 @@ merged:
 	.global exchanged
 	.type exchanged, %function
 exchanged:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, lr}
 	mov r5, r3
 	lsrs r3, r3, #2
@@ -68,6 +70,7 @@ exchanged:
 	.global narrower
 	.type narrower, %function
 narrower:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, lr}
 	mov r5, r3
 	lsrs r3, r3, #2
@@ -98,6 +101,7 @@ narrower:
 	.global gap
 	.type gap, %function
 gap:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, lr}
 	mov r5, r3
 	lsrs r3, r3, #2
@@ -129,6 +133,7 @@ gap:
 	.global marks
 	.type marks, %function
 marks:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, lr}
 	mov r5, r3
 	lsrs r3, r3, #2
@@ -160,6 +165,7 @@ marks:
 	.global stores_twice
 	.type stores_twice, %function
 stores_twice:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, lr}
 	mov r5, r3
 	lsrs r3, r3, #2
@@ -191,6 +197,7 @@ stores_twice:
 	.global extends
 	.type extends, %function
 extends:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, lr}
 	mov r5, r3
 	lsrs r3, r3, #2
@@ -221,6 +228,7 @@ extends:
 	.global sum
 	.type sum, %function
 sum:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	movs r2, #0
 	lsrs r3, r1, #4
@@ -248,6 +256,7 @@ sum:
 	.global sum_changed
 	.type sum_changed, %function
 sum_changed:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	movs r2, #0
 	lsrs r3, r1, #4
@@ -276,6 +285,7 @@ sum_changed:
 	.global opaque_scalar
 	.type opaque_scalar, %function
 opaque_scalar:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, lr}
 	mov r5, r3
 	sadd16 r2, r2, r2
@@ -307,6 +317,7 @@ opaque_scalar:
 	.global backward
 	.type backward, %function
 backward:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, lr}
 	mov r5, r3
 	lsrs r3, r3, #2
@@ -339,6 +350,7 @@ backward:
 	.global unused_load
 	.type unused_load, %function
 unused_load:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, lr}
 	mov r5, r3
 	lsrs r3, r3, #2

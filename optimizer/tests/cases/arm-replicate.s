@@ -1,4 +1,4 @@
-@ cortex-m55 -O2 --fast-math
+@ cortex-m55 -O2 --fast-math --ordinary-memory
 	.syntax unified
 	.thumb
 	.text
@@ -8,6 +8,7 @@
 	.global ratio
 	.type ratio, %function
 ratio:
+	@ lathe: returns r0 r1 q0
 	cmp r3, #0
 	ble 9f
 1:
@@ -27,6 +28,7 @@ ratio:
 	.global short_filter
 	.type short_filter, %function
 short_filter:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, r7, lr}
 	cmp r3, #0
 	ble 9f
@@ -54,6 +56,7 @@ short_filter:
 	.global inside_hardware_loop
 	.type inside_hardware_loop, %function
 inside_hardware_loop:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, lr}
 	dls lr, r3
 1:

@@ -1,4 +1,4 @@
-@ cortex-m55
+@ cortex-m55 --ordinary-memory
 	.syntax unified
 	.thumb
 	.text
@@ -7,6 +7,7 @@
 	.global in_register
 	.type in_register, %function
 in_register:
+	@ lathe: returns r0 r1 q0
 	and r3, r1, #3
 	vctp.32 r3
 	vmrs r3, p0
@@ -24,6 +25,7 @@ in_register:
 	.global in_frame
 	.type in_frame, %function
 in_frame:
+	@ lathe: returns r0 r1 q0
 	sub sp, #8
 	and r3, r1, #3
 	vctp.32 r3

@@ -1,4 +1,4 @@
-@ cortex-m55
+@ cortex-m55 --ordinary-memory
 	.syntax unified
 	.thumb
 	.text
@@ -9,6 +9,7 @@
 	.global rebases
 	.type rebases, %function
 rebases:
+	@ lathe: returns r0 r1 q0
 	push {lr}
 	dls lr, r1
 1:
@@ -52,6 +53,7 @@ step_too_far:
 	.global lanes
 	.type lanes, %function
 lanes:
+	@ lathe: returns r0 r1 q0
 	vmov.32 r3, q1[1]
 	vmov s15, r3
 	vadd.f32 s15, s4, s15
@@ -242,6 +244,7 @@ stays_outside:
 	.global literal
 	.type literal, %function
 literal:
+	@ lathe: returns r0 r1 q0
 	ldr r3, .Lseven
 	vdup.32 q0, r3
 	vstrw.32 q0, [r0]
@@ -273,6 +276,7 @@ variable:
 	.global masked_sum
 	.type masked_sum, %function
 masked_sum:
+	@ lathe: returns r0 r1 q0
 1:
 	vpst
 	vaddvt.u32 r2, q1
@@ -297,6 +301,7 @@ loads_pc:
 	.global stepped_first
 	.type stepped_first, %function
 stepped_first:
+	@ lathe: returns r0 r1 q0
 1:
 	adds r0, #16
 	vstrw.32 q0, [r0]
@@ -310,6 +315,7 @@ stepped_first:
 	.global costly_start
 	.type costly_start, %function
 costly_start:
+	@ lathe: returns r0 r1 q0
 	push {r4-r7, lr}
 	movs r4, #0
 1:

@@ -1,4 +1,4 @@
-@ cortex-m55
+@ cortex-m55 --ordinary-memory
 	.syntax unified
 	.thumb
 	.text
@@ -8,6 +8,7 @@
 	.global tail_alone
 	.type tail_alone, %function
 tail_alone:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	cmp r2, #0
 	ble 9f
@@ -33,6 +34,7 @@ tail_alone:
 	.global compare_inside
 	.type compare_inside, %function
 compare_inside:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	cmp r2, #0
 	ble 9f
@@ -55,6 +57,7 @@ compare_inside:
 	.global mask_inside
 	.type mask_inside, %function
 mask_inside:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	cmp r2, #0
 	ble 9f
@@ -76,6 +79,7 @@ mask_inside:
 	.global other_predicate
 	.type other_predicate, %function
 other_predicate:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	cmp r2, #0
 	ble 9f
@@ -101,6 +105,7 @@ other_predicate:
 	.global from_indices
 	.type from_indices, %function
 from_indices:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	cmp r2, #0
 	ble 9f
@@ -126,6 +131,7 @@ from_indices:
 	.global unguarded
 	.type unguarded, %function
 unguarded:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 1:
 	vctp.32 r2
@@ -146,6 +152,7 @@ unguarded:
 	.global zeros_add_nothing
 	.type zeros_add_nothing, %function
 zeros_add_nothing:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	cmp r2, #0
 	ble 9f
@@ -166,6 +173,7 @@ zeros_add_nothing:
 	.global early_exit
 	.type early_exit, %function
 early_exit:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	cmp r2, #0
 	ble 9f

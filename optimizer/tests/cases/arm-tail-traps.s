@@ -1,4 +1,4 @@
-@ cortex-m55
+@ cortex-m55 --ordinary-memory
 	.syntax unified
 	.thumb
 	.text
@@ -93,6 +93,7 @@ zero_becomes_ones:
 	.global interleaved
 	.type interleaved, %function
 interleaved:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	cmp r3, #0
 	ble 9f

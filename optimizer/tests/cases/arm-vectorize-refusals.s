@@ -1,4 +1,4 @@
-@ cortex-m55 -O2
+@ cortex-m55 -O2 --ordinary-memory
 	.syntax unified
 	.thumb
 	.text
@@ -29,6 +29,7 @@ long_body:
 	.global many_blocks
 	.type many_blocks, %function
 many_blocks:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -52,6 +53,7 @@ many_blocks:
 	.global inline
 	.type inline, %function
 inline:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -73,6 +75,7 @@ inline:
 	.global padded
 	.type padded, %function
 padded:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -87,50 +90,12 @@ padded:
 	pop {r4, r5, r6, pc}
 	.size padded, . - padded
 
-@ An address may be a constant plus the index.
-@ expect device_array: may be a device's
-	.global device_array
-	.type device_array, %function
-device_array:
-	push {r4, r5, r6, lr}
-	cmp r3, #0
-	ble 9f
-	mov r4, #0x1000
-1:
-	ldr r2, [r4], #4
-	str r2, [r0], #4
-	subs r3, #1
-	bne 1b
-9:
-	movs r1, #0
-	pop {r4, r5, r6, pc}
-	.size device_array, . - device_array
-
-@ Or a large constant plus a small value.
-@ expect device_table: may be a device's
-	.global device_table
-	.type device_table, %function
-device_table:
-	push {r4, r5, r6, lr}
-	cmp r3, #0
-	ble 9f
-	mov r4, #0x40000000
-1:
-	ldrb r2, [r1], #1
-	ldr r2, [r4, r2, lsl #2]
-	str r2, [r0], #4
-	subs r3, #1
-	bne 1b
-9:
-	movs r1, #0
-	pop {r4, r5, r6, pc}
-	.size device_table, . - device_table
-
 @ Each store to one place may count.
 @ expect port: one address on every trip
 	.global port
 	.type port, %function
 port:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -149,6 +114,7 @@ port:
 	.global only_reads
 	.type only_reads, %function
 only_reads:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -166,6 +132,7 @@ only_reads:
 	.global many_arrays
 	.type many_arrays, %function
 many_arrays:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, r7, r8, lr}
 	cmp r3, #0
 	ble 9f
@@ -191,6 +158,7 @@ many_arrays:
 	.global stores_total
 	.type stores_total, %function
 stores_total:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -210,6 +178,7 @@ stores_total:
 	.global misaligned_table
 	.type misaligned_table, %function
 misaligned_table:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -229,6 +198,7 @@ misaligned_table:
 	.global variable_shift
 	.type variable_shift, %function
 variable_shift:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -249,6 +219,7 @@ variable_shift:
 	.global wide_stride
 	.type wide_stride, %function
 wide_stride:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -267,6 +238,7 @@ wide_stride:
 	.global odd_stride
 	.type odd_stride, %function
 odd_stride:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -311,6 +283,7 @@ twins_and_return:
 	.global zeros_shifted_far
 	.type zeros_shifted_far, %function
 zeros_shifted_far:
+	@ lathe: returns r0 r1 q0
 1:
 	ldr r3, [r1], #4
 	clz r3, r3
@@ -329,6 +302,7 @@ zeros_shifted_far:
 	.global lags_a_byte
 	.type lags_a_byte, %function
 lags_a_byte:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5}
 	movs r4, #0
 	movw r5, #999
@@ -351,6 +325,7 @@ lags_a_byte:
 	.global cut_product
 	.type cut_product, %function
 cut_product:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5}
 	movs r4, #0
 	movs r5, #0
@@ -373,6 +348,7 @@ cut_product:
 	.global tested_midway
 	.type tested_midway, %function
 tested_midway:
+	@ lathe: returns r0 r1 q0
 	push {r4, lr}
 	b 2f
 1:

@@ -1,4 +1,4 @@
-@ cortex-m55 -O2
+@ cortex-m55 -O2 --ordinary-memory
 	.syntax unified
 	.thumb
 	.text
@@ -8,6 +8,7 @@
 	.global saturate
 	.type saturate, %function
 saturate:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -29,6 +30,7 @@ saturate:
 	.global dot
 	.type dot, %function
 dot:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -48,6 +50,7 @@ dot:
 	.global masked
 	.type masked, %function
 masked:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -70,6 +73,7 @@ masked:
 	.global difference
 	.type difference, %function
 difference:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -90,6 +94,7 @@ difference:
 	.global running_total
 	.type running_total, %function
 running_total:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -109,6 +114,7 @@ running_total:
 	.global feeds_itself
 	.type feeds_itself, %function
 feeds_itself:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -123,48 +129,12 @@ feeds_itself:
 	pop {r4, r5, r6, pc}
 	.size feeds_itself, . - feeds_itself
 
-@ A constant address.
-@ expect device: may be a device's
-	.global device
-	.type device, %function
-device:
-	push {r4, r5, r6, lr}
-	mov r0, #0x40000000
-	cmp r3, #0
-	ble 9f
-1:
-	ldr r4, [r1], #4
-	str r4, [r0], #4
-	subs r3, #1
-	bne 1b
-9:
-	movs r1, #0
-	pop {r4, r5, r6, pc}
-	.size device, . - device
-
-@ One address is read again and again.
-@ expect fifo: one address on every trip
-	.global fifo
-	.type fifo, %function
-fifo:
-	push {r4, r5, r6, lr}
-	cmp r3, #0
-	ble 9f
-1:
-	ldr r4, [r1]
-	str r4, [r0], #4
-	subs r3, #1
-	bne 1b
-9:
-	movs r1, #0
-	pop {r4, r5, r6, pc}
-	.size fifo, . - fifo
-
 @ It may stop early.
 @ expect searches: can leave before
 	.global searches
 	.type searches, %function
 searches:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -184,6 +154,7 @@ searches:
 	.global floats
 	.type floats, %function
 floats:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -198,28 +169,12 @@ floats:
 	pop {r4, r5, r6, pc}
 	.size floats, . - floats
 
-@ The vector unit may be off.
-@ expect Reset_Handler: start-up code
-	.global Reset_Handler
-	.type Reset_Handler, %function
-Reset_Handler:
-	push {r4, r5, r6, lr}
-	cmp r3, #0
-	ble 9f
-1:
-	str r1, [r0], #4
-	subs r3, #1
-	bne 1b
-9:
-	movs r1, #0
-	pop {r4, r5, r6, pc}
-	.size Reset_Handler, . - Reset_Handler
-
 @ There is no vector division.
 @ expect divides: no vector form of `sdiv
 	.global divides
 	.type divides, %function
 divides:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -239,6 +194,7 @@ divides:
 	.global scatters
 	.type scatters, %function
 scatters:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -257,6 +213,7 @@ scatters:
 	.global hinted
 	.type hinted, %function
 hinted:
+	@ lathe: returns r0 r1 q0
 	push {r4, r5, r6, lr}
 	cmp r3, #0
 	ble 9f
@@ -276,6 +233,7 @@ hinted:
 	.global pushed_limit
 	.type pushed_limit, %function
 pushed_limit:
+	@ lathe: returns r0 r1 q0
 	push {r2, r3}
 	movs r2, #0
 1:
@@ -295,6 +253,7 @@ pushed_limit:
 	.global outer_element
 	.type outer_element, %function
 outer_element:
+	@ lathe: returns r0 r1 q0
 	push {r4-r8, lr}
 	cmp r3, #0
 	ble 9f
@@ -325,6 +284,7 @@ outer_element:
 	.global negated_below_five
 	.type negated_below_five, %function
 negated_below_five:
+	@ lathe: returns r0 r1 q0
 1:
 	ldr r3, [r1], #4
 	cmp r3, #5

@@ -1,4 +1,4 @@
-# power9 -O2
+# power9 -O2 --ordinary-memory
 	.text
 
 # The tail is loaded and stored by length, so nothing past the end is touched.

@@ -1,4 +1,4 @@
-# power9
+# power9 --ordinary-memory
 	.text
 
 # A switch goes through CTR.

@@ -1,4 +1,4 @@
-# power9
+# power9 --ordinary-memory
 	.text
 
 # A count that is compared as a word is extended first.

@@ -1,4 +1,4 @@
-# ppc32
+# ppc32 --ordinary-memory
 	.text
 
 # The jump that reads the program counter stays, although it goes to the next instruction.

@@ -1,4 +1,4 @@
-# power9 -O2
+# power9 -O2 --ordinary-memory
 	.text
 
 # Two copies of the body are rolled up again.

@@ -1,4 +1,4 @@
-# rv64gcv -O2
+# rv64gcv -O2 --ordinary-memory
 	.option arch, +zba, +zbb
 	.text
 
@@ -322,21 +322,6 @@ mixed_precision:
 9:
 	ret
 	.size mixed_precision, . - mixed_precision
-
-# A handler saves no vector registers.
-# expect trap_entry: start-up code
-	.global trap_entry
-	.type trap_entry, @function
-trap_entry:
-	blez a3, 9f
-1:
-	sw a1, 0(a0)
-	addi a0, a0, 4
-	addi a3, a3, -1
-	bnez a3, 1b
-9:
-	ret
-	.size trap_entry, . - trap_entry
 
 # No lane holds two words.
 # expect sum_of_128_bits: each trip needs the last one's a0

@@ -1,4 +1,4 @@
-# rv64gcv -O2
+# rv64gcv -O2 --ordinary-memory
 	.attribute unaligned_access, 1
 	.text
 

@@ -1,4 +1,4 @@
-# rv32gcv -O2
+# rv32gcv -O2 --ordinary-memory
 	.text
 
 # Each lane makes one output.

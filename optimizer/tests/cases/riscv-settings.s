@@ -1,4 +1,4 @@
-# rv64gcv
+# rv64gcv --ordinary-memory
 	.text
 
 # The length is compared by value: a copy of the request, and the earlier result.

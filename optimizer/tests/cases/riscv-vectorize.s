@@ -1,4 +1,4 @@
-# rv64gcv -O2
+# rv64gcv -O2 --ordinary-memory
 	.text
 
 # Bytes stay narrow until they are multiplied.

@@ -1,4 +1,4 @@
-# rv32gcv -O2
+# rv32gcv -O2 --ordinary-memory
 	.option arch, +zba, +zbb
 	.text
 

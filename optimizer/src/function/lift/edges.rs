@@ -77,11 +77,7 @@ impl Lifter<'_, '_, '_> {
         let function = &mut self.function;
         let indirect = |op: &&Op| matches!(op.effects.flow, Flow::Indirect | Flow::Table);
         let has_indirect = function.ops().any(|op| indirect(&op));
-        if function
-            .ops()
-            .filter(indirect)
-            .any(|op| op.effects.flow == Flow::Indirect && op.effects.pinned && !op.effects.loads)
-        {
+        if function.ops().any(Op::leaves_trap) {
             function.barrier = Some("returns from a trap, or computes a branch from the program counter");
         }
         if self.survey.uses(self.survey.regions[self.number].symbol).with_offset {

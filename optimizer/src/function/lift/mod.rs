@@ -1,12 +1,14 @@
 //! Builds a [`Function`] from a region's statements.
 
 mod edges;
+mod facts;
 
 use alloc::{vec, vec::Vec};
 
 use hashbrown::HashMap;
 use lathe_assembler::{Detail, Frame, Kind, Program, Statement, SymbolId, Unwind};
-use lathe_isa::{Flow, Guard, Instruction, Role};
+use lathe_facts::Memory;
+use lathe_isa::{Flow, Guard, Instruction, Role, Units};
 
 use super::{Block, BlockId, Function, Notes, Op, Site, frame::Cursor};
 use crate::{env::Env, file::survey::Survey};
@@ -21,7 +23,7 @@ pub fn lift(env: &Env, survey: &Survey, number: usize, for_editing: bool) -> Fun
         survey,
         number,
         for_editing,
-        function: Function { blocks: vec![Block::default(); 3], ..Function::default() },
+        function: Function { blocks: vec![Block::default(); 3], results: Some(Units::NONE), ..Function::default() },
         labels: Vec::new(),
         pending: 0,
         boundary: None,
@@ -34,6 +36,7 @@ pub fn lift(env: &Env, survey: &Survey, number: usize, for_editing: bool) -> Fun
         has_anchor: false,
         restart: None,
         inverted: false,
+        facts: facts::Pending::default(),
     };
     let mut section = region.section;
     for index in region.statements.clone() {
@@ -73,6 +76,7 @@ struct Lifter<'e, 'p, 'a> {
     restart: Option<BlockId>,
     /// The open VPT block is in an else slot.
     inverted: bool,
+    facts: facts::Pending,
 }
 
 impl Lifter<'_, '_, '_> {
@@ -119,7 +123,7 @@ impl Lifter<'_, '_, '_> {
 
     fn take(&mut self, statement: Statement) {
         let block = &self.function[self.current()];
-        let (has_ops, has_data) = (!block.ops.is_empty(), block.has_data);
+        let (has_ops, has_data, has_barrier) = (!block.ops.is_empty(), block.has_data, block.has_barrier);
         self.measured |=
             matches!(statement.kind, Kind::Label(symbol) if self.env.program.borrow().symbol(symbol).is_measured());
         match statement.kind {
@@ -130,7 +134,7 @@ impl Lifter<'_, '_, '_> {
             }
             Kind::Label(symbol) if self.survey.uses(symbol).any() => {
                 self.mark_boundary();
-                if has_ops || has_data || self.current() == BlockId::ENTRY {
+                if has_ops || has_data || has_barrier || self.current() == BlockId::ENTRY {
                     self.start_block();
                 }
                 let block = self.current();
@@ -139,7 +143,7 @@ impl Lifter<'_, '_, '_> {
                 self.note(statement);
                 // Data that other code can find may be a variable.
                 let uses = self.survey.uses(symbol);
-                if !(uses.in_data || uses.escapes || uses.foreign) {
+                if !(uses.in_data || uses.escapes || uses.foreign || uses.may_be_stored_to) {
                     self.function.pools.insert(symbol, self.function.notes.len() as u32);
                 }
                 return self.extend_lead();
@@ -162,7 +166,8 @@ impl Lifter<'_, '_, '_> {
                 self.frame.follow(directive, self.env);
             }
             Kind::Line(line) => self.line = Some(line),
-            Kind::InlineAssembly(starts) => self.inline_assembly = starts,
+            Kind::InlineAssembly(starts) => self.mark_inline_assembly(starts),
+            Kind::Fact(fact) if !self.take_fact(fact) => return,
             Kind::Anchored(_) => (self.anchored, self.has_anchor) = (true, true),
             _ => {}
         }
@@ -195,7 +200,8 @@ impl Lifter<'_, '_, '_> {
             }
             self.restart = Some(self.current());
         }
-        let op = self.env.op(instruction, statement.place);
+        let mut op = self.env.op(instruction, statement.place);
+        self.apply_facts(&mut op);
         if matches!(op.role(), Role::OpenBlock { .. } | Role::CompareAndOpenBlock { .. }) {
             self.inverted = false;
             self.function.block_openers += usize::from(matches!(op.role(), Role::OpenBlock { .. }));
@@ -231,7 +237,7 @@ impl Lifter<'_, '_, '_> {
         }
         op.notes = self.claim_notes(None);
         op.inline_assembly = self.inline_assembly;
-        op.fixed = core::mem::take(&mut self.anchored);
+        op.fixed = core::mem::take(&mut self.anchored) || op.memory == Memory::Volatile;
         self.closed = op.effects.flow != Flow::Next && !op.is_call();
         self.function[block].ops.push(op);
     }
@@ -257,14 +263,21 @@ impl Lifter<'_, '_, '_> {
         }
         self.find_entries(&program);
         self.fix_variable_loads(&program);
+        if self.for_editing {
+            self.function.survey_frame(self.env);
+        }
         self.function
     }
 
-    /// A load by name passes for a constant only if it reads the function's own pool, or one that no function holds.
+    /// A load by name passes for a constant only if it reads the function's own pool, or one that no function holds
+    /// and nothing can store to.
     fn fix_variable_loads(&mut self, program: &Program) {
         let Function { blocks, pools, .. } = &mut self.function;
         let is_pool = |(label, _): (SymbolId, i64)| {
-            pools.contains_key(&label) || program.symbol(label).is_temporary() && self.survey.owner(label).is_none()
+            let uses = self.survey.uses(label);
+            let is_private = !(uses.in_data || uses.escapes || uses.may_be_stored_to);
+            pools.contains_key(&label)
+                || program.symbol(label).is_temporary() && self.survey.owner(label).is_none() && is_private
         };
         for op in blocks.iter_mut().flat_map(|block| &mut block.ops).filter(|op| op.effects.loads && op.is_pure()) {
             op.fixed = !op.instruction.symbolic().and_then(|operand| program.as_symbol(operand)).is_some_and(is_pool);

@@ -44,7 +44,7 @@ pub fn readdress(env: &Env, access: &Op, base: Unit, mode: Mode) -> Option<Op> {
         Mode::StepBefore(step) => op!(env, "{head}[{base}, #{step}]!"),
         Mode::StepAfter(step) => op!(env, "{head}[{base}], #{step}"),
     }?;
-    op.tail_predicated = access.tail_predicated;
+    (op.tail_predicated, op.memory) = (access.tail_predicated, access.memory);
     env.derive_reads(&mut op);
     Some(op)
 }

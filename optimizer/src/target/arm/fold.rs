@@ -22,7 +22,6 @@ use lathe_isa::{
 use super::{
     lanes::{Simulator, State},
     masks::counted_lanes,
-    slots::is_frame_private,
     tail::{Elements, predicate},
 };
 use crate::{
@@ -135,6 +134,7 @@ fn approach(study: &Study, start: BlockId, goal: Option<BlockId>) -> Option<Vec<
         |&block: &BlockId| function[block].next.filter(|_| !function[block].ends_in_branch() && Some(block) != goal);
     let blocks: Vec<BlockId> = core::iter::successors(Some(start), onward).take(MAX_APPROACH + 1).collect();
     (blocks.len() <= MAX_APPROACH
+        && !blocks.iter().any(|&block| function[block].has_barrier)
         && !blocks.iter().flat_map(|&block| &function[block].ops).any(|op| op.is_call() || op.effects.pinned))
     .then_some(blocks)
 }
@@ -180,7 +180,7 @@ fn recognize(study: &mut Study, id: LoopId) -> Option<Shape> {
     let is_plain = function[tail].ops[..copied]
         .iter()
         .all(|op| !(op.is_call() || op.effects.pinned || op.is_vector() && op.fixed));
-    (!masks.is_empty() && is_plain).then_some(Shape {
+    (!masks.is_empty() && is_plain && !function[body].has_barrier && !function[tail].has_barrier).then_some(Shape {
         id,
         guard,
         bypass,
@@ -288,8 +288,8 @@ fn compare(simulator: &mut Simulator, shape: &Shape, has_whole: bool) -> Result<
     let first = function[shape.guard].ops.iter().rposition(|op| op.is_call()).map_or(0, |call| call + 1);
     let mut start = simulator.state_before(shape.guard.at(first));
     // The loop's earlier trips are not run, so nothing may be known of slots that they could change.
-    start.slots = (is_frame_private(simulator.study) && !ops(simulator.study, id).any(|op| op.touches().contains(SP)))
-        .then(Vec::new);
+    let is_private = !function.exposes_stack_pointer(simulator.study.env);
+    start.slots = (is_private && !ops(simulator.study, id).any(|op| op.touches().contains(SP))).then(Vec::new);
     let run = |simulator: &mut Simulator, state: &mut State, blocks: &[BlockId], skip: &dyn Fn(At, &Op) -> bool| {
         let steps = blocks.iter().flat_map(|&block| function.positions(block));
         steps

@@ -258,6 +258,7 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
             self.study.values.graph.distance(address, state.get(SP)[ACTIVE]).is_some_and(|offset| offset % 4 == 0)
         };
         let is_plain = op.guard() == Guard::Always
+            && op.memory.is_ordinary()
             && !op.is_vector()
             && !op.writes().contains(SP)
             && op.writes().len() == outcome.writes.len();
@@ -367,8 +368,8 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
         let acting_tail = [result[TAIL], mask[TAIL]].into_iter().filter(|_| !tail_is_idle);
         let whole = self.chain(result[ACTIVE], [mask[ACTIVE]].into_iter().chain(acting_tail));
         if op.accesses_memory() {
-            // A load may lose lanes.
-            let what = if op.effects.stores { whole } else { self.chain(result[ACTIVE], [mask[ACTIVE]]) };
+            let may_lose_lanes = !op.effects.stores && op.memory.is_ordinary();
+            let what = if may_lose_lanes { self.chain(result[ACTIVE], [mask[ACTIVE]]) } else { whole };
             state.events.push(Event { at, what });
         }
         if op.writes().contains(P0) {

@@ -6,6 +6,7 @@ mod blocks;
 mod fold;
 mod lanes;
 mod masks;
+mod modes;
 mod saved_masks;
 mod schedule;
 mod slots;
@@ -18,19 +19,19 @@ use alloc::{format, string::String, vec::Vec};
 use core::ops::RangeInclusive;
 
 use lathe_isa::{
-    Condition, Guard, Lanes, Operation, Role, Unit, Units,
+    Condition, Guard, Operation, Role, Unit, Units,
     arm::{
         feature,
-        unit::{C, FLAGS, FLOAT_STICKY, LR, N, P0, Q, S0, TAIL_SIZE, V, Z, q},
+        unit::{C, FLAGS, FLOAT_STICKY, LR, N, P0, Q, S0, TAIL_SIZE, V, Z},
     },
 };
 
 use super::{Backend, EndForm, HardwareLoops, Second};
 use crate::{
     Reason,
-    analysis::probe::branch_test,
+    analysis::{probe::branch_test, values::Values},
     env::{Env, op},
-    function::{Function, Op},
+    function::{At, Function, Op},
     passes,
     session::Session,
     vectorize,
@@ -38,9 +39,6 @@ use crate::{
 
 const LOOPS: HardwareLoops =
     HardwareLoops { counter: LR, zero_is_one: true, backward_reach: Some(4094), cycles_saved: 1 };
-
-/// Only a nested function reads it, and that is in the same file.
-const STATIC_CHAIN: Unit = Unit(12);
 
 pub struct Arm;
 
@@ -58,8 +56,11 @@ impl Backend for Arm {
         if must_keep_blocks {
             return session.log.retract(&Reason::Barrier("reads the lanes of P0 that tail predication disables"));
         }
-        vectorize::run(session, session.env.has(feature::MVE).then_some(&vector::Helium));
+        vectorize::run(session, &vector::Helium);
         let has_vectors = session.function.ops().any(Op::is_vector);
+        if !has_vectors {
+            session.env.keep_permitted();
+        }
         if has_vectors {
             session.run(masks::drop_round_trips);
             session.run(masks::drop_extensions);
@@ -207,9 +208,22 @@ impl Backend for Arm {
         true
     }
 
-    /// That would take a structure of three or four vectors that goes in and comes out unchanged.
-    fn never_passed_back(&self) -> Units {
-        q(2).units() | q(3)
+    fn interrupts_save_vectors(&self) -> bool {
+        true
+    }
+
+    fn turns_unit_on(&self, _: &Env, values: &mut Values, at: At, op: &Op) -> bool {
+        modes::grants_access(values, at, op)
+    }
+
+    fn may_turn_unit_on(&self, env: &Env, function: &Function) -> bool {
+        function.ops().any(|op| modes::may_address_system(env, function, op))
+    }
+
+    fn spoils_loops(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> Option<&'static str> {
+        modes::spoils_tail_size(env, values, at, op).then_some(
+            "this sets FPSCR.LTPSIZE to other than 4, at which `le` faults; no loop in this file is given one",
+        )
     }
 
     /// The static base of `-msingle-pic-base` and `-frwpi`.
@@ -231,24 +245,6 @@ impl Backend for Arm {
 
     fn loop_end(&self, env: &Env, form: EndForm) -> Option<Op> {
         op!(env, "le lr, {}", env.anywhere).filter(|_| form == EndForm::Stay)
-    }
-
-    /// Results and arguments fill registers from the lowest up. So a vector register that the function overwrites
-    /// unread, above one that it never fills, is neither. Nor is `q2` or `q3` a result if some path returns without
-    /// writing it. Only soft-float vectors are returned in `r2` and `r3`. In each case, a write that nothing else
-    /// reads makes the register a result after all.
-    fn temporaries(&self, function: &Function, written: Units, read_on_entry: Units) -> (Units, Units) {
-        let scalar: Units = function.ops().filter(|op| op.effects.lanes == Lanes::Scalar).map(Op::writes).collect();
-        let vectors = (0..4).map(|number| q(number).units());
-        let is_unread = |vector: &Units| !read_on_entry.meets(*vector);
-        let above_gap = vectors.clone().skip_while(|&vector| (vector - written).is_empty()).skip(1);
-        let overwritten = above_gap.filter(|&vector| written.meets(vector)).filter(is_unread);
-        // Scalar floats are passed in any of the four, and returned in the first two.
-        let unused: Units = overwritten.clone().filter(|&vector| !scalar.meets(vector)).collect();
-        let skipped =
-            vectors.skip(2).skip_while(|&vector| written.meets(vector) && !function.can_return_without_writing(vector));
-        let high = overwritten.chain(skipped.filter(is_unread)).collect::<Units>() & self.never_passed_back();
-        (unused | high | Units::run(Unit(2), 2), unused | STATIC_CHAIN)
     }
 
     fn is_named_by_label(&self, _: &Env, op: &Op) -> bool {

@@ -75,7 +75,8 @@ fn reloads(study: &mut Study, store: At, unit: Unit) -> Option<Vec<(At, Unit)>> 
     let top = study.values.before(store, SP);
     let is_spill =
         op.guard() == Guard::Always && slot.bytes >= 2 && study.values.graph.distance(slot.address, top).is_some();
-    let loads = (is_spill && slots::is_frame_private(study)).then(|| slots::loads(study, store, slot))??;
+    let loads = (is_spill && op.memory.is_ordinary() && !study.function.exposes_stack_pointer(study.env))
+        .then(|| slots::loads(study, store, slot))??;
     let filled = |(at, access): (At, MemoryAccess)| {
         let (loaded, mut written) = (access.value.filter(|_| access.bytes >= 2)?, study.function[at].writes().iter());
         Some((at, written.find(|&unit| carries(study, at, unit, loaded))?))

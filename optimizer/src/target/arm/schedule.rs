@@ -110,6 +110,7 @@ pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
         let is_worth_it = ops.iter().any(|op| if id.is_some() { op.is_vector() } else { op.guard() == Guard::Then });
         if ops.len() <= MAX_LENGTH
             && is_worth_it
+            && !study.function[block].has_barrier
             && let Some(order) = improve(items(study, block), id.is_some())
             && log.permit_in(study, Pass::Schedule, block)
         {

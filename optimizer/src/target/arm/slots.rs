@@ -2,29 +2,12 @@
 
 use alloc::{vec, vec::Vec};
 
-use lathe_isa::{Guard, Role, arm::unit::SP};
+use lathe_isa::{Guard, arm::unit::SP};
 
 use crate::{
     analysis::{Study, player::MemoryAccess},
-    function::{At, BlockId, Leave, Op},
+    function::{At, BlockId, Leave},
 };
-
-/// Whether the function forms no pointer into its frame, so that only accesses through SP reach it.
-pub fn is_frame_private(study: &Study) -> bool {
-    let is_plain = |op: &Op| {
-        op.is_call()
-            || op.writes() == SP.into()
-            || (op.accesses_memory()
-                && study.env.registers(op).filter(|(register, _)| register.first == SP).count() <= 1)
-    };
-    let stores_it = |op: &Op| {
-        op.effects.stores
-            && op.role() != Role::Push
-            && study.env.registers(op).next().is_some_and(|(register, _)| register.first == SP)
-            && !op.writes().contains(SP)
-    };
-    study.function.ops().filter(|op| op.reads.contains(SP)).all(|op| is_plain(op) && !stores_it(op))
-}
 
 // What a slot may hold, as a set.
 const STORED: u8 = 1;

@@ -1,7 +1,9 @@
 //! Makes the start of a hardware loop cheaper.
 
+use alloc::vec::Vec;
+
 use lathe_isa::{
-    Role, Unit, Value,
+    Condition, Role, Unit, Value,
     arm::unit::{LR, P0},
 };
 
@@ -9,9 +11,13 @@ use crate::{
     Pass,
     analysis::{Study, loops::LoopId},
     env::op,
-    function::{At, Op, edit::Edits},
+    function::{
+        At, Op,
+        edit::{Edits, Position},
+    },
     passes::{draft::trusted, prepare::screen},
     session::Log,
+    target::Second,
 };
 
 /// How far `wls` branches.
@@ -56,20 +62,46 @@ pub fn simplify_counts(study: &mut Study, edits: &mut Edits, log: &mut Log) {
 /// Replaces a branch that skips a loop exactly when its count is zero, and the loop's start, by one `wls`.
 pub fn absorb_guards(study: &mut Study, edits: &mut Edits, log: &mut Log) {
     for id in study.loops.ids() {
-        if let Some((start, branch, combined)) =
+        if let Some(Absorbed { start, branch, combined, switched }) =
             absorb(study, id).filter(|_| log.permit_in(study, Pass::WhileLoops, study.loops[id].header))
         {
             edits.set(start, None);
-            edits.set(branch, Some(combined));
+            let Some((switch, test)) = switched else {
+                edits.set(branch, Some(combined));
+                continue;
+            };
+            // The switch comes before the first vector instruction, so the scalar side gets a guard of its own.
+            let (function, skip) = (study.function, study.function[branch.block].taken);
+            let Some(scalar) = function[switch.block].taken else { continue };
+            let guard = edits.add_block(test, Position::Before(scalar), branch);
+            edits.set_successors(guard, skip, Some(scalar));
+            edits.set(branch, Some(function[switch]));
+            edits.set_successors(branch.block, Some(guard), Some(switch.block));
+            edits.set(switch, Some(combined));
+            edits.set_successors(switch.block, skip, Some(start.block));
         }
     }
 }
 
-fn absorb(study: &mut Study, id: LoopId) -> Option<(At, At, Op)> {
+struct Absorbed {
+    start: At,
+    branch: At,
+    combined: Op,
+    /// The linker's switch between the two, and a test for zero to put on its other side.
+    switched: Option<(At, Vec<Op>)>,
+}
+
+fn absorb(study: &mut Study, id: LoopId) -> Option<Absorbed> {
     let (env, function, cfg) = (study.env, study.function, study.cfg);
     let start = start_of(study, id)?;
     let preheader = start.at.block;
-    let guard = cfg.sole_predecessor(preheader).filter(|&guard| function[guard].next == Some(preheader))?;
+    let before = |block| cfg.sole_predecessor(block).filter(|&from| function[from].next == Some(block));
+    let switch = before(preheader).filter(|&it| matches!(function[it].ops[..], [Op { switch: Some(_), .. }]));
+    let mut entered = switch.unwrap_or(preheader);
+    while let Some(empty) = before(entered).filter(|&it| switch.is_some() && function[it].ops.is_empty()) {
+        entered = empty;
+    }
+    let guard = before(entered)?;
     let (skip, branch) = (function[guard].taken?, function.last(guard));
     // The start moves up past these, so they must not see the counter or the tail mask.
     let affected = if start.tail_bits.is_some() { env.convention.vector | P0 | LR } else { LR.into() };
@@ -91,11 +123,19 @@ fn absorb(study: &mut Study, id: LoopId) -> Option<(At, At, Op)> {
         facts.assume(&mut study.values.graph, relation, a, b);
         Some(facts.range(&study.values.graph, start.count))
     };
-    if count_on(preheader)?.contains(0) || count_on(skip)?.bounds(false) != (0, 0) {
+    if count_on(entered)?.contains(0) || count_on(skip)?.bounds(false) != (0, 0) {
         return None;
     }
     let holder = (trusted(study, preheader) & env.convention.general)
         .iter()
         .find(|&unit| study.values.before(branch, unit) == start.count)?;
-    Some((start.at, branch, respell(study, &start, 'w', holder, Some(env.anywhere))?))
+    let switched = match switch {
+        Some(switch) => {
+            let live = study.liveness.live_in(skip) | study.liveness.live_in(function[switch].taken?);
+            Some((switch.at(0), env.backend.branch_if(env, (Condition::Eq, holder, Second::Constant(0)), !live)?))
+        }
+        None => None,
+    };
+    let combined = respell(study, &start, 'w', holder, Some(env.anywhere))?;
+    Some(Absorbed { start: start.at, branch, combined, switched })
 }

@@ -16,7 +16,8 @@ use crate::{
     session::Log,
 };
 
-/// How many accesses a step is moved past.
+/// How many instructions, and how many accesses, a step is moved past.
+const WINDOW: usize = 256;
 const MAX_PASSED: usize = 16;
 
 /// Folds an addition to a pointer into an access before or after it.
@@ -44,9 +45,12 @@ fn fold_in_block(study: &mut Study, block: BlockId, edits: &mut Edits, log: &mut
         };
         let (old, new) = (study.values.input(at, pointer), study.values.output(at, pointer));
         let Some(step) = study.values.graph.distance(new, old) else { continue };
-        let uses = function.positions(block).filter(|(_, other)| other.touches().contains(pointer)).map(|(at, _)| at);
-        let folded = fold_into(study, uses.clone().rev().filter(|&other| other < at), pointer, step, 0)
-            .or_else(|| fold_into(study, uses.filter(|&other| other > at), pointer, step, step));
+        let (index, length) = (at.index as usize, function[block].ops.len());
+        let is_use = |&other: &At| function[other].touches().contains(pointer);
+        let earlier = (0..index).rev().take(WINDOW).map(|index| block.at(index)).filter(is_use);
+        let later = (index + 1..length).take(WINDOW).map(|index| block.at(index)).filter(is_use);
+        let folded =
+            fold_into(study, earlier, pointer, step, 0).or_else(|| fold_into(study, later, pointer, step, step));
         if let Some(folded) = folded.filter(|_| log.permit_in(study, Pass::WriteBack, block)) {
             folded.into_iter().for_each(|(access, op)| edits.set(access, Some(op)));
             edits.set(at, None);
@@ -113,17 +117,17 @@ fn find_streams(study: &mut Study, id: LoopId, body: BlockId) -> Vec<Stream> {
     let live = study.liveness.through(function, body);
     let stream = |study: &mut Study, access: At| {
         let (temporary, offset) = plain_access(study, access).filter(|&(base, _)| !needed.contains(base))?;
-        let (maker, op) =
-            function.positions(body).take(access.index as usize).rfind(|(_, op)| op.touches().contains(temporary))?;
+        let mut earlier = (0..access.index as usize).rev().take(WINDOW).map(|index| body.at(index));
+        let maker = earlier.find(|&at| function[at].touches().contains(temporary))?;
+        let op = &function[maker];
         let only_makes = op.is_pure()
             && op.guard() == Guard::Always
             && op.writes() & live[maker.index as usize + 1] == temporary.into();
-        let next_use =
-            function[body].ops[access.index as usize + 1..].iter().find(|op| op.touches().contains(temporary));
+        let later = &function[body].ops[access.index as usize + 1..];
+        let is_read_again =
+            || later.iter().find(|op| op.touches().contains(temporary)).is_some_and(|op| op.reads.contains(temporary));
         let value = study.values.input(access, temporary);
-        let (start, step) = study
-            .stride(id, value)
-            .filter(|&(_, step)| step != 0 && only_makes && !next_use.is_some_and(|op| op.reads.contains(temporary)))?;
+        let (start, step) = study.stride(id, value).filter(|&(_, step)| step != 0 && only_makes && !is_read_again())?;
         // A temporary that is live after the loop must end as the last address.
         let outlives = live[access.index as usize + 1].contains(temporary);
         (!outlives || offset == 0).then(|| Stream {

@@ -11,9 +11,9 @@ use lathe_isa::{
 
 use super::{Backend, EndForm, HardwareLoops, Second};
 use crate::{
-    analysis::probe::branch_test,
+    analysis::{probe::branch_test, values::Values},
     env::{Env, op},
-    function::{Function, Op},
+    function::{At, Op},
     passes,
     session::Session,
     vectorize,
@@ -33,8 +33,7 @@ fn load_mnemonic(bytes: u8) -> &'static str {
 
 impl Backend for Power {
     fn optimize(&self, session: &mut Session) {
-        let has_vectors = session.env.word_bits == 64 && op!(session.env, "lxvl 32,3,4").is_some();
-        vectorize::run(session, has_vectors.then_some(&vector::Vsx));
+        vectorize::run(session, &vector::Vsx);
         passes::hardware_loop::run(session);
     }
 
@@ -129,17 +128,14 @@ impl Backend for Power {
         XER.into()
     }
 
-    /// Results fill registers from the lowest up, so one that is overwritten unread, above one that is never
-    /// written, holds none. Only 32-bit code returns complex numbers in `r5` and above, and loads them just for that.
-    fn temporaries(&self, _: &Function, written: Units, read_on_entry: Units) -> (Units, Units) {
-        let above_gap: Units =
-            Units::run(Unit(VS0.0 + 1), 9).iter().skip_while(|&unit| written.contains(unit)).skip(2).collect();
-        (((above_gap - read_on_entry) | Units::run(Unit(5), 6)) & written, Units::NONE)
-    }
-
-    /// That would take a structure of three or more vectors that goes in and comes out unchanged.
-    fn never_passed_back(&self) -> Units {
-        Units::run(Unit(V0.0 + 4), 6)
+    /// It sets the bit for VSX in the machine state register.
+    fn turns_unit_on(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> bool {
+        const VSX_AVAILABLE: u64 = 1 << 23;
+        (op.effects.reads & env.convention.general).iter().filter(|_| op.effects.pinned).any(|source| {
+            let value = values.input(at, source);
+            values.graph.certain(value) & VSX_AVAILABLE != 0
+                && ["mtmsr", "mtmsrd"].iter().any(|form| env.is_spelled(op, format_args!("{form} {}", source.0)))
+        })
     }
 
     fn awkward(&self) -> Units {

@@ -8,17 +8,14 @@ use alloc::vec::Vec;
 
 use lathe_isa::{
     Condition, Flow, Operation, Origin, Unit, Units,
-    riscv::{
-        feature,
-        unit::{V0, VL, VTYPE},
-    },
+    riscv::unit::{V0, VL, VTYPE},
 };
 
 use super::{Backend, Second};
 use crate::{
-    analysis::probe::branch_test,
+    analysis::{probe::branch_test, values::Values},
     env::{Env, op},
-    function::{Function, Op},
+    function::{At, Op},
     session::Session,
     vectorize,
 };
@@ -27,7 +24,7 @@ pub struct RiscV;
 
 impl Backend for RiscV {
     fn optimize(&self, session: &mut Session) {
-        vectorize::run(session, session.env.has(feature::V).then_some(&vector::Rvv));
+        vectorize::run(session, &vector::Rvv);
         session.repeat(vsetvli::plan);
     }
 
@@ -88,14 +85,27 @@ impl Backend for RiscV {
         Some([branch_if(env, relation, a, b)?].into())
     }
 
-    /// Only a function with vector code takes, hands on or returns vectors.
-    fn temporaries(&self, function: &Function, _: Units, _: Units) -> (Units, Units) {
-        let unused = if function.ops().any(Op::is_vector) { Units::NONE } else { self.never_passed_back() };
-        (unused, unused)
+    fn marked_state(&self) -> Units {
+        Units::run(V0, 32) | VL | VTYPE
     }
 
-    fn never_passed_back(&self) -> Units {
-        Units::run(V0, 32) | VL | VTYPE
+    /// Clang leaves the mark off a `riscv_vector_cc` function that has no vector in its signature.
+    fn unmarked_variant_registers(&self) -> Units {
+        Units::run(Unit(V0.0 + 1), 7) | Units::run(Unit(V0.0 + 24), 8)
+    }
+
+    /// It sets a bit of the field VS in `mstatus` or `sstatus`.
+    fn turns_unit_on(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> bool {
+        const VECTOR_STATE: u64 = 3 << 9;
+        let result = env.name(op.writes().iter().find(|&it| env.convention.general.contains(it)).unwrap_or(Unit(0)));
+        let forms = [("s", "mstatus"), ("w", "mstatus"), ("s", "sstatus"), ("w", "sstatus")];
+        (op.effects.reads & env.convention.general).iter().filter(|_| op.effects.pinned).any(|source| {
+            let (name, value) = (env.name(source), values.input(at, source));
+            values.graph.certain(value) & VECTOR_STATE != 0
+                && forms
+                    .iter()
+                    .any(|(form, status)| env.is_spelled(op, format_args!("csrr{form} {result}, {status}, {name}")))
+        })
     }
 
     fn variant_registers(&self) -> Units {

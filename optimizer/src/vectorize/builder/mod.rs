@@ -258,6 +258,7 @@ impl Builder<'_, '_, '_, '_> {
         let env = self.study.env;
         match env.options.fast_math || (self.unit.has_exact_floats() && !env.observes_float_flags()) {
             _ if width(precision) != self.plan.bits => Err(Reason::TooWide),
+            _ if !self.unit.has_floats(env, self.plan.bits) => Err(Reason::Unsupported),
             true => Ok(()),
             false => Err(Reason::NeedsFastMath),
         }

@@ -14,7 +14,10 @@ use alloc::{format, string::String, vec, vec::Vec};
 
 use lathe_isa::{
     Condition, Operation, Precision, Register, Unit, Units, Value,
-    arm::unit::{LR, P0, S0, q},
+    arm::{
+        feature,
+        unit::{LR, P0, S0, q},
+    },
 };
 
 use self::spelling::{Spelling, shift_mnemonic, sum_stem, transfer_mnemonic};
@@ -39,6 +42,14 @@ const EVEN: [u8; 7] = [0, 2, 4, 6, 8, 10, 12];
 pub struct Helium;
 
 impl VectorUnit for Helium {
+    fn is_present(&self, env: &Env) -> bool {
+        env.has(feature::MVE)
+    }
+
+    fn has_floats(&self, env: &Env, _: u8) -> bool {
+        env.has(feature::MVE_FLOAT)
+    }
+
     fn factors(&self) -> &'static [u8] {
         &[1]
     }

@@ -1,7 +1,7 @@
 //! Lowers a plan to VSX in a CTR loop. The factor is the interleave count.
 //!
-//! The tail runs the same body through `lxvl` and `stxvl` where all accesses are contiguous,
-//! and is otherwise left to the scalar loop. Lanes are in little-endian order, so lane 0 is in the low half.
+//! The tail runs the same body through `lxvl` and `stxvl` where all accesses are contiguous and its idle lanes are
+//! harmless, and is otherwise left to the scalar loop. Lanes are in little-endian order, so lane 0 is in the low half.
 
 mod arithmetic;
 mod inner;
@@ -13,7 +13,10 @@ use alloc::{format, string::String, vec, vec::Vec};
 
 use lathe_isa::{
     Condition, Operation, Precision, Register, Unit, Units, Value,
-    power::unit::{CA, CR0, CTR, V0, VS0},
+    power::{
+        feature,
+        unit::{CA, CR0, CTR, V0, VS0},
+    },
     sign_extend,
 };
 
@@ -43,13 +46,18 @@ const DEPENDENT: u32 = 7;
 pub struct Vsx;
 
 impl VectorUnit for Vsx {
+    fn is_present(&self, env: &Env) -> bool {
+        env.word_bits == 64 && [feature::ALTIVEC, feature::VSX, feature::V3].into_iter().all(|needed| env.has(needed))
+    }
+
     fn factors(&self) -> &'static [u8] {
         &[1, 2, 4]
     }
 
     fn shape(&self, plan: &Plan, factor: u8) -> Shape {
         let gathers = plan.live().any(|(_, recipe)| matches!(recipe.kind, Kind::Gather { .. }));
-        let has_scalar_tail = gathers || !plan.elements().all(|element| plan.is_contiguous(element));
+        let has_scalar_tail =
+            gathers || plan.idle_lanes_may_raise || !plan.elements().all(|element| plan.is_contiguous(element));
         Shape { lanes: 128 / i64::from(plan.bits), copies: factor.into(), is_scalable: false, has_scalar_tail }
     }
 

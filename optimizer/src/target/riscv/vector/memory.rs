@@ -29,9 +29,9 @@ impl Lowering<'_, '_, '_, '_> {
         address
     }
 
-    /// A vector unit may trap where scalar accesses do not, unless the file promises aligned ones.
+    /// A vector unit may trap on a misaligned element where scalar accesses do not.
     pub(super) fn require_alignment(&mut self, parts: impl IntoIterator<Item = Value>, bytes: u8) {
-        for part in parts.into_iter().filter(|_| self.study.env.program.borrow().may_misalign()) {
+        for part in parts {
             self.code.require_alignment(&mut self.study.values.graph, part, bytes);
         }
     }
@@ -48,8 +48,9 @@ impl Lowering<'_, '_, '_, '_> {
         let (guard, address, bits) = (self.guard(mask)?, self.address(element), element.bytes * 8);
         let (size, lanes) = (self.size(bits), Rvv.shape(self.plan, self.factor).lanes as u32);
         let (stream, graph) = (self.plan.streams[element.stream], &mut self.study.values.graph);
-        let parts = [graph.offset(stream.start, element.offset), graph.constant(stream.step)];
-        self.require_alignment(parts.into_iter().chain(stream.inner), element.bytes);
+        let (start, step) = (graph.offset(stream.start, element.offset), graph.constant(stream.step));
+        let unproved = [start].into_iter().chain(stream.inner).filter(|_| !element.is_aligned);
+        self.require_alignment(unproved.chain([step]), element.bytes);
         if fields > 1 {
             append!(
                 self.code.main,

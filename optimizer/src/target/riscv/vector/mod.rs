@@ -12,7 +12,10 @@ use alloc::{format, string::String, vec, vec::Vec};
 
 use lathe_isa::{
     Condition, Operation, Register, Unit, Value,
-    riscv::unit::{V0, VL, VTYPE, VXRM},
+    riscv::{
+        feature,
+        unit::{V0, VL, VTYPE, VXRM},
+    },
 };
 
 use crate::{
@@ -40,6 +43,18 @@ const ROUND_DOWN: u8 = 2;
 pub struct Rvv;
 
 impl VectorUnit for Rvv {
+    fn is_present(&self, env: &Env) -> bool {
+        env.has(feature::V)
+    }
+
+    fn has_floats(&self, env: &Env, bits: u8) -> bool {
+        bits > 16 || env.has(feature::ZVFH)
+    }
+
+    fn trusts_stated_alignment(&self) -> bool {
+        true
+    }
+
     fn factors(&self) -> &'static [u8] {
         &[1, 2, 4, 8]
     }
@@ -358,10 +373,10 @@ impl Lowering<'_, '_, '_, '_> {
             }
             Kind::Gather { base, bytes, signed } => {
                 let is_scaled = self.plan.scaled_index(&self.study.values.graph, recipe.inputs[0], bytes).is_some();
-                if !is_scaled && self.study.env.program.borrow().may_misalign() {
+                if !is_scaled && self.plan.gathers_may_misalign {
                     return Err(Reason::NoLaneForm("a gather that may be misaligned".into()));
                 }
-                self.require_alignment([base], bytes);
+                self.require_alignment(self.plan.gathers_may_misalign.then_some(base), bytes);
                 let (offsets, to, base) =
                     (self.vector(recipe.inputs[0])?, self.group(bytes * 8)?, self.code.scalar(base));
                 let guard = self.guard(recipe.inputs.get(1).copied())?;

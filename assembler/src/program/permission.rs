@@ -1,0 +1,44 @@
+//! Which instructions may be added to a program. A directive can make the assembler accept more than that.
+
+use lathe_isa::{Architecture, Features};
+
+use super::Program;
+
+impl Program<'_> {
+    /// The features that neither the flags nor the attributes rule out.
+    pub fn permitted_features(&self) -> Features {
+        let flags = &self.options.machine_flags;
+        let names_model = |flag: &alloc::string::String| {
+            ["-mcpu=", "-march=", "-mpower", "-mpwr", "-mppc", "-me5", "-mbooke"].iter().any(|it| flag.starts_with(it))
+        };
+        let by_flags = if flags.iter().any(names_model) { self.initial_features.0 } else { u64::MAX };
+        let ruled_out = match self.target().architecture() {
+            #[cfg(feature = "arm")]
+            Architecture::Arm => {
+                use lathe_isa::arm::feature::{MVE, MVE_FLOAT};
+                const ARCHITECTURE_TAG: u32 = 6;
+                const MVE_TAG: u32 = 48;
+                let attribute = |tag| self.arm.attributes.0.get(&tag).and_then(|attribute| attribute.number);
+                let convention = flags.iter().rev().find_map(|flag| flag.strip_prefix("-mfloat-abi="));
+                // A file that states its architecture by attributes leaves out those that are zero.
+                match attribute(MVE_TAG).or(attribute(ARCHITECTURE_TAG).map(|_| 0)) {
+                    _ if convention == Some("soft") => MVE.0 | MVE_FLOAT.0,
+                    Some(0) => MVE.0 | MVE_FLOAT.0,
+                    Some(1) => MVE_FLOAT.0,
+                    _ => 0,
+                }
+            }
+            #[cfg(feature = "power")]
+            Architecture::Power => {
+                use lathe_isa::power::feature::{ALTIVEC, ANY, VSX};
+                const FLOAT_CONVENTION_TAG: u32 = 4;
+                let convention = self.gnu_attributes.0.get(&FLOAT_CONVENTION_TAG).and_then(|it| it.number);
+                ANY.0 | if convention.is_some_and(|it| it & 3 == 2) { ALTIVEC.0 | VSX.0 } else { 0 }
+            }
+            _ => 0,
+        };
+        // RISC-V's options, such as position independence, are features too, and are not a processor's.
+        let options = if self.target().architecture() == Architecture::RiscV { u64::MAX << 32 } else { 0 };
+        Features((by_flags | options) & !ruled_out)
+    }
+}
