@@ -12,11 +12,11 @@ pub struct Traits {
     pub stores: bool,
     /// Some operands must not overlap.
     pub checked: bool,
-    pinned: bool,
+    pub pinned: bool,
     features: Vec<String>,
     marks: Vec<String>,
-    flow: Option<String>,
-    role: Option<String>,
+    pub flow: Option<String>,
+    pub role: Option<String>,
     lanes: Option<String>,
 }
 

@@ -72,6 +72,8 @@ pub fn statics(table: &Table) -> Fallible<String> {
         buckets[free.unwrap_or(0) & mask] = index;
     }
 
+    let terms = groups.values().flatten().map(|&index| table.rows[index].term);
+    let meanings = table.terms.as_ref().map(|all| all.rust(terms));
     let lines = |items: Vec<String>| items.join(",\n");
     let set = |units: &Vec<String>| {
         units.iter().fold("Units::NONE".to_owned(), |set, unit| format!("{set}.and(Units::of({unit}))"))
@@ -82,7 +84,7 @@ pub fn statics(table: &Table) -> Fallible<String> {
         "{}pub static TABLES: Tables<Kind> = Tables {{\nnames: {names:?},\nmnemonics: {},\nbuckets: {},\nrows: {},\n\
          syntaxes: {},\nprograms: {},\ntraits: &[{}],\nfields: &[{}],\nsets: &[{}],\noperations: &[{}],\n\
          features: &[{}],\n}};\n",
-        table.keywords.iter().map(keywords).collect::<String>(),
+        table.keywords.iter().map(keywords).chain(meanings).collect::<String>(),
         halfwords(&mnemonics)?,
         halfwords(&buckets)?,
         halfwords(&rows)?,

@@ -2,7 +2,7 @@
 
 use crate::{Fallible, number};
 
-/// An expression. Operators have become calls.
+/// An expression. Operators have become calls, and so have `;` and the assignments.
 #[derive(Clone, Debug)]
 pub enum Expression {
     Number(i64),
@@ -13,7 +13,7 @@ pub enum Expression {
 
 /// Infix operators, loosest first, with the operation that each stands for.
 const LEVELS: [&[(&str, &str)]; 7] = [
-    &[("==", "eq"), ("!=", "ne")],
+    &[("==", "eq"), ("!=", "ne"), ("<=", "le"), (">=", "ge"), ("<", "lt"), (">", "gt")],
     &[("|", "or")],
     &[("^", "xor")],
     &[("&", "and")],
@@ -24,9 +24,12 @@ const LEVELS: [&[(&str, &str)]; 7] = [
 
 impl Expression {
     pub fn parse(text: &str) -> Fallible<Self> {
-        let mut parser = Parser(text);
-        let expression = parser.level(0)?;
-        if parser.0.trim().is_empty() { Ok(expression) } else { Err(format!("unexpected `{}`", parser.0.trim())) }
+        Parser(text).whole(|parser| parser.level(0))
+    }
+
+    /// Reads statements that are joined by `;`.
+    pub fn parse_sequence(text: &str) -> Fallible<Self> {
+        Parser(text).whole(|parser| Ok(Self::Call(";".into(), parser.statements()?)))
     }
 
     /// Reads `target = expression`, or an expression alone.
@@ -55,6 +58,34 @@ impl Expression {
 struct Parser<'a>(&'a str);
 
 impl<'a> Parser<'a> {
+    fn whole(mut self, read: fn(&mut Self) -> Fallible<Expression>) -> Fallible<Expression> {
+        let expression = read(&mut self)?;
+        if self.0.trim().is_empty() { Ok(expression) } else { Err(format!("unexpected `{}`", self.0.trim())) }
+    }
+
+    fn statements(&mut self) -> Fallible<Vec<Expression>> {
+        let mut statements = Vec::new();
+        while !self.0.trim().is_empty() && (statements.is_empty() || self.eat(";")) {
+            statements.push(self.statement()?);
+        }
+        Ok(statements)
+    }
+
+    fn statement(&mut self) -> Fallible<Expression> {
+        if self.eat("..") {
+            return Ok(Expression::Name("..".into(), 0));
+        }
+        let mut ahead = Parser(self.0);
+        let word = ahead.word();
+        if let Ok(target) = ahead.name(word)
+            && let Some(operator) = ["= ", "|= ", "^= "].into_iter().find(|operator| ahead.eat(operator))
+        {
+            self.0 = ahead.0;
+            return Ok(Expression::Call(operator.trim().into(), vec![target, self.level(0)?]));
+        }
+        self.level(0)
+    }
+
     fn eat(&mut self, token: &str) -> bool {
         self.0.trim_start().strip_prefix(token).map(|rest| self.0 = rest).is_some()
     }
@@ -87,20 +118,25 @@ impl<'a> Parser<'a> {
             return Ok(Expression::Call("xor".into(), vec![self.primary()?, Expression::Number(-1)]));
         }
         if self.eat("(") {
-            let inner = self.level(0)?;
-            return self.expect(")").map(|()| inner);
+            let mut inner = self.statements()?;
+            self.expect(")")?;
+            return Ok(if inner.len() == 1 { inner.remove(0) } else { Expression::Call(";".into(), inner) });
         }
         let word = self.word();
         if !word.starts_with(|letter: char| letter.is_ascii_alphabetic() || letter == '_') {
             return number(word).map(Expression::Number);
         }
         if self.eat("(") {
-            let mut inputs = vec![self.level(0)?];
+            let mut inputs = vec![self.statement()?];
             while self.eat(",") {
-                inputs.push(self.level(0)?);
+                inputs.push(self.statement()?);
             }
             return self.expect(")").map(|()| Expression::Call(word.to_owned(), inputs));
         }
+        self.name(word)
+    }
+
+    fn name(&mut self, word: &str) -> Fallible<Expression> {
         let mut part = 0;
         if self.eat("[") {
             part = number(self.word())? as u8;

@@ -7,8 +7,12 @@ mod family;
 mod field;
 #[path = "../src/engine/format.rs"]
 mod format;
+mod meaning;
 mod program;
 mod row;
+#[allow(dead_code, reason = "the crate uses the rest")]
+#[path = "../src/semantics/format.rs"]
+mod semantics;
 mod shape;
 mod table;
 
@@ -39,6 +43,7 @@ fn main() {
 
 fn compile(architecture: &str, folder: &Path) -> Fallible<()> {
     let mut table = Table::default();
+    table.terms = env::var_os("CARGO_FEATURE_SEMANTICS").map(|_| meaning::Terms::default());
     table.read(Path::new(PRELUDE))?;
     table.read(&folder.join("legend.table"))?;
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);

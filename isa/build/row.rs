@@ -30,14 +30,17 @@ pub struct Row {
     /// The engine's `Traits`, as Rust.
     pub traits: String,
     pub program: Vec<u8>,
+    /// Its whole meaning, if it has one.
+    pub term: Option<u32>,
     /// The row that an alias encodes.
     pub target: Option<usize>,
     slots: Vec<Slot>,
 }
 
 impl Row {
-    /// Reads `syntax | bits | attributes | meaning`. `shared` holds more attributes.
+    /// Reads `syntax | bits | attributes | sketch :: meaning`. `shared` holds more attributes.
     pub fn parse(text: &str, shared: &str, table: &mut Table) -> Fallible<Self> {
+        let (text, whole) = text.split_once("::").unwrap_or((text, ""));
         let mut columns = text.splitn(4, '|').map(str::trim);
         let mut column = || columns.next().unwrap_or("");
         let mut traits = Traits::default();
@@ -47,10 +50,14 @@ impl Row {
         traits.add(shared, table)?;
         traits.add(column(), table)?;
         let mut compiler = Compiler::new(&mut table.vocabulary, &row.slots, &mut traits);
-        for (target, value) in statements(column())? {
+        let sketch = column();
+        for (target, value) in statements(sketch)? {
             compiler.statement(target.as_ref(), &value)?;
         }
         row.program = compiler.finish();
+        if let Some(terms) = &mut table.terms {
+            row.term = terms.row([sketch, whole], &row.slots, &traits, &table.vocabulary)?;
+        }
         row.traits = traits.rust(&mut table.vocabulary)?;
         Ok(row)
     }
@@ -149,7 +156,7 @@ impl Row {
         syntax.push(piece::END);
         let syntax = [shapes(&syntax, &table.fields), syntax].concat();
         let (mnemonic, traits) = (mnemonic.to_owned(), String::new());
-        Ok(Self { mnemonic, syntax, bits: 0, traits, program: Vec::new(), target: None, slots })
+        Ok(Self { mnemonic, syntax, bits: 0, traits, program: Vec::new(), term: None, target: None, slots })
     }
 
     fn check_bits(&self, size: u8, table: &Table) -> Fallible<()> {

@@ -8,6 +8,7 @@ use crate::{
     family::{self, Family},
     field::Field,
     format::token,
+    meaning::Terms,
     number,
     program::Vocabulary,
     row::Row,
@@ -25,6 +26,8 @@ pub struct Table {
     pub keywords: Vec<(String, String)>,
     pub fields: Vec<Field>,
     pub vocabulary: Vocabulary,
+    /// The whole meanings, if they are wanted.
+    pub terms: Option<Terms>,
     pub rows: Vec<Row>,
     /// A mnemonic, and the one whose rows it shares.
     pub synonyms: Vec<(String, String)>,
@@ -87,6 +90,17 @@ impl Table {
             "define" => {
                 let (name, parameters) = signature(name)?;
                 self.vocabulary.definitions.insert(name, (parameters, Expression::parse(value)?));
+            }
+            "function" => {
+                let (name, parameters) = signature(name).unwrap_or_else(|_| (name.into(), Vec::new()));
+                if let Some(terms) = &mut self.terms {
+                    terms.declare(name, parameters, value, &self.vocabulary)?;
+                }
+            }
+            "keeps" => {
+                let kept = number(value)?;
+                let units = self.vocabulary.units(name)?.into_iter().map(|unit| (unit, kept));
+                self.terms.iter_mut().for_each(|terms| terms.kept.extend(units.clone()));
             }
             "synonym" => self.synonyms.extend(words(name).into_iter().map(|synonym| (synonym, value.into()))),
             _ => {

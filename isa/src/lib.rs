@@ -23,6 +23,8 @@ mod register;
 pub mod relocation;
 #[cfg(feature = "riscv")]
 pub mod riscv;
+#[cfg(feature = "semantics")]
+pub mod semantics;
 mod set;
 mod target;
 

@@ -56,7 +56,7 @@ impl Instruction {
         }
     }
 
-    pub(super) fn operand<D: Dialect>(self, operand: Use<D::Kind>) -> Operand {
+    pub(crate) fn operand<D: Dialect>(self, operand: Use<D::Kind>) -> Operand {
         let field = operand.field;
         match (self.argument::<D>(operand), field.syntax) {
             (Argument::Symbolic(expression), _) => Operand::Symbolic(expression),

@@ -28,6 +28,8 @@ pub(crate) use dialect::{Class, Dialect, Reference};
 pub(crate) use explain::{Miss, unknown_mnemonic};
 pub(crate) use field::{Codec, Field, Syntax};
 pub use fold::{fold, sign_extend};
+#[cfg(feature = "semantics")]
+pub(crate) use format::SLOTS;
 pub(crate) use format::{LONGEST_MNEMONIC, token};
 pub(crate) use matcher::{Filter, select};
 pub(crate) use replay::in_size;

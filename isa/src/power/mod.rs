@@ -10,6 +10,8 @@ mod tests;
 pub mod unit;
 
 pub(crate) use dialect::Power;
+#[cfg(feature = "semantics")]
+pub(crate) use tables::MEANINGS;
 
 #[allow(unused_imports, clippy::identity_op, reason = "generated")]
 mod tables {

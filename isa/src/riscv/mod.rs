@@ -14,6 +14,8 @@ pub mod unit;
 
 pub use demands::{Demands, Length, demands};
 pub(crate) use dialect::RiscV;
+#[cfg(feature = "semantics")]
+pub(crate) use tables::MEANINGS;
 
 #[allow(unused_imports, clippy::identity_op, reason = "generated")]
 mod tables {
