@@ -77,9 +77,10 @@ fn multiply(line: String, families: &[Family], lines: &mut Vec<String>) -> Falli
         return Ok(());
     };
     let named = |variable: Variable| families.iter().rfind(|family| family.columns[0] == variable.name);
-    // The last goes first, so that its texts may use the columns of those before it.
-    let family =
-        variables(&line).filter_map(named).last().ok_or_else(|| format!("no family here has `${}`", first.name))?;
+    // One whose texts use the columns of others goes first, and otherwise the last.
+    let uses_others = |family: &&Family| family.variants.iter().flatten().any(|text| text.contains('$'));
+    let family = variables(&line).filter_map(named).max_by_key(uses_others);
+    let family = family.ok_or_else(|| format!("no family here has `${}`", first.name))?;
     for variant in &family.variants {
         let (mut filled, mut done) = (String::new(), 0);
         for variable in variables(&line) {

@@ -55,7 +55,8 @@ impl Terms {
         }
     }
 
-    /// A row's term. Without the text after `::`, the sketch serves if it leaves nothing unsaid.
+    /// A row's term. Without the text after `::`, the sketch serves if it leaves nothing unsaid. A text that
+    /// starts with `_` says that there is none.
     pub fn row(
         &mut self,
         [sketch, whole]: [&str; 2],
@@ -68,6 +69,7 @@ impl Terms {
         compiler.sketch = Some(&sketch);
         let body = match whole {
             "" => compiler.term(&Expression::parse_sequence("..")?).ok().filter(|_| compiler.says_all(traits)),
+            _ if whole.trim_start().starts_with('_') => None,
             _ => Some(compiler.term(&Expression::parse_sequence(whole)?)?),
         };
         Ok(body.map(|body| match self.functions.get(&(WRAPPER.into(), 1)) {

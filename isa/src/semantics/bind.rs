@@ -385,7 +385,7 @@ impl Binder<'_> {
                 let bits = |unit| unit_bits(subject.target, unit).map_or(SCALABLE, i128::from);
                 self.constant(self.units(self.child(of, 0)).iter().map(bits).sum::<i128>())
             }
-            Form::Number => self.constant(self.operand(self.child(of, 0))?.1),
+            Form::Number => self.constant(self.operand(self.child(of, 0)).map_or(0, |operand| operand.1)),
             Form::Word => self.constant(subject.target.word_bits()),
             Form::Here => self.constant(subject.address),
             Form::Next => self.constant(subject.address + u64::from(subject.size)),

@@ -8,7 +8,8 @@ use super::{
     bind::{Subject, bind},
 };
 use crate::{
-    Access, Architecture, Condition, Guard, Instruction, InstructionSet, Operand, Origin, Role, Target, Unit, Units,
+    Access, Architecture, Condition, Features, Guard, Instruction, InstructionSet, Operand, Origin, Role, Target, Unit,
+    Units,
     engine::{Codec, Dialect, SLOTS, Syntax},
     instruction_set,
 };
@@ -24,6 +25,8 @@ pub struct Pattern {
     pub bits: u32,
     /// The instruction's bytes.
     pub size: u8,
+    /// What must be enabled.
+    pub features: Features,
     /// The row has a whole meaning.
     pub has_meaning: bool,
     row: u16,
@@ -101,7 +104,8 @@ impl Decoder {
             if found.target.is_none() && found.traits.size <= 4 && filters[0].features.has(found.traits.features) {
                 let mask = !D::TABLES.uses(found.syntax).fold(0, |all, operand| all | operand.field.mask);
                 let (mnemonic, has_meaning) = (D::TABLES.mnemonic(found.mnemonic).name, terms.of_row(row).is_some());
-                patterns.push(Pattern { mnemonic, mask, bits: found.bits, size: found.traits.size, has_meaning, row });
+                let (bits, size, features) = (found.bits, found.traits.size, found.traits.features);
+                patterns.push(Pattern { mnemonic, mask, bits, size, features, has_meaning, row });
             }
         }
         patterns.sort_by_key(|pattern| (pattern.mask.count_zeros(), !pattern.has_meaning));
