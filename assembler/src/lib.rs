@@ -37,3 +37,7 @@ pub use message::{Message, Severity};
 pub use options::{Files, ObjectOptions, Options};
 pub use program::{Detail, Frame, Kind, Place, Program, Section, SectionId, Statement, SymbolId, SymbolRef, Unwind};
 pub use sort::SortByRank;
+
+/// The name of the symbols that [`Program::marked`] asks for.
+#[cfg(feature = "addresses")]
+pub const INSTRUCTION_MARK: &str = "an instruction";

@@ -26,7 +26,7 @@ const SUBCOMMANDS: &[(&str, &str, Subcommand)] = &[
     ("shims", "Make a folder of tools for `gcc -B DIR`", shims::run),
     ("run", "Run firmware under QEMU or through a probe", board::run),
     ("flash", "Write firmware to a board, or to a .bin, .hex or .srec file", board::flash),
-    ("verify", "Check on a board that a rewritten function does the same", board::verify),
+    ("verify", "Check that rewritten functions do what their originals do", assemble::verify),
     ("bench", "Count a function's instructions or cycles, before and after", board::bench),
 ];
 

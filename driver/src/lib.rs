@@ -4,11 +4,12 @@
 //! |---|---|---|---|---|
 //! | [`assemble`] | Assembly text | An ELF object | [`Options`] | [`Includes`] |
 //! | [`optimize`] | Assembly text | Assembly text | [`Options`] | [`Includes`] |
+//! | [`verify()`] | Assembly text | A comparison with its original | [`Options`] | [`Includes`] |
 //! | [`link()`] | Objects, archives and scripts | An ELF executable | [`LinkOptions`] | [`LinkFiles`] |
 //!
 //! Each gives its [`Diagnostic`]s beside its output, and no output if one of them is an error. The features `arm`,
-//! `riscv` and `power` choose the architectures that are built in. `vectorize` gives [`Level::O2`], and
-//! `all-directives` gives `.loc`, `.cfi_*`, `.reloc` and floats in data. All are on by default.
+//! `riscv` and `power` choose the architectures that are built in. `vectorize` gives [`Level::O2`], `verify`
+//! gives [`verify()`], and `all-directives` gives `.loc`, `.cfi_*`, `.reloc` and floats in data. All are on by default.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -21,6 +22,8 @@ mod link;
 mod options;
 mod remark;
 mod translate;
+#[cfg(feature = "verify")]
+mod verify;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use includes::{Includes, NoIncludes};
@@ -32,3 +35,5 @@ pub use link::{BuildId, LinkFiles, LinkInput, LinkOptions, Linked, Orphans, Stri
 pub use options::{Level, Options, Warnings};
 pub use remark::Remark;
 pub use translate::{Translation, assemble, optimize};
+#[cfg(feature = "verify")]
+pub use verify::{Comparison, Reference, Verification, verify};

@@ -62,7 +62,7 @@ pub fn optimize(name: &str, source: &[u8], options: &Options, includes: &mut dyn
     translate(name, source, options, includes, Product::Text)
 }
 
-struct Files<'i>(&'i mut dyn Includes);
+pub(crate) struct Files<'i>(pub &'i mut dyn Includes);
 
 impl lathe_assembler::Files for Files<'_> {
     fn read(&mut self, name: &str) -> Result<Vec<u8>, String> {
@@ -141,7 +141,7 @@ fn attempt(
     (translation, optimizes)
 }
 
-fn diagnostic(Message { severity, file, line, column, text }: Message) -> Diagnostic {
+pub(crate) fn diagnostic(Message { severity, file, line, column, text }: Message) -> Diagnostic {
     let severity = match severity {
         lathe_assembler::Severity::Error => Severity::Error,
         lathe_assembler::Severity::Warning => Severity::Warning,

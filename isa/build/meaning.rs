@@ -245,6 +245,9 @@ impl<'a> Compiler<'a> {
         let found = primitives.into_iter().find_map(|(kind, index)| Some((kind, index?)));
         let (kind, index) = found.ok_or_else(|| format!("no function `{name}` takes {count} inputs"))?;
         self.mentioned.push(name.to_owned());
+        if let ("load_all", Some(Expression::Name(list, _))) = (name, inputs.first()) {
+            self.mentioned.push(list.clone());
+        }
         Ok(self.terms.add(kind, index, &children))
     }
 }

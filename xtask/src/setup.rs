@@ -24,6 +24,7 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("llvm-mc-22", "llvm-22"),
     ("ld.lld-22", "lld-22"),
     ("gdb-multiarch", "gdb-multiarch"),
+    ("z3", "z3"),
     ("csmith", "csmith"),
     ("cmake", "cmake"),
     ("make", "make"),

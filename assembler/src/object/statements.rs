@@ -67,6 +67,11 @@ impl Object<'_, '_> {
                 if self.address() & self.program.facts.instruction_address_mask != 0 {
                     self.program.error("this instruction is not aligned; put `.p2align 2` before it".into());
                 }
+                #[cfg(feature = "addresses")]
+                if let Some(marked) = &mut self.program.marked {
+                    marked.push(order as u32);
+                    self.mark(crate::INSTRUCTION_MARK, self.section, self.address());
+                }
                 if self.describes_source {
                     self.describe_instruction();
                 }

@@ -73,6 +73,9 @@ pub struct Program<'a> {
     pub(crate) original: Vec<Statement>,
     /// The first and last offsets in the source file of the statements that each edit touched.
     pub(crate) edited: Vec<Range<u32>>,
+    /// If this is set, assembling puts a symbol at each instruction, and lists their statements in the same order.
+    #[cfg(feature = "addresses")]
+    pub marked: Option<Vec<u32>>,
     messages: Vec<Message>,
     failed: bool,
     /// A limit was passed, and no more work is to be done.
@@ -123,6 +126,8 @@ impl<'a> Program<'a> {
             structure_offset: None,
             original: Vec::new(),
             edited: Vec::new(),
+            #[cfg(feature = "addresses")]
+            marked: None,
             messages: Vec::new(),
             failed: false,
             stopped: false,

@@ -1,6 +1,6 @@
 //! The flags of `lathe as` and `lathe opt`: Lathe's own, and those that compiler drivers pass to GNU as.
 
-use std::{env, ffi::OsString, path::PathBuf, str::FromStr, vec};
+use std::{env, ffi::OsString, num::NonZeroU32, path::PathBuf, str::FromStr, vec};
 
 use lathe_driver::{Level, Options, PlanFormat, Target, Warnings};
 
@@ -17,6 +17,7 @@ Without a file, or with -, the source is standard input.
   -O0, -O1, -O2           Assemble only; add hardware loops, tail predication and vsetvli placement; also vectorize
   --fast-math             Let -O2 reorder and fuse float operations
   --ordinary-memory       Say that the code touches no device or shared memory, where the compiler has not said
+  --verify                Fail if a rewrite changes what a function does; --effort N tries N% of the usual states
   --remarks[=text|json]   Say what was done to each loop, or why nothing was
   --print-plans[=text|dot]  Show the vectorizer's plans and their costs
   --only GLOB             Rewrite only these functions
@@ -78,6 +79,9 @@ pub struct Call {
     pub include_directories: Vec<PathBuf>,
     pub dependencies: Option<PathBuf>,
     pub remarks: Option<RemarkFormat>,
+    pub verifies: bool,
+    pub against: Option<PathBuf>,
+    pub effort: u32,
 }
 
 /// The arguments that are left, and the value that the current flag has after `=` or its letter.
@@ -117,6 +121,7 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
     let (mut target, mut machine_flags, mut settings) = (None::<Target>, Vec::new(), Vec::new());
     let (mut inputs, mut output, mut include_directories, mut dependencies) = (Vec::new(), None, Vec::new(), None);
     let (mut remarks, mut plans, mut announces_version, mut asks_for_listing) = (None, None, false, false);
+    let (mut verifies, mut against, mut effort) = (false, None, 100);
     while let Some(argument) = words.rest.next() {
         let word = argument.to_string_lossy().into_owned();
         if !word.starts_with('-') || word == "-" || word == "--" {
@@ -137,6 +142,9 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
             "-I" => include_directories.push(words.path()?),
             "--MD" | "-MD" => dependencies = Some(words.path()?),
             "--target" => target = Some(words.parsed()?),
+            "--verify" => verifies = true,
+            "--against" => against = Some(words.path()?),
+            "--effort" => effort = words.parsed::<NonZeroU32>()?.get(),
             "--remarks" => {
                 remarks = Some(match words.attached.take().as_deref() {
                     None | Some("text") => RemarkFormat::Text,
@@ -183,7 +191,17 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
     if asks_for_listing && options.warnings != Warnings::Ignore {
         output::report("lathe: warning: listings (`-a`) are not supported, so none is written\n");
     }
-    Ok(Request::Translate(Box::new(Call { options, inputs, output, include_directories, dependencies, remarks })))
+    Ok(Request::Translate(Box::new(Call {
+        options,
+        inputs,
+        output,
+        include_directories,
+        dependencies,
+        remarks,
+        verifies,
+        against,
+        effort,
+    })))
 }
 
 fn is_machine_flag(flag: &str) -> bool {

@@ -3,6 +3,7 @@
 mod flags;
 mod includes;
 mod remarks;
+mod verify;
 
 use std::{
     ffi::OsString,
@@ -11,11 +12,12 @@ use std::{
     path::Path,
 };
 
-use lathe_driver::{Diagnostic, Includes, Level, Options, Translation};
+use lathe_driver::{Diagnostic, Includes, Level, Options, Reference, Translation};
 
 use crate::{failure::Failure, make, output};
 use flags::{Call, Request};
 pub use includes::SearchPath;
+pub use verify::verify;
 
 /// A person reads the first few messages; a program may want them all.
 const MESSAGES_ON_A_TERMINAL: usize = 30;
@@ -56,6 +58,9 @@ fn run(tool: &Tool, arguments: Vec<OsString>) -> Result<(), Failure> {
         Request::Version => return output::print(flags::VERSION),
         Request::Translate(call) => call,
     };
+    if call.against.is_some() {
+        return Err(Failure::Usage("`--against` is a flag of `lathe verify`".into()));
+    }
     let destination = call.output.as_deref().unwrap_or(Path::new(tool.output));
     let (name, source) = read_sources(&call)?;
     let mut includes = SearchPath::new(&call.include_directories, call.inputs.first());
@@ -71,7 +76,16 @@ fn run(tool: &Tool, arguments: Vec<OsString>) -> Result<(), Failure> {
     if let Some(format) = call.remarks.filter(|_| translation.output.is_some()) {
         output::report(&remarks::render(&translation.remarks, format));
     }
-    output::write(destination, &translation.output.ok_or(Failure::Reported)?)?;
+    let product = translation.output.ok_or(Failure::Reported)?;
+    if call.verifies && call.options.level != Level::O0 {
+        let reference = if tool.works_in_place { Reference::Optimized } else { Reference::Assembled };
+        let mut includes = SearchPath::new(&call.include_directories, call.inputs.first());
+        verify::check(&call, &name, &source, reference, &mut includes)
+            .has_passed()
+            .then_some(())
+            .ok_or(Failure::Reported)?;
+    }
+    output::write(destination, &product)?;
     call.dependencies.iter().try_for_each(|rules| output::write(rules, make::rule(destination, &sources).as_bytes()))
 }
 

@@ -108,6 +108,8 @@ impl Decoder {
                 patterns.push(Pattern { mnemonic, mask, bits, size, features, has_meaning, row });
             }
         }
+        // RISC-V's `.insn` would match anything.
+        patterns.retain(|pattern| !pattern.mnemonic.starts_with('.'));
         patterns.sort_by_key(|pattern| (pattern.mask.count_zeros(), !pattern.has_meaning));
         let (target, admits) = (dialect.target(), filters.map(|filter| (filter.required, filter.forbidden)));
         let (set, rows, buckets) = (instruction_set(target)?, &Table::<D>(PhantomData), alloc::vec![Vec::new(); 64]);
@@ -245,6 +247,7 @@ impl<D: Dialect> Rows for Table<D> {
         for operand in D::TABLES.uses(row.syntax) {
             let (field, value) = (operand.field, operand.field.decode::<D>(bits));
             let is_known = match (field.syntax, field.codec) {
+                _ if value == field.default.into() && matches!(field.syntax, Syntax::Keyword(_)) => true,
                 (Syntax::Keyword(words), _) if !words.iter().any(|word| i64::from(word.1) == value) => false,
                 (Syntax::List(_), _) if value <= 0 || value >> 32 != 0 => false,
                 // A number may have several encodings, of which the assembler makes one.

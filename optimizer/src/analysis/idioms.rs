@@ -5,7 +5,7 @@ use lathe_isa::{Condition, Operation, Value};
 use super::{
     facts::extension,
     graph::{Graph, Node, low_bits},
-    simplify::{is_signed, swapped},
+    simplify::{is_signed, rule, swapped},
 };
 
 /// How many selections inside a selection are searched. Each multiplies the work.
@@ -17,24 +17,26 @@ pub fn recognize(graph: &mut Graph, value: Value) -> Value {
     let value = without_repeated_choice(graph, value);
     let found = match graph[value].clone() {
         Node::Apply(Operation::Select, [condition, a, b]) => match (graph.as_constant(a), graph.as_constant(b)) {
-            (Some(1), Some(0)) if graph.possible(condition) == 1 => Some(condition),
-            (Some(0), Some(1)) => Some(graph.with(Operation::Compare(Condition::Eq), condition, 0)),
+            (Some(1), Some(0)) if graph.possible(condition) == 1 => rule!("selected truth", Some(condition)),
+            (Some(0), Some(1)) => {
+                rule!("selected falsehood", Some(graph.with(Operation::Compare(Condition::Eq), condition, 0)))
+            }
             _ => extremum(graph, value, word),
         },
         Node::Apply(Operation::Compare(relation), [a, b, _]) if graph.as_constant(b) == Some(0) => {
             sign_test(graph, relation, a)
         }
         Node::Apply(Operation::ShiftRightUnsigned, [a, b, _]) if graph.as_constant(b) == Some(i64::from(word) - 1) => {
-            sign_test(graph, Condition::Lt, a)
+            rule!("sign bit by a shift", sign_test(graph, Condition::Lt, a))
         }
         Node::Apply(Operation::ShiftRightUnsigned, [a, b, _]) if let Some(tested) = zero_test(graph, a, b) => {
-            Some(graph.with(Operation::Compare(Condition::Eq), tested, 0))
+            rule!("count of zeros", Some(graph.with(Operation::Compare(Condition::Eq), tested, 0)))
         }
         Node::Apply(Operation::And, [a, b, _]) if graph.as_constant(b).is_none() => {
             [(a, b), (b, a)].into_iter().find_map(|(kept, mask)| {
                 let (condition, zero) = (all_ones_if(graph, mask)?, graph.constant(0));
                 let selected = graph.apply(Operation::Select, &[condition, kept, zero]);
-                Some(recognize(graph, selected))
+                rule!("mask as a selection", Some(recognize(graph, selected)))
             })
         }
         Node::Sum(sum) => sum.terms.iter().find_map(|&(term, multiple)| {
@@ -44,12 +46,12 @@ pub fn recognize(graph: &mut Graph, value: Value) -> Value {
                 let (spelled, magnitude) = (graph.subtract(term, sign), absolute(graph, x));
                 let change = graph.subtract(magnitude, spelled);
                 let change = graph.scale(change, multiple);
-                graph.add(value, change)
+                rule!("absolute value by its sign", graph.add(value, change))
             })
         }),
         _ => extension(graph, value).and_then(|(inner, bits, signed)| {
             let inner = extremum(graph, inner, bits)?;
-            Some(graph.extend(inner, bits, signed))
+            rule!("narrow extremum", Some(graph.extend(inner, bits, signed)))
         }),
     };
     found.unwrap_or(value)
@@ -62,7 +64,7 @@ fn without_repeated_choice(graph: &mut Graph, value: Value) -> Value {
     let [a, b] = [(a, true), (b, false)].map(|(side, holds)| {
         graph.rewrite(side, 3, &mut |graph, node| match graph[node] {
             Node::Apply(Operation::Select, [tested, x, y]) if [condition, inverse].contains(&tested) => {
-                if holds == (tested == condition) { x } else { y }
+                rule!("repeated choice", if holds == (tested == condition) { x } else { y })
             }
             _ => node,
         })
@@ -87,16 +89,18 @@ fn sign_test(graph: &mut Graph, relation: Condition, tested: Value) -> Option<Va
         let (_, relation) =
             [(Condition::Ne, Condition::Lt), (Condition::Eq, Condition::Ge)].into_iter().find(|it| it.0 == relation)?;
         let narrow = graph.extend(inner, bit.ilog2() as u8 + 1, true);
-        return Some(graph.apply(Operation::Compare(relation), &[narrow, zero]));
+        return rule!("sign bit under a mask", Some(graph.apply(Operation::Compare(relation), &[narrow, zero])));
     }
     let (inner, bits, _) = extension(graph, tested).filter(|&(.., signed)| signed).unwrap_or((tested, word, true));
     let sum = graph.linear(inner);
     let sides = match sum.terms[..] {
         _ if sum.constant != 0 || ![Condition::Lt, Condition::Ge].contains(&relation) => return None,
         [(raised, multiple @ 2..)] if multiple.count_ones() == 1 && multiple.ilog2() < bits.into() => {
-            [graph.extend(raised, bits - multiple.ilog2() as u8, true), zero]
+            rule!("raised sign bit", [graph.extend(raised, bits - multiple.ilog2() as u8, true), zero])
         }
-        [(a, 1), (b, -1)] | [(b, -1), (a, 1)] if graph.signed_bits(a).max(graph.signed_bits(b)) < bits => [a, b],
+        [(a, 1), (b, -1)] | [(b, -1), (a, 1)] if graph.signed_bits(a).max(graph.signed_bits(b)) < bits => {
+            rule!("sign of a narrow difference", [a, b])
+        }
         _ => return None,
     };
     Some(graph.apply(Operation::Compare(relation), &sides))
@@ -122,13 +126,13 @@ fn all_ones_if(graph: &mut Graph, mask: Value) -> Option<Value> {
         let (relation, tested) =
             if graph.linear(complement).constant == 0 { (Condition::Ge, complement) } else { (Condition::Lt, tested) };
         let test = graph.with(Operation::Compare(relation), tested, 0);
-        return Some(recognize(graph, test));
+        return rule!("mask of a sign", Some(recognize(graph, test)));
     }
     let sum = graph.linear(mask);
     let condition = match (&sum.terms[..], sum.constant) {
-        (&[(condition, -1)], 0) if graph.possible(condition) == 1 => return Some(condition),
-        (&[(condition, 1)], -1) if graph.possible(condition) == 1 => condition,
-        (&[(inverse, -1)], -1) => all_ones_if(graph, inverse)?,
+        (&[(condition, -1)], 0) if graph.possible(condition) == 1 => return rule!("negated truth", Some(condition)),
+        (&[(condition, 1)], -1) if graph.possible(condition) == 1 => rule!("decremented truth", condition),
+        (&[(inverse, -1)], -1) => rule!("complemented mask", all_ones_if(graph, inverse)?),
         _ => return None,
     };
     Some(graph.with(Operation::Compare(Condition::Eq), condition, 0))
@@ -176,13 +180,13 @@ fn nested_extremum(graph: &mut Graph, select: Value, bits: u8, nesting: u8) -> O
             graph.as_constant(b).filter(|&limit| is_inner(limit)).map(|limit| graph.constant(limit.wrapping_add(step)));
         let limits = [b].into_iter().chain(neighbour);
         if let Some(limit) = limits.clone().find(|&limit| same_low_bits(graph, limit, other, bits, nesting)) {
-            return Some(graph.apply(operation, &[a, limit]));
+            return rule!("extremum", Some(graph.apply(operation, &[a, limit])));
         }
         let (negated, zero) = (graph.scale(a, -1), graph.constant(0));
         (operation == Operation::MaxSigned
             && limits.clone().any(|limit| limit == zero)
             && same_low_bits(graph, negated, other, bits, nesting))
-        .then(|| absolute(graph, a))
+        .then(|| rule!("absolute value by selection", absolute(graph, a)))
     })
 }
 
@@ -204,7 +208,7 @@ fn same_low_bits(graph: &mut Graph, a: Value, b: Value, bits: u8, nesting: u8) -
 pub fn magnitude_of(graph: &Graph, value: Value) -> Option<Value> {
     let Node::Apply(Operation::MaxSigned, [a, b, _]) = graph[value] else { return None };
     let leads_positive = graph.linear(a).terms.first().is_some_and(|&(_, multiple)| multiple > 0);
-    graph.are_opposite(a, b).then_some(if leads_positive { a } else { b })
+    rule!("magnitude", graph.are_opposite(a, b).then_some(if leads_positive { a } else { b }))
 }
 
 /// The value that is kept between two constants, with the least and the greatest.
@@ -217,5 +221,5 @@ pub fn clamp(graph: &mut Graph, value: Value) -> Option<(Value, i64, i64)> {
     let (outer, half_clamped, second) = bound(value)?;
     let (inner, free, first) = bound(half_clamped)?;
     let (least, greatest) = if outer == Operation::MinSigned { (first, second) } else { (second, first) };
-    (outer != inner && least < greatest).then_some((free, least, greatest))
+    rule!("clamp", (outer != inner && least < greatest).then_some((free, least, greatest)))
 }

@@ -9,6 +9,8 @@ pub mod liveness;
 pub mod loops;
 pub mod player;
 pub mod probe;
+#[cfg(test)]
+mod proofs;
 pub mod recurrence;
 pub mod simplify;
 pub mod staircase;

@@ -7,12 +7,22 @@ use super::{
     graph::{Graph, Linear, NO_INPUT, Node, Sum, low_bits},
 };
 
+/// Names a rewrite, so that the tests in `proofs` fail until Z3 has proved it on some shape.
+macro_rules! rule {
+    ($name:literal, $result:expr) => {{
+        #[cfg(test)]
+        $crate::analysis::proofs::note($name);
+        $result
+    }};
+}
+pub(super) use rule;
+
 impl Graph {
     pub fn apply(&mut self, operation: Operation, inputs: &[Value]) -> Value {
         let input = |index: usize| inputs.get(index).copied().unwrap_or(NO_INPUT);
         let (mut a, mut b) = (input(0), input(1));
         if commutes(operation) && (self.as_constant(a).is_some(), a) > (self.as_constant(b).is_some(), b) {
-            core::mem::swap(&mut a, &mut b);
+            rule!("commute", core::mem::swap(&mut a, &mut b));
         }
         let second = (b != NO_INPUT).then(|| self.as_constant(b)).flatten();
         if let Some(first) = self.as_constant(a)
@@ -21,7 +31,7 @@ impl Graph {
                 None => fold(operation, &[first], self.bits),
             }
         {
-            return self.constant(result);
+            return rule!("fold", self.constant(result));
         }
         self.reduce(operation, [a, b, input(2)], second)
             .unwrap_or_else(|| self.intern(Node::Apply(operation, [a, b, input(2)])))
@@ -76,7 +86,7 @@ impl Graph {
             if let Some((inner, _, _)) = extension(self, term)
                 .filter(|&(_, bits, _)| u32::from(bits) + multiple.trailing_zeros() >= self.bits.into())
             {
-                let total = self.combine(a, inner, multiple)?;
+                let total = rule!("extension in a product", self.combine(a, inner, multiple)?);
                 a = self.linear(total);
                 continue;
             }
@@ -101,37 +111,44 @@ impl Graph {
     fn reduce(&mut self, operation: Operation, [a, b, c]: [Value; 3], constant: Option<i64>) -> Option<Value> {
         let shift = constant.map(|amount| (amount as u64 & self.mask()).min(self.bits.into()) as u8);
         match (operation, constant) {
-            (Operation::Add, _) => self.combine(self.linear(a), b, 1),
-            (Operation::Subtract, _) => self.combine(self.linear(a), b, -1),
-            (Operation::Multiply, Some(factor)) => self.combine(Linear::default(), a, factor),
+            (Operation::Add, _) => rule!("sum", self.combine(self.linear(a), b, 1)),
+            (Operation::Subtract, _) => rule!("difference", self.combine(self.linear(a), b, -1)),
+            (Operation::Multiply, Some(factor)) => rule!("multiple", self.combine(Linear::default(), a, factor)),
             (Operation::ShiftLeft, Some(_)) => {
-                self.combine(Linear::default(), a, 1i64.checked_shl(shift?.into()).unwrap_or(0))
+                rule!(
+                    "shift as a multiple",
+                    self.combine(Linear::default(), a, 1i64.checked_shl(shift?.into()).unwrap_or(0))
+                )
             }
             (Operation::ShiftRightUnsigned, Some(_)) => self.shift_right(a, shift?, false),
             (Operation::ShiftRightSigned, Some(_)) => self.shift_right(a, shift?.min(self.bits - 1), true),
             (Operation::And, Some(mask)) => self.and_mask(a, mask),
-            (Operation::Xor, Some(-1)) => self.combine(Linear { constant: -1, ..Linear::default() }, a, -1),
-            (Operation::Or | Operation::Xor, Some(0)) => Some(a),
-            (Operation::And | Operation::Or, _) if a == b => Some(a),
-            (Operation::Xor, _) if a == b => Some(self.constant(0)),
-            (Operation::SignExtend(bits), _) if self.signed_bits(a) <= bits => Some(a),
+            (Operation::Xor, Some(-1)) => {
+                rule!("complement", self.combine(Linear { constant: -1, ..Linear::default() }, a, -1))
+            }
+            (Operation::Or | Operation::Xor, Some(0)) => rule!("neutral zero", Some(a)),
+            (Operation::And | Operation::Or, _) if a == b => rule!("idempotence", Some(a)),
+            (Operation::Xor, _) if a == b => rule!("cancellation", Some(self.constant(0))),
+            (Operation::SignExtend(bits), _) if self.signed_bits(a) <= bits => rule!("idle extension", Some(a)),
             (Operation::SignExtend(bits), _) => {
                 let inner = self.narrowed(a, bits);
-                (inner != a).then(|| self.extend(inner, bits, true))
+                (inner != a).then(|| rule!("inner extension", self.extend(inner, bits, true)))
             }
             (Operation::Select, _) => match self.as_constant(a) {
-                Some(condition) => Some(if condition != 0 { b } else { c }),
-                None => (b == c).then_some(b),
+                Some(condition) => rule!("known choice", Some(if condition != 0 { b } else { c })),
+                None => rule!("equal choices", (b == c).then_some(b)),
             },
             (Operation::Compare(condition), None) if self.as_constant(a).is_some() => {
-                Some(self.apply(Operation::Compare(swapped(condition)), &[b, a]))
+                rule!("constant second", Some(self.apply(Operation::Compare(swapped(condition)), &[b, a])))
             }
-            (Operation::Compare(Condition::Ne), Some(0)) if self.possible(a) == 1 => Some(a),
+            (Operation::Compare(Condition::Ne), Some(0)) if self.possible(a) == 1 => rule!("truth", Some(a)),
             (Operation::Compare(Condition::Eq), Some(0)) => match self[a] {
                 Node::Apply(Operation::Compare(inner), [x, y, _]) => {
-                    Some(self.apply(Operation::Compare(inner.inverse()), &[x, y]))
+                    rule!("inverse relation", Some(self.apply(Operation::Compare(inner.inverse()), &[x, y])))
                 }
-                Node::Test(inner, flags) => Some(self.intern(Node::Test(inner.inverse(), flags))),
+                Node::Test(inner, flags) => {
+                    rule!("inverse test", Some(self.intern(Node::Test(inner.inverse(), flags))))
+                }
                 _ => None,
             },
             _ => None,
@@ -155,35 +172,35 @@ impl Graph {
         let narrowed = sum.terms.iter().try_fold(start, |total, &(term, multiple)| {
             self.combine(self.linear(total), stripped(self, term), multiple)
         });
-        narrowed.unwrap_or(value)
+        rule!("narrowed sum", narrowed.unwrap_or(value))
     }
 
     fn and_mask(&mut self, value: Value, mask: i64) -> Option<Value> {
         let (wanted, possible) = (mask as u64 & self.mask(), self.possible(value));
         if wanted & possible == 0 {
-            return Some(self.constant(0));
+            return rule!("empty mask", Some(self.constant(0)));
         }
         if !wanted & possible == 0 {
-            return Some(value);
+            return rule!("idle mask", Some(value));
         }
         if let Some((inner, first)) = self.with_constant(value, Operation::And) {
-            return Some(self.with(Operation::And, inner, first & mask));
+            return rule!("two masks", Some(self.with(Operation::And, inner, first & mask)));
         }
         // A rotation whose wrapped part is masked off is a shift.
         if let Node::Apply(Operation::Or, [a, b, _]) = self[value]
             && let Some((kept, _)) = [(a, b), (b, a)].into_iter().find(|&(_, other)| self.possible(other) & wanted == 0)
         {
-            return Some(self.with(Operation::And, kept, mask));
+            return rule!("masked rotation", Some(self.with(Operation::And, kept, mask)));
         }
         let narrowed = self.narrowed(value, 64 - wanted.leading_zeros() as u8);
         if narrowed != value {
-            return Some(self.with(Operation::And, narrowed, mask));
+            return rule!("extension under a mask", Some(self.with(Operation::And, narrowed, mask)));
         }
         if let Some((inner, amount @ 0..64)) = self.with_constant(value, Operation::ShiftRightUnsigned) {
             let narrowed = self.narrowed(inner, (64 - wanted.leading_zeros() as u8 + amount as u8).min(self.bits));
             if narrowed != inner {
                 let shifted = self.with(Operation::ShiftRightUnsigned, narrowed, amount);
-                return Some(self.with(Operation::And, shifted, mask));
+                return rule!("extension under a field", Some(self.with(Operation::And, shifted, mask)));
             }
         }
         // Clearing low bits is a shift down and up, which keeps multiples visible.
@@ -194,30 +211,30 @@ impl Graph {
         }
         let shifted = self.with(Operation::ShiftRightUnsigned, value, low.into());
         let field = self.with(Operation::And, shifted, (wanted >> low) as i64);
-        Some(self.scale(field, 1 << low))
+        rule!("cleared low bits", Some(self.scale(field, 1 << low)))
     }
 
     fn shift_right(&mut self, value: Value, amount: u8, signed: bool) -> Option<Value> {
         if amount == 0 {
-            return Some(value);
+            return rule!("idle shift", Some(value));
         }
         if signed && self.possible(value) >> (self.bits - 1) == 0 {
-            return Some(self.with(Operation::ShiftRightUnsigned, value, amount.into()));
+            return rule!("shift with no sign", Some(self.with(Operation::ShiftRightUnsigned, value, amount.into())));
         }
         if !signed && self.possible(value).checked_shr(amount.into()).unwrap_or(0) == 0 {
-            return Some(self.constant(0));
+            return rule!("all shifted out", Some(self.constant(0)));
         }
         let operation = if signed { Operation::ShiftRightSigned } else { Operation::ShiftRightUnsigned };
         if let Some((inner, first)) =
             self.with_constant(value, operation).filter(|&(_, first)| (0..64).contains(&first))
         {
-            return Some(self.with(operation, inner, first + i64::from(amount)));
+            return rule!("two shifts", Some(self.with(operation, inner, first + i64::from(amount))));
         }
         let (value, bits, _) = extension(self, value)
             .filter(|&(_, bits, extends_sign)| extends_sign == signed && bits > amount)
             .unwrap_or((value, self.bits, signed));
         let quotient = self.divide_exactly(value, 1i64.checked_shl(amount.into()).filter(|&divisor| divisor > 0)?)?;
-        Some(self.extend(quotient, bits - amount, signed))
+        rule!("exact shift", Some(self.extend(quotient, bits - amount, signed)))
     }
 
     /// One if `flags` satisfy `condition`, otherwise zero.
@@ -227,19 +244,25 @@ impl Graph {
         let Node::Apply(source, [a, b, _]) = self[flags] else { return self.intern(Node::Test(condition, flags)) };
         let relation = match (source, condition) {
             (_, Vs | Vc | Al) => None,
-            (Operation::FlagsOfResult, Eq | Ne | Mi | Pl) => Some((condition, a, zero)),
-            (Operation::FlagsOfDifference, Mi | Pl) => Some((condition, self.subtract(a, b), zero)),
-            (Operation::FlagsOfDifference, _) => Some((condition, a, b)),
-            (Operation::FlagsOfSum, Eq | Ne | Mi | Pl) => Some((condition, self.add(a, b), zero)),
+            (Operation::FlagsOfResult, Eq | Ne | Mi | Pl) => rule!("flags of a result", Some((condition, a, zero))),
+            (Operation::FlagsOfDifference, Mi | Pl) => {
+                rule!("sign of a difference", Some((condition, self.subtract(a, b), zero)))
+            }
+            (Operation::FlagsOfDifference, _) => rule!("flags of a difference", Some((condition, a, b))),
+            (Operation::FlagsOfSum, Eq | Ne | Mi | Pl) => {
+                rule!("result of a sum", Some((condition, self.add(a, b), zero)))
+            }
             // Adding a constant sets the flags as subtracting its negation does, except at the ends of the range.
             (Operation::FlagsOfSum, _) => match self.as_constant(b) {
-                Some(0) => is_signed(condition).then_some((condition, a, zero)),
+                Some(0) => rule!("sum with zero", is_signed(condition).then_some((condition, a, zero))),
                 Some(addend) if self.wrap(addend.wrapping_neg()) != addend => {
-                    Some((condition, a, self.constant(-addend)))
+                    rule!("sum with a constant", Some((condition, a, self.constant(-addend))))
                 }
                 _ => None,
             },
-            (Operation::FlagsOfUnsignedCompare, Eq | Ne | Lt | Le | Gt | Ge) => Some((unsigned(condition), a, b)),
+            (Operation::FlagsOfUnsignedCompare, Eq | Ne | Lt | Le | Gt | Ge) => {
+                rule!("unsigned flags", Some((unsigned(condition), a, b)))
+            }
             _ => None,
         };
         match relation {

@@ -9,7 +9,13 @@ mod riscv;
 mod sample;
 mod trial;
 
-use std::{collections::BTreeMap, env, fmt::Write, fs, process::Command};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    env,
+    fmt::Write,
+    fs,
+    process::Command,
+};
 
 use fastrand::Rng;
 use lathe_isa::{
@@ -121,6 +127,9 @@ fn agree(rig: &dyn Rig, each: u64) {
         count += trials.len();
     }
     println!("{}: {} rows of {}, {count} trials", rig.target(), rows.len(), decoder.patterns().len());
+    let without: BTreeSet<&str> =
+        decoder.patterns().iter().filter(|row| !row.has_meaning).map(|row| row.mnemonic).collect();
+    println!("no meaning: {}", Vec::from_iter(without).join(" "));
     let report: Vec<String> = faults.iter().map(|(mnemonic, fault)| format!("{mnemonic}: {fault}")).collect();
     assert!(faults.is_empty(), "{} mnemonics differ:\n{}", faults.len(), report.join("\n"));
 }

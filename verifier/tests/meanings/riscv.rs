@@ -8,7 +8,7 @@ use lathe_isa::{
 };
 use lathe_verifier::interpreter::{Hardware, Registers};
 
-use crate::{Rig, qemu_version, sample};
+use crate::{Rig, qemu_version, sample, trial::Trial};
 
 pub struct RiscV {
     target: Target,
@@ -132,6 +132,14 @@ impl Rig for RiscV {
         // QEMU 7.2 lacks these extensions, aborts on a fixed rounding in vectors, and counts too far in `ctzw`.
         let is_recent = [feature::ZVBB, feature::ZICOND].iter().any(|&wanted| row.features.has(wanted));
         self.version >= 9 || !is_recent && !["rtz", ".rod", "ctzw"].iter().any(|part| row.mnemonic.contains(part))
+    }
+
+    fn errs_on(&self, trial: &Trial) -> bool {
+        // It passes a double to these as a word.
+        self.target == Target::Rv32gcv
+            && trial.mnemonic.starts_with("vfslide1")
+            && trial.after[536] & 0x38 == 0x18
+            && self.version < 9
     }
 
     fn tame(&self, registers: &mut Registers, row: &Pattern, random: &mut Rng) {

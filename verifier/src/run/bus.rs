@@ -1,0 +1,171 @@
+//! The memory that a run sees: checks each access against the compiler's facts, and records it.
+
+use alloc::vec::Vec;
+
+use lathe_facts::{Memory as Known, Origin};
+use lathe_isa::semantics::Step;
+
+use super::Access;
+use crate::{
+    image::{FIXED, Image},
+    interpreter::Bus,
+    memory::{LINE, Memory, mask},
+    platform::{FRAME, Platform},
+    shadow::Shadow,
+    state::{Cell, Reader, Reading, State, Usages},
+};
+
+/// What the instruction that is running says of its accesses.
+#[derive(Clone, Copy, Default)]
+pub struct Accessor {
+    pub op: u32,
+    pub known: Known,
+    /// It keeps its number, width and order, unless it is to the frame.
+    pub is_exact: bool,
+    /// Its address is a constant distance from the stack pointer.
+    pub is_direct: bool,
+    /// It spills or saves a register.
+    pub is_private: bool,
+    /// It may restore a register that was saved.
+    pub may_restore: bool,
+    pub is_vector: bool,
+    pub loads_floats: bool,
+    /// It has made no access yet.
+    pub is_fresh: bool,
+}
+
+pub struct Port<'p> {
+    pub platform: Platform,
+    pub image: &'p Image,
+    pub memory: &'p mut Memory,
+    pub state: &'p State,
+    pub usages: &'p Usages,
+    pub is_original: bool,
+    pub accessor: Accessor,
+    pub accesses: Vec<Access>,
+    /// The lowest byte of the frame that has been written.
+    pub lowest_written: u64,
+    /// The lowest that the current instruction has accessed through a pointer.
+    pub lowest_indirect: u64,
+    /// A store to code or constants.
+    pub bad_store: Option<u64>,
+    /// The state is one that the compiler has ruled out.
+    pub is_excluded: bool,
+    pub shadow: Option<&'p mut Shadow>,
+}
+
+impl Port<'_> {
+    fn reading(&self, bytes: u8) -> (Reader, Reading) {
+        let Accessor { op, is_vector, loads_floats, .. } = self.accessor;
+        let reader = if self.is_original { Reader::Op(op) } else { Reader::Other };
+        let float_bytes = match (loads_floats && bytes >= 2, is_vector) {
+            (true, true) if self.state.lane_floats != 0 => self.state.lane_floats.min(bytes),
+            (true, false) if self.usages.formats != [false; 2] || self.state.has_whole_floats => bytes,
+            _ => 0,
+        };
+        (reader, Reading { usage: self.usages.of(reader), bytes, float_bytes })
+    }
+
+    fn first_values(&self, address: u64, bytes: u8) -> u128 {
+        if bytes > 8 {
+            return self.first_values(address, 8) | self.first_values(address.wrapping_add(8), 8) << 64;
+        }
+        let value = self.state.value(Cell::Memory(address), self.reading(bytes).1);
+        if self.platform.target.is_big_endian() { value.swap_bytes() >> (64 - 8 * bytes) } else { value }.into()
+    }
+
+    /// Loads, or stores `stored`, a line at a time.
+    #[inline]
+    fn access(&mut self, address: u64, bytes: u8, stored: Option<u128>) -> u128 {
+        let (accessor, is_store) = (self.accessor, stored.is_some());
+        let in_frame = (FRAME.start..self.platform.frame_end()).contains(&address);
+        let (is_exact, is_direct) =
+            (accessor.known == Known::Volatile || accessor.is_exact && !in_frame, accessor.is_direct && in_frame);
+        if in_frame {
+            self.lowest_written = self.lowest_written.min(if is_store { address } else { u64::MAX });
+            self.lowest_indirect = self.lowest_indirect.min(if is_direct { u64::MAX } else { address });
+        }
+        if let (Known::Ordinary { alignment: alignment @ 2.., .. }, true) = (accessor.known, accessor.is_fresh) {
+            // A predicated vector's first access may be to any lane.
+            let alignment = if accessor.is_vector { alignment.min(bytes) } else { alignment };
+            self.is_excluded |= self.is_original && !in_frame && !address.is_multiple_of(alignment.into());
+        }
+        self.accessor.is_fresh = false;
+        let (mut value, mut done, mut is_kept, mut is_input) = (stored.unwrap_or(0).to_le_bytes(), 0, false, true);
+        while done < usize::from(bytes) {
+            let at = address.wrapping_add(done as u64);
+            let offset = (at % LINE) as usize;
+            let count = (usize::from(bytes) - done).min(LINE as usize - offset);
+            let (mask, mut line) = (mask(offset, count), self.memory.touch(at));
+            if is_store {
+                line.write(offset, &value[done..][..count]);
+                line.now.slots = line.now.slots & !mask | if is_direct { mask } else { 0 };
+            } else {
+                line.now.loaded |= mask;
+                if line.missing(mask) != 0 {
+                    let first = self.first_values(address, bytes).to_le_bytes();
+                    line = self.memory.touch(at);
+                    line.make_up(offset, &first[done..][..count]);
+                }
+                is_input &= !line.is_written(mask);
+                value[done..][..count].copy_from_slice(&line.now.bytes[offset..][..count]);
+            }
+            if self.is_original {
+                // No pointer of the program's own reaches a spill slot, so an array has overflowed.
+                let is_overflow = !is_direct && line.private & mask != 0 && (is_store || !accessor.may_restore);
+                *(if is_exact { &mut line.kept } else { &mut line.plain }) |= mask;
+                let is_apart = match accessor.known.origin() {
+                    Origin::Restrict(pointer) if !in_frame => line.claim(pointer, mask, is_store),
+                    _ => true,
+                };
+                self.is_excluded |= is_overflow || !is_apart || !in_frame && line.kept & line.plain != 0;
+                match (is_direct, is_store) {
+                    (true, true) => line.private = line.private & !mask | if accessor.is_private { mask } else { 0 },
+                    (true, false) => line.reloaded |= mask,
+                    _ => {}
+                }
+            }
+            is_kept |= if self.is_original { is_exact } else { line.kept & !line.plain & mask != 0 };
+            done += count;
+        }
+        let value = u128::from_le_bytes(value);
+        if is_kept {
+            self.accesses.push(Access { address, bytes, stored: stored.map(|value| value as u64) });
+        }
+        if self.shadow.is_some() && !is_store {
+            let reader = is_input.then(|| self.reading(bytes).0);
+            self.shadow.iter_mut().for_each(|shadow| shadow.next_reader = reader);
+        }
+        value
+    }
+}
+
+impl Bus for Port<'_> {
+    #[inline]
+    fn load(&mut self, address: u64, bytes: u8) -> u128 {
+        if !FIXED.contains(&address) {
+            return self.access(address, bytes, None);
+        }
+        self.shadow.iter_mut().for_each(|shadow| shadow.next_reader = None);
+        let (fixed, bytes) = (self.image.bytes(address), usize::from(bytes));
+        // Past the end of a table, what lies there depends on the build.
+        self.is_excluded |= self.is_original && fixed.len() < bytes;
+        fixed.iter().take(bytes).rev().fold(0, |value, &byte| value << 8 | u128::from(byte))
+    }
+
+    #[inline]
+    fn store(&mut self, address: u64, bytes: u8, value: u128) {
+        if FIXED.contains(&address) {
+            self.bad_store = Some(address);
+        } else {
+            self.access(address, bytes, Some(value));
+        }
+    }
+
+    #[inline]
+    fn observe(&mut self, step: &Step, values: &[i128], has_run: bool) {
+        if let Some(shadow) = &mut self.shadow {
+            shadow.follow(self.accessor.op, step, values, has_run);
+        }
+    }
+}

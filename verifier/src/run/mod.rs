@@ -1,0 +1,373 @@
+//! Runs one build of a function from a state, and records what can be seen of it from outside.
+//!
+//! The record is cut into stretches at each call and barrier. A callee is not run: it leaves made-up values in the
+//! registers that it may change, the same for both builds.
+
+mod bus;
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use bus::{Accessor, Port};
+use lathe_facts::Origin;
+use lathe_isa::{Flow, Role, Units, semantics::Trap};
+
+use crate::{
+    code::{Callee, Code, Op},
+    contract::Contracts,
+    interpreter::{Core, Registers},
+    memory::{Memory, Touch},
+    platform::{CALLER, STACK, VECTOR_TYPE},
+    shadow::Shadow,
+    state::{Cell, Reader, Reading, State, Usages},
+};
+
+/// An access that must be kept as it is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Access {
+    pub address: u64,
+    pub bytes: u8,
+    pub stored: Option<u64>,
+}
+
+/// What ends a stretch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Event {
+    Call(u64),
+    Barrier,
+    Return,
+}
+
+pub struct Stretch {
+    pub event: Event,
+    pub registers: Registers,
+    /// Those that may be read next, in the original.
+    pub live: Units,
+    pub touches: Range<usize>,
+    pub accesses: Range<usize>,
+}
+
+/// Why a run stopped, with the instruction at which it did.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    /// It returned, or made a call that does not return.
+    Finished,
+    /// The state is one that the function need not allow for.
+    Excluded,
+    OutOfTime,
+    NoMeaning(usize),
+    Trapped(usize, Trap),
+    StoredToConstant(usize),
+    /// It ran into bytes that are no instruction, or returned to the wrong place.
+    Lost(usize),
+}
+
+pub struct Record {
+    pub stretches: Vec<Stretch>,
+    pub touches: Vec<Touch>,
+    pub accesses: Vec<Access>,
+    pub end: End,
+    pub is_inexact: bool,
+    pub work: u64,
+    /// For each way out of an instruction, as twice its index plus whether it jumped: the first stretch that took it.
+    pub edges: Vec<(u32, u32)>,
+    /// How often each of those was taken.
+    pub counts: Vec<u32>,
+}
+
+/// What the runs of one state share.
+pub struct Setting<'s> {
+    pub contracts: &'s Contracts,
+    /// What a callee of either build may change.
+    pub clobbers: &'s dyn Fn(&Code, Callee) -> Units,
+    pub state: &'s State,
+    pub usages: &'s Usages,
+    /// A scalar access of which nothing is known must be kept.
+    pub keeps_unknown: bool,
+}
+
+struct Run<'r> {
+    setting: &'r Setting<'r>,
+    function: usize,
+    core: Core,
+    port: Port<'r>,
+    record: Record,
+    /// The units that hold something, and those that the function has written.
+    defined: Units,
+    written: Units,
+    calls: u32,
+    /// The call whose callee has yet to be reached or to return.
+    open_call: Option<usize>,
+    /// For each edge, its place in the record plus one.
+    places: &'r mut Vec<u32>,
+}
+
+/// What a run needs to itself.
+pub struct Room<'r> {
+    pub memory: &'r mut Memory,
+    pub shadow: Option<&'r mut Shadow>,
+    /// All zeros, before and after.
+    pub places: &'r mut Vec<u32>,
+    pub is_original: bool,
+    pub most_work: u64,
+    pub most_stretches: usize,
+}
+
+pub fn run(code: &mut Code, function: usize, setting: &Setting, room: Room) -> Record {
+    let image = &*code.image.clone();
+    let (platform, state) = (setting.contracts.platform, setting.state);
+    let port = Port {
+        platform,
+        image,
+        memory: room.memory,
+        state,
+        usages: setting.usages,
+        is_original: room.is_original,
+        accessor: Accessor::default(),
+        accesses: Vec::new(),
+        lowest_written: u64::MAX,
+        lowest_indirect: u64::MAX,
+        bad_store: None,
+        is_excluded: false,
+        shadow: room.shadow,
+    };
+    let (stretches, touches, accesses, edges, counts) = Default::default();
+    let record = Record { stretches, touches, accesses, end: End::Finished, is_inexact: false, work: 0, edges, counts };
+    let (core, places) = (Core::new(platform.target, state.hardware), room.places);
+    let (defined, written) =
+        (if room.is_original { setting.contracts.given(function) } else { Units::NONE }, Units::NONE);
+    let mut run = Run { setting, function, core, port, record, defined, written, calls: 0, open_call: None, places };
+    let mut index = code.functions[function].start;
+    run.enter(code.ops[index].decoded.address);
+    let end = loop {
+        if run.core.quarters > 4 * room.most_work || run.record.stretches.len() >= room.most_stretches {
+            break End::OutOfTime;
+        }
+        match run.step(code, index) {
+            Ok(next) => index = next,
+            Err(end) => break end,
+        }
+    };
+    run.record.edges.iter().for_each(|&(edge, _)| run.places[edge as usize] = 0);
+    let (is_inexact, work) = (run.core.is_inexact, run.core.quarters / 4);
+    Record { end, is_inexact, work, accesses: run.port.accesses, ..run.record }
+}
+
+impl Run<'_> {
+    fn input(&mut self, cell: Cell, reader: Reader, unit: lathe_isa::Unit) {
+        let (usage, bytes) = (self.setting.usages.of(reader), self.port.platform.word_bytes());
+        let value = self.setting.state.value(cell, Reading { usage, bytes, float_bytes: 0 });
+        // An `int` is passed with its sign extended, and any other integer may be too.
+        let is_given = self.setting.state.exceptions.iter().any(|(known, _)| *known == cell);
+        let value = if is_given || self.setting.state.data_seed & 3 == 0 { value } else { value as i32 as u64 };
+        self.core.registers.set(unit, value);
+        self.port.shadow.iter_mut().for_each(|shadow| shadow.set_input(unit, cell, reader, bytes, value));
+    }
+
+    fn pass_floats(&mut self, salt: u64) {
+        let state = self.setting.state;
+        self.port.platform.pass_floats(&mut self.core.registers, state.passes_doubles, |unit, bytes| {
+            state.float(&mut fastrand::Rng::with_seed(state.data_seed ^ salt << 8 ^ u64::from(unit.0)), bytes)
+        });
+    }
+
+    fn enter(&mut self, entry: u64) {
+        let (platform, state) = (self.port.platform, self.setting.state);
+        let convention = platform.set.convention();
+        platform.scramble(&mut self.core.registers, convention.all, state.data_seed);
+        self.pass_floats(0);
+        let general = convention.all
+            & Units::run(lathe_isa::Unit(0), if platform.target == lathe_isa::Target::CortexM55 { 15 } else { 32 });
+        for unit in (general - platform.fixed_on_entry()).iter() {
+            self.input(Cell::Register(unit), Reader::Entry(unit), unit);
+        }
+        platform.enter(&mut self.core.registers, entry, self.port.image.table, state.has_vector_type);
+    }
+
+    fn accessor(&self, op: &Op, index: usize) -> Accessor {
+        let (convention, effects) = (self.port.platform.set.convention(), &op.effects);
+        let is_spill = op.site.memory.origin() == Origin::Spill;
+        let kept = (convention.preserved | convention.link) - convention.stack_pointer;
+        let stored = effects.reads - convention.stack_pointer;
+        // An index in a register leaves a load with two general inputs, and a store with three.
+        let inputs = (stored & convention.general).len();
+        let is_list = matches!(effects.role, Role::Push | Role::Pop);
+        let is_indexed = !is_list
+            && (inputs > usize::from(effects.stores) && !effects.stores || effects.stores && self.is_indexed(op));
+        let is_direct = is_spill || effects.reads.contains(convention.stack_pointer) && !is_indexed;
+        Accessor {
+            op: index as u32,
+            known: op.site.memory,
+            is_exact: self.setting.keeps_unknown && !op.site.memory.is_ordinary() && !op.is_vector(),
+            is_direct,
+            is_private: is_spill || effects.role == Role::Push || (stored - (kept - self.written)).is_empty(),
+            may_restore: effects.writes.meets(kept) && !op.site.memory.is_ordinary(),
+            is_vector: op.is_vector(),
+            loads_floats: effects.writes.meets(convention.vector),
+            is_fresh: true,
+        }
+    }
+
+    /// Whether a store that names the stack pointer adds a register to it.
+    fn is_indexed(&self, op: &Op) -> bool {
+        let convention = self.port.platform.set.convention();
+        let operands = self.port.platform.set.operands(op.decoded.instruction);
+        let registers = operands.iter().filter_map(|operand| match operand {
+            lathe_isa::Operand::Register(register, _) => Some(register.first),
+            _ => None,
+        });
+        let last = registers.clone().next_back();
+        last != Some(convention.stack_pointer) && last.is_some_and(|last| convention.general.contains(last))
+            || self.port.platform.is(lathe_isa::Architecture::Power) && registers.count() > 2
+    }
+
+    /// Runs an instruction, and gives the next.
+    #[inline]
+    fn step(&mut self, code: &mut Code, index: usize) -> Result<usize, End> {
+        let op = &code.ops[index];
+        let (flow, end, [has_barrier, is_followed]) = (op.effects.flow, op.end(), op.site.barriers);
+        let (writes, is_fence, accesses) = (op.effects.writes, op.is_fence(), op.effects.loads | op.effects.stores);
+        if has_barrier || is_fence {
+            self.end_stretch(Event::Barrier, Units::NONE);
+        }
+        if accesses {
+            self.port.accessor = self.accessor(op, index);
+        }
+        self.port.accessor.op = index as u32;
+        let is_vector = op.is_vector();
+        if let Some(shadow) = self.port.shadow.as_mut().filter(|_| is_vector && accesses) {
+            let general = op.effects.reads & self.port.platform.set.convention().general;
+            shadow.note_reads(index as u32, general, |unit| self.core.registers.get(unit));
+        }
+        let routine = code.ops[index].routine(code.decoder, || self.core.registers.signed(VECTOR_TYPE));
+        let jump = self.core.execute(routine.ok_or(End::NoMeaning(index))?, &mut self.port);
+        let jump = jump.map_err(|trap| End::Trapped(index, trap))?;
+        (self.defined, self.written) = (self.defined | writes, self.written | writes);
+        if let Some(shadow) = &mut self.port.shadow {
+            shadow.commit(if is_vector { writes } else { Units::NONE }, jump.is_some());
+        }
+        self.count(2 * index + usize::from(jump.is_some()));
+        if accesses || writes.contains(self.port.platform.set.convention().stack_pointer) {
+            self.check_stack(index, self.port.platform.red_zone())?;
+        }
+        if is_followed && jump.is_none() {
+            self.end_stretch(Event::Barrier, Units::NONE);
+        }
+        match jump {
+            None if code.ops.get(index + 1).is_some_and(|next| next.decoded.address == end) => Ok(index + 1),
+            None => code.fetch(end).ok_or(End::Lost(index)),
+            Some(target) => self.transfer(code, index, flow, target),
+        }
+    }
+
+    #[inline]
+    fn count(&mut self, edge: usize) {
+        if edge >= self.places.len() {
+            self.places.resize(2 * edge + 2, 0);
+        }
+        match self.places[edge] {
+            0 => {
+                self.record.edges.push((edge as u32, self.record.stretches.len() as u32));
+                self.record.counts.push(1);
+                self.places[edge] = self.record.edges.len() as u32;
+            }
+            place => self.record.counts[place as usize - 1] += 1,
+        }
+    }
+
+    fn stack_pointer(&self) -> u64 {
+        self.core.registers.get(self.port.platform.set.convention().stack_pointer)
+    }
+
+    /// An interrupt comes after every instruction.
+    fn check_stack(&mut self, index: usize, red_zone: u64) -> Result<(), End> {
+        let safe = self.stack_pointer().wrapping_sub(red_zone);
+        if self.port.lowest_written < safe {
+            self.port.memory.forget(self.port.lowest_written, safe);
+            self.port.lowest_written = safe;
+        }
+        let strays = core::mem::replace(&mut self.port.lowest_indirect, u64::MAX) < safe;
+        match self.port.bad_store {
+            _ if self.port.is_original && (self.port.is_excluded || strays) => Err(End::Excluded),
+            Some(_) => Err(End::StoredToConstant(index)),
+            None => Ok(()),
+        }
+    }
+
+    fn end_stretch(&mut self, event: Event, live: Units) {
+        let last = self.record.stretches.last();
+        let (touches, accesses) = last.map_or((0, 0), |last| (last.touches.end, last.accesses.end));
+        self.port.memory.end_stretch(&mut self.record.touches);
+        let (touches, accesses) = (touches..self.record.touches.len(), accesses..self.port.accesses.len());
+        let (registers, live) = (self.core.registers.clone(), live & self.defined);
+        self.record.stretches.push(Stretch { event, registers, live, touches, accesses });
+    }
+
+    fn transfer(&mut self, code: &mut Code, index: usize, flow: Flow, target: u64) -> Result<usize, End> {
+        if target == CALLER {
+            return Err(self.leave(code, index));
+        }
+        match flow {
+            Flow::Call => self.open_call = Some(index),
+            Flow::Return | Flow::MaybeReturn => self.open_call = None,
+            _ => {}
+        }
+        let is_own = |callee| matches!(callee, Callee::Local(function) if function == self.function);
+        let is_call = |&callee: &Callee| match callee {
+            _ if self.open_call.is_some() => true,
+            Callee::Unseen => true,
+            Callee::Local(_) => !is_own(callee) && self.stack_pointer() == STACK,
+        };
+        match code.callee(target).filter(is_call) {
+            Some(_) if matches!(flow, Flow::Return | Flow::MaybeReturn) => Err(End::Lost(index)),
+            Some(callee) => self.call(code, index, target, callee),
+            None => code.fetch(target).ok_or(End::Lost(index)),
+        }
+    }
+
+    fn call(&mut self, code: &mut Code, jump: usize, target: u64, callee: Callee) -> Result<usize, End> {
+        let (contracts, platform) = (self.setting.contracts, self.port.platform);
+        let call = self.open_call.take();
+        let index = call.unwrap_or(jump);
+        let live = if self.port.is_original { contracts.at_call(code, &code.ops[index], callee) } else { Units::NONE };
+        self.check_stack(index, 0)?;
+        self.end_stretch(Event::Call(target), live);
+        let back = self.core.registers.get(platform.set.convention().link) & !1;
+        let (clobbered, before) = ((self.setting.clobbers)(code, callee), self.core.registers.clone());
+        self.calls += 1;
+        platform.scramble(&mut self.core.registers, clobbered, self.setting.state.data_seed ^ u64::from(self.calls));
+        self.pass_floats(self.calls.into());
+        for unit in (platform.set.convention().vector - clobbered).iter() {
+            self.core.registers.bytes_mut(unit).copy_from_slice(before.bytes(unit));
+        }
+        self.port.shadow.iter_mut().for_each(|shadow| shadow.commit(clobbered, false));
+        // The changed build's instructions have other numbers, so results are told apart by their callees.
+        let name = code.name_at(target).map_or(0, |name| {
+            name.bytes().fold(1, |hash: u32, byte| hash.wrapping_mul(31) + u32::from(byte) & 0xff_ffff)
+        });
+        for unit in (platform.integer_results() & clobbered).iter() {
+            self.input(Cell::Result(self.calls, unit), Reader::Result(name, unit), unit);
+        }
+        if self.port.is_original {
+            self.defined = (self.defined - clobbered) | (clobbered & contracts.results(callee));
+        }
+        match code.find(back) {
+            _ if back == CALLER => Err(self.leave(code, index)),
+            Some(next) if code.ops[next].site.function == code.ops[index].site.function => Ok(next),
+            _ if call.is_some() => Err(End::Finished),
+            _ => Err(End::Lost(index)),
+        }
+    }
+
+    fn leave(&mut self, code: &Code, exit: usize) -> End {
+        if !self.port.is_original {
+            self.end_stretch(Event::Return, Units::NONE);
+            return End::Finished;
+        }
+        let live = self.setting.contracts.at_return(code, self.function, &code.ops[exit]);
+        self.defined |=
+            self.setting.contracts.preserved(code, self.function) | code.listing.functions[self.function].live;
+        self.end_stretch(Event::Return, live);
+        if self.stack_pointer() == STACK { End::Finished } else { End::Excluded }
+    }
+}
