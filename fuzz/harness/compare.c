@@ -13,7 +13,7 @@ enum result { NOTHING, INT32, INT64, FLOAT, DOUBLE };
 struct buffer { long content, align, per_count, extra; };
 struct pair {
     word original, rewritten, number, result;
-    long least, most, needs_exact_floats, slots[ARGUMENTS];
+    long least, most, needs_exact_floats, is_restricted, slots[ARGUMENTS];
     struct buffer buffers[BUFFERS];
 };
 extern const struct pair pairs[];
@@ -67,6 +67,20 @@ ALIGNED(__aeabi_memclr);
 ALIGNED(__aeabi_memcpy);
 #endif
 
+// These are here so that a generated file does not show that anything reads the flags.
+#ifdef __riscv
+void clear_float_flags(void) { __asm__ volatile("fsflags zero"); }
+int32_t float_flags(void) {
+    word flags;
+    __asm__ volatile("frflags %0" : "=r"(flags));
+    return flags;
+}
+#elif defined __powerpc64__
+void clear_float_flags(void) { __builtin_mtfsf(0xff, 0); }
+// Invalid, overflow, underflow, division by zero and inexact.
+int32_t float_flags(void) { return (union { double real; uint64_t bits; }){__builtin_mffs()}.bits >> 25 & 31; }
+#endif
+
 static uint32_t state = 1;
 static uint32_t roll(void) {
     state = state * 747796405u + 2891336453u;
@@ -117,7 +131,7 @@ static long extent(const struct buffer *buffer, long count) {
 
 static void place(const struct pair *pair, long count, struct window windows[BUFFERS]) {
     static const int distances[] = {0, 0, 0, 1, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 64};
-    int overlaps = roll() % 5 < 2 && !pair->needs_exact_floats, integers = roll() % 4 % 3;
+    int overlaps = roll() % 5 < 2 && !pair->needs_exact_floats && !pair->is_restricted, integers = roll() % 4 % 3;
     int wild = roll() % 2 && !pair->needs_exact_floats;
     long first = 0;
     for (int number = 0; number < BUFFERS; number++) {

@@ -3,13 +3,14 @@
 use std::{fs, panic, path::Path};
 
 use anyhow::{Context, Result};
-use lathe_driver::{Level, NoIncludes, Options, Remark, Translation, assemble, optimize};
+use lathe_driver::{Level, NoIncludes, Options, Remark, Target, Translation, assemble, optimize};
 
 use crate::{
-    Family, Tally,
+    Family, Lie, Tally,
     case::{Buffer, Case, Content},
     compiler::Compiler,
     dice::Dice,
+    generate::surroundings::reservable,
     machine::{Conditions, Machine, Verdict, describe, object},
     mutate::mutate,
 };
@@ -24,7 +25,11 @@ const PLAIN: Conditions =
 pub struct Batch<'m> {
     machine: &'m Machine,
     title: String,
-    prelude: &'static str,
+    prelude: String,
+    knowledge: Knowledge,
+    /// Every access is volatile, or is in a loop with one that is.
+    keeps_accesses: bool,
+    pub lie: Option<Lie>,
     /// Only loops have remarks, so a function with other vector code may change without one.
     runs_all: bool,
     compiler: Option<Compiler>,
@@ -32,6 +37,17 @@ pub struct Batch<'m> {
     mutation: Option<u64>,
     cases: Vec<Case>,
     conditions: Conditions,
+}
+
+/// What Lathe is told of a file.
+#[derive(Clone, Copy, PartialEq)]
+enum Knowledge {
+    Nothing,
+    /// That its memory is ordinary.
+    Memory,
+    /// That, and by hints which registers hold results.
+    MemoryAndResults,
+    Facts,
 }
 
 /// Assembly, and its object without rewrites.
@@ -43,8 +59,9 @@ struct Subject {
 /// The rewritten object, or the panic or warning that came in its place.
 fn rewrite(assembly: &str, options: &Options) -> Result<(Vec<u8>, Vec<Remark>), String> {
     let run = || assemble("before.s", assembly.as_bytes(), options, &mut NoIncludes);
+    let is_expected = |found: &lathe_driver::Diagnostic| found.message.contains("--ordinary-memory");
     match panic::catch_unwind(run) {
-        Ok(Translation { output: Some(object), diagnostics, remarks, .. }) if diagnostics.is_empty() => {
+        Ok(Translation { output: Some(object), diagnostics, remarks, .. }) if diagnostics.iter().all(is_expected) => {
             Ok((object, remarks))
         }
         Ok(translation) => Err(describe(&translation.diagnostics)),
@@ -69,13 +86,27 @@ impl<'m> Batch<'m> {
         let (title, mutation) =
             (format!("{}-{family}-{seed}", machine.target), (family == Family::Mutants).then_some(seed));
         let family = family.source(machine.target, &dice);
-        let compiler = family.is_c().then(|| Compiler::random(machine.target, &dice));
+        // Clang reserves only RISC-V's scratch registers.
+        let needs_gcc = family == Family::Reserved && !matches!(machine.target, Target::Rv64gcv | Target::Rv32gcv);
+        let mut compiler = family.is_c().then(|| Compiler::random(machine.target, &dice, needs_gcc));
+        let (is_gcc, mut prelude) = (compiler.as_ref().is_some_and(Compiler::is_gcc), family.prelude(machine.target));
+        let knowledge = match family {
+            _ if is_gcc && mutation.is_none() && (dice.chance(80) || needs_gcc) => Knowledge::Facts,
+            Family::Volatiles => Knowledge::Nothing,
+            _ => dice.pick(&[Knowledge::Memory, Knowledge::MemoryAndResults, Knowledge::MemoryAndResults]),
+        };
+        let register = reservable(machine.target, &dice);
+        if family == Family::Reserved && knowledge == Knowledge::Facts && dice.chance(50) {
+            prelude += &format!("register long global __asm__(\"{register}\");\n");
+        } else if family == Family::Reserved {
+            compiler = compiler.map(|compiler| compiler.with(&format!("-ffixed-{register}")));
+        }
         let (vector_bits, agnostic_ones) = (dice.pick(&[128, 128, 256, 512]), dice.chance(70));
-        let cases = family.generate(machine.target, &dice, size)?;
+        let cases = family.generate(machine.target, &dice, size, register)?;
         let conditions = Conditions { vector_bits, agnostic_ones, ..PLAIN };
-        let prelude = family.prelude(machine.target);
+        let keeps_accesses = family == Family::Volatiles;
         let runs_all = matches!(family, Family::Intrinsics | Family::Predicates | Family::Glue | Family::Vsetvli);
-        Ok(Self { machine, title, prelude, runs_all, compiler, mutation, cases, conditions })
+        Ok(Self { machine, title, prelude, knowledge, keeps_accesses, lie: None, runs_all, compiler, mutation, cases, conditions })
     }
 
     /// A batch of the one function in a file of assembly.
@@ -87,7 +118,10 @@ impl<'m> Batch<'m> {
         Self {
             machine,
             title: name.into(),
-            prelude: "",
+            prelude: String::new(),
+            knowledge: Knowledge::MemoryAndResults,
+            keeps_accesses: false,
+            lie: None,
             runs_all: true,
             compiler: None,
             mutation: None,
@@ -103,17 +137,33 @@ impl<'m> Batch<'m> {
     }
 
     fn conditions(&self, options: &Options) -> Conditions {
-        Conditions { exact_floats: options.fast_math, same_accesses: options.level == Level::O1, ..self.conditions }
+        let same_accesses = options.level == Level::O1 || self.keeps_accesses;
+        Conditions { exact_floats: options.fast_math, same_accesses, ..self.conditions }
     }
 
     fn source(&self, cases: &[Case]) -> String {
-        cases.iter().fold(self.prelude.into(), |text: String, case| text + &case.source)
+        cases.iter().fold(self.prelude.clone(), |text: String, case| text + &case.source)
     }
 
     fn subject(&self, cases: &[Case]) -> Result<Subject> {
         let source = self.source(cases);
-        let assembly = self.compiler.as_ref().map_or_else(|| Ok(source.clone()), |it| it.compile(&source))?;
-        let assembly = self.mutation.iter().fold(assembly, |text, &seed| mutate(&text, self.machine.target, seed));
+        let assembly = match &self.compiler {
+            Some(compiler) if self.knowledge == Knowledge::Facts => compiler.compile_with_facts(&source)?,
+            // A mutant's spills would be none.
+            Some(compiler) if self.mutation.is_some() => compiler.clone().with("-fno-verbose-asm").compile(&source)?,
+            Some(compiler) => compiler.compile(&source)?,
+            None => source,
+        };
+        let mut assembly = self.mutation.iter().fold(assembly, |text, &seed| mutate(&text, self.machine.target, seed));
+        let results = match self.machine.target {
+            Target::CortexM55 => "r0 r1 d0",
+            Target::Rv64gcv | Target::Rv32gcv => "a0 a1 fa0",
+            _ => "r3 r4 f1",
+        };
+        for case in cases.iter().filter(|_| self.knowledge == Knowledge::MemoryAndResults) {
+            let label = format!("\n{}:", Case::name(case.number));
+            assembly = assembly.replace(&label, &format!("\n# lathe: returns {results}{label}"));
+        }
         Ok(Subject { original: self.machine.original(&assembly)?, assembly })
     }
 
@@ -138,11 +188,13 @@ impl<'m> Batch<'m> {
 
     /// Compares every rewritten case with its original, and saves each failure in a folder under `findings`.
     pub fn run(&self, findings: &Path, tally: &mut Tally) -> Result<()> {
-        let subject = self.subject(&self.cases).with_context(|| self.title.clone())?;
+        let mut subject = self.subject(&self.cases).with_context(|| self.title.clone())?;
         let mut all_remarks = Vec::new();
         for (level, fast_math) in SETTINGS {
             let mut options = Options::new(self.machine.target);
             (options.level, options.fast_math, options.remarks) = (level, fast_math, true);
+            options.ordinary_memory = matches!(self.knowledge, Knowledge::Memory | Knowledge::MemoryAndResults);
+            self.lie.into_iter().for_each(|lie| lie(&mut subject.assembly, &mut options));
             // A mutant's floats need not stay small, so the order of its sums may show.
             let is_tried = |case: &&Case| !fast_math || case.uses_floats && self.mutation.is_none();
             let mut cases: Vec<&Case> = self.cases.iter().filter(is_tried).collect();
@@ -171,7 +223,7 @@ impl<'m> Batch<'m> {
             }
             for (index, (case, message)) in failures.into_iter().enumerate() {
                 let name = format!("{}-{}-{level:?}{}", self.title, case.number, if fast_math { "-fast" } else { "" });
-                let passes = (index < NARROWED_PER_SETTING)
+                let passes = (index < NARROWED_PER_SETTING && self.lie.is_none())
                     .then(|| self.narrow(case, &options, &remarks, &findings.join(&name), &message))
                     .transpose()?;
                 tally.failures.push(format!("{name} [{}]: {message}", passes.unwrap_or_default()));

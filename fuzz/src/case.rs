@@ -46,6 +46,8 @@ pub struct Case {
     /// The least count that it may be given.
     pub least: i64,
     pub uses_floats: bool,
+    /// Its pointers are `restrict`, so its buffers may not overlap.
+    pub is_restricted: bool,
     /// Where each of the six integer arguments goes.
     pub slots: [usize; 6],
     pub buffers: [Buffer; 3],
@@ -54,7 +56,7 @@ pub struct Case {
 impl Case {
     pub fn new(number: usize, source: String, buffers: [Buffer; 3]) -> Self {
         let slots = [0, 1, 2, 3, 4, 5];
-        Self { number, source, returns: Returns::Int32, least: 0, uses_floats: false, slots, buffers }
+        Self { number, source, returns: Returns::Int32, least: 0, uses_floats: false, is_restricted: false, slots, buffers }
     }
 
     /// The greatest count at which every buffer fills at most half of its region.

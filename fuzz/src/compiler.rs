@@ -4,12 +4,13 @@ use std::{fmt, fs, process::Command};
 
 use anyhow::{Context, Result, ensure};
 use lathe_driver::Target;
+use lathe_facts::gcc;
 
 use crate::dice::Dice;
 
 /// A command line that turns C into assembly.
 #[derive(Clone, Debug)]
-pub struct Compiler(Vec<&'static str>);
+pub struct Compiler(Vec<String>);
 
 impl Compiler {
     pub fn gcc(target: Target) -> Self {
@@ -24,7 +25,7 @@ impl Compiler {
     }
 
     fn clang(target: Target) -> Self {
-        Self(vec!["clang-22", "-fno-addrsig", "-fno-verbose-asm"]).with(match target {
+        Self(Vec::new()).with("clang-22 -fno-addrsig").with(match target {
             Target::CortexM55 => "--target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard",
             Target::Rv64gcv => "--target=riscv64-unknown-elf -march=rv64gcv -mabi=lp64d",
             Target::Rv32gcv => "--target=riscv32-unknown-elf -march=rv32gcv -mabi=ilp32d",
@@ -34,8 +35,8 @@ impl Compiler {
     }
 
     /// Either compiler, at some level, with some of the flags that change the shape of loops.
-    pub fn random(target: Target, dice: &Dice) -> Self {
-        let compiler = if dice.chance(60) {
+    pub fn random(target: Target, dice: &Dice, needs_gcc: bool) -> Self {
+        let compiler = if dice.chance(60) || needs_gcc {
             Self::gcc(target).with(dice.maybe(8, "-funroll-loops")).with(dice.maybe(10, "-fno-ivopts"))
         } else {
             Self::clang(target)
@@ -65,8 +66,8 @@ impl Compiler {
             .with(dice.maybe(10, "-fno-omit-frame-pointer"))
     }
 
-    pub fn with(mut self, flags: &'static str) -> Self {
-        self.0.extend(flags.split_whitespace());
+    pub fn with(mut self, flags: &str) -> Self {
+        self.0.extend(flags.split_whitespace().map(String::from));
         self
     }
 
@@ -75,6 +76,19 @@ impl Compiler {
         fs::write(&file, source)?;
         let flags = "-S -o - -w -ffreestanding -fno-pic -fno-stack-protector -fno-math-errno";
         self.output(|command| command.args(flags.split(' ')).arg(file.path()))
+    }
+
+    pub fn is_gcc(&self) -> bool {
+        self.0[0].ends_with("gcc")
+    }
+
+    /// GCC's assembly as its shim gives it.
+    pub fn compile_with_facts(&self, source: &str) -> Result<String> {
+        let dump = tempfile::NamedTempFile::new()?;
+        let mut asking = self.clone().with(gcc::NUMBERING_FLAG);
+        asking.0.push(format!("{}{}", gcc::DUMP_FLAG, dump.path().display()));
+        let flags: Vec<&str> = self.0.iter().map(String::as_str).collect();
+        Ok(String::from_utf8(gcc::annotate(asking.compile(source)?.as_bytes(), &fs::read(dump)?, &flags))?)
     }
 
     /// The archive of routines that compiled code may call.
@@ -88,7 +102,7 @@ impl Compiler {
     }
 
     fn output(&self, finish: impl FnOnce(&mut Command) -> &mut Command) -> Result<String> {
-        let output = finish(Command::new(self.0[0]).args(&self.0[1..])).output();
+        let output = finish(Command::new(&self.0[0]).args(&self.0[1..])).output();
         let output = output.with_context(|| format!("cannot start {}", self.0[0]))?;
         ensure!(output.status.success(), "`{self}` failed:\n{}", String::from_utf8_lossy(&output.stderr));
         Ok(String::from_utf8(output.stdout)?)

@@ -18,10 +18,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 pub use generate::Family;
-use lathe_driver::Target;
+use lathe_driver::{Options, Target};
 use machine::Verdict;
 pub use parsers::{Parser, ParserHunt};
 pub use tally::Tally;
+
+/// Changes what Lathe is told of a file, to show that the search would find the fault of not knowing.
+pub type Lie = fn(&mut String, &mut Options);
 
 /// The search on one target.
 pub struct Hunt {
@@ -57,5 +60,12 @@ impl Hunt {
             return Ok(());
         }
         batch::Batch::generate(&self.machine, family, seed, size)?.run(&self.findings, &mut self.tally)
+    }
+
+    /// The same with a lie, and without narrowing what fails.
+    pub fn run_with_lie(&mut self, family: Family, seed: u64, size: usize, lie: Lie) -> Result<()> {
+        let mut batch = batch::Batch::generate(&self.machine, family, seed, size)?;
+        batch.lie = Some(lie);
+        batch.run(&self.findings, &mut self.tally)
     }
 }

@@ -150,7 +150,7 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         if !hints.excluded {
             self.check_vector_state(number);
         }
-        if !self.verify(number, result.as_ref().map(|(statements, _)| &statements[..]), hints) {
+        if !self.verify(number, result.as_ref().map(|(statements, _)| &statements[..]), switches, hints) {
             log.retract(&Reason::Unverified);
             result = None;
             switches.clear();
@@ -183,7 +183,7 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
     }
 
     /// Whether the rewritten statements, if there are any, have no fault that the source lacks.
-    fn verify(&mut self, number: usize, rewritten: Option<&[Statement]>, hints: &Hints) -> bool {
+    fn verify(&mut self, number: usize, rewritten: Option<&[Statement]>, switches: &[Switch], hints: &Hints) -> bool {
         let (env, region) = (self.env, &self.survey.regions[number]);
         let counter = env.backend.hardware_loops(env).map(|hardware| hardware.counter);
         // A general register may be loaded for a loop end in any way; a dedicated counter may not.
@@ -194,7 +194,7 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
             return true;
         }
         let program = env.program.borrow();
-        let faults = |statements| Listing::of(&program, statements, region.section).faults(&program, counter);
+        let faults = |statements| Listing::of(&program, statements, region.section, switches).faults(&program, counter);
         let before = faults(&program.statements()[region.statements.clone()]);
         let unset = before.iter().filter(|(_, fault)| checks_source && *fault == COUNTER_UNSET);
         self.report.warnings.extend(unset.map(|&(place, fault)| (place, fault.into())));
@@ -212,7 +212,7 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
     fn check_vector_state(&mut self, number: usize) {
         let (program, region) = (self.env.program.borrow(), &self.survey.regions[number]);
         if program.target().architecture() == lathe_isa::Architecture::RiscV {
-            let listing = Listing::of(&program, &program.statements()[region.statements.clone()], region.section);
+            let listing = Listing::of(&program, &program.statements()[region.statements.clone()], region.section, &[]);
             let faults = listing.vector_faults(&program, program.symbol(region.symbol).is_global());
             self.report.warnings.extend(faults.into_iter().map(|(place, fault)| (place, fault.into())));
         }

@@ -35,13 +35,15 @@ pub fn compiled_kernels(target: Target) -> &'static [&'static str] {
 
 /// Writes each target's assembly for the C files, under the command that made it.
 pub fn regenerate() -> Result<()> {
+    let shims = shell::shims()?;
     for &target in Target::ALL {
         setup::require(&[gcc(target)])?;
         for name in ["main"].iter().chain(compiled_kernels(target)) {
             let level = if *name == "main" { "-O1" } else { "-O2" };
             let compile = format!("{} {C_FLAGS} {level} -S {name}.c", gcc(target));
-            let assembly = shell::output(shell::command(&compile).args(["-o", "-"]).current_dir(directory()))?;
-            let text = format!("/* Made by `cargo xtask regenerate`, which runs:\n   {compile} */\n{assembly}");
+            let assembly = shell::output(shell::command(&compile).args(["-o", "-"]).args((*name != "main").then_some(&shims)).current_dir(directory()))?;
+            let through = if *name == "main" { "" } else { " through the shims" };
+            let text = format!("/* Made by `cargo xtask regenerate`, which runs{through}:\n   {compile} */\n{assembly}");
             fs::write(directory().join(format!("{target}/{name}.s")), text)?;
         }
     }
@@ -55,6 +57,7 @@ pub fn assemble(board: &Board, name: &str, level: Level) -> Result<Vec<u8>> {
     let source = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let mut options = board.options();
     (options.level, options.warnings) = (level, Warnings::Fail);
+    options.ordinary_memory = name == "hand";
     let mut includes = |name: &str| fs::read(directory.join(name)).map_err(|error| error.to_string());
     output_of(lathe_driver::assemble(&path.to_string_lossy(), &source, &options, &mut includes))
 }

@@ -38,6 +38,13 @@ pub fn lathe() -> Result<PathBuf> {
     Ok(built("debug/lathe"))
 }
 
+/// Makes Lathe's shims, and gives the flag with which GCC finds them.
+pub fn shims() -> Result<String> {
+    let folder = built("shims");
+    output(Command::new(lathe()?).arg("shims").arg(&folder))?;
+    Ok(format!("-B{}", folder.display()))
+}
+
 fn spelled(command: &Command) -> String {
     let words = [command.get_program()].into_iter().chain(command.get_args());
     words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")

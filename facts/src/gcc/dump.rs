@@ -111,6 +111,8 @@ fn item<'d>(record: &'d str, family: Family, results: &str) -> Option<Item<'d>> 
     let pattern = body.strip_suffix('}').and_then(|body| body.rsplit_once(" {")).map_or("", |(_, name)| name);
     let has_volatile_access = body.split("(mem/").skip(1).any(|rest| flags(rest).contains('v'));
     let fact = match kind {
+        // Under `-msave-restore`, GCC makes tail calls so late that it does not list their arguments.
+        "call_insn" if pattern.contains("sibcall") && !notes.contains("(use (") => None,
         "call_insn" => uses(record, family).map(|registers| format!("reads{registers}")),
         "jump_insn" if body.contains("return)") => uses(body, family).map(|more| format!("reads{results}{more}")),
         "jump_insn" if body.contains("(use (label_ref") => Some("reads".into()),

@@ -12,6 +12,7 @@ mod predicates;
 mod remainders;
 mod scalar;
 mod spelling;
+pub mod surroundings;
 mod vsetvli;
 
 use std::fmt;
@@ -49,12 +50,25 @@ pub enum Family {
     Glue,
     /// Functions of another family, with a few instructions changed at random
     Mutants,
+    /// C loops with calls before, in and after them
+    Calls,
+    /// C loops in functions with arguments and results of every class
+    Signatures,
+    /// C loops with volatile or atomic accesses, or barriers
+    Volatiles,
+    /// C loops in files that reserve a register
+    Reserved,
+    /// C loops of floats, whose exception flags are compared
+    Exceptions,
 }
 
 impl Family {
     pub(crate) fn suits(self, target: Target) -> bool {
         match self {
             Self::Scalar | Self::Counters | Self::Csmith | Self::Mutants => true,
+            Self::Calls | Self::Signatures | Self::Volatiles | Self::Reserved => true,
+            // Arm's float loops need --fast-math.
+            Self::Exceptions => !matches!(target, Target::CortexM55 | Target::Ppc32),
             Self::Arithmetic | Self::Accesses | Self::Nests => target != Target::Ppc32,
             Self::Intrinsics | Self::Predicates | Self::Remainders | Self::Glue => target == Target::CortexM55,
             Self::Vsetvli => matches!(target, Target::Rv64gcv | Target::Rv32gcv),
@@ -63,20 +77,27 @@ impl Family {
 
     /// The family whose generator this one uses.
     pub(crate) fn source(self, target: Target, dice: &Dice) -> Self {
-        let is_source = |family: &Self| family.suits(target) && !matches!(family, Self::Csmith | Self::Mutants);
+        let is_source = |family: &Self| {
+            family.suits(target) && !family.has_surroundings() && !matches!(family, Self::Csmith | Self::Mutants)
+        };
         match self {
             Self::Mutants => dice.pick(&Self::value_variants().iter().copied().filter(is_source).collect::<Vec<_>>()),
             _ => self,
         }
     }
 
+    fn has_surroundings(self) -> bool {
+        matches!(self, Self::Calls | Self::Signatures | Self::Volatiles | Self::Reserved | Self::Exceptions)
+    }
+
     pub(crate) fn is_c(self) -> bool {
-        matches!(self, Self::Scalar | Self::Intrinsics | Self::Csmith | Self::Nests | Self::Remainders)
+        self.has_surroundings() || matches!(self, Self::Scalar | Self::Intrinsics | Self::Csmith | Self::Nests | Self::Remainders)
     }
 
     /// What a file of this family starts with.
-    pub(crate) fn prelude(self, target: Target) -> &'static str {
-        match (self, target) {
+    pub(crate) fn prelude(self, target: Target) -> String {
+        let text = match (self, target) {
+            _ if self.has_surroundings() => return [scalar::PRELUDE, surroundings::PRELUDE].concat(),
             (Self::Scalar | Self::Nests, _) => scalar::PRELUDE,
             (Self::Csmith, _) => csmith::PRELUDE,
             (Self::Intrinsics | Self::Remainders, _) => "#include <arm_mve.h>\n",
@@ -84,10 +105,12 @@ impl Family {
             (_, Target::Power9) => ".abiversion 2\n",
             (_, Target::Rv64gcv | Target::Rv32gcv) => ".option arch, +zba, +zbb\n",
             _ => "",
-        }
+        };
+        text.into()
     }
 
-    pub(crate) fn generate(self, target: Target, dice: &Dice, size: usize) -> Result<Vec<Case>> {
+    /// `register` is the one that a file of [`Self::Reserved`] reserves.
+    pub(crate) fn generate(self, target: Target, dice: &Dice, size: usize, register: &str) -> Result<Vec<Case>> {
         let each = |generate: &dyn Fn(usize) -> Case| (0..size).map(generate).collect();
         Ok(match self {
             Self::Scalar => each(&|number| scalar::generate(target, dice, number)),
@@ -100,6 +123,11 @@ impl Family {
             Self::Accesses => each(&|number| accesses::generate(target, dice, number)),
             Self::Nests => each(&|number| nests::generate(target, dice, number)),
             Self::Remainders => each(&|number| remainders::generate(dice, number)),
+            Self::Calls => each(&|number| surroundings::calls(target, dice, number)),
+            Self::Signatures => each(&|number| surroundings::signatures(target, dice, number)),
+            Self::Volatiles => each(&|number| surroundings::volatiles(target, dice, number)),
+            Self::Reserved => each(&|number| surroundings::reserved(target, dice, number, register)),
+            Self::Exceptions => each(&|number| surroundings::exceptions(target, dice, number)),
             Self::Csmith => vec![csmith::generate(dice)?],
             Self::Mutants => unreachable!("mutants have a source"),
         })

@@ -74,6 +74,7 @@ impl Subject {
         match self.parser {
             Parser::Assembly | Parser::Expressions | Parser::Macros => {
                 let mut options = Options::new(self.target);
+                options.ordinary_memory = true;
                 (options.level, options.remarks, options.object.describe_source) = (Level::O2, true, true);
                 let mut includes = |name: &str| Ok(if name == "input.s" { input } else { b".byte 1\n" }.to_vec());
                 let translation = lathe_driver::optimize("input.s", input, &options, &mut includes);

@@ -8,6 +8,8 @@ use crate::{Reason, analysis::Study, file::hints::VectorizeHint};
 
 /// Versions are compared by the product of their costs at these element counts.
 const COUNTS: [i64; 3] = [12, 64, 256];
+/// A version that loses only below this many elements loses too little to be worth a test of the count.
+const FEW: i64 = 4;
 /// The fewest cycles that a scalar loop is taken to spend before its first trip.
 const SCALAR_SETUP: f64 = 4.0;
 
@@ -48,6 +50,7 @@ pub fn choose(
         i128::from(count).clamp(least * i128::from(kernel.unrolled), most * i128::from(kernel.unrolled)).min(1 << 20)
             as i64
     });
+    let fewest = (least * i128::from(kernel.unrolled)).clamp(1, 1 << 20) as i64;
     let (own, inner_trip) = (f64::from(candidate.scalar_cost), f64::from(candidate.inner_cost));
     let inner_trips = kernel.nest.as_ref().map_or(0, |nest| nest.likely_trips);
     let scalar = (own + inner_trip * inner_trips as f64) / kernel.unrolled as f64;
@@ -96,8 +99,9 @@ pub fn choose(
     let pays = |count: &i64| version.cost(*count, scalar) <= scalar * *count as f64 + scalar_setup;
     let is_worthwhile =
         pays(&counts[1]) && score(&version) < counts.iter().map(|&count| scalar * count as f64).product();
-    let least = match hint.is_some() || counts.iter().all(pays) {
-        true => 0,
+    let least = match counts.iter().all(pays) {
+        _ if hint.is_some() => 0,
+        true => (fewest..counts[0]).find(pays).filter(|&least| least > fewest.max(FEW)).unwrap_or(0),
         false => (counts[0]..counts[1]).find(pays).filter(|_| is_worthwhile).ok_or(Reason::Unprofitable)?,
     };
     Request { candidate, unit, plan: &plan, factor, least }.build(study)

@@ -48,10 +48,12 @@ pub struct Listing {
     pub targets: Vec<Option<usize>>,
     /// For each instruction, and for the end, whether some branch goes there.
     is_target: Vec<bool>,
+    /// Where the linker may put a branch, and where that would go.
+    switches: HashMap<usize, usize>,
 }
 
 impl Listing {
-    pub fn of(program: &Program, statements: &[Statement], home: SectionId) -> Self {
+    pub fn of(program: &Program, statements: &[Statement], home: SectionId, switches: &[[SymbolId; 2]]) -> Self {
         let (mut code, mut labels, mut section) = (Vec::new(), HashMap::<SymbolId, usize>::new(), home);
         for statement in statements {
             match statement.kind {
@@ -75,7 +77,8 @@ impl Listing {
         };
         let (targets, mut is_target): (Vec<_>, _) = (code.iter().map(target).collect(), vec![false; code.len() + 1]);
         targets.iter().flatten().for_each(|&target| is_target[target] = true);
-        Self { code, targets, is_target }
+        let switches = switches.iter().filter_map(|[from, to]| Some((*labels.get(from)?, *labels.get(to)?))).collect();
+        Self { code, targets, is_target, switches }
     }
 
     /// Whether control is sure to be able to go from instruction `index` to the one after it. A call that stands
@@ -162,6 +165,7 @@ impl Listing {
                     }
                     _ => (state, state),
                 };
+                work.extend(self.switches.get(&index).map(|&target| (target, state)));
                 work.extend(self.targets[index].map(|target| (target, taken)));
                 work.extend(self.continues(program, index).then_some((index + 1, next)));
             }

@@ -34,7 +34,7 @@ pub fn print(library: &Library, options: &Options, is_in_suite: impl Fn(&str) ->
     for compiler in [Compiler::Gcc, Compiler::Clang] {
         for level in [Level::O0, Level::O1] {
             let (mut options, mut disassemble) = (options.clone(), command(DISASSEMBLER));
-            (options.level, options.remarks) = (level, true);
+            (options.level, options.ordinary_memory, options.remarks) = (level, compiler != Compiler::Gcc, true);
             for name in library.code_files().filter(|&name| compiler != Compiler::Gcc || name != BEYOND_GCC) {
                 let assembly = library.assembly(compiler, name, &[])?;
                 let object =

@@ -53,6 +53,8 @@ impl Compiler {
 
 pub struct Library {
     directory: PathBuf,
+    /// The flag with which GCC adds its facts.
+    shims: String,
     /// The C files, by their names without the extension.
     files: BTreeMap<String, PathBuf>,
 }
@@ -76,7 +78,7 @@ impl Library {
                 }
             }
         }
-        Ok(Self { directory, files })
+        Ok(Self { directory, shims: shell::shims()?, files })
     }
 
     /// The files that hold functions, as opposed to tables.
@@ -94,12 +96,12 @@ impl Library {
     /// A compiler that sees the library's headers.
     pub fn compiler(&self, compiler: Compiler) -> Command {
         let mut command = command(&format!("{} {FLAGS}", compiler.command()));
-        command.current_dir(&self.directory);
+        command.args((compiler == Compiler::Gcc).then_some(&self.shims)).current_dir(&self.directory);
         command
     }
 
     pub fn assembly(&self, compiler: Compiler, name: &str, more_flags: &[&str]) -> Result<String> {
-        let directory = shell::built("cmsis-dsp/assembly").join(compiler.name());
+        let directory = shell::built("cmsis-dsp/compiled").join(compiler.name());
         let path = directory.join(format!("{name}.s"));
         if !path.exists() {
             let source = self.files.get(name).with_context(|| format!("the library has no {name}.c"))?;

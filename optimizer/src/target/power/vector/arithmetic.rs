@@ -54,7 +54,22 @@ impl Lowering<'_, '_, '_, '_> {
 
             Kind::Widen(Compare(relation)) => return Ok(self.compare(relation, inputs[0], inputs[1])),
             Kind::Widen(FloatCompare(relation, _)) => {
-                return Ok(self.emit(&format!("xvcmp{}{float}", swapped(relation).name()), &[inputs[1], inputs[0]]));
+                let mnemonic = format!("xvcmp{}{float}", swapped(relation).name());
+                // The scalar compare is quiet, so an ordering may not see a NaN, which would raise an exception.
+                let mut ordered = None;
+                for (input, id) in inputs.iter_mut().zip(&recipe.inputs) {
+                    if !self.study.env.options.fast_math && relation != Condition::Eq {
+                        let make = |this: &mut Self, mnemonic: &str, inputs: &[Temp]| match this.plan[*id].kind {
+                            Kind::Uniform(_) | Kind::UniformFloat(_) => this.prepare(mnemonic, inputs, ""),
+                            _ => this.emit(mnemonic, inputs),
+                        };
+                        let is_number = make(self, &format!("xvcmpeq{float}"), &[*input, *input]);
+                        *input = make(self, "vand", &[*input, is_number]);
+                        ordered = Some(ordered.map_or(is_number, |other| self.emit("vand", &[other, is_number])));
+                    }
+                }
+                let holds = self.emit(&mnemonic, &[inputs[1], inputs[0]]);
+                return Ok(ordered.map_or(holds, |ordered| self.emit("vand", &[holds, ordered])));
             }
             Kind::Widen(FloatSubtract(_)) => format!("xvsub{float}"),
             Kind::Widen(FloatMultiply(_)) => format!("xvmul{float}"),
