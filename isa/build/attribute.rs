@@ -13,7 +13,7 @@ pub struct Traits {
     /// Some operands must not overlap.
     pub checked: bool,
     pinned: bool,
-    features: Vec<String>,
+    pub features: Vec<String>,
     marks: Vec<String>,
     flow: Option<String>,
     role: Option<String>,

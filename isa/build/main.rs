@@ -28,13 +28,17 @@ fn main() {
     println!("cargo::rerun-if-changed={PRELUDE}");
     for architecture in ["arm", "riscv", "power"] {
         let folder = Path::new("src").join(architecture).join("tables");
-        if env::var_os(format!("CARGO_FEATURE_{}", architecture.to_uppercase())).is_some() && folder.is_dir() {
+        if has_cargo_feature(architecture) && folder.is_dir() {
             println!("cargo::rerun-if-changed={}", folder.display());
             if let Err(faults) = compile(architecture, &folder) {
                 faults.lines().for_each(|fault| println!("cargo::error={fault}"));
             }
         }
     }
+}
+
+fn has_cargo_feature(name: &str) -> bool {
+    env::var_os(format!("CARGO_FEATURE_{}", name.to_uppercase().replace('-', "_"))).is_some()
 }
 
 fn compile(architecture: &str, folder: &Path) -> Fallible<()> {

@@ -46,6 +46,9 @@ impl Row {
         row.check_bits(traits.size, table)?;
         traits.add(shared, table)?;
         traits.add(column(), table)?;
+        if let Some(feature) = table.wide_feature.as_ref().filter(|_| traits.size == 4 && traits.features.is_empty()) {
+            traits.add(feature, table)?;
+        }
         let mut compiler = Compiler::new(&mut table.vocabulary, &row.slots, &mut traits);
         for (target, value) in statements(column())? {
             compiler.statement(target.as_ref(), &value)?;

@@ -8,7 +8,7 @@ use crate::{
     family::{self, Family},
     field::Field,
     format::token,
-    number,
+    has_cargo_feature, number,
     program::Vocabulary,
     row::Row,
 };
@@ -18,6 +18,8 @@ use crate::{
 pub struct Table {
     /// Each feature's constant, and its name in messages.
     pub features: Vec<(String, String)>,
+    /// What a row of four bytes needs if it names no feature.
+    pub wide_feature: Option<String>,
     pub marks: Vec<String>,
     /// The token that the dialect gives for a register of each class.
     pub tokens: HashMap<String, u8>,
@@ -40,7 +42,10 @@ impl Table {
         for (line_number, line) in logical_lines(&text) {
             let placed = |fault: String| format!("{}:{line_number}: {fault}\n", path.display());
             let outcome = match line.split_once(' ').unwrap_or((&line, "")) {
-                ("include", name) => self.read(&path.with_file_name(name.trim())),
+                ("include", rest) => match rest.split_once(" if ") {
+                    Some((_, feature)) if !has_cargo_feature(feature.trim()) => Ok(()),
+                    split => self.read(&path.with_file_name(split.map_or(rest, |(name, _)| name).trim())),
+                },
                 ("family", rest) => Family::parse(rest).map(|family| self.families.push(family)).map_err(placed),
                 ("with", rest) => {
                     rest.clone_into(&mut shared);
@@ -62,6 +67,7 @@ impl Table {
         let words = |text: &str| text.split_whitespace().map(String::from).collect::<Vec<_>>();
         match first {
             "feature" => self.features.push((name.into(), value.into())),
+            "wide" => self.wide_feature = Some(name.into()),
             "marks" => self.marks.extend(words(rest)),
             "tokens" => self.tokens.extend(words(rest).into_iter().zip(1..token::END)),
             "numbered" => self.tokens.extend(words(rest).into_iter().map(|class| (class, token::NUMBER))),

@@ -2,7 +2,7 @@
 
 use alloc::string::String;
 
-use lathe_isa::arm::feature::{DOUBLE, DSP, FLOAT, MVE, MVE_FLOAT, V8};
+use lathe_isa::arm::feature::{BASELINE, DOUBLE, DSP, FLOAT, MVE, MVE_FLOAT, V8};
 use object::elf;
 
 use crate::{
@@ -21,6 +21,9 @@ const DSP_EXTENSION: u32 = 46;
 const MVE_ARCH: u32 = 48;
 const NO_DEFAULTS: u32 = 64;
 const CONFORMANCE: u32 = 67;
+
+/// Armv7, as a value of [`CPU_ARCH`].
+const FIRST_WITH_PROFILES: u64 = 10;
 
 /// The names of the tags from 4 on, after `Tag_`, with a dash for an unused number.
 const NAMES: &str = "CPU_raw_name CPU_name CPU_arch CPU_arch_profile ARM_ISA_use THUMB_ISA_use FP_arch WMMX_arch \
@@ -53,10 +56,12 @@ pub fn write(object: &mut Object) {
     let has = |feature| processor.features.has(feature);
     all.set_text(CPU_NAME, processor.name.as_bytes());
     all.set_number(CPU_ARCH, processor.architecture);
-    all.set_number(CPU_ARCH_PROFILE, b'M'.into());
-    all.set_number(THUMB_ISA_USE, if has(V8) { 3 } else { 2 });
+    if processor.architecture >= FIRST_WITH_PROFILES {
+        all.set_number(CPU_ARCH_PROFILE, b'M'.into());
+    }
+    all.set_number(THUMB_ISA_USE, if has(V8) { 3 } else { 2 - u64::from(has(BASELINE)) });
     if has(FLOAT) {
-        all.set_number(FP_ARCH, if processor.has_old_unit { 6 } else { 8 });
+        all.set_number(FP_ARCH, processor.unit_version.into());
         all.set_number(HARD_FP_USE, (!has(DOUBLE)).into());
     }
     all.set_number(DSP_EXTENSION, (has(DSP) && has(V8)).into());

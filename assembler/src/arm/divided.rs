@@ -3,7 +3,10 @@
 
 use alloc::format;
 
-use lathe_isa::{Flow, Instruction, Operand, arm::unit};
+use lathe_isa::{
+    Flow, Instruction, Operand,
+    arm::{feature::BASELINE, unit},
+};
 
 use crate::parse::{Cursor, Parser};
 
@@ -15,6 +18,11 @@ pub fn instruction(parser: &mut Parser, text: &[u8]) -> Option<()> {
     let mut cursor = Cursor::new(text);
     let (name, set) = (cursor.word(), parser.program.set);
     if short_branch(parser, name, cursor.rest()).is_some() {
+        return Some(());
+    }
+    if name.eq_ignore_ascii_case(b"nop") && cursor.is_at_end() {
+        let older = *parser.program.parse_instruction("nop", BASELINE)?.first()?;
+        parser.push_instruction(older);
         return Some(());
     }
     let short_setting_flags = [name, b"s.n ", cursor.rest()].concat();

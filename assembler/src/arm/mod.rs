@@ -9,7 +9,7 @@ mod unwind;
 
 use alloc::string::String;
 
-use lathe_isa::{Flow, Instruction, InstructionSet, Origin};
+use lathe_isa::{Flow, Instruction, InstructionSet, Origin, arm::feature::BASELINE};
 use object::elf::{self, RelocationType};
 
 use crate::{
@@ -153,7 +153,7 @@ impl Dialect for Arm {
         }
         if bytes >= 2 {
             object.map_as(Contents::Code);
-            if object.program.arm.processor.lacks_hints {
+            if object.features.has(BASELINE) {
                 return object.append_repeated(&MOVE_TO_ITSELF, bytes / 2);
             }
             object.append_repeated(&NOP, bytes / 2 % 2);

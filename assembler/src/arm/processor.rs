@@ -4,7 +4,7 @@ use alloc::{format, string::String};
 
 use lathe_isa::{
     Features,
-    arm::feature::{DOUBLE, DSP, FLOAT, HALF, MVE, MVE_FLOAT, PACBTI, V8, V8_1},
+    arm::feature::{BASELINE, DOUBLE, DSP, FIRST_DATAPATH, FLOAT, HALF, MVE, MVE_FLOAT, PACBTI, V8, V8_1},
 };
 
 const FLOAT_UNIT: u64 = FLOAT.0 | DOUBLE.0 | HALF.0;
@@ -19,10 +19,15 @@ const ARCHITECTURES: &[Model] = &[
     ("armv7e-m", "7E-M", 13, DSP.0),
     ("armv7-m", "7-M", 10, 0),
     ("armv7", "7", 10, 0),
+    ("armv8-m.base", "8-M.BASE", 16, BASELINE.0 | V8.0),
+    ("armv6s-m", "6S-M", 12, BASELINE.0),
+    ("armv6-m", "6-M", 11, BASELINE.0),
+    // Libraries name these for Thumb routines that are to run anywhere.
+    ("armv6", "6", 6, BASELINE.0),
+    ("armv5te", "5TE", 4, BASELINE.0),
+    ("armv5t", "5T", 3, BASELINE.0),
+    ("armv4t", "4T", 2, BASELINE.0),
 ];
-
-/// Libraries name these for routines that are to run anywhere. They are assembled, and marked, as Armv7-M.
-const OLDER_ARCHITECTURES: &[&str] = &["armv4t", "armv5t", "armv5te", "armv6", "armv6-m", "armv6s-m"];
 
 const PROCESSORS: &[Model] = &[
     ("cortex-m55", "Cortex-M55", 21, HELIUM),
@@ -33,6 +38,11 @@ const PROCESSORS: &[Model] = &[
     ("cortex-m7", "Cortex-M7", 13, DSP.0),
     ("cortex-m4", "Cortex-M4", 13, DSP.0),
     ("cortex-m3", "Cortex-M3", 10, 0),
+    ("cortex-m23", "Cortex-M23", 16, BASELINE.0 | V8.0),
+    ("cortex-m1", "Cortex-M1", 12, BASELINE.0),
+    ("cortex-m0plus", "Cortex-M0+", 12, BASELINE.0),
+    ("cortex-m0", "Cortex-M0", 12, BASELINE.0),
+    ("star-mc1", "STAR-MC1", 17, V8.0 | DSP.0),
 ];
 
 /// The name, what it adds, and what goes with it after `no`.
@@ -49,19 +59,28 @@ const EXTENSIONS: &[(&str, u64, u64)] = &[
     ("idiv", 0, 0),
     ("ras", 0, 0),
     ("lob", 0, 0),
+    ("os", 0, 0),
+    ("cde", 0, 0),
 ];
 
-/// The name, the features, and whether it is of version 5.
-const FLOAT_UNITS: &[(&str, u64, bool)] = &[
-    ("softvfp", 0, false),
-    ("none", 0, false),
-    ("fpv4-sp-d16", FLOAT.0, false),
-    ("vfpv4-d16", FLOAT.0 | DOUBLE.0, false),
-    ("fpv5-sp-d16", FLOAT.0, true),
-    ("fpv5-d16", FLOAT.0 | DOUBLE.0, true),
-    ("fp-armv8-fullfp16-sp-d16", FLOAT.0 | HALF.0, true),
-    ("fp-armv8-fullfp16-d16", FLOAT_UNIT, true),
+/// The name, the features, and `Tag_FP_arch`.
+const FLOAT_UNITS: &[(&str, u64, u8)] = &[
+    ("softvfp", 0, NEWEST_UNIT),
+    ("none", 0, NEWEST_UNIT),
+    ("vfp", FLOAT.0 | DOUBLE.0, 2),
+    ("vfpv2", FLOAT.0 | DOUBLE.0, 2),
+    ("vfpv3-d16", FLOAT.0 | DOUBLE.0, 4),
+    ("vfpv3xd", FLOAT.0, 4),
+    ("fpv4-sp-d16", FLOAT.0, 6),
+    ("vfpv4-d16", FLOAT.0 | DOUBLE.0, 6),
+    ("fpv5-sp-d16", FLOAT.0, NEWEST_UNIT),
+    ("fpv5-d16", FLOAT.0 | DOUBLE.0, NEWEST_UNIT),
+    ("fp-armv8", FLOAT.0 | DOUBLE.0, 7),
+    ("fp-armv8-fullfp16-sp-d16", FLOAT.0 | HALF.0, NEWEST_UNIT),
+    ("fp-armv8-fullfp16-d16", FLOAT_UNIT, NEWEST_UNIT),
 ];
+
+const NEWEST_UNIT: u8 = 8;
 
 /// Flags that change nothing here.
 const HARMLESS_FLAGS: &[&str] = &[
@@ -91,9 +110,7 @@ pub struct Processor {
     pub features: Features,
     /// The features that a float unit's name has given, which outlast a change of architecture.
     named_unit: u64,
-    pub has_old_unit: bool,
-    /// Padding cannot use `nop`.
-    pub lacks_hints: bool,
+    pub unit_version: u8,
     /// An instruction with a condition may stand outside an IT block.
     pub has_implicit_blocks: bool,
 }
@@ -106,18 +123,31 @@ impl Default for Processor {
             architecture,
             features: Features(features),
             named_unit: 0,
-            has_old_unit: false,
-            lacks_hints: false,
+            unit_version: NEWEST_UNIT,
             has_implicit_blocks: false,
         }
     }
+}
+
+/// What tells names apart. Clang passes on `thumbv8m.main` or `armv7em` as the user wrote it.
+fn essence(name: &str) -> impl Iterator<Item = u8> {
+    let name = name.strip_suffix(".small-multiply").unwrap_or(name);
+    let (start, rest) = name.strip_prefix("thumb").map_or(("", name), |rest| ("arm", rest));
+    start.bytes().chain(rest.bytes()).filter(|&byte| byte != b'-').map(|byte| byte.to_ascii_lowercase())
+}
+
+/// The feature of `cdecp0` to `cdecp7`, as a row of [`EXTENSIONS`].
+fn datapath(name: &str) -> Option<(&'static str, u64, u64)> {
+    let [b'c', b'd', b'e', b'c', b'p', digit @ b'0'..=b'7'] = name.as_bytes() else { return None };
+    let feature = FIRST_DATAPATH.0 << (digit - b'0');
+    Some(("", feature, feature))
 }
 
 impl Processor {
     pub fn apply_flags(&mut self, flags: &[String]) -> Result<(), String> {
         for flag in flags {
             match flag.split_once('=') {
-                Some(("-march", name)) => self.choose(ARCHITECTURES, "architecture", name)?,
+                Some(("-march", name)) => self.choose_architecture(name)?,
                 Some(("-mcpu", name)) => self.choose_processor(name)?,
                 Some(("-mfpu", name)) => self.choose_unit(name)?,
                 Some(("-mimplicit-it", "always" | "thumb")) => self.has_implicit_blocks = true,
@@ -129,21 +159,17 @@ impl Processor {
     }
 
     pub fn choose_architecture(&mut self, name: &str) -> Result<(), String> {
-        let is_older = OLDER_ARCHITECTURES.contains(&name);
-        self.choose(ARCHITECTURES, "architecture", if is_older { "armv7-m" } else { name })?;
-        self.lacks_hints = is_older;
-        Ok(())
+        self.choose(ARCHITECTURES, "architecture", name)
     }
 
     pub fn choose_processor(&mut self, name: &str) -> Result<(), String> {
-        self.lacks_hints = false;
         self.choose(PROCESSORS, "processor", name)
     }
 
     fn choose(&mut self, models: &[Model], what: &str, name: &str) -> Result<(), String> {
         let mut parts = name.split('+');
         let base = parts.next().unwrap_or_default();
-        let Some(&(_, shown, architecture, features)) = models.iter().find(|model| model.0.eq_ignore_ascii_case(base))
+        let Some(&(_, shown, architecture, features)) = models.iter().find(|model| essence(model.0).eq(essence(base)))
         else {
             let known: alloc::vec::Vec<_> = models.iter().map(|model| model.0).collect();
             return Err(format!("the {what} `{base}` is not supported; Lathe has {}", known.join(", ")));
@@ -153,12 +179,16 @@ impl Processor {
     }
 
     pub fn extend(&mut self, name: &str) -> Result<(), String> {
-        let row = |name: &str| EXTENSIONS.iter().find(|row| row.0.eq_ignore_ascii_case(name));
+        let row =
+            |name: &str| EXTENSIONS.iter().copied().find(|row| row.0.eq_ignore_ascii_case(name)).or(datapath(name));
         match (row(name), name.strip_prefix("no").and_then(row)) {
-            (Some(&(_, added, _)), _) if self.features.has(V8_1) => self.features.0 |= added,
-            (Some(&(_, added, _)), _) if added & (MVE.0 | PACBTI.0) == 0 => self.features.0 |= added & !HALF.0,
+            (Some((_, 1.., _)), _) if self.features.has(BASELINE) => {
+                return Err(format!("the extension `{name}` needs armv7-m or armv8-m.main"));
+            }
+            (Some((_, added, _)), _) if self.features.has(V8_1) => self.features.0 |= added,
+            (Some((_, added, _)), _) if added & (MVE.0 | PACBTI.0) == 0 => self.features.0 |= added & !HALF.0,
             (Some(_), _) => return Err(format!("the extension `{name}` needs armv8.1-m.main")),
-            (_, Some(&(.., removed))) => self.features.0 &= !removed,
+            (_, Some((.., removed))) => self.features.0 &= !removed,
             _ => return Err(format!("the extension `{name}` is not supported")),
         }
         Ok(())
@@ -166,8 +196,8 @@ impl Processor {
 
     pub fn choose_unit(&mut self, name: &str) -> Result<(), String> {
         let row = FLOAT_UNITS.iter().find(|row| row.0.eq_ignore_ascii_case(name));
-        let &(_, mut features, is_new) = row.ok_or_else(|| format!("the float unit `{name}` is not supported"))?;
-        (self.named_unit, self.has_old_unit) = (features, features != 0 && !is_new);
+        let &(_, mut features, version) = row.ok_or_else(|| format!("the float unit `{name}` is not supported"))?;
+        (self.named_unit, self.unit_version) = (features, version);
         // Every float unit of Armv8.1-M has half precision.
         if features != 0 && self.features.has(V8_1) {
             features |= HALF.0;

@@ -2,6 +2,7 @@
 
 use alloc::{format, string::String, vec::Vec};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use gimli::leb128::write::Leb128;
 
 use super::{
@@ -45,6 +46,7 @@ pub const DIRECTIVES: &[Directive] = &[
     (".string16", |parser, cursor| strings(parser, cursor, 2, true)),
     (".string32", |parser, cursor| strings(parser, cursor, 4, true)),
     (".string64", |parser, cursor| strings(parser, cursor, 8, true)),
+    (".base64", base64),
     (".incbin", binary_file),
 ];
 
@@ -169,6 +171,21 @@ fn strings(parser: &mut Parser, cursor: &mut Cursor, unit: u8, is_terminated: bo
     parser.push_bytes(&text, false)?;
     parser.scratch = text;
     Ok(())
+}
+
+fn base64(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    if !super::HAS_ALL_DIRECTIVES {
+        return super::left_out();
+    }
+    parser.each_datum(cursor, |parser, cursor| {
+        cursor.peek();
+        let start = cursor.at;
+        let bytes = BASE64_STANDARD.decode(cursor.string()?).map_err(|cause| {
+            cursor.at = start;
+            format!("the string is not Base64: {cause}")
+        })?;
+        parser.push_bytes(&bytes, false)
+    })
 }
 
 fn binary_file(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {

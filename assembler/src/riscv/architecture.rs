@@ -9,47 +9,12 @@ use alloc::{
 
 use lathe_isa::{Features, riscv::feature::*};
 
-const NO_ROWS: Features = Features(0);
-
-/// The name, its version, what it enables, and the extensions that it brings with it.
-const EXTENSIONS_KNOWN: &[(&str, &str, Features, &str)] = &[
-    ("i", "2p1", NO_ROWS, ""),
-    ("m", "2p0", M, "zmmul"),
-    ("a", "2p1", A, ""),
-    ("f", "2p2", F, "zicsr"),
-    ("d", "2p2", D, "f"),
-    ("c", "2p0", C, ""),
-    ("b", "1p0", NO_ROWS, "zba zbb zbs"),
-    ("v", "1p0", V, "d zve64d zvl128b"),
-    ("h", "1p0", NO_ROWS, "zicsr"),
-    ("zicond", "1p0", ZICOND, ""),
-    ("zicntr", "2p0", NO_ROWS, "zicsr"),
-    ("zihpm", "2p0", NO_ROWS, "zicsr"),
-    ("zicsr", "2p0", ZICSR, ""),
-    ("zifencei", "2p0", ZIFENCEI, ""),
-    ("zihintpause", "2p0", ZIHINTPAUSE, ""),
-    ("zmmul", "1p0", ZMMUL, ""),
-    ("zfh", "1p0", ZFH, "zfhmin"),
-    ("zfhmin", "1p0", ZFHMIN, "f"),
-    ("zba", "1p0", ZBA, ""),
-    ("zbb", "1p0", ZBB, ""),
-    ("zbc", "1p0", ZBC, ""),
-    ("zbs", "1p0", ZBS, ""),
-    ("zvbb", "1p0", ZVBB, "zve32x"),
-    ("zvfh", "1p0", ZVFH, "zve32f zfhmin"),
-    ("zvfhmin", "1p0", NO_ROWS, "zve32f"),
-    ("zve32x", "1p0", VECTOR, "zvl32b"),
-    ("zve32f", "1p0", VECTOR_FLOAT, "f zve32x"),
-    ("zve64x", "1p0", NO_ROWS, "zve32x zvl64b"),
-    ("zve64f", "1p0", NO_ROWS, "zve32f zve64x"),
-    ("zve64d", "1p0", NO_ROWS, "d zve64f"),
-    ("svinval", "1p0", NO_ROWS, ""),
-];
+use super::extensions::{self, USUAL_VERSION};
 
 /// Newer names for parts of an extension. They are left out beside it, since older linkers do not know them.
 const PARTS: &[(&str, &str)] = &[("zaamo", "a"), ("zalrsc", "a"), ("zca", "c"), ("zcd", "c"), ("zcf", "c")];
 
-const LETTER_ORDER: &str = "imafdqlcbkjtpvnh";
+const LETTER_ORDER: &str = "eimafdqlcbkjtpvnh";
 
 /// The enabled extensions, each with its version.
 #[derive(Clone, Default)]
@@ -68,12 +33,20 @@ fn split_version(word: &str) -> (&str, &str) {
 }
 
 impl Architecture {
-    /// Replaces the extensions with those of an ISA string.
+    /// Replaces the extensions with those of an ISA string, which may start with a profile.
     pub fn choose(&mut self, text: &str, word_bits: u8) -> Result<(), String> {
-        let lower = text.to_ascii_lowercase();
-        let rest = lower.strip_prefix(&format!("rv{word_bits}")).filter(|rest| rest.starts_with(['i', 'g']));
-        let rest = rest.ok_or_else(|| format!("`{text}` does not start with rv{word_bits}i or rv{word_bits}g"))?;
+        let (lower, size) = (text.to_ascii_lowercase(), word_bits.to_string());
+        let (head, tail) = lower.split_once('_').unwrap_or((&lower, ""));
         self.extensions.clear();
+        let rest = match lower.strip_prefix("rv").and_then(|rest| rest.strip_prefix(&size)) {
+            Some(rest) if rest.starts_with(['i', 'e', 'g']) => rest,
+            _ if head.ends_with(&size) && extensions::group(head).is_some() => self.add(head).map(|()| tail)?,
+            _ => {
+                return Err(format!(
+                    "`{text}` does not start with rv{size}i, rv{size}e, rv{size}g or a {size}-bit profile"
+                ));
+            }
+        };
         for mut word in rest.split('_') {
             while word.starts_with(|first: char| first.is_ascii_alphabetic() && !"zsx".contains(first)) {
                 let digits = |from: usize| from + word[from..].bytes().take_while(u8::is_ascii_digit).count();
@@ -93,15 +66,19 @@ impl Architecture {
     /// Adds an extension, which may have a version, with all that it implies.
     pub fn add(&mut self, word: &str) -> Result<(), String> {
         let (name, version) = split_version(word);
+        if let Some(members) = extensions::group(word).or_else(|| extensions::group(name)) {
+            return members.split(' ').try_for_each(|member| self.add(member));
+        }
         let length = name.strip_prefix("zvl").and_then(|rest| rest.strip_suffix('b')?.parse::<u32>().ok());
-        let (usual, implied) = match (EXTENSIONS_KNOWN.iter().find(|row| row.0 == name), length) {
-            _ if name == "g" => return "i m a f d zicsr zifencei".split(' ').try_for_each(|part| self.add(part)),
-            (Some(&(_, usual, _, implied)), _) => (usual, implied.to_string()),
-            (_, Some(32)) => ("1p0", String::new()),
-            (_, Some(bits @ 64..)) if bits.is_power_of_two() => ("1p0", format!("zvl{}b", bits / 2)),
+        let is_name = name.len() > 1
+            && name.starts_with(['z', 's', 'x'])
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let (usual, implied) = match (extensions::known(name), length) {
+            (Some(known), _) => (known.version, known.implies.to_string()),
+            (_, Some(bits @ 64..)) if bits.is_power_of_two() => (USUAL_VERSION, format!("zvl{}b", bits / 2)),
             // A compiler lists all that the processor has. Instructions that Lathe lacks are refused where they stand.
-            _ if name.len() > 1 && !version.is_empty() && !name.contains("inx") => (version, String::new()),
-            _ => return Err(format!("the extension `{word}` is not supported")),
+            (_, None | Some(32)) if is_name => (USUAL_VERSION, String::new()),
+            _ => return Err(format!("`{word}` is not the name of an extension")),
         };
         if version.is_empty() && self.extensions.contains_key(name) {
             return Ok(());
@@ -112,14 +89,43 @@ impl Architecture {
         implied.split_whitespace().try_for_each(|more| self.add(more))
     }
 
-    pub fn remove(&mut self, name: &str) {
-        self.extensions.remove(split_version(name).0);
+    /// Takes an extension away with its parts, which a compiler may have spelled out.
+    pub fn remove(&mut self, word: &str) {
+        let name = split_version(word).0;
+        self.extensions.retain(|known, _| known != name && !PARTS.contains(&(known, name)));
     }
 
-    pub fn features(&self) -> u64 {
-        let is_old = self.has_old_base || self.extensions.get("i").is_some_and(|version| version == "2p0");
-        let enabled = EXTENSIONS_KNOWN.iter().filter(|row| self.extensions.contains_key(row.0));
-        enabled.fold(if is_old { ZICSR.0 | ZIFENCEI.0 } else { 0 }, |all, row| all | row.2.0)
+    /// Whether there are compressed instructions beyond those of C.
+    pub fn builds_on_compressed(&self) -> bool {
+        self.extensions.keys().any(|name| name.starts_with("zc") && !PARTS.contains(&(name, "c")))
+    }
+
+    /// The error is for extensions that give one encoding two meanings.
+    pub fn features(&self, word_bits: u8) -> Result<Features, String> {
+        let has = |name: &str| self.extensions.contains_key(name);
+        let enabled = self.extensions.keys().filter_map(|name| extensions::known(name));
+        let mut all = enabled.flat_map(|extension| extension.enables).fold(0, |all, one| all | one.0);
+        if self.has_old_base || self.extensions.get("i").is_some_and(|version| version == "2p0") {
+            all |= ZICSR.0 | ZIFENCEI.0;
+        }
+        if has("c") && has("d") {
+            all |= ZCD.0;
+        }
+        if (has("c") || has("zce")) && has("f") && word_bits == 32 {
+            all |= ZCF.0;
+        }
+        let features = Features(all | if word_bits == 64 { RV64.0 } else { RV32.0 });
+        if features.has(ZCF) && word_bits == 64 {
+            Err("`zcf` is only for 32-bit targets".into())
+        } else if features.has(ZCD) && (has("zcmp") || has("zcmt")) {
+            Err("`zcmp` and `zcmt` take the encodings of `zcd`, which `c` with `d` includes".into())
+        } else if features.has(ZCF) && has("zclsd") {
+            Err("`zclsd` takes the encodings of `zcf`, which `c` with `f` includes".into())
+        } else if has("f") && has("zfinx") {
+            Err("`zfinx` takes the encodings of `f`".into())
+        } else {
+            Ok(features)
+        }
     }
 
     /// The string with every version, in the canonical order.

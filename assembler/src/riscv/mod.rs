@@ -2,6 +2,7 @@
 
 mod architecture;
 mod encode;
+mod extensions;
 mod options;
 
 use alloc::string::String;
@@ -60,6 +61,14 @@ impl Dialect for RiscV {
 
     fn configure(&self, program: &mut Program) -> Result<(), String> {
         options::configure(program)
+    }
+
+    fn frame_register(&self, set: &dyn InstructionSet, name: &[u8]) -> Option<u16> {
+        const FIRST_CONTROL_REGISTER: u16 = 4096;
+        match set.register_named(name) {
+            Some(register) => set.dwarf_number(register.first),
+            None => lathe_isa::riscv::control_register(name).map(|number| FIRST_CONTROL_REGISTER + number),
+        }
     }
 
     fn ladder(&self, set: &dyn InstructionSet, instruction: Instruction) -> Option<Ladder> {

@@ -8,7 +8,6 @@ use object::elf;
 use super::{THREAD_OFFSET_32, THREAD_OFFSET_64, architecture::Architecture};
 use crate::{
     attributes::Attributes,
-    message::shown,
     object::Object,
     parse::{Cursor, Directive, Parser},
     program::{Datum, Program, Sections},
@@ -24,6 +23,14 @@ const TAGS: &[(&str, u32)] = &[
     ("priv_spec_minor", 10),
     ("priv_spec_revision", 12),
     ("atomic_abi", 14),
+];
+
+/// What may follow `ilp32` or `lp64`, and its bits in the header.
+const CONVENTIONS: [(&str, u32); 4] = [
+    ("", 0),
+    ("f", elf::EF_RISCV_FLOAT_ABI_SINGLE.0),
+    ("d", elf::EF_RISCV_FLOAT_ABI_DOUBLE.0),
+    ("e", elf::EF_RISCV_RVE.0),
 ];
 
 pub const DIRECTIVES: &[Directive] = &[
@@ -43,6 +50,8 @@ struct Settings {
     architecture: Architecture,
     is_position_independent: bool,
     is_fixed: bool,
+    /// `.option norvc`, which also holds back the extensions that build on C.
+    is_uncompressed: bool,
 }
 
 /// What RISC-V's flags and directives remember.
@@ -52,8 +61,8 @@ pub struct State {
     saved: Vec<Settings>,
     attributes: Attributes,
     omits_architecture: bool,
-    /// The header's bits for the float convention, if a flag names one.
-    float_convention: Option<u32>,
+    /// The header's bits for the calling convention, if a flag names one.
+    convention: Option<u32>,
     has_compressed: bool,
 }
 
@@ -64,14 +73,14 @@ impl Program<'_> {
     }
 }
 
-fn features(program: &mut Program) -> Features {
-    let Settings { architecture, is_position_independent, is_fixed } = &program.riscv.settings;
-    let word = if program.target().word_bits() == 64 { feature::RV64 } else { feature::RV32 };
+fn features(program: &mut Program) -> Result<Features, String> {
+    let Settings { architecture, is_position_independent, is_fixed, is_uncompressed } = &program.riscv.settings;
     let options =
         if *is_position_independent { feature::PIC.0 } else { 0 } | if *is_fixed { 0 } else { feature::RELAX.0 };
-    let features = Features(architecture.features() | word.0 | options);
+    let all = architecture.features(program.target().word_bits())?.0 | options;
+    let features = Features(if *is_uncompressed { all & !feature::C.0 } else { all });
     program.riscv.has_compressed |= features.has(feature::C);
-    features
+    Ok(features)
 }
 
 pub fn configure(program: &mut Program) -> Result<(), String> {
@@ -82,9 +91,10 @@ pub fn configure(program: &mut Program) -> Result<(), String> {
     for flag in &program.options.machine_flags {
         match flag.split_once('=').unwrap_or((flag, "")) {
             ("-march", text) => state.settings.architecture.choose(text, bits)?,
-            ("-mabi", name) if let Some(float @ ("" | "f" | "d")) = name.strip_prefix(convention) => {
-                state.float_convention =
-                    ["", "f", "d"].iter().position(|known| *known == float).map(|rank| 2 * rank as u32);
+            ("-mabi", name)
+                if let Some(row) = CONVENTIONS.iter().find(|row| name.strip_prefix(convention) == Some(row.0)) =>
+            {
+                state.convention = Some(row.1);
             }
             ("-misa-spec", version) => state.settings.architecture.has_old_base = version == "2.2",
             ("-fpic" | "-fPIC" | "-fno-pic", _) => state.settings.is_position_independent = flag != "-fno-pic",
@@ -94,7 +104,7 @@ pub fn configure(program: &mut Program) -> Result<(), String> {
             _ => return Err(format!("`{flag}` is not supported for {target}")),
         }
     }
-    program.features = features(program);
+    program.features = features(program)?;
     program.sections[Sections::TEXT].least_alignment = if program.features.has(feature::C) { 1 } else { 2 };
     Ok(())
 }
@@ -103,8 +113,18 @@ fn option(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     let (bits, state) = (parser.program.target().word_bits(), &mut parser.program.riscv);
     let settings = &mut state.settings;
     match &cursor.token()?.to_ascii_lowercase()[..] {
-        b"rvc" => settings.architecture.add("c")?,
-        b"norvc" => settings.architecture.remove("c"),
+        b"rvc" => {
+            settings.is_uncompressed = false;
+            if !settings.architecture.features(bits)?.has(feature::C) {
+                settings.architecture.add("c")?;
+            }
+        }
+        b"norvc" => {
+            settings.is_uncompressed = true;
+            if !settings.architecture.builds_on_compressed() {
+                settings.architecture.remove("c");
+            }
+        }
         name @ (b"pic" | b"nopic") => settings.is_position_independent = name == b"pic",
         name @ (b"relax" | b"norelax") => settings.is_fixed = name == b"norelax",
         b"csr-check" | b"no-csr-check" => {}
@@ -112,7 +132,9 @@ fn option(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
         b"pop" => *settings = state.saved.pop().ok_or("there is no `.option push` for this to undo")?,
         b"arch" => {
             while cursor.eat(b',') {
-                let change = shown(&cursor.token()?).to_ascii_lowercase();
+                let change = crate::message::printable(&cursor.token()?).to_ascii_lowercase();
+                settings.is_uncompressed &=
+                    change.starts_with(['+', '-']) && !change.starts_with("+c") && !change.starts_with("+zc");
                 match change.split_at_checked(1) {
                     Some(("+", name)) => settings.architecture.add(name)?,
                     Some(("-", name)) => settings.architecture.remove(name),
@@ -122,7 +144,7 @@ fn option(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
         }
         other => return Err(cursor.unknown("option", other)),
     }
-    let features = features(parser.program);
+    let features = features(parser.program)?;
     parser.set_features(features);
     Ok(())
 }
@@ -143,7 +165,7 @@ fn attribute(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     }
     let (text, bits) = (value.text.ok_or("the architecture is a string")?, program.target().word_bits());
     program.riscv.settings.architecture.choose(&crate::message::printable(&text), bits)?;
-    let features = features(program);
+    let features = features(program)?;
     parser.set_features(features);
     Ok(())
 }
@@ -185,13 +207,17 @@ fn encoded(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
 
 /// Writes the attributes, and gives the header's flags.
 pub fn finish(object: &mut Object) -> u32 {
-    let (bits, has_doubles) = (object.program.target().word_bits(), object.program.features.has(feature::D));
+    let (bits, features) = (object.program.target().word_bits(), object.program.features);
     let state = &mut object.program.riscv;
     if !state.omits_architecture {
         state.attributes.set_text(ARCHITECTURE_TAG, state.settings.architecture.text(bits).as_bytes());
     }
-    let float = state.float_convention.unwrap_or(if has_doubles { elf::EF_RISCV_FLOAT_ABI_DOUBLE.0 } else { 0 });
-    let flags = float | if state.has_compressed { elf::EF_RISCV_RVC.0 } else { 0 };
+    let usual = match () {
+        () if features.has(feature::EMBEDDED) => elf::EF_RISCV_RVE.0,
+        () if features.has(feature::D) => elf::EF_RISCV_FLOAT_ABI_DOUBLE.0,
+        () => 0,
+    };
+    let flags = state.convention.unwrap_or(usual) | if state.has_compressed { elf::EF_RISCV_RVC.0 } else { 0 };
     let encoded = state.attributes.encode("riscv", &[], false);
     object.write_attributes(".riscv.attributes", elf::SHT_RISCV_ATTRIBUTES, encoded);
     flags

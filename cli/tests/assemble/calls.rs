@@ -71,7 +71,7 @@ fn wrong_calls_are_named() {
         ("--target z80 arm.s", "unknown target"),
         ("-mcpu=cortex-a53 arm.s", "`cortex-a53` is not supported"),
         ("-mthumb -EB arm.s", "`-EB` is not supported"),
-        ("-march=rv64gc_zfinx riscv.s", "`zfinx` is not supported"),
+        ("-march=rv64gc_zfinx riscv.s", "`zfinx` takes the encodings of `f`"),
         ("-mthumb --frob arm.s", "unknown flag `--frob`"),
         ("-mthumb arm.s -o", "`-o` needs a value"),
         ("-mthumb arm.s -o ./arm.s", "would replace the source"),

@@ -24,7 +24,7 @@ pub fn encode(kind: Kind, value: i64, bits: u32) -> Option<u32> {
         Kind::Singles | Kind::Doubles => is_run.then_some(first << 7 | count),
         Kind::TwoVectors => (is_run && count == 2).then_some(first),
         Kind::FourVectors => (is_run && count == 4).then_some(first),
-        Kind::NextSingle | Kind::LowerLane => (decode(kind, 0, bits) == value).then_some(0),
+        Kind::NextSingle | Kind::NextGeneral(_) | Kind::LowerLane => (decode(kind, 0, bits) == value).then_some(0),
         Kind::Float => {
             Some(word >> 24 & 0x80 | word >> 19 & 0x7f).filter(|&stored| decode(kind, stored, 0) as u32 == word)
         }
@@ -51,6 +51,7 @@ pub fn decode(kind: Kind, stored: u32, bits: u32) -> i64 {
         Kind::TwoVectors => 0b11 << stored,
         Kind::FourVectors => 0b1111 << stored,
         Kind::NextSingle => (bits << 1 & 0x1e | bits >> 5 & 1) + 1,
+        Kind::NextGeneral(place) => bits >> place & 0xe | 1,
         Kind::LowerLane => bits >> 11 & 0x1c | bits >> 4 & 1,
         Kind::Float => {
             (stored & 0x80) << 24 | if stored & 0x40 == 0 { 0x4000_0000 } else { 0x3e00_0000 } | (stored & 0x3f) << 19

@@ -25,8 +25,24 @@ pub mod mark {
     pub const TYPED: u16 = 1 << 3;
 }
 
-/// Armv8.1-M Mainline.
+/// The M profile.
 pub struct Arm;
+
+impl Arm {
+    /// Applies what a processor forbids beyond whole rows.
+    fn restrict(&self, mut instruction: Instruction, features: Features) -> Result<Instruction, ParseError> {
+        if !Self::permits(instruction, features) {
+            let message = "this coprocessor is no custom datapath; enable it with `+cdecpN`".into();
+            return Err(ParseError { offset: 0, message });
+        }
+        // Layout does not know the features, and must not choose a wide form that is not there.
+        let wider = instruction.symbolic.and_then(|_| in_size(self, instruction, 4));
+        if wider.is_some_and(|wider| !feature::implied(features).has(wider.table_row::<Self>().traits.features)) {
+            instruction.spelling |= FORCED;
+        }
+        Ok(instruction)
+    }
+}
 
 impl Dialect for Arm {
     type Kind = Kind;
@@ -68,20 +84,29 @@ impl Dialect for Arm {
 
     #[inline]
     fn parse(&self, scanner: &mut Scanner, state: &mut ParseState) -> Result<Expansion, ParseError> {
-        mnemonic::parse(scanner, state).map(|instruction| Expansion::from_array([instruction]))
+        let mut instruction = mnemonic::parse(scanner, state)?;
+        if state.features.0 & (feature::BASELINE.0 | feature::DATAPATHS) != 0 {
+            instruction = self.restrict(instruction, state.features)?;
+        }
+        Ok(Expansion::from_array([instruction]))
+    }
+
+    fn permits(instruction: Instruction, features: Features) -> bool {
+        let mut operands = Self::TABLES.uses(instruction.table_row::<Self>().syntax);
+        let datapath = operands.next().filter(|operand| operand.field.kind == Kind::Datapath);
+        datapath.is_none_or(|path| {
+            features.0 & feature::FIRST_DATAPATH.0 << path.field.decode::<Self>(instruction.bits) != 0
+        })
     }
 
     #[inline]
-    fn filter(&self, mut features: Features, guard: Guard) -> Filter {
-        if features.has(feature::FLOAT) || features.has(feature::MVE) {
-            features.0 |= feature::FLOAT_REGISTERS.0;
-        }
+    fn filter(&self, features: Features, guard: Guard) -> Filter {
         let (required, forbidden) = match guard {
             Guard::Always => (0, mark::IN),
             Guard::If(_) => (0, mark::OUT | mark::VPT),
             Guard::Then | Guard::Else => (mark::VPT, 0),
         };
-        Filter { features, required, forbidden, sizes: 2 | 4, guard }
+        Filter { features: feature::implied(features), required, forbidden, sizes: 2 | 4, guard }
     }
 
     fn misplaced(marks: u16, guard: Guard) -> &'static str {
@@ -174,6 +199,12 @@ impl Dialect for Arm {
     fn operand_effects(kind: Kind, value: Option<i64>, effects: &mut Effects) {
         match (kind, value) {
             (Kind::Tested, Some(condition)) => effects.reads |= Self::flags_tested(Condition::ALL[condition as usize]),
+            // These numbers are the float and vector units, as GCC's built-ins for FPSCR use them.
+            (Kind::Coprocessor, Some(8..=11 | 14 | 15)) => {
+                let state = [unit::FLOAT_FLAGS, unit::FLOAT_STICKY, unit::FLOAT_MODE, unit::TAIL_SIZE, unit::P0];
+                let all = register::CONVENTION.vector | state.into_iter().collect::<Units>();
+                (effects.reads, effects.writes) = (effects.reads | all, effects.writes | all);
+            }
             (Kind::ModifiedCarry, Some(value)) if codec::is_rotated(value) => effects.writes |= unit::C,
             (Kind::ModifiedCarry, None) => {
                 (effects.reads, effects.writes) = (effects.reads | unit::C, effects.writes | unit::C)

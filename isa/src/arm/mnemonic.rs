@@ -134,17 +134,30 @@ impl<'a> Parts<'a> {
             _ => None,
         };
         let always = self.stem.strip_suffix(b"al").map(|name| (name, Guard::Always));
-        let readings = [Some((self.stem, bare)), always, conditional, predicated];
-        readings.into_iter().flatten().filter(|(_, guard)| is_wanted(*guard)).any(|(name, guard)| {
+        let suffixed = [Some((self.stem, bare)), always, conditional, predicated];
+        let readings = suffixed.into_iter().flatten().map(|(name, guard)| ([name, b""], guard)).chain(self.infixed());
+        readings.filter(|(_, guard)| is_wanted(*guard)).any(|(name, guard)| {
             let filter = Filter { sizes: self.sizes, ..Arm.filter(state.features, guard) };
             let mut offer = |types: &[&[u8]], required: u16| {
                 let mut whole = heapless::Vec::<u8, LONGEST_MNEMONIC>::new();
-                let fits = [name].iter().chain(types).all(|part| whole.extend_from_slice(part).is_ok());
+                let fits = name.iter().chain(types).all(|part| whole.extend_from_slice(part).is_ok());
                 let filter = Filter { required: filter.required | required, ..filter };
                 fits && Arm::TABLES.find(&whole).is_some_and(|mnemonic| take(&mnemonic, filter))
             };
             offer(&[self.types], 0) || self.looser_types(&mut offer)
         })
+    }
+
+    /// Before unified syntax, a condition came before the size, the mode or `s`, as in `ldreqb`.
+    fn infixed(&self) -> Option<([&'a [u8]; 2], Guard)> {
+        let is_access = matches!(self.stem, [b'l', b'd', b'r' | b'm', ..] | [b's', b't', b'r' | b'm', ..]);
+        let (start, rest) = match self.stem {
+            _ if is_access => self.stem.split_at(3),
+            [.., b's'] => self.stem.split_at(self.stem.len().checked_sub(3)?),
+            _ => return None,
+        };
+        let (written, end) = rest.split_first_chunk().filter(|(_, end)| !end.is_empty())?;
+        Some(([start, end], Guard::If(condition(written)?)))
     }
 
     /// A data type may say more than the instruction needs: `.s32` serves for `.i32`, for `.32`, and for none.
@@ -160,7 +173,7 @@ impl<'a> Parts<'a> {
                 || matches!(letter, b"s" | b"u") && offer(&[b".i", size], 0)
                 || !letter.is_empty() && offer(&[b".", size], 0)
                 // On a scalar float register, a narrow type is never idle: it names another instruction.
-|| offer(&[], if matches!(size, b"8" | b"16") { mark::TYPED | mark::VPT } else { mark::TYPED }))
+                || offer(&[], if matches!(size, b"8" | b"16") { mark::TYPED | mark::VPT } else { mark::TYPED }))
     }
 }
 

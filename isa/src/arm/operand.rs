@@ -37,6 +37,11 @@ pub enum Kind {
     FourVectors,
     /// The register after `Sm`.
     NextSingle,
+    /// The register after the even one whose field starts at this bit.
+    NextGeneral(u8),
+    Coprocessor,
+    /// A coprocessor that must be enabled as a custom datapath.
+    Datapath,
     /// The lane two below the operand before.
     LowerLane,
     /// A float, whose value is its single-precision bits, in eight bits.
@@ -78,7 +83,7 @@ pub fn describe(kind: Kind) -> Option<&'static str> {
         Kind::Singles | Kind::Doubles => "a list of neighbouring registers",
         Kind::TwoVectors => "a list of two neighbouring vectors",
         Kind::FourVectors => "a list of four neighbouring vectors",
-        Kind::NextSingle => "the next register",
+        Kind::NextSingle | Kind::NextGeneral(_) => "the next register",
         Kind::LowerLane => "the lane two below the other",
         Kind::Float | Kind::FloatBits => "a float of the form ±(16 to 31)/16 × 2^(-3 to 4)",
         Kind::Splat32 | Kind::Mask32 | Kind::Splat16 => "a byte that is shifted by whole bytes",
@@ -139,9 +144,10 @@ fn read_any_term(field: &Field<Kind>, scanner: &mut Scanner) -> Option<Term> {
 }
 
 pub fn read_own(kind: Kind, scanner: &mut Scanner) -> Option<Term> {
+    let mut eat_equals = || scanner.eat(b'=').then(|| scanner.eat(b'#')).is_some();
     match kind {
-        Kind::Constant if scanner.eat(b'=') => scanner.constant().map(|value| as_word(value).into()),
-        Kind::PoolWord | Kind::PoolDouble if scanner.eat(b'=') => {
+        Kind::Constant if eat_equals() => scanner.constant().map(|value| as_word(value).into()),
+        Kind::PoolWord | Kind::PoolDouble if eat_equals() => {
             let value = scanner.expression()?;
             let entry = scanner.context.literal(value, if kind == Kind::PoolWord { 4 } else { 8 });
             Some(Term { argument: Argument::Symbolic(entry), operator: 0 })

@@ -66,6 +66,10 @@ pub trait Dialect: Sync + Sized + 'static {
     fn parse(&self, scanner: &mut Scanner, state: &mut ParseState) -> Result<Expansion, ParseError>;
     /// The rows that may be used with these features under this guard.
     fn filter(&self, features: Features, guard: Guard) -> Filter;
+    /// Whether a processor with these features has all the registers that an instruction names.
+    fn permits(_instruction: Instruction, _features: Features) -> bool {
+        true
+    }
     /// Why a row with these marks may not be used under a guard.
     fn misplaced(_marks: u16, _guard: Guard) -> &'static str {
         "the instruction cannot be used here"

@@ -159,5 +159,5 @@ pub fn rebuild<D: Dialect>(
         })
         .count()
     };
-    (!unpredictable && zeros(new) == zeros(instruction)).then_some(new)
+    (!unpredictable && zeros(new) == zeros(instruction) && D::permits(new, features)).then_some(new)
 }

@@ -9,34 +9,36 @@ use crate::{Access, Effects, Unit, Units};
 const RUNS: &[(u16, &str)] = &[
     (0xc20, "vl vtype vlenb"),
     (0x000, "ustatus fflags frm fcsr uie utvec - - vstart vxsat vxrm - - - - vcsr"),
-    (0x015, "seed"),
+    (0x011, "ssp - - - seed - jvt"),
     (0x040, "uscratch uepc ucause utval uip"),
     (0x100, "sstatus - sedeleg sideleg sie stvec scounteren - - - senvcfg"),
     (0x114, "sieh"),
+    (0x120, "scountinhibit"),
     (0x140, "sscratch sepc scause stval sip"),
-    (0x14d, "stimecmp - - siselect sireg - - siph"),
-    (0x15c, "stopei stimecmph"),
-    (0x180, "satp"),
+    (0x14d, "stimecmp sctrctl sctrstatus siselect sireg sireg2 sireg3 siph sireg4 sireg5 sireg6"),
+    (0x15c, "stopei stimecmph - sctrdepth"),
+    (0x180, "satp srmcfg"),
     (0x200, "vsstatus - - - vsie vstvec"),
     (0x214, "vsieh"),
     (0x240, "vsscratch vsepc vscause vstval vsip"),
-    (0x24d, "vstimecmp - - vsiselect vsireg - - vsiph"),
+    (0x24d, "vstimecmp vsctrctl - vsiselect vsireg vsireg2 vsireg3 vsiph vsireg4 vsireg5 vsireg6"),
     (0x25c, "vstopei vstimecmph"),
     (0x280, "vsatp"),
     (0x300, "mstatus misa medeleg mideleg mie mtvec mcounteren - mvien mvip menvcfg"),
-    (0x310, "mstatush - - midelegh mieh - - - mvienh mviph menvcfgh"),
-    (0x320, "mcountinhibit"),
+    (0x310, "mstatush - medelegh midelegh mieh - - - mvienh mviph menvcfgh"),
+    (0x320, "mcountinhibit mcyclecfg minstretcfg"),
     (0x340, "mscratch mepc mcause mtval mip - - - - - mtinst mtval2"),
-    (0x350, "miselect mireg - - miph"),
+    (0x34e, "mctrctl - miselect mireg mireg2 mireg3 miph mireg4 mireg5 mireg6"),
     (0x35c, "mtopei"),
     (0x5a8, "scontext"),
     (0x600, "hstatus - hedeleg hideleg hie htimedelta hcounteren hgeie hvien hvictl henvcfg"),
-    (0x613, "hidelegh - htimedeltah - - hvienh - henvcfgh"),
+    (0x612, "hedelegh hidelegh - htimedeltah - - hvienh - henvcfgh"),
     (0x643, "htval hip hvip hviprio1 hviprio2 - - htinst"),
     (0x655, "hviph hviprio1h hviprio2h"),
     (0x680, "hgatp"),
     (0x6a8, "hcontext"),
-    (0x747, "mseccfg"),
+    (0x721, "mcyclecfgh minstretcfgh"),
+    (0x740, "mnscratch mnepc mncause - mnstatus - - mseccfg"),
     (0x757, "mseccfgh"),
     (0x7a0, "tselect tdata1 tdata2 tdata3 tinfo tcontrol - - mcontext - mscontext"),
     (0x7b0, "dcsr dpc dscratch0 dscratch1"),
@@ -58,8 +60,8 @@ const RUNS: &[(u16, &str)] = &[
     (0x343, "mbadaddr"),
     (0x380, "mbase mbound mibase mibound mdbase mdbound"),
     (0x7b2, "dscratch"),
-    (0x7a1, "mcontrol textra32"),
-    (0x7a1, "mcontrol6 textra64"),
+    (0x7a1, "mcontrol - textra32"),
+    (0x7a1, "mcontrol6 - textra64"),
     (0x7a1, "icount"),
     (0x7a1, "itrigger"),
     (0x7a1, "etrigger"),
@@ -84,12 +86,13 @@ const SERIES: &[(&str, &str, u16, u16, u16)] = &[
 ];
 
 /// The first run of names that are not printed.
-const OLDER: usize = 43;
+const OLDER: usize = 45;
 
 fn names(runs: &'static [(u16, &'static str)]) -> impl Iterator<Item = (u16, &'static str)> {
     runs.iter().flat_map(|&(first, names)| (first..).zip(names.split(' '))).filter(|&(_, name)| name != "-")
 }
 
+/// The number of the register with this name, in either case.
 pub fn named(name: &[u8]) -> Option<u16> {
     let name = str::from_utf8(name).ok()?.to_ascii_lowercase();
     let in_series = |&(prefix, suffix, base, first, last): &(&str, &str, u16, u16, u16)| {

@@ -6,15 +6,35 @@ use core::fmt::{self, Write};
 use super::{
     feature,
     operand::{self, Kind},
-    reference, register, sequence, tables, unit,
+    reference, register, sequence, stack, tables, unit,
 };
 use crate::{
-    Convention, Effects, Expansion, Features, Guard, ParseError, ParseState, Register, Target, Unit,
+    Convention, Effects, Expansion, Features, Guard, Instruction, ParseError, ParseState, Register, Target, Unit,
     engine::{Class, Dialect, Field, Filter, Miss, Reference, Scanner, Tables, Term, select, unknown_mnemonic},
 };
 
 /// RISC-V in the word size of a target.
 pub struct RiscV(pub Target);
+
+impl RiscV {
+    #[inline(always)]
+    fn expand(&self, scanner: &mut Scanner, features: Features) -> Result<Expansion, ParseError> {
+        let mut buffer = [0; _];
+        let name = scanner.mnemonic(&mut buffer);
+        let (mnemonic, filter) = (Self::TABLES.find(name), self.filter(features, Guard::Always));
+        if let Some((instruction, _)) = mnemonic.as_ref().and_then(|mnemonic| select(self, mnemonic, filter, scanner)) {
+            return Ok(Expansion::from_array([instruction]));
+        }
+        sequence::expand(self, name, filter, scanner).ok_or_else(|| match mnemonic {
+            Some(mnemonic) => Miss::of(self, &mnemonic, filter, scanner).error,
+            None if sequence::is_sequence(name) => {
+                let message = format!("`{}` has no encoding for these operands", String::from_utf8_lossy(name));
+                ParseError { offset: scanner.at, message }
+            }
+            None => unknown_mnemonic::<Self>(scanner.text),
+        })
+    }
+}
 
 impl Dialect for RiscV {
     type Kind = Kind;
@@ -26,7 +46,8 @@ impl Dialect for RiscV {
     }
 
     fn features(&self) -> Features {
-        Features(feature::EXTENSIONS.0 | if self.0.word_bits() == 64 { feature::RV64.0 } else { feature::RV32.0 })
+        let word = if self.0.word_bits() == 64 { feature::RV64.0 } else { feature::RV32.0 | feature::ZCF.0 };
+        Features(feature::EXTENSIONS.0 | word)
     }
 
     fn convention(&self) -> &Convention {
@@ -55,20 +76,20 @@ impl Dialect for RiscV {
 
     #[inline]
     fn parse(&self, scanner: &mut Scanner, state: &mut ParseState) -> Result<Expansion, ParseError> {
-        let mut buffer = [0; _];
-        let name = scanner.mnemonic(&mut buffer);
-        let (mnemonic, filter) = (Self::TABLES.find(name), self.filter(state.features, Guard::Always));
-        if let Some((instruction, _)) = mnemonic.as_ref().and_then(|mnemonic| select(self, mnemonic, filter, scanner)) {
-            return Ok(Expansion::from_array([instruction]));
+        let expansion = self.expand(scanner, state.features)?;
+        if state.features.has(feature::EMBEDDED) && !expansion.iter().all(|&one| Self::permits(one, state.features)) {
+            return Err(ParseError { offset: 0, message: "the E base has only the registers x0 to x15".into() });
         }
-        sequence::expand(self, name, filter, scanner).ok_or_else(|| match mnemonic {
-            Some(mnemonic) => Miss::of(self, &mnemonic, filter, scanner).error,
-            None if sequence::is_sequence(name) => {
-                let message = format!("`{}` has no encoding for these operands", String::from_utf8_lossy(name));
-                ParseError { offset: scanner.at, message }
-            }
-            None => unknown_mnemonic::<Self>(scanner.text),
-        })
+        Ok(expansion)
+    }
+
+    fn permits(instruction: Instruction, features: Features) -> bool {
+        let is_upper = |field: &Field<Kind>| match (field.kind, field.decode::<Self>(instruction.bits)) {
+            (Kind::SavedRegisters(_), list) => stack::units(list).meets(register::UPPER),
+            (_, value) => field.units(value).meets(register::UPPER),
+        };
+        !features.has(feature::EMBEDDED)
+            || !Self::TABLES.uses(instruction.table_row::<Self>().syntax).any(|operand| is_upper(operand.field))
     }
 
     #[inline]
@@ -114,13 +135,18 @@ impl Dialect for RiscV {
         operand::write_own(kind, value, out)
     }
 
-    /// Only [`Kind::ShortUpper`] has a codec.
-    fn encode(_: Kind, value: i64, _bits: u32) -> Option<u32> {
-        matches!(value, 1..32 | 0xf_ffe0..=0xf_ffff).then_some(value as u32 & 0x3f)
+    fn encode(kind: Kind, value: i64, bits: u32) -> Option<u32> {
+        match kind {
+            Kind::StackStep(slot) => stack::encode_step(slot, value, bits),
+            _ => matches!(value, 1..32 | 0xf_ffe0..=0xf_ffff).then_some(value as u32 & 0x3f),
+        }
     }
 
-    fn decode(_: Kind, stored: u32, _bits: u32) -> i64 {
-        i64::from(stored) << 58 >> 58 & 0xf_ffff
+    fn decode(kind: Kind, stored: u32, bits: u32) -> i64 {
+        match kind {
+            Kind::StackStep(slot) => stack::step(slot, stored, bits),
+            _ => i64::from(stored) << 58 >> 58 & 0xf_ffff,
+        }
     }
 
     fn describe(kind: Kind) -> Option<&'static str> {

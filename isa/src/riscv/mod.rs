@@ -1,5 +1,6 @@
 //! RISC-V with the vector extension, in both word sizes.
 
+mod constants;
 mod csr;
 mod demands;
 mod dialect;
@@ -8,10 +9,12 @@ mod operand;
 mod reference;
 mod register;
 mod sequence;
+mod stack;
 #[cfg(test)]
 mod tests;
 pub mod unit;
 
+pub use csr::named as control_register;
 pub use demands::{Demands, Length, demands};
 pub(crate) use dialect::RiscV;
 

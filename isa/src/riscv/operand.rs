@@ -2,7 +2,7 @@
 
 use core::fmt::{self, Write};
 
-use super::{csr, reference, register, unit};
+use super::{constants, csr, reference, register, stack, unit};
 use crate::{
     Access, Argument, Effects, Unit, Units,
     engine::{Field, Scanner, Term, token},
@@ -42,6 +42,12 @@ pub enum Kind {
     Opcode,
     /// A register of any file, in an `.insn`.
     AnyRegister,
+    /// The operand of `fli`.
+    FloatConstant,
+    /// The list of a push or pop.
+    SavedRegisters(Access),
+    /// How far that moves the stack, with the signed bytes of one register.
+    StackStep(i8),
 }
 
 const ACCESS_LETTERS: &[u8; 4] = b"iorw";
@@ -124,6 +130,8 @@ pub fn read_own(kind: Kind, scanner: &mut Scanner) -> Option<Term> {
     let start = scanner.at;
     let known = match kind {
         Kind::AnyRegister => return register::named(scanner.word()).map(|unit| i64::from(unit.0 % 32).into()),
+        Kind::FloatConstant => return constants::read(scanner).map(Term::from),
+        Kind::SavedRegisters(_) => return stack::read(scanner).map(Term::from),
         Kind::Accesses => accesses(scanner.word()),
         Kind::Csr(_) => csr::named(scanner.word()).map(i64::from),
         Kind::VectorType => vector_type(scanner),
@@ -162,6 +170,8 @@ fn vector_type(scanner: &mut Scanner) -> Option<i64> {
 pub fn write_own(kind: Kind, value: i64, out: &mut dyn Write) -> fmt::Result {
     match kind {
         Kind::AnyRegister => register::write(register::class::X, value, out),
+        Kind::FloatConstant => constants::write(value, out),
+        Kind::SavedRegisters(_) => stack::write(value, out),
         Kind::Csr(_) => csr::write(value as u16, out),
         Kind::Accesses if value != 0 => {
             let mut letters = ACCESS_LETTERS.iter().zip([8, 4, 2, 1]).filter(|letter| value & letter.1 != 0);
@@ -186,6 +196,9 @@ pub fn describe(kind: Kind) -> Option<&'static str> {
         Kind::VectorType => "a vector type such as `e32, m1, ta, ma`",
         Kind::Opcode => "a major opcode",
         Kind::AnyRegister => "a register",
+        Kind::FloatConstant => "`min`, `inf`, `nan` or one of the 29 numbers that `fli` can load",
+        Kind::SavedRegisters(_) => "`{ra}`, `{ra, s0}`, or `{ra, s0-sN}` for any N but 10",
+        Kind::StackStep(_) => "the list's bytes rounded up to 16, plus 0, 16, 32 or 48; negative for a push",
         _ => return None,
     })
 }
@@ -201,6 +214,8 @@ pub fn add_effects(kind: Kind, value: Option<i64>, effects: &mut Effects) {
         // A group is aligned to its size, so its first register bounds it.
         (Kind::Group(access), Some(first)) => vectors(first, 1 << first.trailing_zeros().min(3), access),
         (Kind::Span(count, access), Some(first)) => vectors(first, count.into(), access),
+        (Kind::SavedRegisters(Access::Read), Some(list)) => effects.reads |= stack::units(list),
+        (Kind::SavedRegisters(_), Some(list)) => effects.writes |= stack::units(list),
         (Kind::Mask, Some(0)) => effects.reads |= unit::V0,
         (Kind::Rounding, Some(DYNAMIC)) => effects.reads |= unit::FRM,
         (Kind::Csr(access), Some(number)) => csr::add_effects(number, access, effects),

@@ -85,6 +85,9 @@ const fn run(first: u8, count: u8) -> Units {
     Units::run(Unit(first), count)
 }
 
+/// The general registers that the E base lacks.
+pub const UPPER: Units = run(16, 16);
+
 /// The registers in which the vector convention passes values: `v0` and `v8` to `v23`.
 const VECTOR_VALUES: Units = run(64, 1).and(run(72, 16));
 

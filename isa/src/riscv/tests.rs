@@ -2,7 +2,7 @@ use alloc::{format, string::String, vec::Vec};
 
 use super::{Demands, Length, RiscV, csr, demands, unit};
 use crate::{
-    Access, Flow, Instruction, InstructionSet, Register, Target, Unit, Units,
+    Access, Features, Flow, Instruction, InstructionSet, Register, Target, Unit, Units,
     engine::{
         Engine,
         tests::{Bench, Oracle, Subject},
@@ -60,6 +60,42 @@ fn units(names: &str) -> Units {
 fn rows_agree_with_other_assemblers() {
     RV64.rows_agree();
     RV32.rows_agree();
+}
+
+#[test]
+fn further_extensions_agree_with_llvm() {
+    use super::feature::{C, ZAWRS, ZBKB, ZCB, ZCMOP, ZCMP, ZFA, ZICBOM, ZICBOP, ZICBOZ, ZIHINTNTL, ZIMOP, ZVBC};
+    // The features that differ from the target's, and the same for LLVM.
+    let groups: [(&[Features], &str); 3] = [
+        (&[C, ZIHINTNTL], ".option arch, +zihintntl"),
+        (&[ZCMP], ".option arch, -c, -zcd, +zcmp"),
+        (
+            &[ZCB, ZCMOP, ZBKB, ZFA, ZICBOM, ZICBOP, ZICBOZ, ZIHINTNTL, ZAWRS, ZIMOP, ZVBC],
+            ".option arch, +zcb, +zcmop, +zbkb, +zfa, +zicbom, +zicbop, +zicboz, +zihintntl, +zawrs, +zimop, +zvbc",
+        ),
+    ];
+    for subject in [RV64, RV32] {
+        for (more, prelude) in groups {
+            let features = more.iter().fold(subject.set.features().0, |all, one| all ^ one.0);
+            // Unlike GNU as, LLVM never compresses these.
+            let errs_on = if more.contains(&C) { subject.llvm.errs_on } else { |line: &str| line.starts_with("ntl") };
+            subject.further_rows_agree(Features(features), &Oracle { prelude, errs_on, ..subject.llvm });
+        }
+    }
+}
+
+#[test]
+fn the_e_base_has_sixteen_registers() {
+    let features = Features(RV32.set.features().0 | super::feature::EMBEDDED.0 | super::feature::ZCMP.0);
+    let accepts = |line| {
+        let mut bench = Bench::new(RV32.set);
+        bench.state.features = features;
+        bench.assemble(line).is_ok()
+    };
+    assert!(["add a5, s1, t2", "fadd.s f31, f16, f17", "cm.push {ra, s0-s1}, -16"].into_iter().all(accepts));
+    assert!(!["add a5, a6, t2", "lw a0, 0(s2)", "li t3, 0x12345", "cm.push {ra, s0-s2}, -16"].into_iter().any(accepts));
+    let copy = Bench::new(RV32.set).assemble("mv a0, a1").unwrap().parsed[0];
+    assert_eq!(RV32.set.rebuild(copy, features, copy.guard(), &|_, _| Unit(16).into()), None);
 }
 
 #[test]

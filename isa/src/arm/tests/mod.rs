@@ -4,7 +4,7 @@ use alloc::{format, string::String, vec::Vec};
 
 use super::{Arm, dialect::mark, feature, unit};
 use crate::{
-    Access, Condition, Flow, Guard, InstructionSet, Register, Unit, Units,
+    Access, Condition, Features, Flow, Guard, InstructionSet, Register, Unit, Units,
     engine::{
         Engine,
         tests::{Bench, Oracle, Subject},
@@ -62,6 +62,9 @@ fn gnu_errs_on(line: &str) -> bool {
         || has(&["p9,"])
         // It lets `pc` through where that encodes another instruction.
         || has(&["mov", "pc"]) && !has(&["vmov"]) && (line.matches(',').count() == 2 || has(&["movs"]))
+        || has(&["fmrx", "pc,"]) && !line.ends_with("fpscr")
+        || has(&["fst", "[pc"])
+        || has(&["fmxr"]) && line.ends_with("pc")
         || ["rt", "bt", "ht"].iter().any(|ending| has(&["ldr", ending, "[pc"]))
         // It makes an upward store a push, and a move in an IT block one that sets flags.
         || has(&["stm", "sp!"]) && !has(&["stmdb"]) && !has(&["stmfd"])
@@ -71,6 +74,35 @@ fn gnu_errs_on(line: &str) -> bool {
 #[test]
 fn rows_agree_with_other_assemblers() {
     ARM.rows_agree();
+}
+
+#[test]
+fn custom_datapaths_agree_with_llvm() {
+    let llvm = Oracle {
+        command: "llvm-mc-22 --filetype=obj --triple=thumbv8.1m.main --mcpu=cortex-m55 \
+            --mattr=+cdecp0,+cdecp1,+cdecp2,+cdecp3,+cdecp4,+cdecp5,+cdecp7",
+        ..ARM.llvm
+    };
+    ARM.further_rows_agree(Features(SET.features().0 | (0xbf * feature::FIRST_DATAPATH.0)), &llvm);
+    let mut bench = Bench::new(SET);
+    bench.state.features = feature::FIRST_DATAPATH;
+    assert!(bench.assemble("cx1 p1, r0, #0").is_err_and(|fault| fault.contains("+cdecpN")));
+}
+
+#[test]
+fn baseline_cores_take_what_gnu_as_takes() {
+    // GNU as gives `bl` the shorter reach of older cores and lacks the wide `udf`. For a Cortex-M23 it lets wide
+    // conditional branches and wide moves between registers through, which only Mainline has.
+    let errs_on = |line: &str| {
+        let done = Bench::new(SET).assemble(line).map(|done| u32::from_le_bytes(*done.slot.0.first_chunk().unwrap()));
+        let is_wide_branch = done.as_ref().is_ok_and(|bits| bits & 0xd000_f800 == 0x8000_f000) && line.contains("\t.");
+        let is_wide_move =
+            line.starts_with("mov") && done.is_ok_and(|bits| [0xea00, 0xfa00].contains(&(bits & 0xff00)));
+        is_wide_branch || is_wide_move || ["bl\t", "bl.w", "udf"].iter().any(|start| line.starts_with(start))
+    };
+    let gnu = |command| Oracle { command, errs_on, ..ARM.gnu };
+    ARM.subset_agrees(feature::BASELINE, &gnu("arm-none-eabi-as -mthumb -mcpu=cortex-m0"));
+    ARM.subset_agrees(Features(feature::BASELINE.0 | feature::V8.0), &gnu("arm-none-eabi-as -mthumb -mcpu=cortex-m23"));
 }
 
 #[test]

@@ -5,6 +5,7 @@ extern crate std;
 mod bench;
 mod execution;
 mod oracle;
+mod processors;
 mod sample;
 
 use std::{collections::BTreeSet, format, string::String, vec::Vec};

@@ -8,14 +8,19 @@ use fastrand::Rng;
 
 use super::Subject;
 use crate::{
-    Argument, Guard, Instruction, Origin,
+    Argument, Features, Guard, Instruction, Origin,
     engine::{Codec, Dialect, Field, Syntax, format::SLOTS, print, tables::Row},
 };
 
 /// Some statements for every row that the target has, each with the row's index. `LATHE_SEED` chooses others.
 pub fn samples<D: Dialect>(subject: &Subject<D>) -> Vec<(u16, String)> {
+    samples_with(subject, subject.set.0.features())
+}
+
+/// The same for a processor with other features.
+pub fn samples_with<D: Dialect>(subject: &Subject<D>, features: Features) -> Vec<(u16, String)> {
     let mut random = Rng::with_seed(env::var("LATHE_SEED").map_or(1, |seed| seed.parse().unwrap()));
-    let features = subject.set.0.filter(subject.set.0.features(), Guard::Always).features;
+    let features = subject.set.0.filter(features, Guard::Always).features;
     let mut lines = Vec::new();
     for mnemonic in D::TABLES.mnemonics() {
         // Pairs have no bytes until they are linked.
