@@ -20,8 +20,11 @@ use anyhow::{Result, bail};
 pub use generate::Family;
 use lathe_driver::Target;
 use machine::Verdict;
-pub use parsers::{Parser, ParserHunt};
+pub use parsers::{Guided, Parser, ParserHunt};
 pub use tally::Tally;
+
+/// Twice the largest output that the limits allow, and a little. Past it, a search aborts.
+pub const MEMORY_LIMIT: usize = 5 << 30;
 
 /// The search on one target.
 pub struct Hunt {

@@ -12,9 +12,8 @@ use clap::{Parser, ValueEnum};
 use lathe_driver::Target;
 use lathe_fuzz::{Family, Hunt, ParserHunt};
 
-/// Twice the largest output that the limits allow, and a little. Past it, the process aborts.
 #[global_allocator]
-static ALLOCATOR: cap::Cap<System> = cap::Cap::new(System, 5 << 30);
+static ALLOCATOR: cap::Cap<System> = cap::Cap::new(System, lathe_fuzz::MEMORY_LIMIT);
 
 /// Runs generated loops before and after Lathe rewrites them
 #[derive(Parser)]

@@ -5,6 +5,7 @@ mod bench;
 mod dsp;
 mod emulation;
 mod example;
+mod guided;
 mod regression;
 mod rust_firmware;
 mod setup;
@@ -56,6 +57,8 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         flags: Vec<String>,
     },
+    /// Fuzz the parsers with libFuzzer, guided by coverage
+    FuzzParsers(guided::Flags),
     /// Compile the example firmware's C to assembly again
     Regenerate,
 }
@@ -111,6 +114,7 @@ fn run(task: Task) -> Result<()> {
         Task::RustFirmware => rust_firmware::run(&bare_metal::Core::find()?),
         Task::Test => test::run(),
         Task::Fuzz { flags } => shell::run(shell::command("cargo run --quiet --bin lathe-fuzz --").args(flags)),
+        Task::FuzzParsers(flags) => guided::run(&flags),
         Task::Regenerate => example::regenerate(),
     }
 }

@@ -2,6 +2,7 @@
 
 mod damage;
 mod grammar;
+mod guided;
 mod subject;
 
 use std::{
@@ -20,6 +21,7 @@ use std::{
 use anyhow::Result;
 use clap::ValueEnum;
 use cpu_time::ProcessTime;
+pub use guided::Guided;
 use lathe_driver::Target;
 use subject::Subject;
 
@@ -49,6 +51,18 @@ pub enum Parser {
     Calls,
     /// Objects and archives
     Objects,
+    /// Machine flags, with RISC-V's ISA strings
+    Flags,
+    /// Board files
+    Boards,
+    /// Executables, as `run` and `flash` read them
+    Executables,
+}
+
+impl Parser {
+    fn is_binary(self) -> bool {
+        matches!(self, Self::Objects | Self::Executables)
+    }
 }
 
 impl fmt::Display for Parser {
@@ -85,7 +99,11 @@ impl ParserHunt {
             let place = panic.location().map(ToString::to_string).unwrap_or_default();
             *PANIC.lock().unwrap() = (place, panic.payload_as_str().unwrap_or_default().into());
         }));
-        watch(Arc::clone(&tried), current.clone());
+        let hung = current.clone();
+        watch(Arc::clone(&tried), move || {
+            println!("{}: hangs", hung.display());
+            process::exit(1);
+        });
         let (messages, panics, current) = (HashSet::new(), BTreeSet::new(), File::create(current)?);
         Ok(Self { parser, subjects, findings: findings.into(), current, tried, accepted: 0, messages, panics })
     }
@@ -96,7 +114,7 @@ impl ParserHunt {
         for seed in (first_seed..).take_while(|&seed| seed == first_seed || start.elapsed() < duration) {
             let dice = Dice::new(seed);
             for index in (0..size).flat_map(|_| 0..targets) {
-                let mut input = Some(self.next_input(&self.subjects[index], &dice));
+                let mut input = Some(self.subjects[index].next_input(&dice));
                 for _ in 0..=REPAIRS {
                     input = input.map(|input| self.attempt(index, input, &dice)).transpose()?.flatten();
                 }
@@ -107,20 +125,6 @@ impl ParserHunt {
         println!("{tried} inputs, {} accepted, {kinds} kinds of refusal, {panics} panics", self.accepted);
         println!("{wall:.1} minutes, {cpu:.1} of them on the CPU");
         Ok(panics == 0)
-    }
-
-    fn next_input(&self, subject: &Subject, dice: &Dice) -> Vec<u8> {
-        let sample = || dice.pick(&subject.samples);
-        let is_new = subject.samples.is_empty() || dice.chance(50);
-        // Inventing an object runs the assembler, whose panics are for its own modes to find.
-        let invented =
-            is_new.then(|| panic::catch_unwind(panic::AssertUnwindSafe(|| subject.invent(dice))).ok()?).flatten();
-        let changes = if invented.is_some() { dice.roll(-2..=2) } else { dice.roll(1..=4) };
-        (0..changes).fold(invented.unwrap_or_else(sample), |input, _| match self.parser {
-            Parser::Objects => damage::binary(&input, subject.target.is_big_endian(), dice),
-            _ if subject.samples.is_empty() || dice.chance(50) => damage::text(&input, &input, &subject.grammar, dice),
-            _ => damage::text(&input, &sample(), &subject.grammar, dice),
-        })
     }
 
     /// Gives the repaired input, if it is refused and can be repaired.
@@ -149,11 +153,11 @@ impl ParserHunt {
                         samples.swap_remove(dice.roll(MOST_SAMPLES as i64 / 10..=MOST_SAMPLES as i64) as usize);
                     }
                 }
-                return Ok((repaired != input && self.parser != Parser::Objects).then_some(repaired));
+                return Ok((repaired != input && !self.parser.is_binary()).then_some(repaired));
             }
             Err((place, message)) if self.panics.insert(place.clone()) => {
                 let fails = |input: &[u8]| feed(input).is_err_and(|panic| panic.0 == place);
-                let input = if self.parser == Parser::Objects { input } else { damage::shrink(input, fails) };
+                let input = if self.parser.is_binary() { input } else { damage::shrink(input, fails) };
                 let name = format!("{}-{}-{}", self.parser, subject.target, self.tried.load(Relaxed));
                 fs::write(self.findings.join(&name), input)?;
                 println!("{}: panics at {place}: {message}", self.findings.join(name).display());
@@ -171,8 +175,8 @@ fn gist(message: &str) -> String {
     words.filter(|word| word.bytes().all(|byte| byte.is_ascii_lowercase())).take(8).collect()
 }
 
-/// Ends the process if `tried` stands still for too long. The clock is the CPU's, so a busy machine is no failure.
-fn watch(tried: Arc<AtomicU64>, current: PathBuf) {
+/// Calls `give_up` if `tried` stands still for too long. The clock is the CPU's, so a busy machine is no failure.
+fn watch(tried: Arc<AtomicU64>, give_up: impl FnOnce() + Send + 'static) {
     thread::spawn(move || {
         let mut last = (0, ProcessTime::now());
         while last.1.elapsed() < PATIENCE {
@@ -181,7 +185,6 @@ fn watch(tried: Arc<AtomicU64>, current: PathBuf) {
                 last = (tried.load(Relaxed), ProcessTime::now());
             }
         }
-        println!("{}: hangs", current.display());
-        process::exit(1);
+        give_up();
     });
 }

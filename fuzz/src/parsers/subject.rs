@@ -1,15 +1,18 @@
 //! One parser on one target: its sound inputs, and how an input is given to it.
 
-use std::fs;
+use std::{fs, panic};
 
 use anyhow::{Context, Result};
 use lathe_boards::{
-    Board,
+    Board, Counter, Firmware, Image,
     call::{Call, Plan},
+    export,
 };
-use lathe_driver::{BuildId, Diagnostic, Level, LinkFiles, LinkInput, LinkOptions, Options, Severity, Target};
+use lathe_driver::{
+    BuildId, Diagnostic, Level, LinkFiles, LinkInput, LinkOptions, NoIncludes, Options, Severity, Target,
+};
 
-use super::{Parser, grammar::Grammar};
+use super::{Parser, damage, grammar::Grammar};
 use crate::{compiler::Compiler, dice::Dice};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
@@ -33,6 +36,7 @@ impl Subject {
         let grammar = match parser {
             Parser::Scripts => include_str!("../../grammars/scripts.txt"),
             Parser::Calls => include_str!("../../grammars/calls.txt"),
+            Parser::Flags | Parser::Boards => include_str!("../../grammars/settings.txt"),
             _ => include_str!("../../grammars/assembly.txt"),
         };
         let board = Board::built_in().find(|board| board.target == target).context("a target has no board")?;
@@ -41,6 +45,8 @@ impl Subject {
         match parser {
             Parser::Assembly => subject.samples = assembly_samples(target)?,
             Parser::Scripts | Parser::Objects => subject.compile_program()?,
+            Parser::Boards => subject.samples = board_samples()?,
+            Parser::Executables => subject.samples = vec![subject.executable()?],
             _ => {}
         }
         Ok(subject)
@@ -61,11 +67,37 @@ impl Subject {
         Ok(())
     }
 
+    fn executable(&self) -> Result<Vec<u8>> {
+        let (mut firmware, mut options) = (start_up(&self.board)?, self.board.options());
+        options.object.describe_source = true;
+        firmware.assemble("main.s", ".global main; main: nop; nop; .data; .long main", &options)?;
+        Ok(firmware.link()?.elf)
+    }
+
     /// An input that owes nothing to the samples.
-    pub fn invent(&self, dice: &Dice) -> Option<Vec<u8>> {
+    fn invent(&self, dice: &Dice) -> Option<Vec<u8>> {
         match self.parser {
             Parser::Objects => assemble(&self.grammar.sentence(dice.word("assembly expressions"), dice), self.target),
+            Parser::Executables => None,
             parser => Some(self.grammar.sentence(&parser.to_string(), dice)),
+        }
+    }
+
+    /// An invented input or a sample, with some damage.
+    pub fn next_input(&self, dice: &Dice) -> Vec<u8> {
+        let is_new = self.samples.is_empty() || dice.chance(50);
+        // Inventing an object runs the assembler, whose panics are for its own modes to find.
+        let invented =
+            is_new.then(|| panic::catch_unwind(panic::AssertUnwindSafe(|| self.invent(dice))).ok()?).flatten();
+        let changes = if invented.is_some() { dice.roll(-2..=2) } else { dice.roll(1..=4) };
+        (0..changes).fold(invented.unwrap_or_else(|| dice.pick(&self.samples)), |input, _| self.damage(&input, dice))
+    }
+
+    pub fn damage(&self, input: &[u8], dice: &Dice) -> Vec<u8> {
+        match self.parser {
+            parser if parser.is_binary() => damage::binary(input, self.target.is_big_endian(), dice),
+            _ if self.samples.is_empty() || dice.chance(50) => damage::text(input, input, &self.grammar, dice),
+            _ => damage::text(input, &dice.pick(&self.samples), &self.grammar, dice),
         }
     }
 
@@ -92,9 +124,19 @@ impl Subject {
                 let file = (if input.starts_with(b"!") { "other.a" } else { "main.o" }, input);
                 self.link(file, None, true).or(self.link(file, None, false))
             }
-            Parser::Calls => self
-                .plan(&String::from_utf8_lossy(input))
-                .map_err(|error| vec![Diagnostic::new(Severity::Error, format!("{error:#}"))]),
+            Parser::Flags => {
+                let text = String::from_utf8_lossy(input);
+                let flags: Vec<&str> = text.split_whitespace().collect();
+                let options = Options::for_machine(Some(self.target), &flags).map_err(|error| vec![error])?;
+                let translation = lathe_driver::assemble("input.s", b"nop; .p2align 4", &options, &mut NoIncludes);
+                outcome(translation.output, translation.diagnostics)
+            }
+            Parser::Calls => plain(self.plan(&String::from_utf8_lossy(input))),
+            Parser::Boards => {
+                let board = Board::parse("board.toml", &String::from_utf8_lossy(input));
+                plain(board.and_then(|board| start_up(&board).map(drop)))
+            }
+            Parser::Executables => plain(read_executable(input)),
         }
     }
 
@@ -115,13 +157,37 @@ impl Subject {
     }
 }
 
+fn start_up(board: &Board) -> Result<Firmware<'_>> {
+    Firmware::new(board, board.qemu.as_ref().map_or(Counter::Systick, |qemu| qemu.counter))
+}
+
+fn read_executable(input: &[u8]) -> Result<()> {
+    let image = Image::parse(input.into())?;
+    for address in [Some(image.entry()), image.symbol("main")].into_iter().flatten() {
+        image.describe(address);
+    }
+    let written = [image.flat().map(drop), export::intel_hex(&image).map(drop), export::s_records(&image).map(drop)];
+    written.into_iter().collect()
+}
+
+fn plain(result: Result<()>) -> Result<(), Vec<Diagnostic>> {
+    result.map_err(|error| vec![Diagnostic::new(Severity::Error, format!("{error:#}"))])
+}
+
+fn board_samples() -> Result<Vec<Vec<u8>>> {
+    let files = fs::read_dir(format!("{ROOT}/boards/builtin"))?;
+    let mut samples = files.map(|file| fs::read(file?.path())).collect::<Result<Vec<_>, _>>()?;
+    samples.sort();
+    Ok(samples)
+}
+
 fn outcome(output: Option<Vec<u8>>, diagnostics: Vec<Diagnostic>) -> Result<(), Vec<Diagnostic>> {
     assert!(output.is_some() || !diagnostics.is_empty(), "there is neither an output nor a message");
     output.map(drop).ok_or(diagnostics)
 }
 
 fn assemble(source: &[u8], target: Target) -> Option<Vec<u8>> {
-    let object = lathe_driver::assemble("input.s", source, &Options::new(target), &mut lathe_driver::NoIncludes).output;
+    let object = lathe_driver::assemble("input.s", source, &Options::new(target), &mut NoIncludes).output;
     object.filter(|object| object.len() < 1 << 16)
 }
 
