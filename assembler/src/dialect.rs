@@ -11,7 +11,7 @@ use crate::{
     layout::Ladder,
     object::Object,
     parse::{Directive, Parser},
-    program::{Program, SymbolId},
+    program::{Program, SymbolId, WellKnown},
 };
 
 /// The dialect of a target, unless its Cargo feature is off.
@@ -121,8 +121,10 @@ pub enum Contents {
 /// Why code is padded.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Gap {
-    /// The source asks for it.
+    /// The source asks for so many bytes.
     Exact,
+    /// The source asks for an alignment.
+    Alignment,
     /// For the linker to trim; see [`Dialect::reserved_padding`].
     Reserved,
     /// To round up the section's size.
@@ -135,6 +137,11 @@ pub trait Dialect: Sync {
 
     /// Applies the GNU flags in `program.options`, and leaves in `program.features` what they enable.
     fn configure(&self, program: &mut Program) -> Result<(), String>;
+
+    /// The names of sections that have a type and flags on this target alone.
+    fn sections(&self, _target: Target) -> &'static [WellKnown] {
+        &[]
+    }
 
     /// The DWARF number of a register that a `.cfi_` directive names.
     fn frame_register(&self, set: &dyn InstructionSet, name: &[u8]) -> Option<u16> {
@@ -186,6 +193,11 @@ pub trait Dialect: Sync {
     /// What is added to a symbol's address when an instruction takes it without a relocation.
     fn address_bias(&self, _program: &Program, _instruction: Instruction, _symbol: SymbolId) -> i64 {
         0
+    }
+
+    /// Whether a word with the distance to a symbol in its own section is left to the linker all the same.
+    fn relocates_distance(&self, _program: &Program, _symbol: SymbolId) -> bool {
+        false
     }
 
     /// The relocation of a datum that holds an address.

@@ -13,6 +13,8 @@ pub struct Options {
     pub machine_flags: Vec<String>,
     /// Symbols that are defined before the first line.
     pub symbols: Vec<(String, i64)>,
+    /// What `.comment` says made the object, if anything.
+    pub producer: String,
     /// What the object holds besides the program.
     pub object: ObjectOptions,
 }
@@ -38,7 +40,13 @@ pub struct ObjectOptions {
 impl Options {
     /// The defaults for a target.
     pub fn new(target: Target) -> Self {
-        Self { target, machine_flags: Vec::new(), symbols: Vec::new(), object: ObjectOptions::default() }
+        Self {
+            target,
+            machine_flags: Vec::new(),
+            symbols: Vec::new(),
+            producer: String::new(),
+            object: ObjectOptions::default(),
+        }
     }
 }
 

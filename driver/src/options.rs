@@ -150,10 +150,12 @@ impl Options {
     }
 
     pub(crate) fn for_assembler(&self) -> lathe_assembler::Options {
+        let level = if self.max_rewrites == Some(0) { Level::O0 } else { self.level };
         lathe_assembler::Options {
             target: self.target,
             machine_flags: self.machine_flags.clone(),
             symbols: self.symbols.clone(),
+            producer: format!(concat!("Lathe ", env!("CARGO_PKG_VERSION"), " -O{}"), level as u8),
             object: self.object.clone(),
         }
     }

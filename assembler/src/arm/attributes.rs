@@ -12,7 +12,7 @@ use crate::{
 };
 
 const CPU_NAME: u32 = 5;
-const CPU_ARCH: u32 = 6;
+pub const CPU_ARCH: u32 = 6;
 const CPU_ARCH_PROFILE: u32 = 7;
 const THUMB_ISA_USE: u32 = 9;
 const FP_ARCH: u32 = 10;

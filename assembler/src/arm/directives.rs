@@ -32,6 +32,8 @@ pub const DIRECTIVES: &[Directive] = &[
     (".cpu", |parser, cursor| choose(parser, cursor, Processor::choose_processor)),
     (".fpu", |parser, cursor| choose(parser, cursor, Processor::choose_unit)),
     (".arch_extension", |parser, cursor| choose(parser, cursor, Processor::extend)),
+    (".object_arch", object_architecture),
+    (".float16_format", half_format),
     (".eabi_attribute", attributes::directive),
     (".fnstart", unwind::start),
     (".fnend", unwind::end),
@@ -44,6 +46,7 @@ pub const DIRECTIVES: &[Directive] = &[
     (".personality", unwind::personality),
     (".personalityindex", unwind::personality_index),
     (".handlerdata", unwind::handler_data),
+    (".pacspval", unwind::authentication_stack),
     (".unwind_raw", unwind::raw),
 ];
 
@@ -120,6 +123,18 @@ fn encoded(parser: &mut Parser, cursor: &mut Cursor, is_wide: Option<bool>) -> R
             return Ok(());
         }
     }
+}
+
+/// Marks the object as for another architecture than its instructions need.
+fn object_architecture(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    let mut stated = Processor::default();
+    stated.choose_architecture(&shown(&cursor.token()?))?;
+    parser.program.arm.attributes.set_number(attributes::CPU_ARCH, stated.architecture);
+    Ok(())
+}
+
+fn half_format(_: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    if cursor.word() == b"ieee" { Ok(()) } else { Err("only the `ieee` format is supported".into()) }
 }
 
 fn choose(

@@ -34,6 +34,7 @@ pub fn instruction(parser: &mut Parser, text: &[u8]) -> Option<()> {
     // A move between registers is an addition of zero.
     let [low, high, ..] = set.bytes(instruction);
     if let [Operand::Register(to, _), Operand::Register(from, _)] = set.operands(instruction)[..]
+        && name.eq_ignore_ascii_case(b"mov")
         && u16::from_le_bytes([low, high]) & MOVE_MASK == 0
     {
         let addition = format!("adds.n r{}, r{}, #0", to.first.0, from.first.0);

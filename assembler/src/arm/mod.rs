@@ -143,7 +143,8 @@ impl Dialect for Arm {
         !named.is_weak() && if is_branch { !may_be_replaced } else { !is_function(program, symbol) }
     }
 
-    fn pad_code(&self, object: &mut Object, bytes: u32, _: Gap) {
+    fn pad_code(&self, object: &mut Object, bytes: u32, gap: Gap) {
+        const BLOCK: u32 = 64;
         const NOP: [u8; 2] = [0x00, 0xbf];
         const MOVE_TO_ITSELF: [u8; 2] = [0xc0, 0x46];
         const WIDE_NOP: [u8; 4] = [0xaf, 0xf3, 0x00, 0x80];
@@ -153,11 +154,15 @@ impl Dialect for Arm {
         }
         if bytes >= 2 {
             object.map_as(Contents::Code);
-            if object.features.has(BASELINE) {
-                return object.append_repeated(&MOVE_TO_ITSELF, bytes / 2);
+            // GNU as pads for the processor that the file ends with, and leaves whole blocks as zeros.
+            let nops = if gap == Gap::Alignment { bytes % BLOCK } else { bytes };
+            if object.program.features.has(BASELINE) {
+                object.append_repeated(&MOVE_TO_ITSELF, nops / 2);
+            } else {
+                object.append_repeated(&NOP, nops / 2 % 2);
+                object.append_repeated(&WIDE_NOP, nops / 4);
             }
-            object.append_repeated(&NOP, bytes / 2 % 2);
-            object.append_repeated(&WIDE_NOP, bytes / 4);
+            object.append_repeated(&[0], bytes - nops);
         }
     }
 
@@ -170,6 +175,13 @@ impl Dialect for Arm {
 
     fn address_bias(&self, program: &Program, instruction: Instruction, symbol: SymbolId) -> i64 {
         (is_function(program, symbol) && takes_address(program.set, instruction)).into()
+    }
+
+    /// The linker adds the Thumb bit. GNU as forgets that for a local label that only `.thumb_func` marks.
+    fn relocates_distance(&self, program: &Program, symbol: SymbolId) -> bool {
+        let named = program.symbol(symbol);
+        let is_typed = program.with_aliased(symbol).into_iter().any(|symbol| program.symbols[symbol].is_typed);
+        named.is_weak() || is_function(program, symbol) && (is_typed || named.is_global())
     }
 
     fn data_relocation(&self, bytes: u8) -> Option<RelocationType> {

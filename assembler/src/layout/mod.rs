@@ -6,6 +6,7 @@
 mod evaluate;
 mod ladder;
 mod measure;
+mod pool;
 mod relax;
 
 use alloc::{format, vec, vec::Vec};
@@ -18,6 +19,7 @@ pub use evaluate::{Evaluator, Sum};
 use ladder::LadderId;
 pub use ladder::{Ladder, Ladders};
 pub use measure::Measure;
+pub use pool::{Pool, Word};
 
 use crate::{
     SortByRank, limits,
@@ -276,18 +278,18 @@ impl Layout {
             },
             Space::Until { offset, .. } => track.vary(index, Shape::Until(offset)),
             Space::Nops(bytes) => track.grow(bytes.into()),
+            Space::Pool(ref literals) if literals.is_empty() => {}
             Space::Pool(ref literals) => {
-                let sizes = literals.iter().map(|&literal| program.details.literals[literal].bytes.max(4));
-                let Some(power) = sizes.max().map(|bytes| bytes.ilog2() as u8) else { return };
+                let pool = Pool::of(program, literals);
+                let power = if pool.has_doubles { 3 } else { 2 };
                 track.alignment = track.alignment.max(power);
                 track.vary(index, Shape::Align { power, most: u32::MAX });
-                let start = track.fixed;
-                for literal in literals.iter().map(|&literal| program.details.literals[literal]) {
-                    let bytes = u32::from(literal.bytes.max(4));
-                    track.grow((start.wrapping_sub(track.fixed) % bytes).into());
-                    self.positions.set(literal.label, Position { section, spot: track.end() });
-                    track.grow(bytes.into());
+                let start = track.end();
+                for (label, word) in pool.labels {
+                    let spot = Spot { fixed: start.fixed.wrapping_add(4 * word as u32), ..start };
+                    self.positions.set(label, Position { section, spot });
                 }
+                track.grow(4 * pool.words.len() as u64);
             }
         }
     }

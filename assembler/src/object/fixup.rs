@@ -91,7 +91,14 @@ impl Object<'_, '_> {
     pub(super) fn datum(&mut self, value: ExpressionId, datum: Datum) -> Result<(), String> {
         let (dialect, bytes) = (self.program.dialect, datum.bytes);
         let mut sum = self.evaluator().sum(value)?;
-        if !self.may_change(sum) {
+        let is_relocated = match (self.program.expressions[value], sum.plus, sum.minus) {
+            (Expression::Difference(..), Some(plus), Some(minus)) if bytes == 4 => {
+                self.evaluator().address(minus).is_some_and(|(section, _)| section == self.section)
+                    && dialect.relocates_distance(self.program, plus)
+            }
+            _ => false,
+        };
+        if !is_relocated && !self.may_change(sum) {
             sum = self.evaluator().fold(sum);
         }
         let operator = datum.operator.map(|index| self.program.facts.data_operators[usize::from(index)].relocation);

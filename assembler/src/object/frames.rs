@@ -185,7 +185,7 @@ impl Object<'_, '_> {
         let word_power =
             self.program.facts.eh_frame_alignment.filter(|_| is_loaded).unwrap_or(address_bytes).ilog2() as u8;
         self.content.alignment = self.content.alignment.max(word_power);
-        let mut written = HashMap::new();
+        let (mut written, mut lengths) = (HashMap::new(), Vec::new());
         for (index, function) in functions.iter().enumerate() {
             self.program.place = function.place;
             let mut common = function.common.clone();
@@ -193,13 +193,21 @@ impl Object<'_, '_> {
                 (common.personality, common.language_encoding) = (None, None);
             }
             let power = if is_loaded { 2 } else { word_power };
-            let common_start = *written.entry(common).or_insert_with_key(|common| {
+            // As in GNU as, the latest entry serves whose rules this function's start with.
+            let with_rules = |length: usize| Some(Common { rules: common.rules.get(..length)?.into(), ..common });
+            let known = lengths.iter().filter_map(|&length| Some((*written.get(&with_rules(length)?)?, length)));
+            let (common_start, shared) = known.max().unwrap_or_else(|| {
                 let start = self.address();
                 self.with_length(|object| {
-                    object.common_entry(common, is_loaded);
+                    object.common_entry(&common, is_loaded);
                     object.align_with_zeros(power);
                 });
-                start
+                let length = common.rules.len();
+                written.insert(common, start);
+                if !lengths.contains(&length) {
+                    lengths.push(length);
+                }
+                (start, length)
             });
             self.with_length(|object| {
                 let (section, Range { start, end }) = (function.section, function.addresses.clone());
@@ -217,6 +225,7 @@ impl Object<'_, '_> {
                     object.append(&[language_data.map_or(0, |(encoding, _)| object.pointer_bytes(encoding))]);
                     language_data.into_iter().for_each(|pointer| object.append_pointer(pointer));
                 }
+                object.append(&function.common.rules[shared..]);
                 object.own_rules(function);
                 object.align_with_zeros(if index + 1 == functions.len() { word_power } else { power });
             });

@@ -246,6 +246,9 @@ impl<'a> Object<'_, 'a> {
     }
 
     fn write_notes(&mut self) {
+        if !self.program.options.producer.is_empty() {
+            self.program.identification.extend(self.program.options.producer.bytes().chain([0]));
+        }
         if !self.program.identification.is_empty() {
             let flags = SectionFlags(constants::SHF_MERGE.0 | constants::SHF_STRINGS.0);
             let section = self.enter_named(".comment", constants::SHT_PROGBITS, flags);

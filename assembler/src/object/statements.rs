@@ -9,7 +9,7 @@ use super::{FrameEvent, Object};
 use crate::{
     SortByRank,
     dialect::{Contents, Field, Gap},
-    layout::reserved_padding,
+    layout::{Pool, Word, reserved_padding},
     message::shown,
     program::{Anchored, Datum, Detail, Kind, Line, Padding, Pattern, SectionId, SourceFile, Space},
 };
@@ -146,14 +146,16 @@ impl Object<'_, '_> {
             }
             Space::Nops(bytes) => self.program.dialect.pad_code(self, bytes, Gap::Exact),
             Space::Pool(ref literals) => {
-                let literals = literals.clone();
+                let words = Pool::of(self.program, literals).words;
                 self.fill(Pattern::ZERO, size.unwrap_or(0));
-                for literal in literals {
-                    let literal = self.program.details.literals[literal];
-                    let bytes = literal.bytes.max(4);
-                    self.align_with_zeros(bytes.ilog2() as u8);
-                    if let Err(message) = self.value(literal.value, Datum::plain(bytes), None) {
-                        self.program.error(message);
+                for word in words {
+                    match word {
+                        Word::Gap => self.fill(Pattern::ZERO, 4),
+                        Word::Known(value) => self.fill(Pattern { value: value as u64, bytes: 4 }, 4),
+                        Word::Later(value) => {
+                            self.value(value, Datum::plain(4), None)
+                                .unwrap_or_else(|message| self.program.error(message));
+                        }
                     }
                 }
             }
@@ -181,7 +183,7 @@ impl Object<'_, '_> {
         match (size, padding.fill) {
             (Some(0), _) => {}
             (Some(size), None) if section.is_code() && section.has_contents() => {
-                self.program.dialect.pad_code(self, size, Gap::Exact);
+                self.program.dialect.pad_code(self, size, Gap::Alignment);
             }
             (Some(size), fill) => self.fill(fill.unwrap_or(Pattern::ZERO), size),
             (None, _) => match reserved_padding(self.program, self.section, self.features, power, padding) {

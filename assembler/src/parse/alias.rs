@@ -5,9 +5,10 @@ use alloc::{format, string::String};
 use super::{Cursor, Parser, scan::is_blank};
 use crate::message::shown;
 
-/// Whether the text after a name and a dot makes the statement a `.req`.
+/// Whether the text after a name and a dot makes the statement a `.req`, or its like for float and vector registers.
 pub fn is_register_alias(text: &[u8]) -> bool {
-    text.len() > 3 && text[..3].eq_ignore_ascii_case(b"req") && is_blank(text[3])
+    let length = text.iter().position(|&byte| is_blank(byte)).unwrap_or(0);
+    [&b"req"[..], b"dn", b"qn"].iter().any(|directive| text[..length].eq_ignore_ascii_case(directive))
 }
 
 /// `name .req register`. The name works as it is written, in upper case and in lower case.

@@ -102,15 +102,33 @@ fn sixteen_bytes(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String>
             *cursor = literal;
             if is_negative { value.wrapping_neg() } else { value }
         }
-        _ => i128::from(parser.program.constant(cursor)?) as u128,
+        _ => {
+            let start = cursor.clone();
+            let value = parser.program.constant(cursor)?;
+            let has_sign = cursor.text[start.at..cursor.at].iter().any(|byte| b"-~".contains(byte));
+            let is_negated = start.clone().take_while(|byte| b"(- \t".contains(&byte)).contains(&b'-');
+            match value {
+                ..0 if is_negated => i128::from(value) as u128,
+                // Versions of GNU as differ on any other sign.
+                _ if !is_negated && (value >= 0 || !has_sign) => (value as u64).into(),
+                _ => {
+                    *cursor = start;
+                    return Err("the upper half of this value is in doubt; write it as one number".into());
+                }
+            }
+        }
     };
     let is_big_endian = parser.program.target().is_big_endian();
     parser.push_bytes(&if is_big_endian { value.to_be_bytes() } else { value.to_le_bytes() }, false)
 }
 
 fn leb(parser: &mut Parser, cursor: &mut Cursor, is_signed: bool) -> Result<(), String> {
-    match parser.program.expression(cursor)? {
-        Expression::Constant(value) if is_signed => parser.push_bytes(Leb128::signed(value).bytes(), false),
+    let mut reader = ExpressionReader::new(parser.program, Folding::Data);
+    match reader.read(cursor)? {
+        // From 2^63 up, a number fills ten bytes with its sign clear, as it does when it is unsigned.
+        Expression::Constant(value) if is_signed && (value >= 0 || reader.is_negative) => {
+            parser.push_bytes(Leb128::signed(value).bytes(), false)
+        }
         Expression::Constant(value) => parser.push_bytes(Leb128::unsigned(value as u64).bytes(), false),
         value => parser.push_unknown(value, Datum { is_signed, ..Datum::plain(0) }),
     }

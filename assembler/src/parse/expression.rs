@@ -19,6 +19,8 @@ pub enum Folding {
     Data,
     /// Those in code too, because the value decides what is assembled.
     All,
+    /// The value is needed now, so names that are not known to be equal are unequal.
+    Decision,
 }
 
 pub struct ExpressionReader<'r, 'a> {
@@ -32,12 +34,23 @@ pub struct ExpressionReader<'r, 'a> {
     pub operator: Option<u8>,
     /// There is no address for `.` to mean.
     pub is_detached: bool,
+    /// A 65th bit of the last value, kept as GNU as keeps it. It tells -1 from 2^64 - 1.
+    pub is_negative: bool,
 }
 
 impl<'r, 'a> ExpressionReader<'r, 'a> {
     #[inline]
     pub fn new(program: &'r mut Program<'a>, folding: Folding) -> Self {
-        Self { program, folding, nesting: 0, steps: 0, datum_bytes: None, operator: None, is_detached: false }
+        Self {
+            program,
+            folding,
+            nesting: 0,
+            steps: 0,
+            datum_bytes: None,
+            operator: None,
+            is_detached: false,
+            is_negative: false,
+        }
     }
 
     /// Reads the longest expression. The cursor ends right after it.
@@ -61,7 +74,15 @@ impl<'r, 'a> ExpressionReader<'r, 'a> {
                 return Ok(left);
             };
             cursor.at += length;
+            let was_negative = self.is_negative;
             let right = self.binary(cursor, operator.precedence())?;
+            self.is_negative = match (operator, left, right) {
+                (Operator::Add | Operator::Subtract, Expression::Constant(left), Expression::Constant(right)) => {
+                    let carry = if operator == Operator::Add { u64::overflowing_add } else { u64::overflowing_sub };
+                    was_negative ^ self.is_negative ^ carry(left as u64, right as u64).1
+                }
+                _ => was_negative,
+            };
             left = self.combine(operator, left, right)?;
         }
     }
@@ -83,6 +104,7 @@ impl<'r, 'a> ExpressionReader<'r, 'a> {
 
     #[inline]
     fn operand(&mut self, cursor: &mut Cursor) -> Result<Expression, String> {
+        self.is_negative = false;
         match cursor.peek() {
             Some(b'0'..=b'9') => self.number(cursor),
             Some(first) if is_name(first) || first == b'"' => match &*cursor.name()? {
@@ -95,9 +117,17 @@ impl<'r, 'a> ExpressionReader<'r, 'a> {
                 }
             },
             Some(b'\'') => character(cursor),
+            Some(b'%') if self.folding == Folding::Decision && self.is_at_register(cursor) => {
+                cursor.at += 1;
+                self.operand(cursor)
+            }
             Some(prefix @ (b'(' | b'-' | b'+' | b'~' | b'!')) => self.nested(|reader| reader.prefixed(cursor, prefix)),
             _ => Err(cursor.expected("an expression")),
         }
+    }
+
+    fn is_at_register(&self, cursor: &Cursor) -> bool {
+        self.program.set.register_named(Cursor::new(&cursor.text[cursor.at + 1..]).word()).is_some()
     }
 
     fn nested(&mut self, read: impl FnOnce(&mut Self) -> Result<Expression, String>) -> Result<Expression, String> {
@@ -117,6 +147,7 @@ impl<'r, 'a> ExpressionReader<'r, 'a> {
             return cursor.expect(b')').map(|()| inner);
         }
         let operand = self.operand(cursor)?;
+        self.is_negative ^= prefix == b'~' || prefix == b'-' && operand != Expression::Constant(0);
         match prefix {
             b'-' => self.combine(Operator::Subtract, Expression::Constant(0), operand),
             b'~' => self.combine(Operator::Xor, operand, Expression::Constant(-1)),
@@ -142,6 +173,10 @@ impl<'r, 'a> ExpressionReader<'r, 'a> {
         let number = match &text[at..end] {
             [] if at > start + prefix => Expression::Constant(value as i64),
             b"f" if radix == 10 => Expression::Symbol(self.program.symbols.next_numeric(value), 0),
+            b"$" if radix == 10 => {
+                let label = self.program.symbols.scoped(value);
+                self.symbol(label)?
+            }
             b"b" if radix == 10 => match self.program.symbols.last_numeric(value) {
                 Some(label) => self.symbol(label)?,
                 None => return Err(format!("no label `{value}:` comes before `{value}b`")),
@@ -202,6 +237,11 @@ impl<'r, 'a> ExpressionReader<'r, 'a> {
                     return Ok(Difference(plus, minus, offset));
                 }
             }
+            (Operator::Equal | Operator::NotEqual, ..)
+                if self.folding == Folding::Decision && self.are_unrelated(left, right) =>
+            {
+                return operator.apply(0, 1).map(Constant);
+            }
             (_, Symbol(plus, first), Symbol(minus, second)) => {
                 if let Some((None, value)) = self.known_pair(operator, left, right, 0) {
                     return Ok(Constant(value));
@@ -214,6 +254,16 @@ impl<'r, 'a> ExpressionReader<'r, 'a> {
         }
         self.count_step()?;
         Ok(Binary(operator, self.program.expressions.add(left), self.program.expressions.add(right)))
+    }
+
+    /// Whether two values are measured from different things, as two register names are.
+    fn are_unrelated(&mut self, left: Expression, right: Expression) -> bool {
+        let (Some((left, _)), Some((right, _))) = (self.known(left, 0), self.known(right, 0)) else { return false };
+        let section = |base: Option<SymbolId>| match self.program.symbols[base?].definition {
+            Definition::Label { section, .. } => Some(self.program.sections[section].whole),
+            _ => None,
+        };
+        left != right && (section(left).is_none() || section(left) != section(right))
     }
 
     /// The value as far as it is known now: an optional symbol plus a constant.
@@ -276,7 +326,7 @@ impl<'r, 'a> ExpressionReader<'r, 'a> {
             _ => return None,
         };
         if self.program.sections[section].is_code() {
-            if self.folding != Folding::All || self.is_detached {
+            if self.folding == Folding::Data || self.is_detached {
                 return None;
             }
             symbols[plus].measured = true;
@@ -289,6 +339,10 @@ impl<'r, 'a> ExpressionReader<'r, 'a> {
 fn character(cursor: &mut Cursor) -> Result<Expression, String> {
     let value = match cursor.text[cursor.at + 1..] {
         [] => return Err("expected a character after `'`".into()),
+        [b'\\', letter @ (b'0'..=b'9' | b'x' | b'X' | b'v'), ..] => {
+            let letter = char::from(letter);
+            return Err(format!("GNU as reads `'\\{letter}` as `'{letter}`, unlike C; write the number instead"));
+        }
         [b'\\', _, ..] => {
             cursor.at += 2;
             cursor.escape()
@@ -331,7 +385,7 @@ impl Program<'_> {
     pub(crate) fn constant(&mut self, cursor: &mut Cursor) -> Result<i64, String> {
         cursor.peek();
         let start = cursor.at;
-        match ExpressionReader::new(self, Folding::All).read(cursor)? {
+        match ExpressionReader::new(self, Folding::Decision).read(cursor)? {
             Expression::Constant(value) => Ok(value),
             _ => {
                 let text = shown(&cursor.text[start..cursor.at]);

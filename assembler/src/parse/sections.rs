@@ -76,7 +76,7 @@ fn section(parser: &mut Parser, cursor: &mut Cursor, may_have_subsection: bool) 
     if name.contains(&0) {
         return Err("a name cannot hold a zero byte".into());
     }
-    let mut wanted = Section::named(&name);
+    let mut wanted = Section::named_among(&name, parser.program.dialect.sections(parser.program.target()));
     let mut has_flags = cursor.eat(b',');
     let mut number = 0;
     if has_flags && may_have_subsection && cursor.peek().is_some_and(|byte| byte.is_ascii_digit()) {

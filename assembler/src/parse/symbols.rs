@@ -70,15 +70,17 @@ impl Parser<'_, '_> {
     pub(super) fn label(&mut self, cursor: &mut Cursor) -> Result<(), String> {
         let program = &mut *self.program;
         let mut label = if cursor.text[0].is_ascii_digit() {
-            let number = str::from_utf8(cursor.text).ok().and_then(|digits| digits.parse().ok());
-            program.symbols.pass_numeric(number.ok_or("a label that starts with a digit must be a number")?)
+            let digits = cursor.text.strip_suffix(b"$").unwrap_or(cursor.text);
+            let number = str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok());
+            let number = number.ok_or("a label that starts with a digit must be a number")?;
+            if digits == cursor.text { program.symbols.pass_numeric(number) } else { program.symbols.scoped(number) }
         } else {
             program.symbol_operand(cursor)?
         };
         cursor.at = 0;
         match program.symbols[label].definition {
             Definition::Undefined => {}
-            Definition::Equal(_) => label = program.symbols.supersede(label),
+            Definition::Equal(_) if !program.symbols[label].is_final => label = program.symbols.supersede(label),
             Definition::Label { section, fragment, offset }
                 if (section, fragment, offset)
                     == (program.current, program.sections[section].fragment, program.sections[section].offset) =>
@@ -87,9 +89,9 @@ impl Parser<'_, '_> {
             }
             _ => program.check_undefined(label)?,
         }
-        if self.function_follows && !program.symbol(label).is_temporary() {
-            self.function_follows = false;
-            if !program.symbol(label).is_function() {
+        if !program.symbol(label).is_temporary() {
+            program.symbols.scope += 1;
+            if core::mem::take(&mut self.function_follows) && !program.symbol(label).is_function() {
                 program.symbols[label].kind = elf::STT_FUNC;
             }
         }
@@ -113,7 +115,8 @@ impl Parser<'_, '_> {
             return self.move_to(value, 0).map(|()| None);
         }
         let symbol = self.program.symbols.intern(name);
-        if !matches!(self.program.symbols[symbol].definition, Definition::Equal(_)) {
+        let old = &self.program.symbols[symbol];
+        if old.is_final || !matches!(old.definition, Definition::Equal(_)) {
             self.program.check_undefined(symbol).inspect_err(|_| cursor.at = 0)?;
         }
         self.program.symbols.assigned_at.insert(symbol, self.program.place);
@@ -181,7 +184,10 @@ fn restrict(parser: &mut Parser, cursor: &mut Cursor, visibility: SymbolVisibili
 fn set_once(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     let symbol = parser.program.symbol_operand(&mut cursor.clone())?;
     parser.program.check_undefined(symbol)?;
-    parser.set(cursor).map(|_| ())
+    if let Some(symbol) = parser.set(cursor)? {
+        parser.program.symbols[symbol].is_final = true;
+    }
+    Ok(())
 }
 
 fn formula(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
@@ -224,7 +230,7 @@ fn symbol_type(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     let is = |known: &str| known.as_bytes().eq_ignore_ascii_case(&name);
     let row = TYPES.iter().find(|row| is(row.0) || is(row.1)).ok_or_else(|| cursor.unknown("symbol type", &name))?;
     let symbol = &mut parser.program.symbols[symbol];
-    symbol.kind = row.2;
+    (symbol.kind, symbol.is_typed) = (row.2, true);
     if is("gnu_unique_object") {
         symbol.binding = Binding::Unique;
     }

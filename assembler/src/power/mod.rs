@@ -14,7 +14,7 @@ use object::elf::{self, RelocationType};
 use crate::{
     dialect::{DataOperator, Dialect, Facts, Gap, Relaxation},
     object::Object,
-    program::{Program, SymbolId},
+    program::{Program, SymbolId, WellKnown},
 };
 
 /// What POWER's flags and directives remember.
@@ -105,6 +105,27 @@ impl Power {
 impl Dialect for Power {
     fn facts(&self) -> &'static Facts {
         if self.is_wide() { &WIDE } else { &NARROW }
+    }
+
+    fn sections(&self, target: Target) -> &'static [WellKnown] {
+        if target.word_bits() == 64 {
+            &[
+                (".sbss", elf::SHT_NOBITS, "aw"),
+                (".sdata", elf::SHT_PROGBITS, "aw"),
+                (".toc", elf::SHT_PROGBITS, "aw"),
+                (".toc1", elf::SHT_PROGBITS, "aw"),
+                (".tocbss", elf::SHT_NOBITS, "aw"),
+            ]
+        } else {
+            &[
+                (".sbss", elf::SHT_NOBITS, "aw"),
+                (".sbss2", elf::SHT_PROGBITS, "a"),
+                (".sdata", elf::SHT_PROGBITS, "aw"),
+                (".sdata2", elf::SHT_PROGBITS, "a"),
+                (".PPC.EMB.sbss0", elf::SHT_PROGBITS, "a"),
+                (".PPC.EMB.sdata0", elf::SHT_PROGBITS, "a"),
+            ]
+        }
     }
 
     fn configure(&self, program: &mut Program) -> Result<(), String> {

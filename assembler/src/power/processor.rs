@@ -17,22 +17,28 @@ const POWER4: u64 = WIDE.0 | SERVER.0 | TWO_BIT_HINTS.0;
 
 /// The names of each group of processors, and its features. Those before POWER9 are told apart by their vector units.
 const PROCESSORS: &[(&str, u64)] = &[
-    ("ppc ppc32 com 601 603 604 750cl 821 850 860 e300 gekko broadway", 0),
+    ("ppc ppc32 com 601 603 604 750cl 821 850 860 e300 gekko broadway ppcps", 0),
     ("7400 7410 7450 7455", ALTIVEC.0),
     ("booke 403 405 440 464 476 e500 e500x2", BOOK_E.0),
     ("e500mc titan", BOOK_E.0 | TWO_BIT_HINTS.0),
     ("e500mc64 e5500 a2", BOOK_E.0 | POWER4),
     ("e6500", BOOK_E.0 | POWER4 | ALTIVEC.0),
     ("ppc64 ppc64bridge 620", WIDE.0),
-    ("power4 pwr4 power5 pwr5 pwr5x", POWER4),
-    ("power6 pwr6 cell", POWER4 | ALTIVEC.0),
+    ("power4 pwr4 power5 pwr5 power5x pwr5x", POWER4),
+    ("power6 pwr6 power6x cell", POWER4 | ALTIVEC.0),
     ("power7 pwr7 power8 pwr8", POWER4 | ALTIVEC.0 | VSX.0),
-    ("power9 pwr9", POWER9.0),
+    // Their further instructions are refused where they stand.
+    ("power9 pwr9 power10 pwr10 power11 pwr11 future", POWER9.0),
 ];
 
 /// What stays enabled when another processor is chosen.
-const EXTENSIONS: &[(&str, Features)] =
-    &[("any", ANY), ("altivec", ALTIVEC), ("vsx", Features(VSX.0 | ALTIVEC.0)), ("htm", Features(0))];
+const EXTENSIONS: &[(&str, Features)] = &[
+    ("any", ANY),
+    ("altivec", ALTIVEC),
+    ("vsx", Features(VSX.0 | ALTIVEC.0)),
+    ("htm", Features(0)),
+    ("spe", Features(0)),
+];
 
 /// The features after a processor or an extension is named.
 fn choose(program: &mut Program, name: &str) -> Option<Features> {

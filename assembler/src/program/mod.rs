@@ -19,7 +19,7 @@ use lathe_isa::{ExpressionId, Features, InstructionSet, Target};
 pub(crate) use detail::*;
 pub(crate) use expression::{Expression, Expressions, Operator};
 pub use section::Section;
-pub(crate) use section::Sections;
+pub(crate) use section::{Sections, WellKnown};
 pub(crate) use source::{Origin, Sources, Text};
 pub use statement::{Detail, Frame, Kind, Place, SectionId, Statement, SymbolId, Unwind};
 pub use symbol::SymbolRef;

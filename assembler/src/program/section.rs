@@ -36,8 +36,10 @@ pub struct Section {
     pub(crate) in_frame: bool,
 }
 
-/// What a section has by its name alone. A name also covers those that continue it after a dot.
-const BY_NAME: &[(&str, SectionType, &str)] = &[
+/// The type and flags that a section has by its name alone. A name also covers those that continue it after a dot.
+pub type WellKnown = (&'static str, SectionType, &'static str);
+
+const BY_NAME: &[WellKnown] = &[
     (".text", elf::SHT_PROGBITS, "ax"),
     (".init", elf::SHT_PROGBITS, "ax"),
     (".fini", elf::SHT_PROGBITS, "ax"),
@@ -51,13 +53,6 @@ const BY_NAME: &[(&str, SectionType, &str)] = &[
     (".bss", elf::SHT_NOBITS, "aw"),
     (".noinit", elf::SHT_NOBITS, "aw"),
     (".gnu.linkonce.b", elf::SHT_NOBITS, "aw"),
-    (".sdata", elf::SHT_PROGBITS, "aw"),
-    (".sdata2", elf::SHT_PROGBITS, "a"),
-    (".sbss", elf::SHT_NOBITS, "aw"),
-    (".sbss2", elf::SHT_PROGBITS, "a"),
-    (".toc", elf::SHT_PROGBITS, "aw"),
-    (".toc1", elf::SHT_PROGBITS, "aw"),
-    (".tocbss", elf::SHT_NOBITS, "aw"),
     (".tdata", elf::SHT_PROGBITS, "awT"),
     (".tbss", elf::SHT_NOBITS, "awT"),
     (".init_array", elf::SHT_INIT_ARRAY, "aw"),
@@ -76,12 +71,18 @@ const EXACT_NAMES: [&str; 5] = [".init", ".fini", ".got", ".data1", ".rodata1"];
 impl Section {
     /// A section with the type and flags that its name implies.
     pub(crate) fn named(name: &[u8]) -> Self {
+        Self::named_among(name, &[])
+    }
+
+    /// The same on a target that knows further names.
+    pub(crate) fn named_among(name: &[u8], further: &[WellKnown]) -> Self {
         let covers = |known: &str| match name.strip_prefix(known.as_bytes()) {
             Some([]) => true,
             Some([b'.', ..]) => !EXACT_NAMES.contains(&known),
             _ => false,
         };
-        let (_, kind, letters) = BY_NAME.iter().find(|row| covers(row.0)).unwrap_or(&("", elf::SHT_PROGBITS, ""));
+        let (_, kind, letters) =
+            further.iter().chain(BY_NAME).find(|row| covers(row.0)).unwrap_or(&("", elf::SHT_PROGBITS, ""));
         Self {
             name: name.into(),
             kind: *kind,

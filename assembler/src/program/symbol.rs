@@ -82,6 +82,10 @@ pub struct Symbol {
     pub kept: bool,
     /// A relocation for thread-local storage names it.
     pub is_thread_local: bool,
+    /// A `.type` has named it.
+    pub is_typed: bool,
+    /// `.equiv` gave it its value, for good.
+    pub is_final: bool,
 }
 
 /// A symbol of a program.
@@ -164,6 +168,8 @@ pub struct Symbols {
     pub versions: Vec<(SymbolId, Vec<u8>)>,
     /// Starts the names that are made up. The source does not contain it.
     prefix: String,
+    /// How many labels that are not temporary have been passed.
+    pub scope: u32,
     made_up: u32,
 }
 
@@ -189,6 +195,7 @@ impl Symbols {
             versions: Vec::new(),
             prefix: format!("{STEM}{}", "_".repeat(unused)),
             made_up: 0,
+            scope: 0,
         }
     }
 
@@ -255,6 +262,8 @@ impl Symbols {
             measured: false,
             kept: false,
             is_thread_local: false,
+            is_typed: false,
+            is_final: false,
         });
         self.names.extend_from_slice(name);
     }
@@ -310,6 +319,11 @@ impl Symbols {
         let id = self.next_numeric(number);
         self.numeric.insert(number, Numeric { last: Some(id), next: None });
         id
+    }
+
+    /// The label that `1$` means. It lasts from one label that is not temporary to the next.
+    pub fn scoped(&mut self, number: u64) -> SymbolId {
+        self.intern(format!(".L{number}${}", self.scope).as_bytes())
     }
 
     /// A symbol's name for a message.

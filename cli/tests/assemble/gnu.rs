@@ -7,7 +7,7 @@ pub struct Machine {
     pub triple: &'static str,
     pub flags: &'static str,
     pub compiler_flags: &'static str,
-    linker_flags: &'static str,
+    pub linker_flags: &'static str,
 }
 
 const fn machine(triple: &'static str, flags: &'static str, compiler: &'static str, linker: &'static str) -> Machine {

@@ -33,7 +33,23 @@ fn hand_written_arm() {
     workspace.compare(&ARM, "arm.s");
     workspace.assert_same("arm-none-eabi-readelf -A FILE");
     workspace.compare(&ARM, "divided.s");
+    workspace.compare(&ARM, "habits.s");
     workspace.compare(&ARM, "implicit.s -mimplicit-it=thumb");
+}
+
+#[test]
+fn a_value_that_would_differ_from_gnu_as_is_an_error() {
+    let workspace = Workspace::new();
+    for (line, fault) in [
+        (".byte '\\0'", "GNU as reads `'\\0` as `'0`"),
+        (".octa 1 - 2", "the upper half of this value is in doubt"),
+        (".equiv size, 1; .set size, 2", "`size` is already defined"),
+        (".equiv size, 1; size:", "`size` is already defined"),
+        ("a: b a; b: .if a == b; .endif", "is not a constant at this point"),
+    ] {
+        workspace.write("doubt.s", format!(".syntax unified; {line}"));
+        workspace.expect("lathe as --target cortex-m55 doubt.s", 1, &[fault]);
+    }
 }
 
 #[test]

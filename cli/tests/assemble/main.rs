@@ -8,3 +8,4 @@ mod gnu;
 mod images;
 mod output;
 mod power;
+mod processors;

@@ -129,9 +129,13 @@ fn read_any_term(field: &Field<Kind>, scanner: &mut Scanner) -> Option<Term> {
     if !is_marked && !is_label {
         // Since `#` may be left out, a register's name would otherwise pass for a symbol.
         let start = scanner.at;
+        scanner.eat(b'-');
         register::read_name(scanner).is_none().then(|| scanner.at = start)?;
     }
     let operator = if scanner.peek() == b':' { reference::read_operator(scanner)? } else { 0 };
+    if operator != 0 {
+        scanner.eat(b'#');
+    }
     let argument = scanner.expression()?;
     if is_label && scanner.peek() == b'(' {
         // A static link has no PLT, and the relocation is the same.
@@ -144,7 +148,7 @@ fn read_any_term(field: &Field<Kind>, scanner: &mut Scanner) -> Option<Term> {
 }
 
 pub fn read_own(kind: Kind, scanner: &mut Scanner) -> Option<Term> {
-    let mut eat_equals = || scanner.eat(b'=').then(|| scanner.eat(b'#')).is_some();
+    let mut eat_equals = || scanner.eat(b'=').then(|| scanner.eat(b'#') || scanner.eat(b'$')).is_some();
     match kind {
         Kind::Constant if eat_equals() => scanner.constant().map(|value| as_word(value).into()),
         Kind::PoolWord | Kind::PoolDouble if eat_equals() => {

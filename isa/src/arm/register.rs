@@ -80,6 +80,8 @@ pub fn named(name: &[u8]) -> Option<(u8, u8)> {
 /// Takes a built-in name, or one that `.req` gave.
 #[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn read_name(scanner: &mut Scanner) -> Option<(u8, u8)> {
+    // An offset register may have its sign, and any register a `%`.
+    scanner.at += usize::from(matches!(scanner.peek(), b'+' | b'%'));
     let word = scanner.word();
     named(word).or_else(|| word.first().and_then(|_| named(scanner.context.register_alias(word)?)))
 }

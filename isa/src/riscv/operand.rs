@@ -116,8 +116,8 @@ fn with_operator(field: &Field<Kind>, scanner: &mut Scanner) -> Option<Term> {
     scanner.at += 1;
     let operator = reference::read_operator(scanner)?;
     let needs_linker = reference::reference(field, operator)?.needs_linker;
-    scanner.eat(b'(').then_some(())?;
-    match scanner.expression().filter(|_| scanner.eat(b')'))? {
+    // As in GNU as, the operator applies to all that follows: `%lo(x)+4` is `%lo(x+4)`.
+    match scanner.expression()? {
         Argument::Constant(value) if !needs_linker => Some(reference::apply_operator(operator, value).into()),
         constant @ Argument::Constant(_) => {
             Some(Term { argument: Argument::Symbolic(scanner.context.group(&[constant])), operator })

@@ -202,6 +202,11 @@ pub fn personality_index(parser: &mut Parser, cursor: &mut Cursor) -> Result<(),
     }
 }
 
+/// The stack pointer here is the one that the authentication code was made with.
+pub fn authentication_stack(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
+    push_other(parser, cursor, Other::Raw(0, Vec::from([0xb5])))
+}
+
 pub fn raw(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     let (offset, mut opcodes) = (parser.program.number(cursor, "a stack offset")?, Vec::new());
     while cursor.eat(b',') {

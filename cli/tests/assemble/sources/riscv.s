@@ -73,3 +73,12 @@ s1:	.half nearby - start
 	.dword far - nearby
 	.section .tdata, "awT"
 thread:	.word 1
+
+	.text
+	.cfi_startproc
+	.cfi_offset mepc, -4
+	.if a0 != a1
+	lw a0, %lo(elsewhere)+4(a1)
+	.endif
+	csrr a0, textra32
+	.cfi_endproc
