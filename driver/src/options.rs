@@ -156,10 +156,12 @@ impl Options {
     }
 
     pub(crate) fn for_assembler(&self) -> lathe_assembler::Options {
+        let level = if self.max_rewrites == Some(0) { Level::O0 } else { self.level };
         lathe_assembler::Options {
             target: self.target,
             machine_flags: self.machine_flags.clone(),
             symbols: self.symbols.clone(),
+            producer: format!(concat!("Lathe ", env!("CARGO_PKG_VERSION"), " -O{}"), level as u8),
             object: self.object.clone(),
         }
     }
@@ -169,6 +171,11 @@ impl Options {
 const TELLING_FLAGS: &[(&str, Target)] = &[
     ("-march=rv64", Target::Rv64gcv),
     ("-march=rv32", Target::Rv32gcv),
+    ("-march=rva", Target::Rv64gcv),
+    ("-march=rvb", Target::Rv64gcv),
+    ("-march=rvi20u64", Target::Rv64gcv),
+    ("-march=rvi20u32", Target::Rv32gcv),
+    ("-march=rvm", Target::Rv32gcv),
     ("-mabi=lp64", Target::Rv64gcv),
     ("-mabi=ilp32", Target::Rv32gcv),
     ("-a64", Target::Power9),
@@ -179,6 +186,7 @@ const TELLING_FLAGS: &[(&str, Target)] = &[
     ("-me500", Target::Ppc32),
     ("-mbooke", Target::Ppc32),
     ("-march=arm", Target::CortexM55),
+    ("-march=thumb", Target::CortexM55),
     ("-mcpu=cortex", Target::CortexM55),
     ("-mthumb", Target::CortexM55),
     ("-mfpu=", Target::CortexM55),

@@ -20,11 +20,14 @@ use anyhow::{Result, bail};
 pub use generate::Family;
 use lathe_driver::{Options, Target};
 use machine::Verdict;
-pub use parsers::{Parser, ParserHunt};
+pub use parsers::{Guided, Parser, ParserHunt};
 pub use tally::Tally;
 
 /// Changes what Lathe is told of a file, to show that the search would find the fault of not knowing.
 pub type Lie = fn(&mut String, &mut Options);
+
+/// Twice the largest output that the limits allow, and a little. Past it, a search aborts.
+pub const MEMORY_LIMIT: usize = 5 << 30;
 
 /// The search on one target.
 pub struct Hunt {

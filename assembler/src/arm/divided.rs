@@ -3,7 +3,10 @@
 
 use alloc::format;
 
-use lathe_isa::{Flow, Instruction, Operand, arm::unit};
+use lathe_isa::{
+    Flow, Instruction, Operand,
+    arm::{feature::BASELINE, unit},
+};
 
 use crate::parse::{Cursor, Parser};
 
@@ -17,6 +20,11 @@ pub fn instruction(parser: &mut Parser, text: &[u8]) -> Option<()> {
     if short_branch(parser, name, cursor.rest()).is_some() {
         return Some(());
     }
+    if name.eq_ignore_ascii_case(b"nop") && cursor.is_at_end() {
+        let older = *parser.program.parse_instruction("nop", BASELINE)?.first()?;
+        parser.push_instruction(older);
+        return Some(());
+    }
     let short_setting_flags = [name, b"s.n ", cursor.rest()].concat();
     let mut instruction: Instruction = *parser.read_instruction(&short_setting_flags, false).ok()?.first()?;
     let effects = set.effects(instruction);
@@ -26,6 +34,7 @@ pub fn instruction(parser: &mut Parser, text: &[u8]) -> Option<()> {
     // A move between registers is an addition of zero.
     let [low, high, ..] = set.bytes(instruction);
     if let [Operand::Register(to, _), Operand::Register(from, _)] = set.operands(instruction)[..]
+        && name.eq_ignore_ascii_case(b"mov")
         && u16::from_le_bytes([low, high]) & MOVE_MASK == 0
     {
         let addition = format!("adds.n r{}, r{}, #0", to.first.0, from.first.0);
