@@ -28,7 +28,9 @@ pub use lathe_assembler::ObjectOptions;
 pub use lathe_isa::{Target, UnknownTarget};
 #[doc(hidden)]
 pub use lathe_optimizer::PlanFormat;
-pub use link::{BuildId, LinkFiles, LinkInput, LinkOptions, Linked, Orphans, Strip, builtin_linker_script, link};
+pub use link::{
+    BuildId, LinkFiles, LinkInput, LinkOptions, Linked, Orphans, SortCommon, Strip, builtin_linker_script, link,
+};
 pub use options::{Level, Options, Warnings};
 pub use remark::Remark;
 pub use translate::{Translation, assemble, optimize};

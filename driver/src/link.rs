@@ -2,7 +2,9 @@
 
 use crate::{Diagnostic, Severity, Target};
 use alloc::{string::String, vec::Vec};
-pub use lathe_linker::{BuildId, Files as LinkFiles, Input as LinkInput, Options as LinkOptions, Orphans, Strip};
+pub use lathe_linker::{
+    BuildId, Files as LinkFiles, Input as LinkInput, Options as LinkOptions, Orphans, SortCommon, Strip,
+};
 
 /// What [`link`] made.
 #[derive(Debug)]

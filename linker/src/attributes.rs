@@ -71,15 +71,16 @@ pub fn merge(link: &mut Link) -> Result<()> {
         let section = link.add_section(scheme.section_name, scheme.section_kind, 0, 1);
         link.sections[section].append(&data);
     }
+    link.attributes = merged;
     Ok(())
 }
 
-fn take_text<'d>(rest: &mut &'d [u8]) -> Option<&'d [u8]> {
+pub fn take_text<'d>(rest: &mut &'d [u8]) -> Option<&'d [u8]> {
     let text = rest.split_off(..memchr::memchr(0, rest)?);
     rest.split_off_first().and(text)
 }
 
-fn take_number(rest: &mut &[u8]) -> Option<u64> {
+pub fn take_number(rest: &mut &[u8]) -> Option<u64> {
     let mut reader = EndianSlice::new(rest, LittleEndian);
     let number = leb128::read::unsigned(&mut reader).ok();
     *rest = reader.slice();

@@ -4,12 +4,12 @@ use crate::{
     elf::flag,
     frames::Frames,
     message::error,
-    model::{Definition, LINKER, Link, List, SectionId, SymbolId},
+    model::{Definition, LINKER, Link, List, Section, SectionId, SymbolId},
     provided,
     script::Script,
 };
 use alloc::vec::Vec;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use object::elf;
 
 struct Marker<'l, 'a> {
@@ -18,10 +18,12 @@ struct Marker<'l, 'a> {
     pending: Vec<SectionId>,
     /// Sections that `__start_NAME` and `__stop_NAME` would keep.
     by_name: HashMap<&'a [u8], Vec<SectionId>>,
+    /// What each symbol of the script is made from, until that symbol is reached.
+    aliases: HashMap<SymbolId, Vec<SymbolId>>,
 }
 
 /// Gives the sections that it removed.
-pub fn remove_unused(link: &mut Link, script: &Script, frames: &Frames) -> Vec<SectionId> {
+pub fn remove_unused(link: &mut Link, script: &mut Script, frames: &Frames) -> Vec<SectionId> {
     for id in link.sections.ids() {
         let describes_nothing = link.sections[id].linked.is_some_and(|parent| !link.sections[parent].is_live);
         link.sections[id].is_live &= !describes_nothing;
@@ -29,7 +31,14 @@ pub fn remove_unused(link: &mut Link, script: &Script, frames: &Frames) -> Vec<S
     if !link.options.gc_sections {
         return Vec::new();
     }
-    let reached = mark(link, frames);
+    let mut aliases: HashMap<SymbolId, Vec<SymbolId>> = HashMap::new();
+    for assignment in script.assignments().filter(|it| !it.is_dormant && it.name != b".") {
+        let mut reads = Vec::new();
+        assignment.value.collect_reads(&mut reads);
+        let sources = reads.iter().filter_map(|read| link.find(read.name));
+        aliases.entry(link.find(assignment.name).unwrap_or_default()).or_default().extend(sources);
+    }
+    let Marker { reached, aliases: unused_aliases, .. } = mark(link, frames, aliases);
     let mut contributes = link.objects.map(|_| false);
     for (id, section) in link.sections.iter() {
         contributes[section.object] |= reached[id] && section.has(flag::ALLOC) && section.kind != elf::SHT_NOTE;
@@ -39,17 +48,41 @@ pub fn remove_unused(link: &mut Link, script: &Script, frames: &Frames) -> Vec<S
     }
     let unused = link.sections.iter().filter(|&(id, section)| {
         let is_attached = section.linked.is_some() || section.next_in_group.is_some() && !section.is_debug();
-        let describes_object = frames.holds(id) || !section.has(flag::ALLOC) && !is_attached;
+        let describes_object = !section.has(flag::ALLOC) && !is_attached && is_description(section);
         section.is_live && !reached[id] && !(describes_object && contributes[section.object])
     });
     let unused: Vec<SectionId> = unused.map(|(id, _)| id).collect();
     unused.iter().for_each(|&id| link.sections[id].is_live = false);
+    drop_dangling(link, script, unused_aliases);
     unused
 }
 
-fn mark(link: &Link, frames: &Frames) -> List<SectionId, bool> {
+/// Whether a section outside memory stays with its object, though nothing refers to it.
+fn is_description(section: &Section) -> bool {
+    section.is_debug() || section.relocations.is_empty() || section.name.starts_with(b".lathe.")
+}
+
+/// Takes back the assignments that nothing uses and whose values went with a removed section.
+fn drop_dangling(link: &mut Link, script: &mut Script, mut unused: HashMap<SymbolId, Vec<SymbolId>>) {
+    let mut dropped = HashSet::new();
+    loop {
+        let is_gone = |id: &SymbolId| dropped.contains(id) || link.is_discarded(*id);
+        let dangling: Vec<_> = unused.extract_if(|_, sources| sources.iter().any(is_gone)).collect();
+        if dangling.is_empty() {
+            break;
+        }
+        dropped.extend(dangling.into_iter().map(|(id, _)| id));
+    }
+    for assignment in script.assignments() {
+        if let Some(id) = link.find(assignment.name).filter(|id| dropped.contains(id)) {
+            (assignment.is_dormant, link.symbols[id].is_scripted) = (true, false);
+        }
+    }
+}
+
+fn mark<'l, 'a>(link: &'l Link<'a>, frames: &Frames, aliases: HashMap<SymbolId, Vec<SymbolId>>) -> Marker<'l, 'a> {
     let mut marker =
-        Marker { link, reached: link.sections.map(|_| false), pending: Vec::new(), by_name: HashMap::new() };
+        Marker { link, reached: link.sections.map(|_| false), pending: Vec::new(), by_name: HashMap::new(), aliases };
     let mut dependents = Vec::new();
     for (id, section) in link.sections.iter() {
         dependents.extend(section.linked.map(|parent| (parent, id)));
@@ -73,7 +106,7 @@ fn mark(link: &Link, frames: &Frames) -> List<SectionId, bool> {
         section.next_in_group.into_iter().chain(following(&dependents, id)).for_each(|other| marker.reach(other));
         following(&unwinding, id).for_each(|symbol| marker.reach_symbol(symbol));
     }
-    marker.reached
+    marker
 }
 
 /// What the sorted `edges` lead to from `from`.
@@ -93,6 +126,21 @@ impl Marker<'_, '_> {
     }
 
     fn reach_symbol(&mut self, id: SymbolId) {
+        if !self.link.symbols[id].is_scripted {
+            return self.reach_definition(id);
+        }
+        let mut pending = Vec::from([id]);
+        while let Some(id) = pending.pop() {
+            let sources = self.aliases.remove(&id);
+            // An object's definition that the script replaces is needed only if the script reads it.
+            if !self.link.symbols[id].is_scripted || sources.as_ref().is_some_and(|it| it.contains(&id)) {
+                self.reach_definition(id);
+            }
+            pending.extend(sources.into_iter().flatten());
+        }
+    }
+
+    fn reach_definition(&mut self, id: SymbolId) {
         let symbol = &self.link.symbols[id];
         if let Definition::Section(section) = symbol.definition {
             self.reach(section);

@@ -48,8 +48,8 @@ pub fn check_references(link: &mut Link, script: &Script) -> Vec<Fault> {
     for (id, section) in link.sections.iter() {
         let Some(from) = section.output else { continue };
         // These tables have an entry for everything in their object, used or not.
-        let may_dangle =
-            !section.has(flag::ALLOC) || matches!(section.name, b".toc" | b".got2" | b".fixup" | b".gcc_except_table");
+        let may_dangle = !section.has(flag::ALLOC)
+            || matches!(section.name, b".toc" | b".got2" | b".fixup" | b".gcc_except_table" | b".eh_frame");
         for &relocation in &section.relocations {
             let (target, symbol) = (relocation.symbol, &link.symbols[relocation.symbol]);
             let problem = if symbol.is_needed() && !link.options.allow_undefined {

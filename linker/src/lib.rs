@@ -29,12 +29,13 @@ mod provided;
 mod report;
 mod script;
 mod stubs;
+mod table_order;
 mod tables;
 mod write;
 
 use alloc::{string::String, vec::Vec};
 pub use message::Message;
-pub use options::{BuildId, Files, Input, Options, Orphans, Strip};
+pub use options::{BuildId, Files, Input, Options, Orphans, SortCommon, Strip};
 pub use script::builtin::script as builtin_script;
 
 /// What a link made.
@@ -76,6 +77,7 @@ fn run_phases<'a>(
     script: &mut script::Script<'a>,
     outcome: &mut Outcome,
 ) -> message::Result<()> {
+    let hollows = place::Hollows::add(link);
     let mut frames = frames::Frames::split(link)?;
     let tables = tables::Tables::reserve(link);
     link.backend.add_support_code(link);
@@ -84,6 +86,7 @@ fn run_phases<'a>(
     place::match_rules(link, script);
     let removed = collect::remove_unused(link, script, &frames);
     outcome.removed = link.options.list_removed.then(|| report::removed(link, &removed));
+    hollows.attach(link);
     frames.prune(link);
     tables.fill(link);
     place::arrange(link, script)?;

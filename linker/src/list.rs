@@ -1,7 +1,7 @@
-//! Vectors with typed indices.
+//! Vectors with typed indices, and sorting.
 
 use alloc::vec::Vec;
-use core::{marker::PhantomData, ops, slice};
+use core::{cmp::Ordering, marker::PhantomData, ops, slice};
 
 pub struct List<Id, T>(Vec<T>, PhantomData<Id>);
 
@@ -83,3 +83,20 @@ macro_rules! indices {
     )*};
 }
 indices!(ObjectId SectionId SymbolId OutputId RuleId);
+
+/// A stable sort for short lists. All callers share one copy of the algorithm, which is large.
+pub fn sort_by<T: Copy>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
+    #[inline(never)]
+    fn order(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+        let mut indices: Vec<usize> = (0..count).collect();
+        indices.sort_by(|&a, &b| compare(a, b));
+        indices
+    }
+    let unsorted = items.to_vec();
+    let indices = order(items.len(), &|a, b| compare(&unsorted[a], &unsorted[b]));
+    items.iter_mut().zip(indices).for_each(|(item, index)| *item = unsorted[index]);
+}
+
+pub fn sort_by_key<T: Copy, Key: Ord>(items: &mut [T], key: impl Fn(&T) -> Key) {
+    sort_by(items, |a, b| key(a).cmp(&key(b)));
+}

@@ -1,35 +1,39 @@
 //! Sharing equal strings and constants.
 //!
-//! Only sections that one rule of the script takes are merged, so symbols set around a rule still bound its data.
+//! As in GNU ld 2.40, the like sections of one output section share their pieces, and a piece stays in the first
+//! object that has it.
 
 use crate::{
     elf::{align_up, flag},
-    model::{Link, Section, SectionId, Shape},
+    list,
+    model::{Link, Piece, Section, SectionId, Shape},
 };
-use alloc::{collections::BTreeMap, vec, vec::Vec};
+use alloc::{vec, vec::Vec};
 use hashbrown::HashMap;
 
 /// Past this, padding each piece could cost far more than sharing saves.
-const MAX_ALIGNMENT: u64 = 64;
+const MAX_ALIGNMENT: u64 = 256;
 /// Offsets in merged data are 32 bits wide.
 const MAX_GROUP_SIZE: u64 = 1 << 29;
 
-struct Piece<'d> {
+struct Unique<'d> {
     bytes: &'d [u8],
     alignment: u64,
+    /// The copy that stays, as its section's index in the group and its offset there.
+    copy: (u32, u32),
 }
 
+/// A piece of an input section, as its offset, its index among the unique ones, and whether it is only padding.
+type Occurrence = (u32, u32, bool);
+
 pub fn merge_constants(link: &mut Link) {
-    for rule in link.members.ids() {
-        let mut groups: BTreeMap<_, Vec<SectionId>> = BTreeMap::new();
-        for &id in link.members[rule].iter().filter(|&&id| is_mergeable(&link.sections[id])) {
-            let section = &link.sections[id];
-            groups.entry((section.has(flag::STRINGS), section.entry_size, section.alignment)).or_default().push(id);
-        }
-        for group in groups.into_values() {
-            if group.iter().map(|&id| link.sections[id].size).sum::<u64>() < MAX_GROUP_SIZE {
-                merge(link, &group);
-            }
+    let key = |it: &Section| (it.output, it.has(flag::STRINGS), it.entry_size, it.alignment);
+    let mut sections: Vec<SectionId> = link.sections.ids().filter(|&id| is_mergeable(&link.sections[id])).collect();
+    list::sort_by_key(&mut sections, |&id| key(&link.sections[id]));
+    let groups: Vec<_> = sections.chunk_by(|&a, &b| key(&link.sections[a]) == key(&link.sections[b])).collect();
+    for group in groups {
+        if group.iter().map(|&id| link.sections[id].size).sum::<u64>() < MAX_GROUP_SIZE {
+            merge(link, group);
         }
     }
 }
@@ -37,6 +41,7 @@ pub fn merge_constants(link: &mut Link) {
 fn is_mergeable(section: &Section) -> bool {
     let (size, unit) = (section.data.len(), section.entry_size as usize);
     section.has(flag::MERGE)
+        && section.output.is_some()
         && section.flags & (flag::WRITE | flag::CODE) == 0
         && matches!(section.shape, Shape::Whole)
         && section.relocations.is_empty()
@@ -44,7 +49,11 @@ fn is_mergeable(section: &Section) -> bool {
         && section.alignment <= MAX_ALIGNMENT
         && size != 0
         && size.is_multiple_of(unit)
-        && (!section.has(flag::STRINGS) || section.data[size - unit..].iter().all(|&byte| byte == 0))
+        && if section.has(flag::STRINGS) {
+            section.data[size - unit..].iter().all(|&byte| byte == 0)
+        } else {
+            section.entry_size.is_multiple_of(section.alignment)
+        }
 }
 
 /// The length of the first piece of `rest`.
@@ -58,55 +67,81 @@ fn piece_length(section: &Section, rest: &[u8]) -> usize {
     terminator.map_or(rest.len(), |index| (index + 1) * unit)
 }
 
-/// Moves the contents of the whole group into its first section.
-fn merge(link: &mut Link, group: &[SectionId]) {
-    let holder = group[0];
-    let (mut unique, mut indices, mut maps) = (Vec::<Piece>::new(), HashMap::new(), Vec::new());
-    for section in group.iter().map(|&id| &link.sections[id]) {
-        let (mut map, mut offset) = (Vec::new(), 0);
+fn split<'d>(link: &'d Link, group: &[SectionId]) -> (Vec<Unique<'d>>, Vec<Vec<Occurrence>>) {
+    let (mut unique, mut indices, mut maps) = (Vec::<Unique>::new(), HashMap::new(), Vec::new());
+    for (number, section) in group.iter().map(|&id| &link.sections[id]).enumerate() {
+        let (mut map, mut offset) = (Vec::<Occurrence>::new(), 0);
         while offset < section.data.len() {
             let bytes = &section.data[offset..][..piece_length(section, &section.data[offset..])];
-            let index = *indices.entry(bytes).or_insert_with(|| {
-                unique.push(Piece { bytes, alignment: 1 });
-                unique.len() - 1
-            });
             // A piece keeps whatever alignment it had, since code may rely on it.
             let alignment = 1 << (offset as u64 | section.alignment).trailing_zeros();
-            unique[index].alignment = unique[index].alignment.max(alignment);
-            map.push((offset as u32, index as u32));
+            let new = Unique { bytes, alignment, copy: (number as u32, offset as u32) };
+            let is_padding = bytes.len() as u64 == section.entry_size && alignment < section.alignment;
+            map.push(match map.last() {
+                Some(&(_, before, _)) if is_padding => (offset as u32, before, true),
+                _ => {
+                    let index = *indices.entry(bytes).or_insert(unique.len());
+                    match unique.get_mut(index) {
+                        None => unique.push(new),
+                        Some(old) if old.alignment < alignment => *old = new,
+                        Some(_) => {}
+                    }
+                    (offset as u32, index as u32, false)
+                }
+            });
             offset += bytes.len();
         }
         maps.push(map);
     }
-    drop(indices);
+    (unique, maps)
+}
+
+fn merge(link: &mut Link, group: &[SectionId]) {
+    let ((unique, maps), first) = (split(link, group), &link.sections[group[0]]);
+    let (unit, alignment) = (first.entry_size as u32, first.alignment);
     // Sorting to find suffixes is worth its time only for strings that take the target's memory.
-    let share_suffixes = link.sections[holder].has(flag::STRINGS | flag::ALLOC);
-    let hosts = if share_suffixes { find_hosts(&unique) } else { (0..unique.len()).collect() };
-    let (mut data, mut ends) = (Vec::new(), vec![0; unique.len()]);
-    for (index, piece) in unique.iter().enumerate().filter(|&(index, _)| hosts[index] == index) {
-        data.resize(align_up(data.len() as u64, piece.alignment) as usize, 0);
-        data.extend_from_slice(piece.bytes);
-        ends[index] = data.len();
-    }
-    for (_, piece) in maps.iter_mut().flatten() {
-        *piece = (ends[hosts[*piece as usize]] - unique[*piece as usize].bytes.len()) as u32;
-    }
-    for (&id, pieces) in group.iter().zip(maps) {
-        let section = &mut link.sections[id];
-        section.shape = Shape::Merged { holder, pieces };
-        if id != holder {
-            section.set_data(Vec::new());
-            section.alignment = 1;
+    let hosts = if first.has(flag::STRINGS | flag::ALLOC) { find_hosts(&unique) } else { (0..unique.len()).collect() };
+    let (mut contents, mut ends, mut last) = (vec![Vec::new(); group.len()], vec![0; unique.len()], 0);
+    for (number, (map, data)) in maps.iter().zip(&mut contents).enumerate() {
+        for &(_, index, _) in map.iter().filter(|it| unique[it.1 as usize].copy == (number as u32, it.0)) {
+            let (index, piece) = (index as usize, &unique[index as usize]);
+            last = number;
+            if hosts[index] == index {
+                data.resize(align_up(data.len() as u64, piece.alignment) as usize, 0);
+                data.extend_from_slice(piece.bytes);
+                ends[index] = data.len() as u32;
+            }
         }
     }
-    link.sections[holder].set_data(data);
+    // What follows the group may count on its alignment, if every input kept that.
+    if group.iter().all(|&id| link.sections[id].size.is_multiple_of(alignment)) {
+        let padded = align_up(contents[last].len() as u64, alignment);
+        contents[last].resize(padded as usize, 0);
+    }
+    let locate = |(start, index, is_padding): Occurrence| {
+        let host = hosts[index as usize];
+        let length = if is_padding { unit } else { unique[index as usize].bytes.len() as u32 };
+        Piece { start, holder: group[unique[host].copy.0 as usize], moved: ends[host] - length }
+    };
+    let shapes: Vec<_> = maps.into_iter().map(|map| Shape::Merged(map.into_iter().map(locate).collect())).collect();
+    for ((&id, shape), data) in group.iter().zip(shapes).zip(contents) {
+        let section = &mut link.sections[id];
+        (section.shape, section.is_hollow) = (shape, data.is_empty());
+        section.set_data(data);
+    }
 }
 
 /// For each string, a string that ends with it at a fitting alignment, or else itself.
-fn find_hosts(pieces: &[Piece]) -> Vec<usize> {
+fn find_hosts(pieces: &[Unique]) -> Vec<usize> {
     let mut hosts: Vec<usize> = (0..pieces.len()).collect();
+    // Under one alignment, only strings whose lengths agree modulo that can share.
+    let is_uniform = pieces.iter().all(|piece| piece.alignment == pieces[0].alignment);
+    let phase = |piece: &Unique| if is_uniform { piece.bytes.len() as u64 % piece.alignment } else { 0 };
     let mut by_ending = hosts.clone();
-    by_ending.sort_unstable_by(|&a, &b| pieces[b].bytes.iter().rev().cmp(pieces[a].bytes.iter().rev()));
+    list::sort_by(&mut by_ending, |&a, &b| {
+        let (a, b) = (&pieces[a], &pieces[b]);
+        phase(b).cmp(&phase(a)).then_with(|| b.bytes.iter().rev().cmp(a.bytes.iter().rev()))
+    });
     for pair in by_ending.windows(2) {
         let (host, piece) = (&pieces[hosts[pair[0]]], &pieces[pair[1]]);
         if let Some(prefix) = host.bytes.strip_suffix(piece.bytes)

@@ -29,7 +29,7 @@ pub struct Options {
     pub required: Vec<String>,
     /// `--wrap`.
     pub wrapped: Vec<String>,
-    /// `--defsym`, each as `name=expression`.
+    /// Assignments, each as `name=expression`, that come before every script.
     pub definitions: Vec<String>,
     /// `--section-start`.
     pub section_starts: Vec<(String, u64)>,
@@ -59,6 +59,8 @@ pub struct Options {
     pub sort_by_name: bool,
     /// `--sort-section=alignment`.
     pub sort_by_alignment: bool,
+    /// `--sort-common`.
+    pub sort_common: SortCommon,
     /// `-z max-page-size`; `--nmagic` is a size of 1.
     pub page_size: Option<u32>,
     /// `-z execstack` or `-z noexecstack`. Without either, the objects decide.
@@ -87,6 +89,10 @@ pub enum Input {
     Library(String),
     /// `-T`.
     Script(String),
+    /// `--defsym`, as `name=expression`.
+    Definition(String),
+    /// `-b binary`, which holds for the files after it, or `-b` with an ELF format.
+    Raw(bool),
     /// `--just-symbols`.
     SymbolsOf(String),
     /// `--start-group`.
@@ -110,6 +116,19 @@ pub enum Orphans {
     Error,
     /// It is left out.
     Discard,
+}
+
+/// The order of each object's common symbols.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SortCommon {
+    /// That of GNU ld's symbol table.
+    #[default]
+    No,
+    /// The greatest alignment first.
+    Descending,
+    /// The least alignment first.
+    Ascending,
 }
 
 /// What the executable goes without.

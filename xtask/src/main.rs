@@ -7,6 +7,7 @@ mod emulation;
 mod example;
 mod regression;
 mod rust_firmware;
+mod scripts;
 mod setup;
 mod shell;
 mod test;
@@ -56,6 +57,8 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         flags: Vec<String>,
     },
+    /// Link generated scripts and objects with Lathe and with GNU ld, and compare
+    Scripts(scripts::Flags),
     /// Compile the example firmware's C to assembly again
     Regenerate,
 }
@@ -111,6 +114,7 @@ fn run(task: Task) -> Result<()> {
         Task::RustFirmware => rust_firmware::run(&bare_metal::Core::find()?),
         Task::Test => test::run(),
         Task::Fuzz { flags } => shell::run(shell::command("cargo run --quiet --bin lathe-fuzz --").args(flags)),
+        Task::Scripts(flags) => scripts::run(&flags),
         Task::Regenerate => example::regenerate(),
     }
 }

@@ -54,7 +54,7 @@ const FLAGS: &[(&str, Action)] = &[
     ("u undefined", Value(|call, name| add(&mut call.options.undefined, name))),
     ("require-defined", Value(|call, name| add(&mut call.options.required, name))),
     ("wrap", Value(|call, name| add(&mut call.options.wrapped, name))),
-    ("defsym", Value(|call, text| add(&mut call.options.definitions, text))),
+    ("defsym", Value(|call, text| add(&mut call.options.inputs, LinkInput::Definition(text)))),
     ("section-start", Value(|call, text| {
         let (name, address) = text.split_once('=').ok_or("expected SECTION=ADDRESS")?;
         start(&mut call.options.section_starts, name, address)

@@ -19,6 +19,9 @@ const MOVW_IP: u32 = 0x0c00_f240;
 const MOVT_IP: u32 = 0x0c00_f2c0;
 const BX_IP_THEN_NOP: u32 = 0xbf00_4760;
 
+/// The relocations whose value has no Thumb bit.
+const ADDRESS_ALONE: [&Kind; 8] = [ABS16, ABS8, THM_PC8, THM_PC12, THM_JUMP11, THM_JUMP8, THM_MOVT_ABS, THM_MOVT_PREL];
+
 const EABI_VERSION: u32 = 0xff00_0000;
 const EABI_5: u32 = 0x0500_0000;
 const SOFT_FLOAT: u32 = 0x200;
@@ -60,6 +63,7 @@ const ABI: Abi = Abi {
     // A conditional branch reaches 1 MiB.
     stub_group_size: 0xf_0000,
     special_segment: Some((elf::SHT_ARM_EXIDX, elf::PT_ARM_EXIDX)),
+    reserved_names: &[],
     attributes: Scheme {
         section_name: b".ARM.attributes",
         section_kind: elf::SHT_ARM_ATTRIBUTES,
@@ -103,6 +107,12 @@ impl Backend for Arm {
 
     fn mode_bit(&self, symbol: &Symbol) -> u64 {
         u64::from(symbol.kind == elf::STT_FUNC)
+    }
+
+    fn function_address(&self, link: &Link, relocation: &Relocation) -> u64 {
+        let address = link.address(relocation.symbol);
+        let is_thumb = address & 1 != 0 && !ADDRESS_ALONE.contains(&relocation.kind);
+        (address & !1).wrapping_add_signed(relocation.addend) | u64::from(is_thumb)
     }
 
     fn add_support_code(&self, link: &mut Link) {

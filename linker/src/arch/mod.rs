@@ -13,12 +13,13 @@ mod riscv_relax;
 
 use crate::{
     attributes::{Attributes, Conflict, Scheme},
+    elf::Format,
     message::Result,
     model::{Definition, Link, Relocation, Section, SectionId, Symbol, SymbolId},
     provided::provide,
     stubs::StubKind,
 };
-use alloc::boxed::Box;
+use alloc::{boxed::Box, vec::Vec};
 use lathe_isa::{Target, relocation::Kind};
 use object::elf::{Machine, ProgramType, SectionType};
 
@@ -56,6 +57,8 @@ pub struct Abi {
     /// A kind of section that gets a segment of its own.
     pub special_segment: Option<(SectionType, ProgramType)>,
     pub attributes: Scheme,
+    /// The types that section names imply, beyond those of ELF itself.
+    pub reserved_names: &'static [(&'static str, SectionType)],
 }
 
 /// The relocations that fill an address-sized word.
@@ -90,6 +93,16 @@ pub trait Backend {
     /// The bits of a symbol's value that are no part of its address.
     fn mode_bit(&self, symbol: &Symbol) -> u64 {
         0
+    }
+
+    /// `S + A` for a function, whose mode bit is set and not added.
+    fn function_address(&self, link: &Link, relocation: &Relocation) -> u64 {
+        link.destination(relocation.symbol, relocation.addend)
+    }
+
+    /// What a gap in code repeats, if the script gives no fill. Nothing means zeros.
+    fn code_fill(&self, format: Format, length: u64) -> Vec<u8> {
+        Vec::new()
     }
 
     /// Defines the routines that the ABI has the linker supply.
@@ -158,7 +171,7 @@ impl Editor for () {
 
 /// Appends 32-bit instructions, and gives the offset of the first.
 fn append_code(link: &mut Link, section: SectionId, words: &[u32]) -> u32 {
-    let mut bytes = alloc::vec::Vec::new();
+    let mut bytes = Vec::new();
     words.iter().for_each(|&word| link.format.append(&mut bytes, [(4, word.into())]));
     link.sections[section].append(&bytes)
 }

@@ -3,7 +3,7 @@
 use super::{Abi, Backend, Words, append_code, reaches};
 use crate::{
     attributes::{Attributes, Conflict, Scheme},
-    elf::flag,
+    elf::{Format, flag},
     model::{Binding, Definition, LINKER, Link, Relocation, Section, SectionId, Symbol, SymbolId},
     provided::provide,
     stubs::StubKind,
@@ -87,6 +87,12 @@ const PPC64: Abi = Abi {
     branch_bias: 0,
     stub_group_size: 0x1c0_0000,
     special_segment: None,
+    reserved_names: &[
+        (".sdata", elf::SHT_PROGBITS),
+        (".sdata2", elf::SHT_PROGBITS),
+        (".sbss", elf::SHT_NOBITS),
+        (".toc", elf::SHT_PROGBITS),
+    ],
     attributes: Scheme {
         section_name: b".gnu.attributes",
         section_kind: elf::SHT_GNU_ATTRIBUTES,
@@ -168,6 +174,13 @@ impl Backend for Power {
         if self.is_64 { 2 } else { 0 }
     }
 
+    /// Pieces of `.init` and of boot code fall through to each other.
+    fn code_fill(&self, format: Format, length: u64) -> Vec<u8> {
+        let mut fill = Vec::new();
+        format.append(&mut fill, [(if length.is_multiple_of(4) { 4 } else { 0 }, NOP.into())]);
+        fill
+    }
+
     fn add_support_code(&self, link: &mut Link) {
         if !self.is_64 {
             return;
@@ -229,7 +242,7 @@ impl Backend for Power {
         }
         let areas: [[&[u8]; 3]; 2] = [[b"_SDA_BASE_", b".sdata", b".sbss"], [b"_SDA2_BASE_", b".sdata2", b".sbss2"]];
         for [base, data, zeros] in areas.into_iter().filter(|_| !self.is_64) {
-            let is_used = |id: &_| link.sections_of(*id).next().is_some();
+            let is_used = |id: &_| link.sections_of(*id).any(|section| !link.sections[section].is_stand_in);
             if let Some(area) = link.find_output(data).filter(is_used).or(link.find_output(zeros).filter(is_used)) {
                 link.intern(base);
                 provide(link, base, Definition::StartOf(area), BASE_OFFSET);

@@ -44,6 +44,7 @@ pub const RV64: Abi = Abi {
     branch_bias: 0,
     stub_group_size: 0,
     special_segment: Some((elf::SHT_RISCV_ATTRIBUTES, elf::ProgramType(0x7000_0003))),
+    reserved_names: &[],
     attributes: Scheme {
         section_name: b".riscv.attributes",
         section_kind: elf::SHT_RISCV_ATTRIBUTES,

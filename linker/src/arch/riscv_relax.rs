@@ -227,7 +227,8 @@ impl Editor for Relaxer {
                     }
                     Role::Padding => {
                         let padding = site.addend as u64;
-                        let needed = (offset - Cut::total(&cuts)).wrapping_neg() % padding_alignment(padding);
+                        let address = section.address.wrapping_add(offset - Cut::total(&cuts));
+                        let needed = address.wrapping_neg() % padding_alignment(padding);
                         (offset + padding, padding.saturating_sub(needed))
                     }
                     Role::Call | Role::High => {

@@ -44,7 +44,12 @@ fn damaged(path: &str) -> impl Fn(::object::Error) -> Message {
     move |cause| error!("damaged archive: {cause}").in_file(path)
 }
 
-impl Archive<'_> {
+impl<'a> Archive<'a> {
+    /// The archive as a file that a script's rule may name.
+    pub fn as_object(&self) -> Object<'a> {
+        Object { path: self.path, ..Object::default() }
+    }
+
     /// The offset of each member's header.
     fn offsets(&self) -> Result<Vec<u64>> {
         let offset = |member: ArchiveMember| Some((&raw const *member.header()?).addr() - self.data.as_ptr().addr());

@@ -4,8 +4,10 @@
 //! undefined at the end is then sought in all of them, as rustc and other users of lld expect.
 
 mod archive;
+mod commons;
 mod finder;
 mod object;
+mod raw;
 pub mod relocations;
 mod resolve;
 mod scripted;
@@ -13,26 +15,35 @@ mod scripted;
 use self::archive::Archive;
 use crate::{
     Files, Input, Options,
-    elf::flag,
     message::{Result, error, text},
-    model::{Arena, Definition, Link, Object, Section},
+    model::{Arena, Link, Object},
     script::{Parser, Script, builtin},
 };
-use ::object::elf;
 use alloc::{format, string::String, vec::Vec};
 use core::mem;
 pub use finder::Finder;
 use hashbrown::{HashMap, HashSet};
-use lathe_isa::Target;
+use lathe_isa::{Architecture, Target};
 
 const MAX_SCRIPT_INPUTS: usize = 256;
 
 /// An input once it is found and every script is read.
 enum Step<'a> {
-    File { path: &'a str, data: &'a [u8], only_symbols: bool },
+    File {
+        path: &'a str,
+        data: &'a [u8],
+        only_symbols: bool,
+    },
     StartGroup,
     EndGroup,
     WholeArchive(bool),
+    /// A file that is linked as it is.
+    Raw {
+        path: &'a str,
+        data: &'a [u8],
+    },
+    /// The script with this number takes effect, so no later archive is searched for what it defines.
+    Script(usize),
 }
 
 struct Loader<'a> {
@@ -54,15 +65,21 @@ pub fn load<'a>(options: &'a Options, files: &'a dyn Files, arena: &'a Arena) ->
     for definition in &options.definitions {
         Parser::new(&mut script, finder, "--defsym", definition.as_bytes()).definition()?;
     }
-    let steps = gather(finder, &mut script)?;
+    let mut steps: Vec<Step> = (1..=script.count).map(Step::Script).collect();
+    gather(finder, &mut script, &mut steps)?;
     let target = options.target.or_else(|| steps.iter().find_map(Step::target));
     let target = match (target, steps.iter().find(|step| matches!(step, Step::File { .. }))) {
         (Some(target), Some(_)) => target,
         (None, Some(Step::File { path, data, .. })) if object::is_object(data) => {
             object::identify(data).map_err(|error| error.in_file(*path))?
         }
+        // Only Arm's compiler drivers pass no `-m`.
+        (target, None) if steps.iter().any(|step| matches!(step, Step::Raw { .. })) => {
+            target.unwrap_or(Target::CortexM55)
+        }
         _ => return Err(error!("there are no objects to link")),
     };
+    check_formats(&script, target)?;
     let only_inserts = !script.insertions.is_empty() && script.outputs_in_order().next().is_none();
     if only_inserts || !options.inputs.iter().any(|input| matches!(input, Input::Script(_))) {
         add_builtin_script(finder, &mut script, target)?;
@@ -72,11 +89,12 @@ pub fn load<'a>(options: &'a Options, files: &'a dyn Files, arena: &'a Arena) ->
     let (archives, taken, signatures, renames) = Default::default();
     let mut loader = Loader { link, finder, archives, taken, signatures, renames };
     loader.declare(&mut script);
-    loader.read(&steps)?;
+    loader.link.messages.append(&mut script.warnings);
+    loader.read(&steps, &mut script)?;
     loader.read_files_named_by_rules(&script)?;
     loader.wake_provisions(&mut script)?;
     loader.enter_assignments(&mut script);
-    allocate_commons(&mut loader.link);
+    commons::allocate(&mut loader.link);
     Ok((loader.link, script))
 }
 
@@ -89,26 +107,72 @@ impl Step<'_> {
     }
 }
 
+/// A script that is for another processor would lay this one's code out wrongly.
+fn check_formats(script: &Script, target: Target) -> Result<()> {
+    let family: &[u8] = match target.architecture() {
+        Architecture::Arm => b"arm",
+        Architecture::Power => b"powerpc",
+        _ => b"riscv",
+    };
+    let has = |name: &[u8], part: &[u8]| memchr::memmem::find(name, part).is_some();
+    let (other_class, other_order): (&[u8], &[u8]) = (
+        if target.word_bits() == 64 { b"elf32" } else { b"elf64" },
+        if target.is_big_endian() { b"pcle" } else { b"big" },
+    );
+    let is_foreign = |name| !has(name, family) || has(name, other_class) || has(name, other_order);
+    match script.formats.iter().find(|(name, _)| is_foreign(name)) {
+        Some((name, at)) => Err(at.locate(error!("the script is for `{}`, but the link is for {target}", text(name)))),
+        None => Ok(()),
+    }
+}
+
+/// An input that is still to be found.
+struct Pending {
+    input: Input,
+    is_from_script: bool,
+    /// How many statements come from the flags before it.
+    statements: usize,
+    /// The number of the script that it stands for, which has been read.
+    script: Option<usize>,
+}
+
 /// Finds each input and reads those that are scripts.
-fn gather<'a>(finder: Finder<'a>, script: &mut Script<'a>) -> Result<Vec<Step<'a>>> {
+fn gather<'a>(finder: Finder<'a>, script: &mut Script<'a>, steps: &mut Vec<Step<'a>>) -> Result<()> {
     // Scripts come first because their SEARCH_DIR serves every library.
-    let mut pending: Vec<(Input, bool)> = Vec::new();
+    let mut pending = Vec::new();
+    let named_by = |script: &mut Script, statements| -> Vec<Pending> {
+        script.inputs.drain(..).map(|input| Pending { input, is_from_script: true, statements, script: None }).collect()
+    };
     for input in &finder.options.inputs {
-        if let Input::Script(name) = input {
-            let (path, source) = finder.search(name, script)?;
-            Parser::new(script, finder, path, source).script()?;
-            pending.extend(script.inputs.drain(..).map(|input| (input, true)));
-        } else {
-            pending.push((input.clone(), false));
+        let (count, statements) = (script.count, script.statements.len());
+        match input {
+            Input::Script(name) => {
+                let (path, source) = finder.search(name, script)?;
+                Parser::new(script, finder, path, source).script()?;
+            }
+            Input::Definition(text) => Parser::new(script, finder, "--defsym", text.as_bytes()).definition()?,
+            _ => {}
         }
+        pending.extend(named_by(script, statements));
+        let script = Some(script.count).filter(|&number| number != count);
+        pending.push(Pending { input: input.clone(), is_from_script: false, statements, script });
     }
     pending.reverse();
-    pending.extend(script.startup.take().map(|name| (Input::File(name), true)));
-    let (mut steps, mut scripts_read) = (Vec::new(), 0);
-    while let Some((input, from_script)) = pending.pop() {
+    script.inputs.extend(script.startup.take().map(Input::File));
+    pending.extend(named_by(script, 0));
+    let (mut scripts_read, mut inserted, mut is_raw) = (0, 0, false);
+    while let Some(Pending { input, is_from_script, statements, script: number }) = pending.pop() {
         let (path, data) = match &input {
-            Input::File(name) if !from_script => finder.open(name)?,
-            Input::File(name) | Input::Script(name) | Input::SymbolsOf(name) => finder.search(name, script)?,
+            Input::Script(_) | Input::Definition(_) => {
+                steps.extend(number.map(Step::Script));
+                continue;
+            }
+            Input::Raw(setting) => {
+                is_raw = *setting;
+                continue;
+            }
+            Input::File(name) if !is_from_script => finder.open(name)?,
+            Input::File(name) | Input::SymbolsOf(name) => finder.search(name, script)?,
             Input::Library(name) => {
                 let target = finder.options.target.or_else(|| steps.iter().find_map(Step::target));
                 finder.library(name, script, target)?
@@ -122,6 +186,10 @@ fn gather<'a>(finder: Finder<'a>, script: &mut Script<'a>) -> Result<Vec<Step<'a
                 continue;
             }
         };
+        if is_raw && matches!(input, Input::File(_)) {
+            steps.push(Step::Raw { path, data });
+            continue;
+        }
         if object::is_object(data) || archive::is_archive(data) {
             steps.push(Step::File { path, data, only_symbols: matches!(input, Input::SymbolsOf(_)) });
             continue;
@@ -133,10 +201,18 @@ fn gather<'a>(finder: Finder<'a>, script: &mut Script<'a>) -> Result<Vec<Step<'a
         if data.iter().take(64).any(|&byte| byte == 0 || byte == 0x7f) {
             return Err(error!("this is not an ELF object, an archive or a linker script").in_file(path));
         }
+        let (end, outputs) = (script.statements.len(), script.outputs.next_id());
         Parser::new(script, finder, path, data).script()?;
-        pending.extend(script.inputs.drain(..).rev().map(|input| (input, true)));
+        // Assignments run where their file stands among the flags. Sections come after those of `-T`.
+        if outputs == script.outputs.next_id() {
+            let count = script.statements.len() - end;
+            script.statements[(statements + inserted).min(end)..].rotate_right(count);
+            inserted += count;
+        }
+        steps.push(Step::Script(script.count));
+        pending.extend(named_by(script, statements).into_iter().rev());
     }
-    Ok(steps)
+    Ok(())
 }
 
 fn add_builtin_script<'a>(finder: Finder<'a>, script: &mut Script<'a>, target: Target) -> Result<()> {
@@ -156,14 +232,14 @@ fn apply_insertions(script: &mut Script) -> Result<()> {
         let missing = || error!("there is no section `{}` to INSERT at", text(insertion.anchor));
         let (anchor, _) = anchor.ok_or_else(|| insertion.position.locate(missing()))?;
         let previous = script.outputs_in_order().map(|(index, _)| index).rfind(|&index| index < anchor);
-        let at = script.position_after(if insertion.after { Some(anchor) } else { previous });
+        let at = script.position_after(if insertion.after { Some(anchor) } else { previous }, &|_| true);
         script.statements.splice(at..at, insertion.statements);
     }
     Ok(())
 }
 
 impl<'a> Loader<'a> {
-    fn read(&mut self, steps: &[Step<'a>]) -> Result<()> {
+    fn read(&mut self, steps: &[Step<'a>], script: &mut Script<'a>) -> Result<()> {
         let (mut groups, mut whole) = (Vec::new(), false);
         for step in steps {
             match *step {
@@ -174,6 +250,8 @@ impl<'a> Loader<'a> {
                 Step::File { path, data, only_symbols } => {
                     self.add_object(Object { path, ..Object::default() }, data, only_symbols)?;
                 }
+                Step::Raw { path, data } => self.add_raw(path, data)?,
+                Step::Script(number) => self.enter_script(script, number),
                 Step::StartGroup => groups.push(self.archives.len()),
                 Step::EndGroup => self.search_archives(groups.pop().unwrap_or(0)..self.archives.len())?,
                 Step::WholeArchive(setting) => whole = setting,
@@ -187,31 +265,17 @@ impl<'a> Loader<'a> {
         for rule in script.rules.values() {
             if let Some(name) = rule.file.literal()
                 && !self.link.objects.values().any(|object| rule.file.matches(object))
-                && let Some((path, data)) = self.finder.try_search(&text(name), script)?
-                && object::is_object(data)
+                && !self.archives.iter().any(|archive| rule.file.matches(&archive.as_object()))
             {
-                self.add_object(Object { path, ..Object::default() }, data, false)?;
+                let (path, data) = self.finder.search(&text(name), script).map_err(|it| rule.position.locate(it))?;
+                if archive::is_archive(data) {
+                    self.open_archive(path, data)?;
+                } else {
+                    self.add_object(Object { path, ..Object::default() }, data, false)?;
+                }
             }
         }
         Ok(())
-    }
-}
-
-/// Gives each common symbol a section of its own.
-fn allocate_commons(link: &mut Link) {
-    for symbol in link.symbols.values_mut().filter(|symbol| symbol.definition == Definition::Common) {
-        let (name, tls): (&[u8], _) =
-            if symbol.kind == elf::STT_TLS { (b".tcommon", flag::TLS) } else { (b"COMMON", 0) };
-        symbol.definition = Definition::Section(link.sections.push(Section {
-            name,
-            object: symbol.object,
-            kind: elf::SHT_NOBITS,
-            flags: flag::ALLOC | flag::WRITE | tls,
-            alignment: mem::take(&mut symbol.value).max(1),
-            size: symbol.size,
-            is_live: true,
-            ..Section::default()
-        }));
     }
 }
 

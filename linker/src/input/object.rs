@@ -17,7 +17,7 @@ use object::{
 
 const MAX_ALIGNMENT: u64 = 1 << 30;
 /// Offsets within a section's contents are 32 bits wide.
-const MAX_CONTENTS: u64 = (1 << 31) - 1;
+pub const MAX_CONTENTS: u64 = (1 << 31) - 1;
 const SHT_LLVM_ADDRSIG: elf::SectionType = elf::SectionType(0x6fff_4c03);
 const NO_LTO: &str = "this object holds only link-time optimization (LTO) code, which Lathe cannot compile; \
                       build it without -flto, or with -ffat-lto-objects";

@@ -47,7 +47,10 @@ impl<'a> Loader<'a> {
                     (old.object, old.kind) = (new.object, new.kind);
                 }
             }
-            (Rank::Common, Rank::Common) => (old.size, old.value) = (old.size.max(new.size), old.value.max(new.value)),
+            (Rank::Common, Rank::Common) => {
+                let largest = if new.size > old.size { new } else { *old };
+                (old.object, old.size, old.value) = (largest.object, largest.size, old.value.max(new.value));
+            }
             (Rank::Strong, Rank::Strong) => {
                 let is_same = (old.definition, old.value) == (new.definition, new.value);
                 if !is_same && !link.options.allow_duplicates {

@@ -1,7 +1,11 @@
 //! The symbols that flags and scripts need and define.
 
 use super::Loader;
-use crate::{message::Result, model::Binding, script::Script};
+use crate::{
+    message::{Result, error, text},
+    model::{Binding, Definition, SymbolId},
+    script::{Assignment, Script},
+};
 use alloc::{string::String, vec::Vec};
 use hashbrown::HashMap;
 use object::elf;
@@ -16,52 +20,66 @@ impl<'a> Loader<'a> {
         }
         script.entry = options.entry.as_deref().map(str::as_bytes).or(script.entry);
         let flagged = options.undefined.iter().chain(&options.required).map(String::as_bytes);
-        flagged.chain(script.externs.iter().copied()).chain(script.entry).for_each(|name| self.require(name));
-        for assignment in script.assignments().filter(|it| !it.is_dormant && it.name != b".") {
-            let mut reads = Vec::new();
-            assignment.value.collect_reads(&mut reads);
-            // `x = DEFINED(x) ? x : 1` still takes an archive's `x`.
-            if reads.iter().all(|read| read.name != assignment.name) {
-                let id = self.link.intern(assignment.name);
-                self.link.symbols[id].is_scripted = true;
+        for name in flagged.chain(script.externs.iter().copied()).chain(script.entry) {
+            let id = self.require(name);
+            self.link.roots.push(id);
+        }
+    }
+
+    fn require(&mut self, name: &'a [u8]) -> SymbolId {
+        let id = self.link.intern(name);
+        if !self.link.symbols[id].is_defined() {
+            self.link.symbols[id].binding = Binding::Global;
+        }
+        id
+    }
+
+    /// Enters one script's assignments, with those of its `PROVIDE`s that the objects so far need.
+    pub(super) fn enter_script(&mut self, script: &mut Script<'a>, number: usize) {
+        for assignment in script.assignments().filter(|it| it.script == number && it.name != b".") {
+            assignment.is_dormant &= self.link.find_undefined(assignment.name).is_none();
+            if !assignment.is_dormant {
+                self.enter(assignment);
             }
         }
     }
 
-    fn require(&mut self, name: &'a [u8]) {
-        let id = self.link.intern(name);
-        self.link.roots.push(id);
-        if !self.link.symbols[id].is_defined() {
-            self.link.symbols[id].binding = Binding::Global;
+    fn enter(&mut self, assignment: &Assignment<'a>) {
+        let mut reads = Vec::new();
+        assignment.value.collect_reads(&mut reads);
+        reads.iter().filter(|read| !read.is_guarded).for_each(|read| _ = self.require(read.name));
+        // `x = DEFINED(x) ? x : 1` still takes an archive's `x`.
+        if assignment.is_provided || reads.iter().all(|read| read.name != assignment.name) {
+            let id = self.link.intern(assignment.name);
+            self.link.symbols[id].is_scripted = true;
         }
     }
 
     /// Wakes each `PROVIDE` that is needed and searches all archives, until neither finds more to do.
     pub(super) fn wake_provisions(&mut self, script: &mut Script<'a>) -> Result<()> {
-        let (mut reads, mut guarded) = (script.reads(), Vec::new());
+        let reads = script.reads();
+        reads.iter().filter(|read| !read.is_guarded).for_each(|read| _ = self.require(read.name));
         // Only the first `PROVIDE` of a name can take effect.
         let (mut dormant, mut provided) = (HashMap::new(), Vec::new());
-        for assignment in script.assignments().filter(|assignment| assignment.is_dormant) {
-            provided.push(assignment.name);
-            dormant.entry(assignment.name).or_insert(assignment);
+        for assignment in script.assignments().filter(|assignment| assignment.name != b".") {
+            if assignment.is_dormant {
+                provided.push(assignment.name);
+                dormant.entry(assignment.name).or_insert(assignment);
+            } else {
+                self.enter(assignment);
+                dormant.remove(assignment.name);
+            }
         }
         loop {
-            let mut candidates = provided.clone();
-            loop {
-                for read in reads.drain(..) {
-                    if read.is_guarded {
-                        guarded.push(read.name);
-                    } else {
-                        self.require(read.name);
-                        candidates.push(read.name);
-                    }
-                }
-                let Some(name) = candidates.pop() else { break };
-                if let Some(id) = self.link.find_undefined(name)
+            let (mut candidates, mut wanted) = (provided.clone(), Vec::new());
+            while let Some(name) = candidates.pop() {
+                if self.link.find_undefined(name).is_some()
                     && let Some(assignment) = dormant.remove(name)
                 {
-                    (assignment.is_dormant, self.link.symbols[id].is_scripted) = (false, true);
-                    assignment.value.collect_reads(&mut reads);
+                    assignment.is_dormant = false;
+                    self.enter(assignment);
+                    assignment.value.collect_reads(&mut wanted);
+                    candidates.extend(wanted.drain(..).map(|read| read.name));
                 }
             }
             let objects = self.link.objects.next_id();
@@ -70,7 +88,7 @@ impl<'a> Loader<'a> {
                 break;
             }
         }
-        self.link.roots.extend(guarded.into_iter().filter_map(|name| self.link.globals.get(name)));
+        self.link.roots.extend(reads.iter().filter_map(|read| self.link.globals.get(read.name)));
         Ok(())
     }
 
@@ -79,7 +97,13 @@ impl<'a> Loader<'a> {
         for assignment in script.assignments().filter(|it| !it.is_dormant && it.name != b".") {
             let id = self.link.intern(assignment.name);
             let symbol = &mut self.link.symbols[id];
-            (symbol.is_scripted, symbol.binding) = (true, Binding::Global);
+            if assignment.is_provided && symbol.definition != Definition::Undefined {
+                let (name, file) = (text(symbol.name), self.link.objects[symbol.object].name());
+                let late = error!("this PROVIDE replaces the `{name}` of {file}, which comes after the script");
+                self.link.messages.push(assignment.position.locate(late.warning()));
+            }
+            (symbol.is_scripted, symbol.binding) =
+                (true, if assignment.is_hidden { Binding::Local } else { Binding::Global });
             symbol.other |= if assignment.is_hidden { elf::STV_HIDDEN.0 } else { 0 };
         }
     }

@@ -1,7 +1,7 @@
 //! The values of script expressions, by GNU ld's rules: a value is a number, an absolute address, or an offset in an
 //! output section, and inside a section a number that is assigned counts from that section's start.
 
-use super::Runner;
+use super::{Runner, run::Pass};
 use crate::{
     elf::align_up,
     message::{error, text},
@@ -50,6 +50,14 @@ impl<'a> Runner<'_, 'a> {
         self.absolute(value)
     }
 
+    /// The value of an expression that counts from no section even inside one, with `.` at `dot`.
+    pub(super) fn evaluate_outside(&mut self, expression: &Expression<'a>, dot: u64) -> u64 {
+        let outer = (self.section.take(), core::mem::replace(&mut self.dot, dot));
+        let value = self.evaluate_address(expression);
+        (self.section, self.dot) = outer;
+        value
+    }
+
     /// An address as an offset in the present section, if there is one.
     fn located(&self, address: u64) -> Value {
         match self.section {
@@ -89,12 +97,15 @@ impl<'a> Runner<'_, 'a> {
             Expression::SegmentStart(name, default) => {
                 match self.link.options.segment_starts.iter().rfind(|(segment, _)| segment.as_bytes() == *name) {
                     Some(&(_, address)) => self.located(address),
-                    None => self.evaluate(default),
+                    None => {
+                        let address = self.evaluate(default).offset;
+                        self.located(address)
+                    }
                 }
             }
             Expression::Assert(condition, message) => {
                 let value = self.evaluate(condition);
-                if value.offset == 0 {
+                if value.offset == 0 && self.pass == Pass::Values {
                     self.complain(error!("{}", text(message).replace('\r', "").trim()));
                 }
                 value
@@ -109,8 +120,9 @@ impl<'a> Runner<'_, 'a> {
             Unary::Not => with((operand.offset == 0).into()),
             Unary::Complement => with(!operand.offset),
             Unary::Absolute => Value::new(self.absolute(operand), Base::Absolute),
-            Unary::AlignDot => self.located(align_up(self.dot, self.absolute(operand))),
-            Unary::Log2Ceiling => number(u64::BITS - self.absolute(operand).saturating_sub(1).leading_zeros()),
+            Unary::AlignDot => self.located(align_up(self.dot, operand.offset)),
+            Unary::Next => Value::new(align_up(self.dot, self.absolute(operand)), Base::Absolute),
+            Unary::Log2Ceiling => number(u64::BITS - operand.offset.saturating_sub(1).leading_zeros()),
             Unary::NextPage => {
                 let page = operand.offset.max(1);
                 self.located(align_up(self.dot, page).wrapping_add(self.dot % page))
@@ -140,7 +152,7 @@ impl<'a> Runner<'_, 'a> {
             Binary::And => a & b,
             Binary::Xor => a ^ b,
             Binary::Or => a | b,
-            Binary::Align => align_up(a, b),
+            Binary::Align => return Value { follows_dot, ..Value::new(align_up(a, b), base) },
             Binary::Max => return Value { follows_dot, ..Value::new(a.max(b), base) },
             Binary::Min => return Value { follows_dot, ..Value::new(a.min(b), base) },
             Binary::Less => return number(a < b),
@@ -197,7 +209,7 @@ impl<'a> Runner<'_, 'a> {
                 Query::Address => Value::new(0, Base::Section(id)),
                 Query::LoadAddress => Value::new(link.outputs[id].load_address, Base::Absolute),
                 Query::Size => number(link.outputs[id].size),
-                _ => number(link.outputs[id].alignment),
+                _ => number(if link.outputs[id].exists { link.outputs[id].alignment } else { 0 }),
             }),
         };
         answer.map(|value| Value { follows_dot: false, ..value }).unwrap_or_else(|| {

@@ -6,10 +6,12 @@
 
 mod check;
 mod evaluate;
+mod regions;
 mod run;
 mod segments;
 
 use crate::{
+    list,
     message::{Result, error, text},
     model::{Link, OutputId, SectionId},
     script::Script,
@@ -17,6 +19,7 @@ use crate::{
 };
 use alloc::vec::Vec;
 use evaluate::Value;
+pub use regions::Region;
 use run::Runner;
 pub use segments::Segment;
 
@@ -33,17 +36,6 @@ pub struct Assigned {
     run: u32,
 }
 
-#[derive(Clone, Default)]
-pub struct Region<'a> {
-    pub name: &'a [u8],
-    pub origin: u64,
-    pub length: u64,
-    /// The next free address.
-    pub next: u64,
-    /// The last section in it that has no load region. The next such section follows its load address.
-    last: Option<OutputId>,
-}
-
 pub struct Layout<'a> {
     pub regions: Vec<Region<'a>>,
     pub segments: Vec<Segment>,
@@ -57,14 +49,14 @@ pub struct Layout<'a> {
 pub fn lay_out<'a>(link: &mut Link<'a>, script: &Script<'a>) -> Result<Layout<'a>> {
     segments::align_thread_data(link);
     let (mut editor, mut stubs) = (link.backend.editor(link)?, Stubs::default());
-    let mut runner = Runner::new(link, script)?;
+    let mut runner = Runner::new(link, script);
     for round in 0.. {
         if round == MAX_ROUNDS {
             return Err(error!("the layout does not settle in {MAX_ROUNDS} rounds"));
         }
         runner.settle()?;
         let link = &mut *runner.link;
-        let count = segments::plan(link, script)?.len();
+        let count = segments::plan(link, script, &runner.regions)?.len();
         let header_size = segments::header_size(link, count);
         let headers_grew = header_size > runner.header_size;
         runner.header_size = runner.header_size.max(header_size);
@@ -73,11 +65,12 @@ pub fn lay_out<'a>(link: &mut Link<'a>, script: &Script<'a>) -> Result<Layout<'a
         }
     }
     editor.finish(runner.link);
-    let mut segments = segments::plan(runner.link, script)?;
+    let mut segments = segments::plan(runner.link, script, &runner.regions)?;
     runner.apply_segment_settings(&mut segments);
     let Runner { link, mut regions, mut problems, .. } = runner;
-    regions.truncate(script.regions.len());
     check::addresses(link, script, &regions, &mut problems);
+    regions.truncate(script.regions.len());
+    link.messages.extend(problems.extract_if(.., |problem| !problem.is_error));
     let mut contents_end = 0;
     if problems.is_empty() {
         match segments::assign_file_offsets(link, &mut segments) {
@@ -97,7 +90,7 @@ fn sort_linked_sections(link: &mut Link) -> bool {
         let key = |id: &SectionId| link.sections[*id].linked.map(|parent| link.sections[parent].address);
         let mut linked: Vec<_> = members.iter().copied().filter(|id| key(id).is_some()).collect();
         if !linked.is_sorted_by_key(key) {
-            linked.sort_by_key(key);
+            list::sort_by_key(&mut linked, key);
             members.iter_mut().filter(|id| key(id).is_some()).zip(linked).for_each(|(slot, id)| *slot = id);
             has_moved = true;
         }

@@ -1,7 +1,9 @@
 //! Program headers, and where each section lies in the file.
 
+use super::Region;
 use crate::{
     elf::{access, align_up, flag},
+    list,
     message::{Message, Result, error, text},
     model::{Link, Output, OutputId},
     script::Script,
@@ -48,8 +50,8 @@ pub fn align_thread_data(link: &mut Link) {
 }
 
 /// Groups the sections into segments, and sets the address of the headers.
-pub fn plan(link: &mut Link, script: &Script) -> Result<Vec<Segment>> {
-    let mut segments = if script.segments.is_empty() { automatic(link) } else { declared(link, script)? };
+pub fn plan(link: &mut Link, script: &Script, regions: &[Region]) -> Result<Vec<Segment>> {
+    let mut segments = if script.segments.is_empty() { automatic(link, regions) } else { declared(link, script)? };
     let (size, page) = (header_size(link, segments.len()), link.page_size());
     let is_automatic = script.segments.is_empty() && script.loads_headers;
     let mut header_address = None;
@@ -78,6 +80,8 @@ fn declared(link: &Link, script: &Script) -> Result<Vec<Segment>> {
         let description = &script.outputs[id];
         if !description.segments.is_empty() {
             names = &description.segments;
+        } else if description.no_load {
+            continue;
         }
         for name in names.iter().filter(|name| **name != b"NONE") {
             let index = script.segments.iter().position(|segment| segment.name == *name);
@@ -86,31 +90,40 @@ fn declared(link: &Link, script: &Script) -> Result<Vec<Segment>> {
         }
     }
     let segments = script.segments.iter().zip(members).map(|(declared, mut outputs)| {
-        outputs.sort_by_key(|&id| link.outputs[id].address);
+        let is_load = declared.kind == elf::PT_LOAD.0;
+        list::sort_by_key(
+            &mut outputs,
+            |&id| if is_load { link.outputs[id].load_address } else { link.outputs[id].address },
+        );
         Segment { has_headers: declared.has_headers, ..Segment::new(link, ProgramType(declared.kind), outputs) }
     });
     Ok(segments.collect())
 }
 
-fn automatic(link: &Link) -> Vec<Segment> {
-    let mut sorted: Vec<OutputId> = link.order.iter().copied().filter(|&id| is_in_memory(&link.outputs[id])).collect();
-    sorted.sort_by_key(|&id| link.outputs[id].load_address);
-    let (mut loads, mut is_writable) = (Vec::<Vec<OutputId>>::new(), false);
-    for &id in sorted.iter().filter(|&&id| link.outputs[id].footprint() != 0) {
+fn automatic(link: &Link, regions: &[Region]) -> Vec<Segment> {
+    // An empty section that is kept can still part two others.
+    let counts = |it: &Output| it.has(flag::ALLOC) && (it.is_present || it.is_kept);
+    let mut sorted: Vec<OutputId> = link.order.iter().copied().filter(|&id| counts(&link.outputs[id])).collect();
+    list::sort_by_key(&mut sorted, |&id| {
         let output = &link.outputs[id];
-        match loads.last_mut() {
-            Some(load) if continues(link, &link.outputs[load[load.len() - 1]], output, is_writable) => load.push(id),
-            _ => {
-                loads.push(vec![id]);
-                is_writable = false;
-            }
+        (output.load_address, output.address, output.is_present, !output.has_contents())
+    });
+    let (mut loads, mut is_writable, mut last) = (Vec::<Vec<OutputId>>::new(), false, None);
+    for &id in sorted.iter().filter(|&&id| !link.outputs[id].is_thread_zeros()) {
+        let output = &link.outputs[id];
+        if !last.replace(output).is_some_and(|last| continues(link, regions, last, output, is_writable)) {
+            loads.push(Vec::new());
+            is_writable = false;
         }
+        loads.last_mut().into_iter().for_each(|load| load.extend(output.is_present.then_some(id)));
         is_writable |= output.has(flag::WRITE);
     }
-    loads.sort_by_key(|load| link.outputs[load[0]].address);
-    let mut segments: Vec<Segment> = loads.into_iter().map(|load| Segment::new(link, elf::PT_LOAD, load)).collect();
+    let mut loads: Vec<&[OutputId]> = loads.iter().map(Vec::as_slice).filter(|load| !load.is_empty()).collect();
+    list::sort_by_key(&mut loads, |load| link.outputs[load[0]].address);
+    let mut segments: Vec<Segment> = loads.iter().map(|load| Segment::new(link, elf::PT_LOAD, load.to_vec())).collect();
 
-    sorted.sort_by_key(|&id| link.outputs[id].address);
+    sorted.retain(|&id| link.outputs[id].is_present);
+    list::sort_by_key(&mut sorted, |&id| link.outputs[id].address);
     let select =
         |keep: fn(&Output) -> bool| sorted.iter().copied().filter(|&id| keep(&link.outputs[id])).collect::<Vec<_>>();
     let adjoin = |&a: &OutputId, &b: &OutputId| {
@@ -136,14 +149,19 @@ fn automatic(link: &Link) -> Vec<Segment> {
     segments
 }
 
-/// Whether `next` can be loaded in one piece with the segment that ends in `last`.
-fn continues(link: &Link, last: &Output, next: &Output, is_writable: bool) -> bool {
-    let (end, page) = (last.address + last.size, link.page_size());
+/// Whether `next` can be loaded in one piece with the segment that ends in `last`. A flasher writes the gap between
+/// them too, so that never leaves a region.
+fn continues(link: &Link, regions: &[Region], last: &Output, next: &Output, is_writable: bool) -> bool {
+    let (end, page) = (last.load_address.wrapping_add(last.size), link.page_size());
+    let shares_page = end.wrapping_sub(1) / page == next.load_address / page;
+    let is_gap_in = |region: &Region| region.holds(last.load_address) == region.holds(next.load_address);
     last.address.wrapping_sub(last.load_address) == next.address.wrapping_sub(next.load_address)
-        && next.address >= end
-        && (align_up(end, page) >= align_up(next.address, page) || next.address - end < next.alignment)
+        && next.load_address >= end
+        && last.region == next.region
+        && (next.load_address == end || regions.iter().all(is_gap_in))
+        && (shares_page || next.load_address.saturating_sub(align_up(end, page)) < page)
         && (last.has_contents() || !next.has_contents())
-        && (is_writable || !next.has(flag::WRITE) || (end - 1) / page == next.address / page)
+        && (shares_page || is_writable || !next.has(flag::WRITE) || page == 1)
 }
 
 fn too_large(output: &Output) -> Message {
@@ -157,11 +175,12 @@ pub fn assign_file_offsets(link: &mut Link, segments: &mut [Segment]) -> Result<
     for segment in segments.iter().filter(|segment| segment.kind == elf::PT_LOAD) {
         let Some(&first) = segment.outputs.first() else { continue };
         let start = if segment.has_headers { link.header_address } else { link.outputs[first].address };
+        let load_start = link.outputs[first].load_address.wrapping_sub(link.outputs[first].address - start);
         // A loader maps pages, so offset and address agree within one.
         let base = if segment.has_headers { 0 } else { end + start.wrapping_sub(end) % link.page_size() };
         for &id in segment.outputs.iter().filter(|&&id| !core::mem::replace(&mut is_placed[id], true)) {
             let output = &mut link.outputs[id];
-            output.file_offset = base.saturating_add(output.address - start);
+            output.file_offset = base.saturating_add(output.load_address.wrapping_sub(load_start));
             if output.has_contents() {
                 end = end.max(output.file_offset.saturating_add(output.size));
             } else if id != first {
@@ -183,19 +202,23 @@ pub fn assign_file_offsets(link: &mut Link, segments: &mut [Segment]) -> Result<
             }
         }
     }
-    segments.iter_mut().try_for_each(|segment| measure(link, segment, headers))?;
+    for segment in segments {
+        let warning = measure(link, segment, headers);
+        link.messages.extend(warning);
+    }
     Ok(end)
 }
 
-fn measure(link: &Link, segment: &mut Segment, headers: u64) -> Result<()> {
+/// Warns of a section that is flashed to its place, but that a loader of programs would not put there.
+fn measure(link: &Link, segment: &mut Segment, headers: u64) -> Option<Message> {
     if segment.kind == elf::PT_PHDR {
         segment.file_offset = link.format.file_header_size();
         segment.address = link.header_address + segment.file_offset;
         (segment.load_address, segment.alignment) = (segment.address, link.format.word_size as u64);
         (segment.file_size, segment.memory_size) = (headers - segment.file_offset, headers - segment.file_offset);
-        return Ok(());
+        return None;
     }
-    let Some(first) = segment.outputs.first().map(|&id| &link.outputs[id]) else { return Ok(()) };
+    let (first, mut warning) = (&link.outputs[*segment.outputs.first()?], None);
     let is_load = segment.kind == elf::PT_LOAD;
     let lead = if segment.has_headers && is_load { first.file_offset } else { 0 };
     segment.file_offset = first.file_offset - lead;
@@ -204,20 +227,27 @@ fn measure(link: &Link, segment: &mut Segment, headers: u64) -> Result<()> {
     segment.alignment = if is_load { link.page_size() } else { 1 };
     for output in segment.outputs.iter().map(|&id| &link.outputs[id]) {
         let size = if segment.kind == elf::PT_TLS { output.size } else { output.footprint() };
-        let end = output.address - segment.address + size;
+        let distance = output.address.wrapping_sub(segment.address);
+        let load_distance = output.load_address.wrapping_sub(first.load_address).wrapping_add(lead);
+        let end = if is_load && (output.has_contents() || output.address < segment.address) {
+            load_distance
+        } else {
+            distance
+        };
         if output.has(flag::ALLOC) {
-            segment.memory_size = segment.memory_size.max(end);
+            segment.memory_size = segment.memory_size.max(end.wrapping_add(size));
         }
         if output.has_contents() {
-            segment.file_size = segment.file_size.max(end);
+            segment.file_size = segment.file_size.max(end.wrapping_add(size));
         }
-        let load_distance = output.load_address.wrapping_sub(first.load_address);
         if !is_load {
             segment.alignment = segment.alignment.max(output.alignment);
-        } else if output.has_contents() && load_distance != output.address - first.address {
+        } else if output.has_contents() && load_distance != distance {
             let (name, first) = (text(output.name), text(first.name));
-            return Err(error!("`{name}` cannot share a segment with `{first}`: it loads at another distance from it"));
+            warning = Some(
+                error!("`{name}` shares a segment with `{first}`, but runs at another distance from it").warning(),
+            );
         }
     }
-    Ok(())
+    warning
 }

@@ -1,5 +1,6 @@
 //! The state that the phases share: objects, sections and symbols in flat tables with typed indices.
 
+mod output;
 mod section;
 mod symbol;
 
@@ -7,6 +8,7 @@ pub use crate::list::{List, ObjectId, OutputId, RuleId, SectionId, SymbolId};
 use crate::{
     Options,
     arch::{self, Backend},
+    attributes::Attributes,
     elf::{Format, flag},
     layout::Assigned,
     message::{Message, text},
@@ -18,7 +20,8 @@ use lathe_isa::{
     relocation::{self, GotEntry},
 };
 use object::elf::{self, SectionType, SymbolType};
-pub use section::{Cut, Encoded, Relocation, Section, Shape};
+pub use output::{Output, quality};
+pub use section::{Cut, Encoded, Piece, Relocation, Section, Shape};
 pub use symbol::{Binding, Definition, Symbol};
 
 /// Holds names that no input spells out.
@@ -60,43 +63,6 @@ impl Object<'_> {
     }
 }
 
-/// An output section. The script's description of it has the same index.
-#[derive(Default)]
-pub struct Output<'a> {
-    pub name: &'a [u8],
-    pub kind: SectionType,
-    pub flags: u64,
-    pub alignment: u64,
-    pub entry_size: u64,
-    pub address: u64,
-    pub load_address: u64,
-    pub size: u64,
-    /// The script's rules for it, in order.
-    pub rules: Vec<RuleId>,
-    /// It gets a section header.
-    pub is_present: bool,
-    pub region: Option<usize>,
-    pub load_region: Option<usize>,
-    /// What the script itself writes: data and fill, as an offset, a length and a pattern.
-    pub patterns: Vec<(u64, u64, Vec<u8>)>,
-    pub file_offset: u64,
-}
-
-impl Output<'_> {
-    pub fn has(&self, flags: u64) -> bool {
-        self.flags & flags == flags
-    }
-
-    pub fn has_contents(&self) -> bool {
-        self.kind != elf::SHT_NOBITS
-    }
-
-    /// The addresses that it takes from its neighbours: none for `.tbss`, which each thread has elsewhere.
-    pub fn footprint(&self) -> u64 {
-        if self.has(flag::TLS) && !self.has_contents() { 0 } else { self.size }
-    }
-}
-
 pub struct Link<'a> {
     pub options: &'a Options,
     pub arena: &'a Arena,
@@ -125,6 +91,8 @@ pub struct Link<'a> {
     pub build_id: Option<SectionId>,
     pub header_address: u64,
     pub header_flags: u32,
+    /// Those of all objects together.
+    pub attributes: Attributes,
     pub messages: Vec<Message>,
 }
 
@@ -154,6 +122,7 @@ impl<'a> Link<'a> {
             build_id: None,
             header_address: 0,
             header_flags: 0,
+            attributes: Attributes::new(),
             messages: Vec::new(),
         };
         link.objects.push(Object { path: "<linker>", ..Object::default() });
@@ -203,11 +172,9 @@ impl<'a> Link<'a> {
 
     /// The address and alignment of the image that each thread's data is copied from.
     pub fn thread_data(&self) -> (u64, u64) {
-        let local = self.outputs.values().filter(|output| output.is_present && output.has(flag::TLS));
-        local
-            .map(|output| (output.address, output.alignment))
-            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-            .unwrap_or((0, 1))
+        let local = self.order.iter().map(|&id| &self.outputs[id]).filter(|output| output.has(flag::TLS));
+        let first = local.clone().filter(|it| it.is_present).min_by_key(|it| it.address).or(local.clone().next());
+        (first.map_or(0, |first| first.address), local.map(|output| output.alignment).max().unwrap_or(1))
     }
 
     pub fn page_size(&self) -> u64 {
@@ -221,11 +188,11 @@ impl<'a> Link<'a> {
         match &section.shape {
             Shape::Whole => section.address.wrapping_add(offset),
             Shape::Cut(cuts) => section.address.wrapping_add(Cut::shift(cuts, offset)),
-            Shape::Merged { holder, pieces } => {
-                let following = pieces.partition_point(|&(start, _)| i64::from(start) <= offset as i64);
-                let (start, moved) = pieces[following.saturating_sub(1)];
+            Shape::Merged(pieces) => {
+                let following = pieces.partition_point(|piece| i64::from(piece.start) <= offset as i64);
+                let Piece { start, holder, moved } = pieces[following.saturating_sub(1)];
                 let within = offset.wrapping_sub(start.into());
-                self.sections[*holder].address.wrapping_add(moved.into()).wrapping_add(within)
+                self.sections[holder].address.wrapping_add(moved.into()).wrapping_add(within)
             }
         }
     }
@@ -251,6 +218,10 @@ impl<'a> Link<'a> {
             Definition::Header => self.header_address,
         };
         base.wrapping_add(symbol.value)
+    }
+
+    pub fn qualities(&self, section: SectionId) -> u8 {
+        self.sections[section].qualities(self.target == Target::Power9)
     }
 
     /// `S + A`. With a section's own symbol, the addend chooses the piece.

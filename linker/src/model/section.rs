@@ -26,6 +26,10 @@ pub struct Section<'a> {
     pub is_live: bool,
     /// Garbage collection starts from it.
     pub is_root: bool,
+    /// It lends its output section its qualities and alignment, but is not itself aligned.
+    pub is_hollow: bool,
+    /// It stands for a section of GNU ld's own.
+    pub is_stand_in: bool,
     pub rule: Option<RuleId>,
     pub output: Option<OutputId>,
     pub address: u64,
@@ -46,8 +50,19 @@ pub enum Shape {
     Whole,
     /// Some bytes are removed.
     Cut(Vec<Cut>),
-    /// Each piece, by its input offset, lies at some offset in `holder`.
-    Merged { holder: SectionId, pieces: Vec<(u32, u32)> },
+    Merged(Vec<Piece>),
+}
+
+/// The string or constant that was at `start` lies at `moved` in `holder`.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub start: u32,
+    pub holder: SectionId,
+    pub moved: u32,
+}
+
+pub fn is_debug_name(name: &[u8]) -> bool {
+    [&b".debug"[..], b".stab", b".gnu.debuglto_"].iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// Removed bytes.
@@ -85,7 +100,7 @@ impl Section<'_> {
     }
 
     pub fn is_debug(&self) -> bool {
-        !self.has(flag::ALLOC) && (self.name.starts_with(b".debug") || self.name.starts_with(b".stab"))
+        !self.has(flag::ALLOC) && is_debug_name(self.name)
     }
 
     /// Removes `cuts` from the data, with the relocations inside them. Symbols keep their input offsets.

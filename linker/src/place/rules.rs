@@ -2,19 +2,20 @@
 
 use crate::{
     elf::flag,
+    list,
     model::{Link, RuleId, Section},
-    script::{Rule, Script, SectionPattern, Statement},
+    script::{Rule, Script, SectionPattern},
 };
 use alloc::vec::Vec;
 use hashbrown::HashMap;
 
-fn takes(link: &Link, rule: &Rule, pattern: &SectionPattern, section: &Section) -> bool {
+pub fn takes(link: &Link, rule: &Rule, pattern: &SectionPattern, section: &Section) -> bool {
     let object = &link.objects[section.object];
     pattern.name.matches(section.name)
         && section.has(rule.required_flags)
         && section.flags & rule.forbidden_flags == 0
         && rule.file.matches(object)
-        && !pattern.excluded.iter().any(|excluded| excluded.matches(object))
+        && !pattern.excluded.iter().any(|excluded| excluded.excludes(object))
 }
 
 /// Gives each section to the first rule that matches it, and applies `KEEP` and `/DISCARD/`.
@@ -28,7 +29,7 @@ pub fn match_rules<'a>(link: &mut Link<'a>, script: &mut Script<'a>) {
         }
     }
     let mut lengths: Vec<usize> = by_prefix.keys().map(|prefix| prefix.len()).collect();
-    lengths.sort_unstable();
+    list::sort_by(&mut lengths, usize::cmp);
     lengths.dedup();
     for id in link.sections.ids() {
         let section = &link.sections[id];
@@ -45,7 +46,7 @@ pub fn match_rules<'a>(link: &mut Link<'a>, script: &mut Script<'a>) {
     }
 }
 
-/// Removes each `ONLY_IF_RO` or `ONLY_IF_RW` section whose inputs are of the other kind.
+/// Disables each `ONLY_IF_RO` or `ONLY_IF_RW` section whose inputs are of the other kind.
 fn drop_unmet_conditions(link: &Link, script: &mut Script) {
     for id in script.outputs.ids() {
         let Some(wanted) = script.outputs[id].only_if_writable else { continue };
@@ -54,7 +55,7 @@ fn drop_unmet_conditions(link: &Link, script: &mut Script) {
         let is_taken = |section| rules.iter().any(|rule| rule.sections.iter().any(|it| takes(link, rule, it, section)));
         if writable.any(is_taken) != wanted {
             script.rules.values_mut().filter(|rule| rule.output == id).for_each(|rule| rule.sections.clear());
-            script.statements.retain(|statement| !matches!(statement, Statement::Output(output) if *output == id));
+            script.outputs[id].is_unmet = true;
         }
     }
 }

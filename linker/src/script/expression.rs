@@ -52,6 +52,8 @@ pub enum Unary {
     Complement,
     Absolute,
     AlignDot,
+    /// `NEXT`: the same, as an absolute address.
+    Next,
     Log2Ceiling,
     /// `DATA_SEGMENT_ALIGN`: the same offset in the next page.
     NextPage,
@@ -107,22 +109,35 @@ impl<'a> Expression<'a> {
         Self::Binary(operator, Box::new([left, right]))
     }
 
-    pub fn collect_reads(&self, reads: &mut Vec<Read<'a>>) {
+    fn operands(&self) -> &[Self] {
         match self {
-            Self::Symbol(name) => reads.push(Read { name, is_guarded: false }),
             Self::Unary(_, operand) | Self::SegmentStart(_, operand) | Self::Assert(operand, _) => {
-                operand.collect_reads(reads);
+                core::slice::from_ref(operand)
             }
-            Self::Binary(_, operands) => operands.iter().for_each(|operand| operand.collect_reads(reads)),
-            Self::Conditional(operands) => {
-                let start = reads.len();
-                operands.iter().for_each(|operand| operand.collect_reads(reads));
-                if let Self::Query(Query::Defined, tested) = operands[0] {
-                    reads[start..].iter_mut().for_each(|read| read.is_guarded |= read.name == tested);
-                }
+            Self::Binary(_, operands) => &operands[..],
+            Self::Conditional(operands) => &operands[..],
+            _ => &[],
+        }
+    }
+
+    pub fn collect_reads(&self, reads: &mut Vec<Read<'a>>) {
+        let start = reads.len();
+        self.operands().iter().for_each(|operand| operand.collect_reads(reads));
+        match (self, self.operands()) {
+            (Self::Symbol(name), _) => reads.push(Read { name, is_guarded: false }),
+            (Self::Conditional(_), [Self::Query(Query::Defined, tested), ..]) => {
+                reads[start..].iter_mut().for_each(|read| read.is_guarded |= read.name == *tested);
             }
             _ => {}
         }
+    }
+
+    /// Visits the name in each `ADDR` and `LOADADDR`.
+    pub fn visit_addressed_sections(&self, visit: &mut dyn FnMut(&'a [u8])) {
+        if let Self::Query(Query::Address | Query::LoadAddress, name) = self {
+            visit(name);
+        }
+        self.operands().iter().for_each(|operand| operand.visit_addressed_sections(visit));
     }
 }
 
@@ -212,7 +227,8 @@ impl<'a> Parser<'a, '_> {
             b"ABSOLUTE" => unary(Unary::Absolute, self.conditional(depth)?),
             b"LOG2CEIL" => unary(Unary::Log2Ceiling, self.conditional(depth)?),
             b"DATA_SEGMENT_END" => self.conditional(depth)?,
-            b"ALIGN" | b"BLOCK" | b"NEXT" => match (self.conditional(depth)?, self.cursor.eat(",")) {
+            b"NEXT" => unary(Unary::Next, self.conditional(depth)?),
+            b"ALIGN" | b"BLOCK" => match (self.conditional(depth)?, self.cursor.eat(",")) {
                 (value, true) => Expression::binary(Binary::Align, value, self.conditional(depth)?),
                 (alignment, false) => unary(Unary::AlignDot, alignment),
             },

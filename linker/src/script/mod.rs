@@ -41,6 +41,13 @@ pub struct Script<'a> {
     pub plain_numbers: bool,
     /// `SIZEOF_HEADERS` leaves room for the headers in memory.
     pub loads_headers: bool,
+    /// How many scripts have been read.
+    pub count: usize,
+    /// What `OUTPUT` names.
+    pub output_name: Option<String>,
+    /// What `OUTPUT_ARCH` and `OUTPUT_FORMAT` name.
+    pub formats: Vec<(&'a [u8], Position<'a>)>,
+    pub warnings: Vec<Message>,
 }
 
 /// A place in a script.
@@ -78,13 +85,25 @@ pub enum Statement<'a> {
     Fill(Fill<'a>),
 }
 
+impl<'a> Statement<'a> {
+    pub fn expression(&self) -> Option<&Expression<'a>> {
+        match self {
+            Self::Assign(Assignment { value, .. }) | Self::Check(value, _) | Self::Data { value, .. } => Some(value),
+            _ => None,
+        }
+    }
+}
+
 pub struct Assignment<'a> {
     /// A symbol, or `.`.
     pub name: &'a [u8],
     pub value: Expression<'a>,
     /// It is a `PROVIDE` that nothing has needed so far.
     pub is_dormant: bool,
+    pub is_provided: bool,
     pub is_hidden: bool,
+    /// The number of its script, in the order of reading.
+    pub script: usize,
     pub position: Position<'a>,
 }
 
@@ -111,7 +130,13 @@ pub struct Description<'a> {
     pub kind: Option<SectionType>,
     /// `ONLY_IF_RW` is `true` and `ONLY_IF_RO` is `false`.
     pub only_if_writable: Option<bool>,
+    /// Its inputs are not as that asks.
+    pub is_unmet: bool,
+    /// A flag made it, after all that the scripts describe.
+    pub is_appended: bool,
     pub is_overlay: bool,
+    /// It is in an overlay, and not the first there.
+    pub follows_overlay: bool,
     /// Where `.` goes after the last section of an overlay.
     pub overlay_end: Option<Expression<'a>>,
     pub region: Option<&'a [u8]>,
@@ -126,6 +151,10 @@ impl Description<'_> {
     pub fn is_discard(&self) -> bool {
         self.name == b"/DISCARD/"
     }
+
+    pub fn is_active(&self) -> bool {
+        !self.is_discard() && !self.is_unmet
+    }
 }
 
 /// An input section description.
@@ -138,11 +167,14 @@ pub struct Rule<'a> {
     pub required_flags: u64,
     pub forbidden_flags: u64,
     pub keep: bool,
+    pub position: Position<'a>,
 }
 
 pub struct Region<'a> {
     pub name: &'a [u8],
-    pub attributes: &'a [u8],
+    /// It takes a section that names no region and has one of these qualities, and none of those it refuses.
+    pub admits: u8,
+    pub refuses: u8,
     pub origin: Expression<'a>,
     pub length: Expression<'a>,
     pub position: Position<'a>,
@@ -189,15 +221,12 @@ impl<'a> Script<'a> {
         })
     }
 
-    /// The symbols that the script reads, apart from those in dormant assignments.
+    /// The symbols that the layout and its checks depend on: all that the script reads, but for other symbols' values.
     pub fn reads(&mut self) -> Vec<Read<'a>> {
         let mut reads = Vec::new();
         for statement in self.all_statements() {
-            match statement {
-                Statement::Assign(Assignment { value, is_dormant: false, .. })
-                | Statement::Check(value, _)
-                | Statement::Data { value, .. } => value.collect_reads(&mut reads),
-                _ => {}
+            if !matches!(statement, Statement::Assign(assignment) if assignment.name != b".") {
+                statement.expression().into_iter().for_each(|value| value.collect_reads(&mut reads));
             }
         }
         let of_outputs = self.outputs.values().flat_map(|it| [&it.address, &it.load_address, &it.alignment]).flatten();
@@ -220,14 +249,18 @@ impl<'a> Script<'a> {
         })
     }
 
+    pub fn position_of(&self, output: OutputId) -> Option<usize> {
+        self.outputs_in_order().rfind(|&(_, id)| id == output).map(|(index, _)| index)
+    }
+
     /// Where a section goes that is to follow the statement at `index`: after the symbols that mark that section's
-    /// end, and before any move of `.` that prepares for the next.
-    pub fn position_after(&self, index: Option<usize>) -> usize {
-        let stops = |statement: &Statement| match statement {
-            Statement::Assign(Assignment { name, .. }) => index.is_some() && *name == b".",
-            statement => matches!(statement, Statement::Output(_)),
-        };
+    /// end, and before any move of `.` that prepares for a next one in memory. A first section follows the first move.
+    pub fn position_after(&self, index: Option<usize>, is_in_memory: &dyn Fn(OutputId) -> bool) -> usize {
         let start = index.map_or(0, |index| index + 1);
-        start + self.statements[start..].iter().take_while(|statement| !stops(statement)).count()
+        let Some((end, next)) = self.outputs_in_order().find(|&(at, _)| at >= start) else {
+            return self.statements.len();
+        };
+        let moves_dot = |&at: &usize| matches!(self.statements[at], Statement::Assign(Assignment { name: b".", .. }));
+        (start..end).filter(moves_dot).nth(usize::from(index.is_none())).filter(|_| is_in_memory(next)).unwrap_or(end)
     }
 }

@@ -8,6 +8,7 @@ use crate::{
     Input,
     input::Finder,
     message::{Result, error, text},
+    model::quality,
 };
 use alloc::{string::String, vec::Vec};
 use core::mem;
@@ -56,6 +57,7 @@ pub struct Parser<'a, 's> {
 impl<'a, 's> Parser<'a, 's> {
     pub fn new(script: &'s mut Script<'a>, finder: Finder<'a>, file: &'a str, source: &'a [u8]) -> Self {
         let first_statement = script.statements.len();
+        script.count += 1;
         Self { cursor: Cursor::new(file, source), script, finder, first_statement, include_depth: 0, includes: 0 }
     }
 
@@ -80,6 +82,7 @@ impl<'a, 's> Parser<'a, 's> {
                 }
                 None if self.cursor.rest().is_empty() => return Ok(()),
                 _ if self.cursor.eat(";") || self.cursor.eat(",") => {}
+                _ if self.cursor.eat_call("ENTRY") => self.script.entry = Some(self.arguments::<1>()?[0]),
                 _ if self.cursor.eat_keyword("INCLUDE") => self.include(item)?,
                 _ => item(self)?,
             }
@@ -176,14 +179,21 @@ impl<'a, 's> Parser<'a, 's> {
                 self.script.barriers.push(Barrier { sections, only_to_first: name.ends_with(b"TO") });
             }
             b"LD_FEATURE" => self.script.plain_numbers |= self.arguments::<1>()?[0] == b"SANE_EXPR",
-            b"OUTPUT_FORMAT" | b"TARGET" => {
-                let position = self.cursor.position();
-                if let Some(format) = self.names()?.iter().find(|format| !format.starts_with(b"elf")) {
+            b"OUTPUT_FORMAT" | b"OUTPUT_ARCH" | b"TARGET" => {
+                let (position, names) = (self.cursor.position(), self.names()?);
+                match (name, &names[..]) {
+                    (b"TARGET", [b"binary"]) => self.script.inputs.push(Input::Raw(true)),
+                    (b"TARGET", _) => self.script.inputs.push(Input::Raw(false)),
+                    // `-EB` and `-EL` choose among three formats, and a target has one byte order.
+                    (_, [_, big, little]) if big != little => {}
+                    _ => self.script.formats.extend(names.first().map(|&format| (format, position))),
+                }
+                let is_foreign = |it: &&&[u8]| !it.starts_with(b"elf") && (name, **it) != (b"TARGET", b"binary");
+                if let Some(format) = names.iter().find(is_foreign).filter(|_| name != b"OUTPUT_ARCH") {
                     return Err(position.locate(error!("the format `{}` is not supported, only ELF", text(format))));
                 }
             }
-            // The objects give the architecture, and the caller names the output.
-            b"OUTPUT_ARCH" | b"OUTPUT" => drop(self.names()?),
+            b"OUTPUT" => self.script.output_name = Some(text(self.arguments::<1>()?[0]).into()),
             _ => return Ok(false),
         }
         Ok(true)
@@ -206,15 +216,11 @@ impl<'a, 's> Parser<'a, 's> {
         self.items(Some("}"), item)
     }
 
-    /// An assignment, `ASSERT` or `ENTRY`, which may stand almost anywhere.
+    /// An assignment or `ASSERT`, which may stand almost anywhere.
     pub(super) fn simple_statement(&mut self) -> Result<Option<Statement<'a>>> {
         let (position, mut ahead) = (self.cursor.position(), self.cursor);
         if ahead.eat_call("ASSERT") {
             return Ok(Some(Statement::Check(self.operand(0)?, position)));
-        }
-        if self.cursor.eat_call("ENTRY") {
-            self.script.entry = Some(self.arguments::<1>()?[0]);
-            return Ok(Some(Statement::Check(Expression::Number(1), position)));
         }
         for (wrapper, is_dormant, is_hidden) in
             [("PROVIDE", true, false), ("PROVIDE_HIDDEN", true, true), ("HIDDEN", false, true)]
@@ -222,7 +228,12 @@ impl<'a, 's> Parser<'a, 's> {
             if self.cursor.eat_call(wrapper) {
                 let assignment = self.assignment()?.ok_or_else(|| self.cursor.expected("an assignment"))?;
                 self.cursor.expect(")")?;
-                return Ok(Some(Statement::Assign(Assignment { is_dormant, is_hidden, ..assignment })));
+                return Ok(Some(Statement::Assign(Assignment {
+                    is_dormant,
+                    is_provided: is_dormant,
+                    is_hidden,
+                    ..assignment
+                })));
             }
         }
         let Some(assignment) = self.assignment()? else { return Ok(None) };
@@ -234,7 +245,9 @@ impl<'a, 's> Parser<'a, 's> {
 
     fn assignment(&mut self) -> Result<Option<Assignment<'a>>> {
         let (position, mut ahead) = (self.cursor.position(), self.cursor);
-        let Some(name) = ahead.try_word(in_symbol) else { return Ok(None) };
+        // `//` starts no comment, so `//size = 1;` sets a symbol with slashes in its name.
+        let belongs: fn(u8) -> bool = if ahead.sees("/") { |byte| byte == b'/' || in_symbol(byte) } else { in_symbol };
+        let Some(name) = ahead.try_word(belongs) else { return Ok(None) };
         let compound = COMPOUND_ASSIGNMENTS.iter().find(|(spelling, _)| ahead.eat(spelling));
         if compound.is_none() && !ahead.eat("=") {
             return Ok(None);
@@ -245,7 +258,8 @@ impl<'a, 's> Parser<'a, 's> {
             let old = if name == b"." { Expression::Dot } else { Expression::Symbol(name) };
             value = Expression::binary(operator, old, value);
         }
-        Ok(Some(Assignment { name, value, is_dormant: false, is_hidden: false, position }))
+        let script = self.script.count;
+        Ok(Some(Assignment { name, value, is_dormant: false, is_provided: false, is_hidden: false, script, position }))
     }
 
     fn check_new_region(&self, name: &[u8], position: Position) -> Result<()> {
@@ -256,19 +270,45 @@ impl<'a, 's> Parser<'a, 's> {
     fn region(&mut self) -> Result<()> {
         let position = self.cursor.position();
         let name = self.cursor.word(in_section_name, "a region name")?;
-        self.check_new_region(name, position)?;
-        let mut attributes: &[u8] = b"";
-        if self.cursor.eat("(") {
-            attributes = self.cursor.peek_word(|byte| b"rwxail! \t".contains(&byte.to_ascii_lowercase()));
-            self.cursor.advance(attributes.len());
-            self.cursor.expect(")")?;
-        }
+        let [mut admits, mut refuses] = if self.cursor.eat("(") { self.region_attributes()? } else { [0; 2] };
         self.cursor.expect(":")?;
         let origin = self.region_property(["ORIGIN", "org", "o"])?;
         self.cursor.eat(",");
         let length = self.region_property(["LENGTH", "len", "l"])?;
-        self.script.regions.push(Region { name, attributes, origin, length, position });
+        let earlier = self.script.find_region(name);
+        if let Some(earlier) = earlier.map(|index| &self.script.regions[index]) {
+            (admits, refuses) = (admits | earlier.admits, refuses | earlier.refuses);
+            let twice = error!("region `{}` is declared twice; this declaration holds", text(name));
+            self.script.warnings.push(position.locate(twice.warning()));
+        }
+        let region = Region { name, admits, refuses, origin, length, position };
+        match earlier {
+            Some(index) => self.script.regions[index] = Region { name: self.script.regions[index].name, ..region },
+            None => self.script.regions.push(region),
+        }
         Ok(())
+    }
+
+    /// Letters such as `rx!w` and their `)`, as the qualities that are admitted and those that are refused.
+    fn region_attributes(&mut self) -> Result<[u8; 2]> {
+        let (mut sets, mut is_negated) = ([0; 2], false);
+        while !self.cursor.eat(")") {
+            match self.cursor.rest().first().map(u8::to_ascii_lowercase) {
+                Some(b'!') => is_negated = !is_negated,
+                letter => {
+                    sets[usize::from(is_negated)] |= match letter {
+                        Some(b'r') => quality::READ_ONLY,
+                        Some(b'w') => quality::DATA,
+                        Some(b'x') => quality::CODE,
+                        Some(b'a') => quality::ALLOCATED,
+                        Some(b'i' | b'l') => quality::LOADED,
+                        _ => return Err(self.cursor.expected("`)` or an attribute of `rwxail!`")),
+                    }
+                }
+            }
+            self.cursor.advance(1);
+        }
+        Ok(sets)
     }
 
     fn region_property(&mut self, spellings: [&str; 3]) -> Result<Expression<'a>> {

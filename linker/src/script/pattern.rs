@@ -44,6 +44,11 @@ impl<'a> Glob<'a> {
         self.literal
     }
 
+    /// The pattern, if it has no wildcard.
+    pub fn literal(self) -> Option<&'a [u8]> {
+        self.rest.is_empty().then_some(self.literal)
+    }
+
     fn is_empty(self) -> bool {
         self.literal.is_empty() && self.rest.is_empty()
     }
@@ -51,12 +56,6 @@ impl<'a> Glob<'a> {
     #[inline]
     pub fn matches(self, name: &[u8]) -> bool {
         name.strip_prefix(self.literal).is_some_and(|name| self.rest == b"*" || matches(self.rest, name))
-    }
-
-    /// A plain name also stands for the file that a search found.
-    fn matches_path(self, path: &[u8]) -> bool {
-        self.matches(path)
-            || self.rest.is_empty() && path.strip_suffix(self.literal).is_some_and(|it| it.ends_with(b"/"))
     }
 }
 
@@ -108,19 +107,28 @@ impl<'a> FilePattern<'a> {
 
     /// The file's name, if the pattern is no more than that.
     pub fn literal(self) -> Option<&'a [u8]> {
-        (self.archive.is_none() && self.file.rest.is_empty()).then_some(self.file.literal)
+        self.file.literal().filter(|_| self.archive.is_none())
     }
 
+    /// A wildcard sees a member's own name and not its archive's. A plain name stands for a file that is opened, so
+    /// it may be an archive, and may have been found in some directory.
     pub fn matches(self, object: &Object) -> bool {
+        let is_file = |name| object.path.as_bytes().strip_suffix(name).is_some_and(|it| matches!(it, [] | [.., b'/']));
+        self.matches_exactly(object) || self.literal().is_some_and(is_file)
+    }
+
+    /// `EXCLUDE_FILE` also takes a pattern for an archive to mean all its members.
+    pub fn excludes(self, object: &Object) -> bool {
+        self.matches_exactly(object) || self.archive.is_none() && self.file.matches(object.path.as_bytes())
+    }
+
+    fn matches_exactly(self, object: &Object) -> bool {
         let path = object.path.as_bytes();
-        match (self.archive, object.member) {
-            (None, None) => self.file.matches_path(path),
-            (None, Some(member)) => self.file.matches(member) || self.file.matches_path(path),
-            (Some(archive), None) => archive.is_empty() && self.file.matches_path(path),
-            (Some(archive), Some(member)) => {
-                !archive.is_empty() && archive.matches_path(path) && (self.file.is_empty() || self.file.matches(member))
-            }
-        }
+        let name = object.member.unwrap_or(path);
+        let Some(archive) = self.archive else { return self.file.matches(name) };
+        let is_in_archive =
+            if archive.is_empty() { object.member.is_none() } else { object.member.is_some() && archive.matches(path) };
+        is_in_archive && (self.file.is_empty() || self.file.matches(name))
     }
 }
 

@@ -89,6 +89,9 @@ impl<'a> Parser<'a, '_> {
             }
         }
         self.output_body(&mut output)?;
+        if output.address.is_none() {
+            output.region = output.region.or(output.load_region);
+        }
         Ok(self.script.outputs.push(output))
     }
 
@@ -172,6 +175,7 @@ impl<'a> Parser<'a, '_> {
         self.cursor.expect(":")?;
         let is_guarded = self.cursor.eat_keyword("NOCROSSREFS");
         let mut load_address = if self.cursor.eat_call("AT") { Some(self.argument()?) } else { None };
+        let input_alignment = if self.cursor.eat_call("SUBALIGN") { Some(self.argument()?) } else { None };
         let mut members = Vec::new();
         self.block(&mut |parser| {
             let mut output = parser.named_output()?;
@@ -193,8 +197,10 @@ impl<'a> Parser<'a, '_> {
             end = Expression::binary(Binary::Max, end, past(Query::Address));
             output.is_overlay = true;
             output.address = address.replace(query(Query::Address));
-            output.load_address = load_address.replace(past(Query::LoadAddress));
-            (output.region, output.load_region) = (shared.region, shared.load_region);
+            output.follows_overlay = id != members[0];
+            output.load_address = load_address.take();
+            output.input_alignment.clone_from(&input_alignment);
+            (output.region, output.load_region) = (shared.region.or(shared.load_region), shared.load_region);
             output.fill = output.fill.take().or_else(|| shared.fill.clone());
             if output.segments.is_empty() {
                 output.segments.clone_from(&shared.segments);
@@ -205,7 +211,15 @@ impl<'a> Parser<'a, '_> {
             {
                 let letters = name.iter().copied().filter(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
                 let name = self.finder.arena.alloc_extend(prefix.bytes().chain(letters));
-                let assignment = Assignment { name, value, is_dormant: true, is_hidden: false, position };
+                let assignment = Assignment {
+                    name,
+                    value,
+                    is_dormant: true,
+                    is_provided: true,
+                    is_hidden: false,
+                    script: self.script.count,
+                    position,
+                };
                 self.script.statements.push(Statement::Assign(assignment));
             }
         }
@@ -244,7 +258,7 @@ impl<'a> Parser<'a, '_> {
             return Ok(None);
         }
         let keep = self.cursor.eat_call("KEEP");
-        let rule = Rule { keep, output: self.script.outputs.next_id(), ..self.rule()? };
+        let rule = Rule { keep, position, output: self.script.outputs.next_id(), ..self.rule()? };
         if keep {
             self.cursor.expect(")")?;
         }

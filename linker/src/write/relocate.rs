@@ -9,6 +9,7 @@ use crate::{
 };
 use alloc::vec::Vec;
 use lathe_isa::relocation::{Calculation, Origin};
+use object::elf;
 
 pub struct Relocator<'l, 'a> {
     link: &'l Link<'a>,
@@ -40,11 +41,15 @@ impl<'l, 'a> Relocator<'l, 'a> {
             let code = &mut bytes[relocation.offset as usize..];
             if link.is_discarded(relocation.symbol) {
                 relocation.kind.field.write(code, link.format.big_endian, tombstone);
-            } else if let Err(problem) = self.apply(section, &relocation, code)
-                && !link.symbols[relocation.symbol].is_needed()
-            {
-                faults.push(Fault { section: id, relocation, problem });
+                return;
             }
+            let result = self.apply(section, &relocation, code);
+            let problem = match link.symbols[relocation.symbol].is_needed() {
+                // Those of other sections have been reported.
+                true => (section.is_debug() && !link.options.allow_undefined).then_some(Problem::Undefined),
+                false => result.err(),
+            };
+            faults.extend(problem.map(|problem| Fault { section: id, relocation, problem }));
         };
         section.relocations.iter().copied().for_each(&mut apply);
         relocations::for_each(link, section, apply).map_err(|error| error.in_file(link.objects[section.object].name()))
@@ -68,6 +73,9 @@ impl<'l, 'a> Relocator<'l, 'a> {
     fn value(&self, section: &Section, relocation: &Relocation) -> Option<u64> {
         let link = self.link;
         let (address, origin) = match relocation.kind.calculation {
+            Calculation::Address(origin) if link.symbols[relocation.symbol].kind == elf::STT_FUNC => {
+                (link.backend.function_address(link, relocation), origin)
+            }
             Calculation::Address(origin) => (link.destination(relocation.symbol, relocation.addend), origin),
             Calculation::Got(entry, origin) => {
                 let (key, addend) = got_key(link, entry, relocation);

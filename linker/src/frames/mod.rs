@@ -1,7 +1,10 @@
 //! `.eh_frame`: drops the records of removed functions, shares equal headers (CIEs), and builds the search index.
 
+mod padding;
+
 use crate::{
-    elf::flag,
+    elf::{align_up, flag},
+    list,
     message::{Result, error},
     model::{Cut, Link, Relocation, SectionId, SymbolId},
 };
@@ -10,6 +13,8 @@ use core::ops::Range;
 use hashbrown::HashMap;
 use object::elf;
 
+/// No record is padded to a greater alignment.
+const MAX_PADDED: u64 = 1 << 12;
 const INDEX_HEADER_SIZE: usize = 12;
 /// Version 1, then the encodings of the section's address, the count and the table: PC-relative, plain and
 /// index-relative words.
@@ -17,6 +22,8 @@ const INDEX_ENCODINGS: [u8; 4] = [1, 0x1b, 0x03, 0x3b];
 
 struct Record {
     bytes: Range<usize>,
+    /// How much of its end is whole words of padding.
+    padding: usize,
     relocations: Range<usize>,
     role: Role,
     is_live: bool,
@@ -79,7 +86,7 @@ impl Frames {
                 }
             }
         }
-        edges.sort_unstable();
+        list::sort_by_key(&mut edges, |edge| edge.0);
         edges
     }
 
@@ -87,7 +94,7 @@ impl Frames {
     pub fn prune(&mut self, link: &mut Link) {
         self.sections.retain(|&id, _| link.sections[id].is_live);
         let mut count = 0;
-        for (&id, records) in &mut self.sections {
+        for records in self.sections.values_mut() {
             for index in 0..records.len() {
                 if let Role::Function { header, start: Some(start) } = records[index].role
                     && link.symbols[start.symbol].is_defined()
@@ -97,8 +104,6 @@ impl Frames {
                     count += 1;
                 }
             }
-            // Padding between two sections would read as a terminator.
-            link.sections[id].alignment = link.sections[id].alignment.min(4);
         }
         if let Some(index) = self.index.filter(|_| count > 0) {
             link.sections[index].append(&vec![0; INDEX_HEADER_SIZE + 8 * count]);
@@ -106,20 +111,28 @@ impl Frames {
     }
 
     /// Cuts out dead records and repeated headers. A header must come before its users, so this follows the output.
+    /// As with GNU ld, frames that a script puts in a section of another name stay whole.
     pub fn share_headers(&mut self, link: &mut Link) {
         let (mut first_copies, mut edits) = (HashMap::new(), Vec::new());
+        let is_own = |id: &_| link.outputs[*id].name == b".eh_frame" && link.outputs[*id].is_kept;
+        let own = link.order.iter().copied().find(is_own);
         let in_order = link.order.iter().flat_map(|&output| link.sections_of(output));
         for (id, records) in in_order.filter_map(|id| Some((id, self.sections.get(&id)?))) {
             let section = &link.sections[id];
-            let (mut cuts, mut homes) = (Vec::new(), vec![(id, 0); records.len()]);
+            let is_edited = section.output == own;
+            let (mut cuts, mut homes, mut lengths) = (Vec::new(), vec![(id, 0); records.len()], Vec::new());
             for (index, record) in records.iter().enumerate() {
                 let here = (id, record.bytes.start as u64);
                 homes[index] = here;
                 match record.role {
-                    Role::Header if record.is_live => {
+                    Role::Header if record.is_live && is_edited => {
                         let relocations = section.relocations[record.relocations.clone()].iter();
                         let uses: Vec<_> = relocations.map(|it| (it.symbol, it.addend, it.kind.number)).collect();
-                        let key = (section.output, &section.data[record.bytes.clone()], uses);
+                        let key = (
+                            section.output,
+                            &section.data[record.bytes.start + 4..record.bytes.end - record.padding],
+                            uses,
+                        );
                         homes[index] = *first_copies.entry(key).or_insert(here);
                     }
                     Role::Function { header, start: Some(start) } if record.is_live => {
@@ -129,12 +142,34 @@ impl Frames {
                 }
                 if !record.is_live || homes[index] != here {
                     Cut::push(&mut cuts, here.1, record.bytes.len() as u64);
+                } else if !matches!(record.role, Role::Terminator) {
+                    lengths.push((here.1 - Cut::total(&cuts), record.bytes.len() - record.padding - 4));
+                    if record.padding != 0 {
+                        Cut::push(&mut cuts, (record.bytes.end - record.padding) as u64, record.padding as u64);
+                    }
                 }
             }
-            edits.push((id, cuts));
+            edits.extend(is_edited.then_some((id, cuts, lengths)));
         }
         drop(first_copies);
-        edits.into_iter().for_each(|(id, cuts)| link.sections[id].apply_cuts(cuts));
+        let last = edits.iter().rposition(|(.., lengths)| !lengths.is_empty());
+        for (index, (id, cuts, mut lengths)) in edits.into_iter().enumerate() {
+            let alignment = link.sections[id].output.map_or(1, |output| link.outputs[output].alignment);
+            let section = &mut link.sections[id];
+            section.apply_cuts(cuts);
+            section.is_hollow = section.size == 0;
+            // Zeros between two sections would read as a terminator, so the last record grows over them.
+            if let Some((start, length)) = lengths.last_mut().filter(|_| Some(index) != last)
+                && *start + 4 + *length as u64 == section.size
+            {
+                let gap = (align_up(section.size, alignment.min(MAX_PADDED)) - section.size) as usize;
+                section.append(&vec![0; gap]);
+                *length += gap;
+            }
+            for (start, length) in lengths {
+                link.format.store(&mut section.data.to_mut()[start as usize..][..4], length as u64);
+            }
+        }
     }
 
     /// Writes what depends on addresses: each record's distance to its header, and the index.
@@ -153,7 +188,7 @@ impl Frames {
         }
         let frames = self.entries.first().and_then(|entry| link.sections[entry.record.0].output);
         let (Some(index), Some(frames)) = (self.index, frames) else { return };
-        table.sort_unstable();
+        list::sort_by_key(&mut table, |&row| row);
         let base = link.sections[index].address;
         let encodings = link.format.read_u32(&INDEX_ENCODINGS, 0).unwrap_or_default().into();
         let header = [encodings, link.outputs[frames].address.wrapping_sub(base.wrapping_add(4)), table.len() as u64];
@@ -168,6 +203,7 @@ impl Frames {
 fn split_section(link: &Link, id: SectionId) -> Option<Vec<Record>> {
     let section = &link.sections[id];
     let (mut records, mut offset, mut next_relocation) = (Vec::<Record>::new(), 0, 0);
+    let mut forms = HashMap::new();
     while offset < section.data.len() {
         let length = link.format.read_u32(&section.data, offset)? as usize;
         let bytes = section.data.get(offset + 4..)?.get(..length)?;
@@ -190,7 +226,22 @@ fn split_section(link: &Link, id: SectionId) -> Option<Vec<Record>> {
         };
         let relocations = next_relocation..next_relocation + relocations.len();
         next_relocation = relocations.end;
-        records.push(Record { bytes: offset..end, relocations, role, is_live: length == 0 });
+        // Only 64-bit assemblers pad to more than a word.
+        let body = bytes.get(4..).filter(|_| cfg!(any(feature = "riscv", feature = "power")) && link.format.is_64());
+        let nops = body.and_then(|body| match role {
+            Role::Function { header, .. } => padding::of_function(body, *forms.get(&header)?),
+            _ => padding::of_header(body, link.format.word_size).map(|(form, nops)| {
+                forms.insert(records.len(), form);
+                nops
+            }),
+        });
+        records.push(Record {
+            bytes: offset..end,
+            padding: nops.unwrap_or(0) & !3,
+            relocations,
+            role,
+            is_live: length == 0,
+        });
         offset = end;
     }
     Some(records)
