@@ -27,6 +27,7 @@ mod options;
 mod place;
 mod provided;
 mod report;
+mod scalar;
 mod script;
 mod stubs;
 mod table_order;
@@ -51,6 +52,8 @@ pub struct Outcome {
     pub removed: Option<String>,
     /// Errors and warnings.
     pub messages: Vec<Message>,
+    /// The functions that were sent down their scalar paths, and why.
+    pub remarks: Vec<Message>,
 }
 
 /// Links the inputs that `options` names.
@@ -99,6 +102,7 @@ fn run_phases<'a>(
     outcome.memory_usage = link.options.memory_usage.then(|| report::memory_usage(&layout));
     let mut faults = explain::check_references(link, script);
     if layout.is_sound {
+        outcome.remarks = scalar::choose(link, layout.entry);
         outcome.image = Some(write::image(link, &layout, &frames, &mut faults)?);
     }
     explain::report(link, faults, outcome.image.as_deref());

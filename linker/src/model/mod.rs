@@ -89,6 +89,7 @@ pub struct Link<'a> {
     pub got: Option<SectionId>,
     pub got_entries: HashMap<(GotEntry, SymbolId, i64), u32>,
     pub build_id: Option<SectionId>,
+    pub switches: Vec<crate::scalar::Switch>,
     pub header_address: u64,
     pub header_flags: u32,
     /// Those of all objects together.
@@ -120,6 +121,7 @@ impl<'a> Link<'a> {
             got: None,
             got_entries: HashMap::new(),
             build_id: None,
+            switches: Vec::new(),
             header_address: 0,
             header_flags: 0,
             attributes: Attributes::new(),
