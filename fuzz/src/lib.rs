@@ -18,10 +18,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 pub use generate::Family;
-use lathe_driver::Target;
+use lathe_driver::{Options, Target};
 use machine::Verdict;
-pub use parsers::{Parser, ParserHunt};
+pub use parsers::{Guided, Parser, ParserHunt};
 pub use tally::Tally;
+
+/// Changes what Lathe is told of a file, to show that the search would find the fault of not knowing.
+pub type Lie = fn(&mut String, &mut Options);
+
+/// Twice the largest output that the limits allow, and a little. Past it, a search aborts.
+pub const MEMORY_LIMIT: usize = 5 << 30;
 
 /// The search on one target.
 pub struct Hunt {
@@ -57,5 +63,12 @@ impl Hunt {
             return Ok(());
         }
         batch::Batch::generate(&self.machine, family, seed, size)?.run(&self.findings, &mut self.tally)
+    }
+
+    /// The same with a lie, and without narrowing what fails.
+    pub fn run_with_lie(&mut self, family: Family, seed: u64, size: usize, lie: Lie) -> Result<()> {
+        let mut batch = batch::Batch::generate(&self.machine, family, seed, size)?;
+        batch.lie = Some(lie);
+        batch.run(&self.findings, &mut self.tally)
     }
 }

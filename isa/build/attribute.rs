@@ -13,7 +13,7 @@ pub struct Traits {
     /// Some operands must not overlap.
     pub checked: bool,
     pub pinned: bool,
-    features: Vec<String>,
+    pub features: Vec<String>,
     marks: Vec<String>,
     pub flow: Option<String>,
     pub role: Option<String>,

@@ -27,14 +27,16 @@ mod options;
 mod place;
 mod provided;
 mod report;
+mod scalar;
 mod script;
 mod stubs;
+mod table_order;
 mod tables;
 mod write;
 
 use alloc::{string::String, vec::Vec};
 pub use message::Message;
-pub use options::{BuildId, Files, Input, Options, Orphans, Strip};
+pub use options::{BuildId, Files, Input, Options, Orphans, SortCommon, Strip};
 pub use script::builtin::script as builtin_script;
 
 /// What a link made.
@@ -50,6 +52,8 @@ pub struct Outcome {
     pub removed: Option<String>,
     /// Errors and warnings.
     pub messages: Vec<Message>,
+    /// The functions that were sent down their scalar paths, and why.
+    pub remarks: Vec<Message>,
 }
 
 /// Links the inputs that `options` names.
@@ -76,6 +80,7 @@ fn run_phases<'a>(
     script: &mut script::Script<'a>,
     outcome: &mut Outcome,
 ) -> message::Result<()> {
+    let hollows = place::Hollows::add(link);
     let mut frames = frames::Frames::split(link)?;
     let tables = tables::Tables::reserve(link);
     link.backend.add_support_code(link);
@@ -84,6 +89,7 @@ fn run_phases<'a>(
     place::match_rules(link, script);
     let removed = collect::remove_unused(link, script, &frames);
     outcome.removed = link.options.list_removed.then(|| report::removed(link, &removed));
+    hollows.attach(link);
     frames.prune(link);
     tables.fill(link);
     place::arrange(link, script)?;
@@ -96,6 +102,7 @@ fn run_phases<'a>(
     outcome.memory_usage = link.options.memory_usage.then(|| report::memory_usage(&layout));
     let mut faults = explain::check_references(link, script);
     if layout.is_sound {
+        outcome.remarks = scalar::choose(link, layout.entry);
         outcome.image = Some(write::image(link, &layout, &frames, &mut faults)?);
     }
     explain::report(link, faults, outcome.image.as_deref());

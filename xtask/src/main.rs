@@ -5,8 +5,10 @@ mod bench;
 mod dsp;
 mod emulation;
 mod example;
+mod guided;
 mod regression;
 mod rust_firmware;
+mod scripts;
 mod setup;
 mod shell;
 mod test;
@@ -56,6 +58,10 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         flags: Vec<String>,
     },
+    /// Fuzz the parsers with libFuzzer, guided by coverage
+    FuzzParsers(guided::Flags),
+    /// Link generated scripts and objects with Lathe and with GNU ld, and compare
+    Scripts(scripts::Flags),
     /// Compile the example firmware's C to assembly again
     Regenerate,
 }
@@ -111,6 +117,8 @@ fn run(task: Task) -> Result<()> {
         Task::RustFirmware => rust_firmware::run(&bare_metal::Core::find()?),
         Task::Test => test::run(),
         Task::Fuzz { flags } => shell::run(shell::command("cargo run --quiet --bin lathe-fuzz --").args(flags)),
+        Task::FuzzParsers(flags) => guided::run(&flags),
+        Task::Scripts(flags) => scripts::run(&flags),
         Task::Regenerate => example::regenerate(),
     }
 }

@@ -37,8 +37,17 @@ impl Program<'_> {
             }
             _ => 0,
         };
-        // RISC-V's options, such as position independence, are features too, and are not a processor's.
-        let options = if self.target().architecture() == Architecture::RiscV { u64::MAX << 32 } else { 0 };
+        // Restrictions and options are features too, and must not be masked away.
+        let options = match self.target().architecture() {
+            #[cfg(feature = "arm")]
+            Architecture::Arm => lathe_isa::arm::feature::BASELINE.0,
+            #[cfg(feature = "riscv")]
+            Architecture::RiscV => {
+                use lathe_isa::riscv::feature::{EMBEDDED, PIC, RELAX};
+                EMBEDDED.0 | PIC.0 | RELAX.0
+            }
+            _ => 0,
+        };
         Features((by_flags | options) & !ruled_out)
     }
 }

@@ -85,19 +85,23 @@ impl Decoder {
     pub fn new(target: Target) -> Option<Self> {
         match target.architecture() {
             #[cfg(feature = "arm")]
-            Architecture::Arm => Self::of(&crate::arm::Arm, &crate::arm::MEANINGS),
+            Architecture::Arm => Self::of(&crate::arm::Arm, &crate::arm::MEANINGS, Features(0)),
             #[cfg(feature = "riscv")]
-            Architecture::RiscV => Self::of(&crate::riscv::RiscV(target), &crate::riscv::MEANINGS),
+            Architecture::RiscV => {
+                use crate::riscv::{MEANINGS, RiscV, feature};
+                // Compilers use these for the application profiles.
+                Self::of(&RiscV(target), &MEANINGS, Features(feature::ZCB.0 | feature::ZFA.0))
+            }
             #[cfg(feature = "power")]
-            Architecture::Power => Self::of(&crate::power::Power(target), &crate::power::MEANINGS),
+            Architecture::Power => Self::of(&crate::power::Power(target), &crate::power::MEANINGS, Features(0)),
             #[allow(unreachable_patterns, reason = "an architecture may be left out")]
             _ => None,
         }
     }
 
-    fn of<D: Dialect>(dialect: &D, terms: &'static Terms) -> Option<Self> {
+    fn of<D: Dialect>(dialect: &D, terms: &'static Terms, more: Features) -> Option<Self> {
         let filters = [Guard::Always, Guard::If(Condition::Eq), Guard::Then];
-        let filters = filters.map(|guard| dialect.filter(dialect.features(), guard));
+        let filters = filters.map(|guard| dialect.filter(Features(dialect.features().0 | more.0), guard));
         let mut patterns = Vec::new();
         for row in 0..(terms.rows.len() / 4) as u16 {
             let found = D::TABLES.row(row);

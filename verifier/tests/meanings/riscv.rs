@@ -130,7 +130,9 @@ impl Rig for RiscV {
 
     fn runs(&self, row: &Pattern) -> bool {
         // QEMU 7.2 lacks these extensions, aborts on a fixed rounding in vectors, and counts too far in `ctzw`.
-        let is_recent = [feature::ZVBB, feature::ZICOND].iter().any(|&wanted| row.features.has(wanted));
+        let is_recent = [feature::ZVBB, feature::ZVKB, feature::ZICOND, feature::ZCB, feature::ZFA]
+            .iter()
+            .any(|&wanted| row.features.has(wanted));
         self.version >= 9 || !is_recent && !["rtz", ".rod", "ctzw"].iter().any(|part| row.mnemonic.contains(part))
     }
 
@@ -191,7 +193,8 @@ impl Rig for RiscV {
 
     fn command(&self) -> String {
         let (bits, length) = (self.target.word_bits(), self.vector_bits);
-        let more = if self.version >= 9 { "zfh=true,zvfh=true,zvbb=true,zicond=true" } else { "Zfh=true" };
+        let more =
+            if self.version >= 9 { "zfh=true,zvfh=true,zvbb=true,zicond=true,zcb=true,zfa=true" } else { "Zfh=true" };
         format!(
             "riscv64-unknown-elf-as -march=rv{bits}gcv in.s -o in.o
             riscv64-unknown-elf-ld -melf{bits}lriscv -Ttext=0x20000000 $LAYOUT in.o -o in.elf
