@@ -95,12 +95,7 @@ impl Blocks {
     pub fn choose_goals(&mut self, code: &Code, original: Option<(&Self, &Code)>) {
         let known = original.iter().flat_map(|(blocks, code)| blocks.all.iter().map(|it| Self::spelling(it, code)));
         let known: HashSet<Vec<u32>> = known.collect();
-        let (mut entered, mut work) = (vec![false; self.all.len()], vec![0]);
-        while let Some(number) = work.pop() {
-            if !core::mem::replace(&mut entered[number], true) {
-                work.extend(self.all[number].successors());
-            }
-        }
+        let entered = crate::constants::reachable(self, code);
         for (block, &is_entered) in self.all.iter_mut().zip(&entered) {
             let spelling = Self::spelling(block, code);
             block.is_goal = is_entered && !spelling.is_empty() && !known.contains(&spelling);
@@ -127,6 +122,15 @@ impl Blocks {
                 }
             }
         }
+    }
+
+    /// Whether some path goes from one instruction to another.
+    pub fn leads_to(&self, from: usize, to: usize) -> bool {
+        let (mut seen, mut work) = (vec![false; self.all.len()], Vec::from_iter(self.owner(from)));
+        while let Some(number) = work.pop() {
+            work.extend(self.all[number].successors().filter(|&next| !core::mem::replace(&mut seen[next], true)));
+        }
+        self.owner(to).is_some_and(|number| seen[number])
     }
 
     /// How far from a goal it leads if an instruction jumps, or does not.

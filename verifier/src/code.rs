@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use hashbrown::HashMap;
 use lathe_isa::{
-    Architecture, Effects, Lanes, Role, Units,
+    Architecture, Effects, Lanes, Operand, Role, Target, Units,
     semantics::{Decoded, Decoder, OpenBlock},
 };
 
@@ -20,6 +20,8 @@ pub struct Op {
     pub decoded: Decoded,
     pub effects: Effects,
     pub site: Site,
+    /// The general registers that its address is made of.
+    pub address: Units,
     /// One for each vector type that it has run with, if that matters to it.
     routines: Vec<(i128, Routine)>,
     is_typed: bool,
@@ -120,7 +122,29 @@ impl<'c> Code<'c> {
         let effects = self.decoder.set().effects(decoded.instruction);
         let is_typed =
             self.decoder.target().architecture() == Architecture::RiscV && effects.reads.contains(VECTOR_TYPE);
-        Some(Op { decoded, effects, site, routines: Vec::new(), is_typed })
+        let address = if effects.loads || effects.stores { self.address_of(&decoded, &effects) } else { Units::NONE };
+        Some(Op { decoded, effects, site, address, routines: Vec::new(), is_typed })
+    }
+
+    fn address_of(&self, decoded: &Decoded, effects: &Effects) -> Units {
+        let (set, mut data) = (self.decoder.set(), Units::NONE);
+        let general = effects.reads & (set.convention().general | set.convention().stack_pointer);
+        let operands = set.operands(decoded.instruction);
+        let registers = operands.iter().filter_map(|operand| match *operand {
+            Operand::Register(register, _) => Some(register.units()),
+            Operand::List(units, _) => {
+                data |= units;
+                None
+            }
+            _ => None,
+        });
+        let registers: Vec<Units> = registers.collect();
+        // What is stored comes before the address. Arm's `strd` stores two registers, and has no index.
+        let is_pair =
+            self.decoder.target() == Target::CortexM55 && decoded.unlabelled >> 25 == 0x74 && registers.len() == 3;
+        let count = usize::from(effects.stores && data.is_empty()) + usize::from(is_pair);
+        let named: Units = registers.iter().skip(count).copied().collect();
+        general & if named.is_empty() { set.convention().stack_pointer.into() } else { named }
     }
 
     fn add(&mut self, op: Op) -> usize {

@@ -203,10 +203,13 @@ fn script(object: &[u8]) -> Result<String, String> {
         "SECTIONS {{
             /DISCARD/ : {{ *(.debug* .eh_frame .ARM.ex* .gcc_except_table* .comment) }}
             .text {start:#x} : {{ stand-ins(.text) *(.text .text.*){code} }}
-            .got {end:#x} : {{ *(.got .toc .got2) }}
-            .rodata ALIGN(0x100000) : {{ *(.rodata .rodata.* .srodata* .data.rel.ro*){constants} }}
+            . = {end:#x};
+            .got : {{ *(.got .toc .got2) }}
+            . = {end:#x} + 0x100000;
+            .rodata : {{ *(.rodata .rodata.* .srodata* .data.rel.ro*){constants} }}
             .sdata2 : {{ *(.sdata2*) }}
-            .sdata {VARIABLES:#x} : {{ *(SORT(.sdata*)) }}
+            . = {VARIABLES:#x};
+            .sdata : {{ *(SORT(.sdata*)) }}
             .sbss : {{ *(SORT(.sbss*) .scommon) }}
             .tdata : {{ *(.tdata*) }}
             .tbss : {{ *(.tbss*) }}

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | [`interpreter`] | Executes one instruction by its row's meaning |
 //! | `image`, `listing`, `code` | Link a build, and decode it with what the compiler said of each instruction |
-//! | `blocks`, `contract` | Find the blocks to reach, and what calls and returns may read |
+//! | `blocks`, `constants`, `contract` | Find the blocks to reach, and what calls and returns may read |
 //! | `state`, `memory`, `run` | Make up a state as it is read, and record what a function does in it |
 //! | `difference` | Compares two records |
 //! | `shadow`, `solve`, `search` | Follow inputs to branches, and change them until every block has run |
@@ -20,6 +20,7 @@ extern crate alloc;
 
 mod blocks;
 mod code;
+mod constants;
 mod contract;
 mod difference;
 mod image;

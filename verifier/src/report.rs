@@ -9,9 +9,9 @@ use crate::{
     difference::{Kind, Mismatch},
     platform::{FRAME, STACK},
     run::{Access, End, Event},
-    search::{Outcome, Pair, Search},
+    search::{Grade, Outcome, Pair, Search},
     shadow::Input,
-    state::{Cell, Data, State},
+    state::{Cell, Data, State, is_pointer},
 };
 
 /// How many inputs are shrunk and shown.
@@ -53,7 +53,7 @@ pub fn verdict(mut search: Search, failure: Option<State>, programs: [&Program; 
     let (code, function) = (&search.pair.builds[1], search.pair.functions[1]);
     let first = code.functions[function].start;
     let place = |op: usize| code.ops[op].site.place.map_or(("", 0, 0), |place| programs[1].locate(place));
-    let goals = search.blocks.all.iter().filter(|block| block.is_goal).map(|block| block.ops.start);
+    let goals = search.coverage.goals();
     let name = |op: usize| {
         format!("+{:#x} (line {})", code.ops[op].decoded.address - code.ops[first].decoded.address, place(op).1)
     };
@@ -62,7 +62,10 @@ pub fn verdict(mut search: Search, failure: Option<State>, programs: [&Program; 
         place: (place(first).0.into(), place(first).1),
         states: search.states,
         blocks: goals.clone().count() as u32,
-        unreached: goals.filter(|&op| difference.is_none() && !search.is_reached(op)).map(name).collect(),
+        unreached: goals
+            .filter(|block| difference.is_none() && search.coverage.of_block(block) < Grade::Agreed)
+            .map(|block| name(block.ops.start))
+            .collect(),
         unknown: search.unknown.map(|(side, op)| instruction(&search.pair, programs, side, op)),
         difference,
     }
@@ -93,10 +96,6 @@ fn inputs(pair: &mut Pair, state: &State) -> Vec<(Input, i128)> {
     });
     all.truncate(SHOWN);
     all
-}
-
-fn is_pointer(value: i128) -> bool {
-    (0x2000_0000..0x6000_0000).contains(&value)
 }
 
 fn shrink(pair: &mut Pair, mut state: State) -> State {

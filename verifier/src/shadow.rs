@@ -65,6 +65,8 @@ pub enum Purpose {
 pub struct Shadow {
     pub nodes: Vec<Node>,
     pub uses: Vec<Use>,
+    /// How many there were when the state was seen to be ruled out.
+    pub uses_at_exclusion: Option<usize>,
     pub formats: [bool; 2],
     /// What reads the bytes that are being loaded, if they are an input.
     pub next_reader: Option<Reader>,
@@ -84,6 +86,7 @@ impl Shadow {
         self.nodes.push(Node { source: Source::Choice, inputs: [(0, 0); 2], value: 0 });
         self.units = alloc::vec![0; Unit::COUNT];
         self.uses.clear();
+        self.uses_at_exclusion = None;
         self.memory.clear();
         self.history.clear();
         self.values.clear();

@@ -9,7 +9,7 @@ use lathe_isa::semantics::Integer;
 
 use crate::{
     image::CODE,
-    shadow::{Id, Input, Node, Purpose, Shadow, Source},
+    shadow::{Id, Input, Node, Purpose, Shadow, Source, Use},
     state::{Cell, Reader, Usages},
 };
 
@@ -81,8 +81,10 @@ fn base(shadow: &Shadow, address: Id, word_bytes: u8, usages: &Usages) -> Option
 }
 
 /// Changes of one input each that may make a condition go the other way, or a jump go elsewhere.
-pub fn flips(shadow: &Shadow, root: Id, purpose: Purpose, usages: &Usages) -> Vec<(Cell, u64)> {
-    let mut solver = Solver { nodes: &shadow.nodes, steps: STEPS, proposals: Vec::new() };
+pub fn flips(shadow: &Shadow, found: &Use, usages: &Usages) -> Vec<(Cell, u64)> {
+    let (root, purpose) = (found.node, found.kind);
+    let (steps, entries) = if purpose == Purpose::Target { (5 * STEPS, 48) } else { (STEPS, 2) };
+    let mut solver = Solver { nodes: &shadow.nodes, steps, entries, proposals: Vec::new() };
     let value = shadow.nodes[root as usize].value;
     solver.invert(root, if purpose == Purpose::Target { value + 4 } else { (value == 0).into() });
     let mut ranked: Vec<_> = core::mem::take(&mut solver.proposals);
@@ -105,6 +107,8 @@ pub fn flips(shadow: &Shadow, root: Id, purpose: Purpose, usages: &Usages) -> Ve
 struct Solver<'s> {
     nodes: &'s [Node],
     steps: u32,
+    /// How far to look either way in a table.
+    entries: i128,
     proposals: Vec<(Id, i128)>,
 }
 
@@ -124,7 +128,10 @@ impl Solver<'_> {
                 self.pass(second, b, wanted);
                 self.pass(first, a, (a == 0).into());
             }
-            Source::Table(bytes) => (-3..13).for_each(|entry| self.pass(first, a, a + entry * i128::from(bytes))),
+            Source::Table(bytes) => {
+                let entries = (1..=self.entries).flat_map(|entry| [entry, -entry]);
+                entries.for_each(|entry| self.pass(first, a, a + entry * i128::from(bytes)));
+            }
             Source::Integer(operation, _) => {
                 for (side, (input, own)) in node.inputs.into_iter().enumerate().filter(|(_, input)| input.0 != 0) {
                     let candidates = inverses(operation, side, [a, b], node.value, wanted);
@@ -190,7 +197,11 @@ fn inverses(operation: Integer, side: usize, inputs: [i128; 2], result: i128, wa
         ShiftLeft => scaled(1 << amount),
         ShiftRightUnsigned | ShiftRightSigned => [
             Some(own.wrapping_add(by.wrapping_shl(amount))),
-            (own >= 0 && own > 15).then(|| wanted.wrapping_shl(amount)),
+            // Just past the boundary, which a carry or an overlap check wants.
+            (own > 15).then(|| match by > 0 {
+                true => wanted.wrapping_shl(amount).wrapping_add(1),
+                false => wanted.wrapping_add(1).wrapping_shl(amount).wrapping_sub(2),
+            }),
         ],
         Divide if side == 0 => one(wanted.wrapping_mul(other)),
         Divide => [other.checked_div(wanted), None],

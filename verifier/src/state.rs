@@ -102,6 +102,8 @@ pub struct State {
     pub passes_doubles: bool,
     /// The vector type is valid on entry.
     pub has_vector_type: bool,
+    /// How many instructions the original may run.
+    pub most_work: u64,
     pub exceptions: Vec<(Cell, u64)>,
 }
 
@@ -126,6 +128,7 @@ impl State {
             lane_floats: 0,
             passes_doubles: false,
             has_vector_type: false,
+            most_work: 8000,
             exceptions: Vec::new(),
         }
     }
@@ -184,4 +187,9 @@ pub fn extreme(random: &mut Rng, bits: u32) -> u64 {
     // The same in every narrower lane
     let lane = value & u64::MAX >> (64 - width);
     if random.u8(..4) == 0 { lane.wrapping_mul(u64::MAX / (u64::MAX >> (64 - width))) } else { value }
+}
+
+/// Whether a value points where made-up pointers do.
+pub fn is_pointer(value: i128) -> bool {
+    (HEAP.into()..i128::from(HEAP + REGIONS * REGION)).contains(&value)
 }

@@ -48,12 +48,10 @@ pub struct Stretch {
 }
 
 /// Why a run stopped, with the instruction at which it did.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum End {
     /// It returned, or made a call that does not return.
     Finished,
-    /// The state is one that the function need not allow for.
-    Excluded,
     OutOfTime,
     NoMeaning(usize),
     Trapped(usize, Trap),
@@ -67,6 +65,8 @@ pub struct Record {
     pub touches: Vec<Touch>,
     pub accesses: Vec<Access>,
     pub end: End,
+    /// The first stretch in which the state was seen to be one that the compiler has ruled out.
+    pub excluded_from: Option<usize>,
     pub is_inexact: bool,
     pub work: u64,
     /// For each way out of an instruction, as twice its index plus whether it jumped: the first stretch that took it.
@@ -95,6 +95,8 @@ struct Run<'r> {
     /// The units that hold something, and those that the function has written.
     defined: Units,
     written: Units,
+    /// Those that are a constant distance from the stack pointer.
+    anchored: Units,
     calls: u32,
     /// The call whose callee has yet to be reached or to return.
     open_call: Option<usize>,
@@ -132,11 +134,23 @@ pub fn run(code: &mut Code, function: usize, setting: &Setting, room: Room) -> R
         shadow: room.shadow,
     };
     let (stretches, touches, accesses, edges, counts) = Default::default();
-    let record = Record { stretches, touches, accesses, end: End::Finished, is_inexact: false, work: 0, edges, counts };
+    let record = Record {
+        stretches,
+        touches,
+        accesses,
+        end: End::Finished,
+        excluded_from: None,
+        is_inexact: false,
+        work: 0,
+        edges,
+        counts,
+    };
     let (core, places) = (Core::new(platform.target, state.hardware), room.places);
     let (defined, written) =
         (if room.is_original { setting.contracts.given(function) } else { Units::NONE }, Units::NONE);
-    let mut run = Run { setting, function, core, port, record, defined, written, calls: 0, open_call: None, places };
+    let anchored = platform.set.convention().stack_pointer.into();
+    let mut run =
+        Run { setting, function, core, port, record, defined, written, anchored, calls: 0, open_call: None, places };
     let mut index = code.functions[function].start;
     run.enter(code.ops[index].decoded.address);
     let end = loop {
@@ -188,13 +202,8 @@ impl Run<'_> {
         let (convention, effects) = (self.port.platform.set.convention(), &op.effects);
         let is_spill = op.site.memory.origin() == Origin::Spill;
         let kept = (convention.preserved | convention.link) - convention.stack_pointer;
-        let stored = effects.reads - convention.stack_pointer;
-        // An index in a register leaves a load with two general inputs, and a store with three.
-        let inputs = (stored & convention.general).len();
-        let is_list = matches!(effects.role, Role::Push | Role::Pop);
-        let is_indexed = !is_list
-            && (inputs > usize::from(effects.stores) && !effects.stores || effects.stores && self.is_indexed(op));
-        let is_direct = is_spill || effects.reads.contains(convention.stack_pointer) && !is_indexed;
+        let is_direct = is_spill || !op.address.is_empty() && (op.address - self.anchored).is_empty();
+        let stored = effects.reads - op.address;
         Accessor {
             op: index as u32,
             known: op.site.memory,
@@ -206,19 +215,6 @@ impl Run<'_> {
             loads_floats: effects.writes.meets(convention.vector),
             is_fresh: true,
         }
-    }
-
-    /// Whether a store that names the stack pointer adds a register to it.
-    fn is_indexed(&self, op: &Op) -> bool {
-        let convention = self.port.platform.set.convention();
-        let operands = self.port.platform.set.operands(op.decoded.instruction);
-        let registers = operands.iter().filter_map(|operand| match operand {
-            lathe_isa::Operand::Register(register, _) => Some(register.first),
-            _ => None,
-        });
-        let last = registers.clone().next_back();
-        last != Some(convention.stack_pointer) && last.is_some_and(|last| convention.general.contains(last))
-            || self.port.platform.is(lathe_isa::Architecture::Power) && registers.count() > 2
     }
 
     /// Runs an instruction, and gives the next.
@@ -235,13 +231,16 @@ impl Run<'_> {
         }
         self.port.accessor.op = index as u32;
         let is_vector = op.is_vector();
+        let (reads, stack_pointer) = (op.effects.reads, self.port.platform.set.convention().stack_pointer);
+        let is_anchored = !accesses && reads.meets(self.anchored) && (reads - (self.anchored - writes)).is_empty();
+        self.anchored = if is_anchored { self.anchored | writes } else { self.anchored - writes } | stack_pointer;
         if let Some(shadow) = self.port.shadow.as_mut().filter(|_| is_vector && accesses) {
             let general = op.effects.reads & self.port.platform.set.convention().general;
             shadow.note_reads(index as u32, general, |unit| self.core.registers.get(unit));
         }
         let routine = code.ops[index].routine(code.decoder, || self.core.registers.signed(VECTOR_TYPE));
         let jump = self.core.execute(routine.ok_or(End::NoMeaning(index))?, &mut self.port);
-        let jump = jump.map_err(|trap| End::Trapped(index, trap))?;
+        let jump = jump.map_err(|trap| self.trap(&code.ops[index], index, trap))?;
         (self.defined, self.written) = (self.defined | writes, self.written | writes);
         if let Some(shadow) = &mut self.port.shadow {
             shadow.commit(if is_vector { writes } else { Units::NONE }, jump.is_some());
@@ -258,6 +257,15 @@ impl Run<'_> {
             None => code.fetch(end).ok_or(End::Lost(index)),
             Some(target) => self.transfer(code, index, flow, target),
         }
+    }
+
+    /// The address of an access that was never made still shows which inputs are pointers.
+    fn trap(&mut self, op: &Op, index: usize, trap: Trap) -> End {
+        if let Some(shadow) = &mut self.port.shadow {
+            shadow.note_reads(index as u32, op.address, |unit| self.core.registers.get(unit));
+            shadow.commit(Units::NONE, false);
+        }
+        End::Trapped(index, trap)
     }
 
     #[inline]
@@ -287,11 +295,11 @@ impl Run<'_> {
             self.port.lowest_written = safe;
         }
         let strays = core::mem::replace(&mut self.port.lowest_indirect, u64::MAX) < safe;
-        match self.port.bad_store {
-            _ if self.port.is_original && (self.port.is_excluded || strays) => Err(End::Excluded),
-            Some(_) => Err(End::StoredToConstant(index)),
-            None => Ok(()),
+        if self.port.is_original && (self.port.is_excluded || strays) && self.record.excluded_from.is_none() {
+            self.record.excluded_from = Some(self.record.stretches.len());
+            self.port.shadow.iter_mut().for_each(|shadow| shadow.uses_at_exclusion = Some(shadow.uses.len()));
         }
+        self.port.bad_store.map_or(Ok(()), |_| Err(End::StoredToConstant(index)))
     }
 
     fn end_stretch(&mut self, event: Event, live: Units) {
@@ -334,7 +342,7 @@ impl Run<'_> {
         self.end_stretch(Event::Call(target), live);
         let back = self.core.registers.get(platform.set.convention().link) & !1;
         let (clobbered, before) = ((self.setting.clobbers)(code, callee), self.core.registers.clone());
-        self.calls += 1;
+        (self.calls, self.anchored) = (self.calls + 1, self.anchored - clobbered);
         platform.scramble(&mut self.core.registers, clobbered, self.setting.state.data_seed ^ u64::from(self.calls));
         self.pass_floats(self.calls.into());
         for unit in (platform.set.convention().vector - clobbered).iter() {
@@ -368,6 +376,6 @@ impl Run<'_> {
         self.defined |=
             self.setting.contracts.preserved(code, self.function) | code.listing.functions[self.function].live;
         self.end_stretch(Event::Return, live);
-        if self.stack_pointer() == STACK { End::Finished } else { End::Excluded }
+        if self.stack_pointer() == STACK { End::Finished } else { End::Lost(exit) }
     }
 }

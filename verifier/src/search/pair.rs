@@ -11,14 +11,12 @@ use crate::{
     difference::{Judge, Kind, Mismatch},
     interpreter::Hardware,
     memory::Memory,
-    run::{End, Record, Room, Setting, run},
+    run::{End, Event, Record, Room, Setting, run},
     shadow::Shadow,
     solve,
     state::{State, Usages},
 };
 
-/// The most instructions that the original runs from one state.
-const MOST_WORK: u64 = 12_000;
 const MOST_STRETCHES: usize = 300;
 /// How many times a state is run again after more of its inputs have turned out to be pointers.
 const RELEARNING: usize = 5;
@@ -31,9 +29,8 @@ pub struct Pair<'p, 'c> {
     pub usages: Usages,
     /// Of the last run that was followed.
     pub shadow: Shadow,
-    /// The instructions run so far, and their limit in one run.
+    /// The instructions run so far.
     pub work: u64,
-    pub most_work: u64,
     memory: Memory,
     places: Vec<u32>,
 }
@@ -53,7 +50,7 @@ impl<'p, 'c> Pair<'p, 'c> {
         options: Options,
     ) -> Self {
         let (usages, shadow, memory, places) = Default::default();
-        Self { builds, functions, contracts, options, usages, shadow, work: 0, most_work: MOST_WORK, memory, places }
+        Self { builds, functions, contracts, options, usages, shadow, work: 0, memory, places }
     }
 
     fn run(
@@ -93,7 +90,7 @@ impl<'p, 'c> Pair<'p, 'c> {
     pub fn learn(&mut self, state: &State) -> bool {
         let word_bytes = self.contracts.platform.word_bytes();
         let rounds = (0..RELEARNING).take_while(|_| {
-            self.run(0, true, state, (self.most_work, MOST_STRETCHES), true);
+            self.run(0, true, state, (state.most_work, MOST_STRETCHES), true);
             solve::learn(&self.shadow, word_bytes, &mut self.usages)
         });
         rounds.count() > 0
@@ -112,7 +109,8 @@ impl<'p, 'c> Pair<'p, 'c> {
                 let control = self.against(0, state, &State { hardware, ..state.clone() }, false).mismatch;
                 control.is_some_and(|control| control.stretch <= mismatch.stretch)
             };
-            if is_inexact || is_unknown || is_unsteady() {
+            let is_excluded = outcome.records[0].excluded_from.is_some_and(|first| first <= mismatch.stretch);
+            if is_excluded || is_inexact || is_unknown || is_unsteady() {
                 outcome.mismatch = None;
             }
         }
@@ -120,7 +118,7 @@ impl<'p, 'c> Pair<'p, 'c> {
     }
 
     fn against(&mut self, side: usize, state: &State, second_state: &State, is_followed: bool) -> Outcome {
-        let mut old = self.run(0, true, state, (self.most_work, MOST_STRETCHES), false);
+        let mut old = self.run(0, true, state, (state.most_work, MOST_STRETCHES), false);
         let limits = match old.end {
             End::Finished => (8 * old.work + 4000, usize::MAX),
             // The rest is run only to see where it goes.
@@ -128,10 +126,8 @@ impl<'p, 'c> Pair<'p, 'c> {
             _ => (4 * old.work + 4000, old.stretches.len() + 1),
         };
         let new = self.run(side, false, second_state, limits, is_followed);
-        // What led to a trap may have been undefined long before.
-        if !matches!(old.end, End::Finished | End::OutOfTime | End::NoMeaning(_)) {
-            old.stretches.clear();
-        }
+        // A return that has lost the stack pointer is no result.
+        old.stretches.pop_if(|last| last.event == Event::Return && old.end != End::Finished);
         let (builds, records) = ([&self.builds[0], &self.builds[side]], [&old, &new]);
         let (fast_math, sets_agnostic) = (self.options.fast_math, state.hardware.sets_agnostic && side == 1);
         let judge =

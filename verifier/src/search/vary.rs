@@ -4,10 +4,12 @@ use alloc::vec::Vec;
 
 use fastrand::Rng;
 
+use super::Outcome;
 use crate::{
+    blocks::{Blocks, FAR},
     interpreter::Hardware,
-    shadow::Input,
-    state::{COUNTS, Data, State, Steering, extreme},
+    shadow::{Input, Shadow},
+    state::{COUNTS, Data, State, Steering, extreme, is_pointer},
 };
 
 /// A state that has reached something new, with the inputs that matter to it.
@@ -16,9 +18,37 @@ pub struct Seed {
     pub pointers: Vec<(Input, u64)>,
     /// Those that decide branches and addresses in the new code, or failing that anywhere.
     pub numbers: Vec<Input>,
-    /// The blocks that it runs.
+    /// The blocks that it runs and the edges that it takes, in order.
     pub blocks: Vec<u32>,
+    pub edges: Vec<u32>,
     pub work: u64,
+    pub is_excluded: bool,
+}
+
+impl Seed {
+    /// `shadow` has followed the changed build's run.
+    pub fn of(state: State, outcome: &Outcome, shadow: &Shadow, all: &Blocks) -> Self {
+        let [old, new] = &outcome.records;
+        let in_goal = shadow.uses.iter().filter(|it| all.owner(it.op as usize).is_some_and(|it| all.all[it].is_goal));
+        let mut inputs = shadow.inputs_of(in_goal.map(|found| found.node));
+        if inputs.is_empty() {
+            inputs = shadow.inputs_of(shadow.uses.iter().map(|found| found.node));
+        }
+        let pointers = inputs.iter().filter(|it| is_pointer(it.1)).map(|it| (it.0, it.1 as u64)).collect();
+        let numbers = inputs.iter().filter(|it| !is_pointer(it.1)).map(|it| it.0).take(12).collect();
+        let mut edges: Vec<u32> = new.edges.iter().map(|edge| edge.0).collect();
+        edges.sort_unstable();
+        let mut blocks: Vec<u32> =
+            edges.iter().filter_map(|&edge| Some(all.owner(edge as usize / 2)? as u32)).collect();
+        blocks.dedup();
+        let is_excluded = outcome.agreed == 0 || old.excluded_from == Some(0);
+        Self { state, pointers, numbers, blocks, edges, work: old.work, is_excluded }
+    }
+
+    /// How near it comes to a goal that is still to be reached.
+    pub fn nearness(&self, all: &Blocks) -> u32 {
+        self.blocks.iter().map(|&block| all.all[block as usize].distance).min().unwrap_or(FAR)
+    }
 }
 
 pub struct Variety {
