@@ -25,6 +25,7 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("ld.lld-22", "lld-22"),
     ("gdb-multiarch", "gdb-multiarch"),
     ("csmith", "csmith"),
+    ("ccache", "ccache"),
     ("cmake", "cmake"),
     ("make", "make"),
     ("pip", "python3-pip"),

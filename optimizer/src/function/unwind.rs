@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use lathe_assembler::{Kind, Unwind};
+use lathe_assembler::{Kind, Statement, Unwind};
 use lathe_isa::Role;
 
 use super::{Function, Op, frame::Shelter};
@@ -38,12 +38,18 @@ impl Table {
 }
 
 impl Function {
-    pub(super) fn survey_frame(&mut self, env: &Env) {
-        let directives: Vec<Unwind> = self
-            .notes
-            .iter()
-            .filter_map(|note| if let Kind::Unwind(it) = note.kind { Some(it) } else { None })
-            .collect();
+    /// `end` is the number of the first statement after the function.
+    pub(super) fn survey_frame(&mut self, env: &Env, end: usize) {
+        let directive = |it: &Statement| if let Kind::Unwind(it) = it.kind { Some(it) } else { None };
+        let mut directives: Vec<Unwind> = self.notes.iter().filter_map(directive).collect();
+        // Clang ends the entry after the function's size.
+        let program = env.program.borrow();
+        let mut later = program.statements()[end..].iter().take_while(|it| !matches!(it.kind, Kind::Instruction(_)));
+        while directives.last().is_some_and(|&last| last != Unwind::End)
+            && let Some(more) = later.find_map(directive)
+        {
+            directives.push(more);
+        }
         if !directives.is_empty() && !directives.contains(&Unwind::Never) {
             let is_step = |it: &Unwind| matches!(it, Unwind::Save(_) | Unwind::SaveDoubles(..) | Unwind::Pad(_));
             if !matches!(&directives[..], [Unwind::Start, steps @ .., Unwind::End] if steps.iter().all(is_step)) {

@@ -143,12 +143,15 @@ impl Request<'_> {
             .iter()
             .filter(|_| ways_out == 1 && self.same_trips && self.count.leave.is_some())
         {
-            let value = study.values.at_end(self.count.exit, unit);
+            // What the next trip starts with is right after no trip too.
+            let is_resumed = draft.before_last_trip.is_some();
+            let at = if is_resumed { study.loops[id].header.at(0) } else { function.end(self.count.exit) };
+            let value = study.values.before(at, unit);
             if let Some((start, step)) = study.stride(id, value).filter(|_| unit != self.hardware.counter) {
                 let graph = &mut study.values.graph;
                 let travelled = graph.scale(self.count.trips, step);
                 let beyond = graph.add(start, travelled);
-                finals.push((unit, graph.offset(beyond, step.wrapping_neg())));
+                finals.push((unit, graph.offset(beyond, if is_resumed { 0 } else { step.wrapping_neg() })));
             }
         }
         // Keeping one of them in the loop can keep another.
@@ -167,6 +170,9 @@ impl Request<'_> {
     fn refuges(&self, study: &Study, draft: &Draft, finals: &[(Unit, Value)]) -> Result<Vec<Refuge>, Reason> {
         let (env, counter) = (study.env, self.hardware.counter);
         let (touched, needs) = (draft.touched(study), draft.needs(study));
+        if draft.before_last_trip.is_some_and(|live| (live - needs).contains(counter)) {
+            return Err(Reason::CounterBusy(env.describe(counter)));
+        }
         if !(touched | needs).contains(counter) {
             return Ok([Refuge::Unneeded].into());
         }
@@ -289,6 +295,21 @@ impl Plan {
     /// Whether the loop loses any instruction but its branch.
     pub fn shortens_loop(&self, study: &Study) -> bool {
         self.rotation.is_some() || self.draft.removed(study.loops.blocks(self.draft.id).iter().copied()) > 1
+    }
+
+    /// Carries out a plan for all but the last trip of a loop of one block. `start` skips the loop for a count of zero.
+    pub fn commit_before_last_trip(mut self, study: &Study, start: Op, edits: &mut Edits) {
+        let (body, preheader, Some(leave)) = (self.count.exit, self.draft.preheader, self.count.leave) else { return };
+        let ops = &study.function[body].ops;
+        let site = study.function.site_at(leave.at(0));
+        let restore = core::mem::take(&mut self.restore).into_iter().map(|op| op.at(site.unwrap_or(op.site)));
+        let last_trip: Vec<Op> = restore.chain(ops[..ops.len() - 1].iter().copied()).collect();
+        self.setup.push(start.sheltered(self.shelter));
+        self.commit(study, edits);
+        let last_trip = edits.add_sited_block(last_trip, Position::After(body));
+        edits.set_successors(last_trip, None, Some(leave));
+        edits.redirect(body, leave, last_trip);
+        edits.set_successors(preheader, Some(last_trip), Some(body));
     }
 
     pub fn commit(mut self, study: &Study, edits: &mut Edits) {

@@ -28,6 +28,8 @@ pub struct Draft {
     live_in: HashMap<BlockId, Units>,
     /// What is live after the loop but need not come out of it.
     rebuilt: Units,
+    /// What is live after the loop, if its last trip is to be made apart from it.
+    pub before_last_trip: Option<Units>,
 }
 
 impl Draft {
@@ -35,7 +37,7 @@ impl Draft {
         let blocks = study.loops.blocks(id).iter().copied().chain([preheader]);
         let slots =
             blocks.map(|block| (block, study.function[block].ops.iter().copied().map(Some).collect())).collect();
-        Self { id, preheader, slots, live_in: HashMap::new(), rebuilt: Units::NONE }
+        Self { id, preheader, slots, live_in: HashMap::new(), rebuilt: Units::NONE, before_last_trip: None }
     }
 
     pub fn set(&mut self, at: At, op: Option<Op>) {
@@ -73,8 +75,12 @@ impl Draft {
 
     /// What is live on any way out of the loop.
     pub fn live_after(&self, study: &Study) -> Units {
-        let exits = study.loops.exits(study.function, self.id).into_iter().map(|(_, to)| study.liveness.live_in(to));
+        let exits = study.loops.exits(study.function, self.id).into_iter().map(|(_, to)| self.live_at_exit(study, to));
         exits.chain(study.loops.blocks(self.id).iter().map(|&block| leaving(study.function, block))).collect()
+    }
+
+    fn live_at_exit(&self, study: &Study, to: BlockId) -> Units {
+        self.before_last_trip.unwrap_or(study.liveness.live_in(to))
     }
 
     /// What the loop needs on entry, as of the last [`Self::prune`].
@@ -85,7 +91,7 @@ impl Draft {
     pub fn live_out(&self, study: &Study, block: BlockId) -> Units {
         let entering = |next| match study.loops.contains(self.id, next) {
             true => self.live_in.get(&next).copied().unwrap_or_default(),
-            false => study.liveness.live_in(next) - self.rebuilt,
+            false => self.live_at_exit(study, next) - self.rebuilt,
         };
         study.function[block].successors().map(entering).collect::<Units>() | leaving(study.function, block)
     }
@@ -112,13 +118,14 @@ impl Draft {
 
     /// Removes what the preheader computes for the loop in vain, which may leave better values in registers.
     pub fn prune_preheader(&mut self, study: &Study) {
-        self.sweep(study, self.preheader, self.needs(study));
+        self.sweep(study, self.preheader, self.needs(study) | self.before_last_trip.unwrap_or_default());
     }
 
     fn sweep(&mut self, study: &Study, block: BlockId, mut live: Units) {
         for slot in self.slots.get_mut(&block).into_iter().flatten().rev() {
             slot.take_if(|op| is_dead(op, live));
-            live = slot.as_ref().map_or(live, |op| study.liveness.before(op, live));
+            // What a call leaves in a register has a name of its own, which does not show what it was made from.
+            live = slot.as_ref().map_or(live, |op| if op.is_call() { Units::ALL } else { study.liveness.before(op, live) });
         }
     }
 
@@ -137,7 +144,9 @@ impl Draft {
         }
         // What the loop keeps anyway is the cheapest to use.
         held.sort_by_rank(|&(unit, _)| !self.needs(study).contains(unit));
-        Bench { held, free: !self.needs(study), ..Bench::default() }
+        // A loop that makes no trip leaves even what it only writes.
+        let skipped = self.before_last_trip.unwrap_or_default() - self.rebuilt;
+        Bench { held, free: !(self.needs(study) | skipped), ..Bench::default() }
     }
 
     /// How many instructions are gone from `blocks`.

@@ -183,6 +183,11 @@ pub trait Backend: Sync {
         Units::NONE
     }
 
+    /// Callee-saved registers that are borrowed even from a compiler that has not said what it keeps.
+    fn never_reserved(&self) -> Units {
+        Units::NONE
+    }
+
     /// General registers that are not taken as scratch.
     fn awkward(&self) -> Units {
         Units::NONE

@@ -316,3 +316,18 @@ far_literal:
 3:
 	.word 0x3f800000
 	.size far_literal, . - far_literal
+
+@ Clang says after the size that no unwinder may use the table.
+@ expect never_unwound: stack +4
+	.global never_unwound
+	.type never_unwound, %function
+never_unwound:
+	.fnstart
+1:
+	str r1, [r0], #4	@ lathe-fact: ordinary
+	subs r2, #1
+	bne 1b
+	bx lr	@ lathe-fact: reads
+	.size never_unwound, . - never_unwound
+	.cantunwind
+	.fnend

@@ -390,3 +390,24 @@ one_trip_more:
 	movs r1, #0
 	pop {r4, pc}
 	.size one_trip_more, . - one_trip_more
+
+@ Any of q0 to q3 may hold a result, so the last trip is made as it was and only the others lose their masks.
+@ expect last_trip_apart: predicates cleaned; not tail-predicated: lanes past the tail reach q3
+	.global last_trip_apart
+	.type last_trip_apart, %function
+last_trip_apart:
+	push {r4, lr}
+	cmp r2, #0
+	ble 9f
+1:
+	vctp.32 r2
+	vmov q3, q0
+	vpsttt
+	vldrwt.32 q2, [r1], #16
+	vaddt.i32 q3, q2, q2
+	vstrwt.32 q3, [r0], #16
+	subs r2, #4
+	bgt 1b
+9:
+	pop {r4, pc}
+	.size last_trip_apart, . - last_trip_apart

@@ -264,7 +264,7 @@ impl Lifter<'_, '_, '_> {
         self.find_entries(&program);
         self.fix_variable_loads(&program);
         if self.for_editing {
-            self.function.survey_frame(self.env);
+            self.function.survey_frame(self.env, self.survey.regions[self.number].statements.end);
         }
         self.function
     }

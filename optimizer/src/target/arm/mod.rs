@@ -5,6 +5,7 @@ mod address;
 mod blocks;
 mod fold;
 mod lanes;
+mod last_trip;
 mod masks;
 mod modes;
 mod saved_masks;
@@ -229,6 +230,11 @@ impl Backend for Arm {
     /// The static base of `-msingle-pic-base` and `-frwpi`.
     fn reservable(&self) -> Units {
         Unit(9).into()
+    }
+
+    /// Clang has no flag that reserves these.
+    fn never_reserved(&self) -> Units {
+        Units::run(Unit(4), 2)
     }
 
     fn push_and_pop(&self, env: &Env, unit: Unit) -> Option<(Op, Op)> {

@@ -14,6 +14,7 @@ use lathe_isa::{
 use super::{
     LOOPS,
     lanes::{Simulator, State},
+    last_trip,
     masks::counted_lanes,
 };
 use crate::{
@@ -57,22 +58,25 @@ impl Elements {
 pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
     for id in study.loops.ids().filter(|&id| study.loops[id].height == 0) {
         let masks_lanes = |op: &Op| matches!(op.role(), Role::TailMask { .. } | Role::CompareLanes);
+        let mut whole_vectors = None;
         let verdict = match ops(study, id).any(|op| op.tail_predicated) {
             true => Err(Reason::AlreadyTailPredicated),
-            false if ops(study, id).any(masks_lanes) => plan_loop(study, id),
+            false if ops(study, id).any(masks_lanes) => plan_loop(study, id, &mut whole_vectors),
             false => continue,
         };
-        if let Some(plan) =
-            verdict.transpose().and_then(|verdict| log.decide(study, Pass::TailPredication, id, verdict))
-        {
+        if let Some(plan) = verdict.transpose().and_then(|verdict| log.decide(study, Pass::TailPredication, id, verdict)) {
             log.grow_stack(study, id, plan.stack_growth(study));
             plan.commit(study, edits);
+        } else if let Some((plan, start)) = whole_vectors.and_then(|plan| log.decide(study, Pass::Predicates, id, Ok(plan))) {
+            log.grow_stack(study, id, plan.stack_growth(study));
+            plan.commit_before_last_trip(study, start, edits);
         }
     }
 }
 
-/// Gives `None` for a loop that has no tail mask.
-fn plan_loop(study: &mut Study, id: LoopId) -> Result<Option<Plan>, Reason> {
+/// Gives `None` for a loop that has no tail mask. Where only the lanes past the tail stand in the way, it leaves a
+/// plan for the other trips in `whole_vectors`.
+fn plan_loop(study: &mut Study, id: LoopId, whole_vectors: &mut Option<(Plan, Op)>) -> Result<Option<Plan>, Reason> {
     let preheader = screen(study, id)?;
     let facts = study.facts_in(preheader);
     study.evaluate_loop(id);
@@ -104,8 +108,24 @@ fn plan_loop(study: &mut Study, id: LoopId) -> Result<Option<Plan>, Reason> {
     };
     let mut draft = Draft::new(study, id, preheader);
     let mut simulator = Simulator::new(study, elements, masks);
-    compare_bodies(&mut simulator, &mut draft, count)?;
-    predicate(study, draft, &facts, count, elements, clamp_from, true).map(Some)
+    if let Err(reason) = compare_bodies(&mut simulator, &mut draft, count) {
+        if matches!(reason, Reason::LanesLive(_) | Reason::LanesUsed(_)) {
+            *whole_vectors = last_trip::plan(study, draft, &facts, count);
+        }
+        return Err(reason);
+    }
+    let plan = predicate(study, draft.clone(), &facts, count, elements, clamp_from, true)?;
+    // Something after the loop may read the mask's bits, and keep all that makes them in the loop.
+    let makes_mask = |plan: &Plan| plan.draft.body(study).any(|(_, op)| matches!(op.role(), Role::TailMask { .. }));
+    let copied = plan.draft.body(study).map(|(_, op)| op).find(|op| op.reads == P0.into() && !op.is_vector());
+    if let Some(unit) = copied.and_then(|op| op.writes().iter().next()).filter(|_| makes_mask(&plan)) {
+        let length = |study: &Study, plan: &Plan| plan.draft.body(study).count();
+        *whole_vectors = last_trip::plan(study, draft, &facts, count).filter(|it| length(study, &it.0) + 1 < length(study, &plan));
+        if whole_vectors.is_some() {
+            return Err(Reason::LanesLive(study.env.describe(unit)));
+        }
+    }
+    Ok(Some(plan))
 }
 
 /// Plans `dlstp` and `letp` around a body that is fit for them.
