@@ -46,14 +46,16 @@ pub struct Linked {
 /// assert_eq!(&executable[0x100..0x104], b"ROM\0");
 /// ```
 pub fn link(options: &LinkOptions, files: &dyn LinkFiles) -> Linked {
-    let lathe_linker::Outcome { image, map, memory_usage, removed, messages, remarks } = lathe_linker::link(options, files);
+    let lathe_linker::Outcome { image, map, memory_usage, removed, messages, remarks } =
+        lathe_linker::link(options, files);
     let messages = messages.into_iter().map(|it| (if it.is_error { Severity::Error } else { Severity::Warning }, it));
-    let diagnostics = messages.chain(remarks.into_iter().map(|it| (Severity::Note, it))).map(|(severity, message)| Diagnostic {
-        file: message.file,
-        line: message.line,
-        column: message.column,
-        ..Diagnostic::new(severity, message.text)
-    });
+    let diagnostics =
+        messages.chain(remarks.into_iter().map(|it| (Severity::Note, it))).map(|(severity, message)| Diagnostic {
+            file: message.file,
+            line: message.line,
+            column: message.column,
+            ..Diagnostic::new(severity, message.text)
+        });
     Linked { executable: image, map, memory_usage, removed, diagnostics: diagnostics.collect() }
 }
 

@@ -105,7 +105,7 @@ impl Compiler {
         let output = finish(Command::new(&self.0[0]).args(&self.0[1..])).output();
         let output = output.with_context(|| format!("cannot start {}", self.0[0]))?;
         ensure!(output.status.success(), "`{self}` failed:\n{}", String::from_utf8_lossy(&output.stderr));
-        Ok(String::from_utf8(output.stdout)?)
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 }
 

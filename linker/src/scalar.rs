@@ -70,9 +70,9 @@ impl Program {
     fn read(&mut self, link: &Link, section: &Section) -> Option<()> {
         let mut spots = HashMap::new();
         relocations::for_each(link, section, |it| _ = spots.insert(it.offset as usize, spot(link, &it))).ok()?;
-        let mut words = (0..).step_by(4).map_while(|at| {
-            Some((link.format.read_u32(&section.data, at)?, spots.get(&at).copied().flatten()))
-        });
+        let mut words = (0..)
+            .step_by(4)
+            .map_while(|at| Some((link.format.read_u32(&section.data, at)?, spots.get(&at).copied().flatten())));
         loop {
             let (mut function, start) = (Function::from_header(words.next()?.0)?, words.next()?.1);
             let (calls, count) = (words.next()?.0, words.next()?.0);
@@ -96,7 +96,8 @@ impl Program {
     /// Finds each call's callee, the entry point, and what vector tables hold.
     fn connect(&mut self, link: &Link, entry: u64, is_arm: bool) {
         let index: HashMap<Spot, usize> = self.starts.iter().copied().zip(0..).collect();
-        for ((function, callees), &(section, offset)) in self.functions.iter_mut().zip(&self.callees).zip(&self.starts) {
+        for ((function, callees), &(section, offset)) in self.functions.iter_mut().zip(&self.callees).zip(&self.starts)
+        {
             function.is_entry |= link.address_in(section, offset) == entry & !1;
             for (call, callee) in function.calls.iter_mut().zip(callees) {
                 call.callee = callee.and_then(|callee| index.get(&callee).copied());
@@ -107,7 +108,8 @@ impl Program {
             let is_reset = |it: &Relocation| is_arm && it.offset == 4;
             let is_entry = |it: &Relocation| is_reset(it) && link.destination(it.symbol, it.addend) == entry;
             let is_standard = calls::is_table_section(section.name);
-            let words = section.relocations.iter().take_while(|it| is_standard || it.offset < TABLE_BYTES && is_address(it));
+            let words =
+                section.relocations.iter().take_while(|it| is_standard || it.offset < TABLE_BYTES && is_address(it));
             if is_standard || words.clone().take(2).any(is_entry) {
                 for word in words.filter(is_address) {
                     let Some(&held) = spot(link, word).and_then(|spot| index.get(&spot)) else { continue };
@@ -127,7 +129,8 @@ fn spot(link: &Link, relocation: &Relocation) -> Option<Spot> {
 
 fn name(link: &Link, (section, offset): Spot) -> String {
     let is_there = |it: &&Symbol| it.section() == Some(section) && it.value & !1 == offset;
-    let named = link.symbols.iter().map(|(_, it)| it).filter(is_there).filter(|it| !matches!(it.name, [] | [b'.' | b'$', ..]));
+    let named =
+        link.symbols.iter().map(|(_, it)| it).filter(is_there).filter(|it| !matches!(it.name, [] | [b'.' | b'$', ..]));
     named.max_by_key(|it| it.binding).map_or_else(|| link.describe(section), |it| text(it.name).into())
 }
 
@@ -143,7 +146,8 @@ pub fn write(link: &Link, id: SectionId, bytes: &mut [u8]) -> Result<(), Message
         let [from, to] = [from, to].map(|&(section, offset)| link.address_in(section, offset));
         let distance = link.format.signed(to.wrapping_sub(from).wrapping_sub(bias));
         let kind = link.kinds[relocation.0 as usize].filter(|kind| kind.fits(distance));
-        let code = bytes.get_mut(from.wrapping_sub(link.sections[id].address) as usize..).and_then(<[u8]>::first_chunk_mut);
+        let code =
+            bytes.get_mut(from.wrapping_sub(link.sections[id].address) as usize..).and_then(<[u8]>::first_chunk_mut);
         let (Some(kind), Some(code)) = (kind, code) else {
             return Err(error!("a scalar loop in {} cannot be reached from its vector version", link.describe(id)));
         };

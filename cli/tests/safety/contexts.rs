@@ -52,7 +52,8 @@ fn a_program_that_never_turns_the_unit_on_runs_without_it() {
         workspace.run(&format!("{compiler} {FREESTANDING} {older} -c start.c"));
         workspace.expect(&format!("{compiler} {FREESTANDING} -Wl,-e,begin start.o scale.c -o program"), 0, &[NOTE]);
         workspace.run(&format!("{emulator} program"));
-        let said = workspace.run(&format!("{compiler} {FREESTANDING},--only,scale -Wl,-e,begin start.o scale.c -o program"));
+        let said =
+            workspace.run(&format!("{compiler} {FREESTANDING},--only,scale -Wl,-e,begin start.o scale.c -o program"));
         assert!(said.is_empty() && workspace.attempt(&format!("{emulator} program")).0 != 0, "{said}");
     }
 }

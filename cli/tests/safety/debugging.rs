@@ -25,7 +25,8 @@ fn a_debugger_sees_true_values_and_callers() {
         let emulator = format!("timeout 60 {AN547} -serial none -monitor none -S -gdb stdio -kernel program");
         workspace.write("commands", format!("target remote | {emulator}\n{STEPS}"));
         let (_, session) = workspace.attempt("gdb-multiarch -nx -batch -x commands program");
-        let printed: Vec<&str> = session.lines().filter_map(|line| Some(line.strip_prefix('$')?.split_once(" = ")?.1)).collect();
+        let printed: Vec<&str> =
+            session.lines().filter_map(|line| Some(line.strip_prefix('$')?.split_once(" = ")?.1)).collect();
         assert!(printed.len() > 30, "{session}");
         assert!(printed.chunks(2).all(|step| matches!(step, ["77" | "<optimized out>", "1"])), "{session}");
     }

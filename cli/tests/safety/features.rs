@@ -34,6 +34,10 @@ fn half_floats_need_zvfh() {
     let body = "1: flh fa0, 0(a0); fadd.h fa0, fa0, fa1; fsh fa0, 0(a0); addi a0, a0, 2; addi a1, a1, -1; bnez a1, 1b";
     workspace.write("half.s", format!(".global half\nhalf: {body}; ret\n"));
     for (extension, expected) in [("zfh", "the enabled features lack"), ("zfh_zvfh", "half: vectorized")] {
-        workspace.expect(&format!("lathe as -march=rv64gcv_{extension} -O2 --ordinary-memory --remarks half.s"), 0, &[expected]);
+        workspace.expect(
+            &format!("lathe as -march=rv64gcv_{extension} -O2 --ordinary-memory --remarks half.s"),
+            0,
+            &[expected],
+        );
     }
 }

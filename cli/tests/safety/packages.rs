@@ -43,7 +43,9 @@ fn compare(library: &Library, compiler: &str, level: &str) {
     };
     // The facts are comments, so GNU's tools make the plain build of the same assembly.
     let Library { sources, flags, .. } = library;
-    workspace.run(&format!("P='{folder}'; mkdir s; cd s; {compiler} -B ../tools {level} -w {flags} -S {sources} ../packages.c"));
+    workspace.run(&format!(
+        "P='{folder}'; mkdir s; cd s; {compiler} -B ../tools {level} -w {flags} -S {sources} ../packages.c"
+    ));
     let run = |flags: &str| {
         let said = workspace.run(&format!("cd s; {compiler} {flags} *.s {linking} -lm -o ../program"));
         (said, workspace.expect(&format!("timeout 100 {emulator} program 2>&1 | grep hash"), 0, &["hash"]))

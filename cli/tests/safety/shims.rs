@@ -17,7 +17,8 @@ fn text(workspace: &Workspace, name: &str) -> String {
 }
 
 fn without_facts(assembly: &str) -> Vec<&str> {
-    let code = assembly.lines().map(|line| line.split_once(" lathe-fact:").map_or(line, |(code, _)| &code[..code.len() - 1]));
+    let code =
+        assembly.lines().map(|line| line.split_once(" lathe-fact:").map_or(line, |(code, _)| &code[..code.len() - 1]));
     code.map(str::trim_end).filter(|line| !line.is_empty()).collect()
 }
 
@@ -101,5 +102,9 @@ fn skipping_a_function_skips_its_clones() {
     workspace.run("echo 'void use(int *a, int *b, int n) { scale(a, b, 3, n); scale(b, a, 3, n); }' >> clone.c");
     let compile = format!("{ARM} -B tools -O2 -c clone.c -Wa,-O2,--remarks");
     workspace.expect(&compile, 0, &["scale.constprop.0: vectorized"]);
-    workspace.expect(&format!("{compile},--skip,scale"), 0, &["scale.constprop.0: left alone: its function is excluded"]);
+    workspace.expect(
+        &format!("{compile},--skip,scale"),
+        0,
+        &["scale.constprop.0: left alone: its function is excluded"],
+    );
 }

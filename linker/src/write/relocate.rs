@@ -52,7 +52,8 @@ impl<'l, 'a> Relocator<'l, 'a> {
             faults.extend(problem.map(|problem| Fault { section: id, relocation, problem }));
         };
         section.relocations.iter().copied().for_each(&mut apply);
-        relocations::for_each(link, section, apply).map_err(|error| error.in_file(link.objects[section.object].name()))?;
+        relocations::for_each(link, section, apply)
+            .map_err(|error| error.in_file(link.objects[section.object].name()))?;
         crate::scalar::write(link, id, bytes)
     }
 

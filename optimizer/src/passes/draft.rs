@@ -125,7 +125,9 @@ impl Draft {
         for slot in self.slots.get_mut(&block).into_iter().flatten().rev() {
             slot.take_if(|op| is_dead(op, live));
             // What a call leaves in a register has a name of its own, which does not show what it was made from.
-            live = slot.as_ref().map_or(live, |op| if op.is_call() { Units::ALL } else { study.liveness.before(op, live) });
+            live = slot
+                .as_ref()
+                .map_or(live, |op| if op.is_call() { Units::ALL } else { study.liveness.before(op, live) });
         }
     }
 

@@ -30,7 +30,12 @@ pub fn plan(study: &mut Study, mut draft: Draft, facts: &Facts, count: TripCount
     let after = study.liveness.live_in(count.leave?);
     let is_plain = |op: &Op| !op.fixed && !op.inline_assembly && !matches!(op.role(), Role::LoopStart { .. });
     let is_ahead = study.cfg.position(draft.preheader) < study.cfg.position(body);
-    if ops.len() > MAX_OPS || !ops.iter().all(is_plain) || block.has_barrier || branch.writes().meets(after) || !is_ahead {
+    if ops.len() > MAX_OPS
+        || !ops.iter().all(is_plain)
+        || block.has_barrier
+        || branch.writes().meets(after)
+        || !is_ahead
+    {
         return None;
     }
     draft.before_last_trip = Some(ops.iter().rfold(after, |live, op| study.liveness.before(op, live)));

@@ -64,10 +64,14 @@ pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
             false if ops(study, id).any(masks_lanes) => plan_loop(study, id, &mut whole_vectors),
             false => continue,
         };
-        if let Some(plan) = verdict.transpose().and_then(|verdict| log.decide(study, Pass::TailPredication, id, verdict)) {
+        if let Some(plan) =
+            verdict.transpose().and_then(|verdict| log.decide(study, Pass::TailPredication, id, verdict))
+        {
             log.grow_stack(study, id, plan.stack_growth(study));
             plan.commit(study, edits);
-        } else if let Some((plan, start)) = whole_vectors.and_then(|plan| log.decide(study, Pass::Predicates, id, Ok(plan))) {
+        } else if let Some((plan, start)) =
+            whole_vectors.and_then(|plan| log.decide(study, Pass::Predicates, id, Ok(plan)))
+        {
             log.grow_stack(study, id, plan.stack_growth(study));
             plan.commit_before_last_trip(study, start, edits);
         }
@@ -120,7 +124,8 @@ fn plan_loop(study: &mut Study, id: LoopId, whole_vectors: &mut Option<(Plan, Op
     let copied = plan.draft.body(study).map(|(_, op)| op).find(|op| op.reads == P0.into() && !op.is_vector());
     if let Some(unit) = copied.and_then(|op| op.writes().iter().next()).filter(|_| makes_mask(&plan)) {
         let length = |study: &Study, plan: &Plan| plan.draft.body(study).count();
-        *whole_vectors = last_trip::plan(study, draft, &facts, count).filter(|it| length(study, &it.0) + 1 < length(study, &plan));
+        *whole_vectors =
+            last_trip::plan(study, draft, &facts, count).filter(|it| length(study, &it.0) + 1 < length(study, &plan));
         if whole_vectors.is_some() {
             return Err(Reason::LanesLive(study.env.describe(unit)));
         }
