@@ -5,12 +5,12 @@ use gimli::{Dwarf, EndianSlice, RunTimeEndian};
 use lathe_driver::Target;
 use object::{
     Architecture, Endianness, File, Object, ObjectKind, ObjectSection, ObjectSymbol, SymbolKind, elf,
-    read::elf::{ElfFile, FileHeader, ProgramHeader},
+    read::elf::{ElfFile, FileHeader, ProgramHeader, SectionHeader},
 };
 
 use crate::Board;
 
-/// A raw binary holds the gaps between segments too, which may be most of the address space.
+/// A raw binary holds the gaps between sections too, which may be most of the address space.
 const LARGEST_FLAT_IMAGE: u64 = 256 << 20;
 
 /// A linked ELF file.
@@ -19,7 +19,7 @@ pub struct Image {
     pub elf: Vec<u8>,
     /// Its processor.
     pub target: Target,
-    /// What it loads, by address. There is at least one.
+    /// Its sections with contents, by load address, with neighbours joined. There is at least one.
     pub segments: Vec<Segment>,
 }
 
@@ -29,6 +29,13 @@ pub struct Segment {
     pub address: u64,
     /// The bytes.
     pub bytes: Vec<u8>,
+}
+
+impl Segment {
+    /// The address after the last byte.
+    pub fn end(&self) -> u64 {
+        self.address + self.bytes.len() as u64
+    }
 }
 
 impl Image {
@@ -44,13 +51,21 @@ impl Image {
             Architecture::PowerPc => Target::Ppc32,
             other => bail!("the file is for {other:?}, which is not one of Lathe's targets"),
         };
-        let mut segments = match &file {
-            File::Elf32(file) => segments(file)?,
-            File::Elf64(file) => segments(file)?,
+        let mut sections = match &file {
+            File::Elf32(file) => loaded_sections(file)?,
+            File::Elf64(file) => loaded_sections(file)?,
             _ => bail!("not an ELF file"),
         };
-        ensure!(!segments.is_empty(), "the file loads nothing");
-        segments.sort_by_key(|segment| segment.address);
+        ensure!(!sections.is_empty(), "the file has no section to load");
+        sections.sort_by_key(|section| section.0);
+        let mut segments: Vec<Segment> = Vec::new();
+        for (address, bytes) in sections {
+            match segments.last_mut() {
+                Some(last) if last.end() > address => bail!("two sections overlap at {address:#x}"),
+                Some(last) if last.end() == address => last.bytes.extend(bytes),
+                _ => segments.push(Segment { address, bytes: bytes.into() }),
+            }
+        }
         Ok(Self { elf, target, segments })
     }
 
@@ -85,16 +100,15 @@ impl Image {
         self.segments.iter().map(|segment| segment.bytes.len()).sum()
     }
 
-    /// Memory from the first byte loaded to the last, with gaps as erased flash.
+    /// Memory from the first byte loaded to the last, with zeros in the gaps as objcopy has them.
     pub fn flat(&self) -> Result<Vec<u8>> {
         let (start, mut flat) = (self.segments[0].address, Vec::new());
         for Segment { address, bytes } in &self.segments {
             ensure!(
                 address - start <= LARGEST_FLAT_IMAGE,
-                "segments at {start:#x} and {address:#x} are too far apart for a raw binary"
+                "sections at {start:#x} and {address:#x} are too far apart for a raw binary"
             );
-            ensure!(address - start >= flat.len() as u64, "two segments overlap at {address:#x}");
-            flat.resize((address - start) as usize, 0xff);
+            flat.resize((address - start) as usize, 0);
             flat.extend(bytes);
         }
         Ok(flat)
@@ -119,16 +133,28 @@ impl Image {
     }
 }
 
-fn segments<Header: FileHeader<Endian = Endianness>>(file: &ElfFile<'_, Header>) -> Result<Vec<Segment>> {
-    let endian = file.endian();
-    let headers = file.elf_program_headers().iter();
-    let loaded = headers.filter(|header| header.p_type(endian) == elf::PT_LOAD && header.p_filesz(endian).into() > 0);
-    loaded
-        .map(|header| {
-            let bytes = header.data(endian, file.data()).ok().context("a segment lies past the end of the file")?;
-            Ok(Segment { address: header.p_paddr(endian).into(), bytes: bytes.into() })
-        })
-        .collect()
+/// Each section's load address and bytes. A segment may hold more: the file's headers, and the gap between two regions.
+fn loaded_sections<'f, Header: FileHeader<Endian = Endianness>>(
+    file: &ElfFile<'f, Header>,
+) -> Result<Vec<(u64, &'f [u8])>> {
+    let (endian, mut loaded) = (file.endian(), Vec::new());
+    for section in file.elf_section_table().iter().filter(|section| section.sh_flags(endian).0 & elf::SHF_ALLOC.0 != 0)
+    {
+        let bytes = section.data(endian, file.data()).ok().context("a section lies past the end of the file")?;
+        let (offset, size) = (section.sh_offset(endian).into(), bytes.len() as u64);
+        let mut segments = file.elf_program_headers().iter().filter(|segment| segment.p_type(endian) == elf::PT_LOAD);
+        let in_segment = segments.find_map(|segment| {
+            let inside = offset.checked_sub(segment.p_offset(endian).into())?;
+            (inside.checked_add(size)? <= segment.p_filesz(endian).into())
+                .then(|| segment.p_paddr(endian).into().wrapping_add(inside))
+        });
+        if size > 0 {
+            let address = in_segment.unwrap_or(section.sh_addr(endian).into());
+            ensure!(address.checked_add(size).is_some(), "the section at {address:#x} passes the end of memory");
+            loaded.push((address, bytes));
+        }
+    }
+    Ok(loaded)
 }
 
 fn source_line(file: &File, address: u64) -> Option<String> {

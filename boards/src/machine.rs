@@ -56,8 +56,10 @@ pub enum Stop {
     Guard(u64),
     /// The firmware ended with this status.
     Exit(i32),
-    /// The firmware or its watchdog reset it.
+    /// The firmware or its watchdog asked for a reset, near where it stands.
     Reset,
+    /// The same, but where it stood is lost.
+    Restart,
     /// The time ran out.
     Timeout,
 }

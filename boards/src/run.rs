@@ -99,8 +99,10 @@ fn fault_handler(image: &Image) -> Option<u64> {
 
 /// Explains a stop that the firmware will not go on from.
 pub(crate) fn ending(machine: &mut dyn Machine, image: &Image, stop: Stop) -> Result<Ending> {
-    if let Stop::Exit(status) = stop {
-        return Ok(Ending::Exit(status));
+    match stop {
+        Stop::Exit(status) => return Ok(Ending::Exit(status)),
+        Stop::Restart => return Ok(Ending::Fault("reset".into())),
+        _ => {}
     }
     let family = Family::of(image.target);
     let here = machine.register(Register::ProgramCounter)?;

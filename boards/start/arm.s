@@ -4,8 +4,16 @@
 	.thumb
 
 	.equ SYSTICK, 0xe000e010
-	.equ CCR, 0xe000ed14
-	.equ CPACR, 0xe000ed88
+	.equ SCB, 0xe000ed00
+	.equ CPUID, 0x00
+	.equ CCR, 0x14
+	.equ CLIDR, 0x78
+	.equ CCSIDR, 0x80
+	.equ CSSELR, 0x84
+	.equ CPACR, 0x88
+	.equ ICIALLU, 0x250
+	.equ DCISW, 0x260
+	.equ MSCR, 0xe001e000
 	.equ DEMCR, 0xe000edfc
 	.equ DWT, 0xe0001000
 
@@ -23,13 +31,56 @@
 
 	.text
 function _start
-	ldr r0, =CPACR
+	ldr r0, =SCB
 	mov r1, #0xf << 20		@ The float and vector units
-	str r1, [r0]
-	ldr r0, =CCR
-	ldr r1, [r0]
-	orr r1, #1 << 19		@ Without the loop cache, `le` is an ordinary branch
-	str r1, [r0]
+	str r1, [r0, #CPACR]
+	ldr r7, [r0, #CCR]
+	orr r7, #3 << 18		@ Branch prediction, and the loop cache, without which `le` is an ordinary branch
+
+	ldr r6, [r0, #CLIDR]
+	ands r6, #3			@ Bit 0 for an instruction cache, and bit 1 for a data cache
+	beq .Lconfigure
+	ldr r1, [r0, #CPUID]
+	ubfx r1, r1, #4, #12
+	subw r1, r1, #0xd22		@ The M55, M85 and M52 have a second pair of switches
+	cmp r1, #2
+	bhi .Linstruction_cache
+	ldr r1, =MSCR
+	ldr r2, [r1]
+	orr r2, #3 << 12
+	str r2, [r1]
+
+.Linstruction_cache:
+	movs r1, #0
+	tst r6, #1
+	itt ne
+	strne r1, [r0, #ICIALLU]
+	orrne r7, #1 << 17
+
+@ A data cache that a boot loader has left on may hold the only copy of something.
+	tst r6, #2
+	beq .Lconfigure
+	tst r7, #1 << 16
+	bne .Lconfigure
+	orr r7, #1 << 16
+	str r1, [r0, #CSSELR]
+	dsb
+	ldr r1, [r0, #CCSIDR]
+	ubfx r2, r1, #13, #15		@ The last set
+	ubfx r3, r1, #3, #10		@ The last way
+	clz r4, r3
+.Lset:	mov r5, r3
+.Lway:	lsl r1, r5, r4
+	orr r1, r1, r2, lsl #5
+	str r1, [r0, #DCISW]
+	subs r5, #1
+	bhs .Lway
+	subs r2, #1
+	bhs .Lset
+
+.Lconfigure:
+	dsb
+	str r7, [r0, #CCR]
 	dsb
 	isb
 

@@ -5,6 +5,8 @@
 	.equ IVOR0, 400
 	.equ MAS0, 624
 	.equ MAS7, 944
+	.equ L1CSR0, 1010
+	.equ L1CSR1, 1011
 
 	.macro function name
 	.global \name
@@ -20,6 +22,27 @@
 	.macro set_spr number, value
 	constant r3, \value
 	mtspr \number, r3
+	.endm
+
+# Empties a cache and turns it on. One that is on already may hold the only copy of something.
+	.macro enable_cache control
+	mfspr r3, \control
+	andi. r0, r3, 1
+	bne 2f
+	ori r4, r3, 2
+	msync
+	isync
+	mtspr \control, r4
+	isync
+1:	mfspr r4, \control
+	andi. r0, r4, 2
+	bne 1b
+	ori r3, r3, 1
+	msync
+	isync
+	mtspr \control, r3
+	isync
+2:
 	.endm
 
 	.section .vectors, "ax"
@@ -52,6 +75,8 @@ function _start
 	set_spr MAS7, (UART>>32)
 	tlbwe
 	isync
+	enable_cache L1CSR0
+	enable_cache L1CSR1
 
 	constant r3, __data_start
 	constant r4, __data_end

@@ -14,6 +14,15 @@
 	.endif
 	.endm
 
+# Clears a register that the core may not have. Then the trap goes to the next instruction.
+	.macro clear_if_present register
+	lla t0, 1f
+	csrw mtvec, t0
+	csrw \register, zero
+	.balign 4
+1:
+	.endm
+
 	.section .vectors, "ax"
 function _start
 	.option push
@@ -21,10 +30,13 @@ function _start
 	lla gp, __global_pointer$
 	.option pop
 	lla sp, __stack_top
-	lla t0, trap
-	csrw mtvec, t0
 	li t0, 0x2200			# The float and vector units
 	csrs mstatus, t0
+	clear_if_present fcsr		# A reset leaves the rounding modes undefined, and may stop the counters
+	clear_if_present vcsr
+	clear_if_present mcountinhibit
+	lla t0, trap
+	csrw mtvec, t0
 
 	lla a0, __data_start
 	lla a1, __data_end

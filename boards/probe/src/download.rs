@@ -9,7 +9,7 @@ use probe_rs::{
     flashing::{DownloadOptions, FlashProgress, ProgressEvent},
 };
 
-use crate::HALT_LIMIT;
+use crate::{HALT_LIMIT, semihosting::register_value};
 
 /// Writes and verifies the image, and halts the core before its first instruction.
 pub fn load(session: &mut Session, board: &Board, image: &Image) -> Result<()> {
@@ -39,11 +39,13 @@ pub fn load(session: &mut Session, board: &Board, image: &Image) -> Result<()> {
     written.with_context(|| format!("cannot write the firmware; check that the chip is a {chip} and is not locked"))?;
 
     // A reset would start what the chip boots from, and may clear RAM.
-    if is_in_ram {
-        let start = if board.family() == Family::Arm { start } else { image.entry() };
-        Ok(session.prepare_running_on_ram(start, 0)?)
-    } else {
-        reset(session)
+    match (is_in_ram, board.family()) {
+        (false, _) => reset(session),
+        (true, Family::Arm) => Ok(session.prepare_running_on_ram(start, 0)?),
+        (true, _) => {
+            let mut core = session.core(0)?;
+            Ok(core.write_core_reg(core.program_counter().id(), register_value(&core, image.entry()))?)
+        }
     }
 }
 

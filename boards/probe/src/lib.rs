@@ -4,7 +4,9 @@
 
 mod choose;
 mod download;
+mod rtt;
 mod running;
+mod semihosting;
 
 use std::time::Duration;
 

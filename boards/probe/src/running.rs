@@ -1,7 +1,6 @@
 //! A core that runs firmware, with its RTT channel and its semihosting calls served.
 
 use std::{
-    num::NonZeroU32,
     ops::Range,
     thread,
     time::{Duration, Instant},
@@ -9,71 +8,45 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use lathe_boards::{Image, Machine, Output, Register, Stop};
-use probe_rs::{
-    BreakpointCause, Core, CoreStatus, HaltReason, MemoryInterface, RegisterValue, rtt::Rtt,
-    semihosting::SemihostingCommand,
-};
+use probe_rs::{Architecture, BreakpointCause, Core, CoreStatus, HaltReason, MemoryInterface, VectorCatchCondition};
 
-use crate::HALT_LIMIT;
+use crate::{
+    HALT_LIMIT,
+    rtt::Channel,
+    semihosting::{Host, register_value},
+};
 
 const POLL: Duration = Duration::from_millis(1);
 
-const STANDARD_OUTPUT: NonZeroU32 = NonZeroU32::new(1).unwrap();
-const STANDARD_ERROR: NonZeroU32 = NonZeroU32::new(2).unwrap();
-
 pub struct Running<'s> {
     core: Core<'s>,
-    rtt_address: Option<u64>,
-    rtt: Option<Rtt>,
+    host: Host,
+    rtt: Option<Channel>,
+    /// The core stops once at `main`, so that a channel which is ready by then loses nothing.
+    main: Option<u64>,
 }
 
 impl<'s> Running<'s> {
     pub fn new(mut core: Core<'s>, image: &Image) -> Result<Self> {
-        let rtt_address = image.symbol("_SEGGER_RTT");
-        let is_loaded = |address: u64| {
-            image.segments.iter().any(|segment| address.wrapping_sub(segment.address) < segment.bytes.len() as u64)
-        };
-        // RAM may still hold the last run's control block, and its log.
-        if let Some(address) = rtt_address.filter(|&address| !is_loaded(address)) {
-            core.write_8(address, &[0; 16])?;
-        }
-        Ok(Self { core, rtt_address, rtt: None })
+        let rtt = Channel::of(&mut core, image)?;
+        // Two comparators are for the firmware's exit and its faults.
+        let has_use = rtt.is_some() && core.available_breakpoint_units()? > 2;
+        let main = image.symbol("main").filter(|_| has_use).map(|address| address & !1);
+        main.map_or(Ok(()), |address| core.set_hw_breakpoint(address))?;
+        let mut running = Self { core, host: Host::new(), rtt, main };
+        running.catch_resets(true)?;
+        Ok(running)
     }
 
-    fn read_rtt(&mut self, output: &mut dyn FnMut(Output)) -> Result<()> {
-        if self.rtt.is_none() {
-            // This fails until the firmware has set the block up.
-            self.rtt = self.rtt_address.and_then(|address| Rtt::attach_at(&mut self.core, address).ok());
-        }
-        if let Some(channel) = self.rtt.as_mut().and_then(|rtt| rtt.up_channel(0)) {
-            let mut buffer = vec![0; channel.buffer_size()];
-            let length = channel.read(&mut self.core, &mut buffer).context("cannot read the RTT channel")?;
-            output(Output::Rtt(&buffer[..length]));
+    fn catch_resets(&mut self, is_on: bool) -> Result<()> {
+        match (self.core.architecture(), is_on) {
+            (Architecture::Arm, true) => self.core.enable_vector_catch(VectorCatchCondition::CoreReset)?,
+            (Architecture::Arm, false) => self.core.disable_vector_catch(VectorCatchCondition::CoreReset)?,
+            // A RISC-V debug module need not be able to. Its firmware then starts again, until the time runs out.
+            (_, true) => _ = self.core.inner_mut().reset_catch_set(),
+            (_, false) => _ = self.core.inner_mut().reset_catch_clear(),
         }
         Ok(())
-    }
-
-    /// Serves a call, and gives the status if it was the last. Calls on the host's files fail.
-    fn serve(&mut self, command: SemihostingCommand, output: &mut dyn FnMut(Output)) -> Result<Option<i32>> {
-        let core = &mut self.core;
-        match command {
-            SemihostingCommand::ExitSuccess => return Ok(Some(0)),
-            SemihostingCommand::ExitError(details) => return Ok(Some(details.exit_status.unwrap_or(1) as i32)),
-            SemihostingCommand::WriteConsole(request) => output(Output::Console(request.read(core)?.as_bytes())),
-            SemihostingCommand::Open(request) if request.path(core)? == ":tt" => {
-                let handle = if request.mode().starts_with('a') { STANDARD_ERROR } else { STANDARD_OUTPUT };
-                request.respond_with_handle(core, handle)?;
-            }
-            SemihostingCommand::Write(request) => {
-                let bytes = request.read(core)?;
-                let is_error = request.file_handle() == STANDARD_ERROR.get();
-                output(if is_error { Output::Errors(&bytes) } else { Output::Console(&bytes) });
-                request.write_status(core, 0)?;
-            }
-            SemihostingCommand::Close(request) => request.success(core)?,
-            _ => {}
-        }
-        Ok(None)
     }
 }
 
@@ -107,22 +80,31 @@ impl Machine for Running<'_> {
 
     fn resume(&mut self, from: Option<u64>, limit: Duration, output: &mut dyn FnMut(Output)) -> Result<Stop> {
         if let Some(address) = from {
-            let value = if self.core.is_64_bit() { RegisterValue::U64(address) } else { (address as u32 & !1).into() };
-            self.core.write_core_reg(self.core.program_counter().id(), value)?;
+            self.core.write_core_reg(self.core.program_counter().id(), register_value(&self.core, address & !1))?;
         }
         self.core.run()?;
         let start = Instant::now();
         loop {
             let status = self.core.status().context("the probe lost the chip")?;
-            self.read_rtt(output)?;
+            if status == CoreStatus::Halted(HaltReason::Exception) {
+                // No other exception is caught. What RTT has left is read as far as the reset spared it.
+                _ = self.rtt.as_mut().map(|rtt| rtt.poll(&mut self.core, output));
+                return Ok(Stop::Restart);
+            }
+            self.rtt.as_mut().map_or(Ok(()), |rtt| rtt.poll(&mut self.core, output))?;
             match status {
                 CoreStatus::Halted(HaltReason::Breakpoint(BreakpointCause::Semihosting(command))) => {
-                    match self.serve(command, output)? {
+                    match self.host.serve(&mut self.core, command, output)? {
                         Some(status) => return Ok(Stop::Exit(status)),
                         None => self.core.run()?,
                     }
                 }
-                CoreStatus::Halted(_) => return Ok(Stop::Breakpoint),
+                CoreStatus::Halted(_) => {
+                    let here = self.register(Register::ProgramCounter)?;
+                    let Some(main) = self.main.take_if(|main| *main == here) else { return Ok(Stop::Breakpoint) };
+                    self.core.clear_hw_breakpoint(main)?;
+                    self.core.run()?;
+                }
                 CoreStatus::LockedUp => bail!("the core locked up: its fault handler faulted, or it has none"),
                 _ => thread::sleep(POLL),
             }
@@ -136,7 +118,9 @@ impl Machine for Running<'_> {
 
 impl Drop for Running<'_> {
     fn drop(&mut self) {
-        // Breakpoints outlast a reset, and would stop the firmware when it next runs alone.
+        // These outlast the run, and would stop the firmware when it next runs alone.
+        _ = self.rtt.as_mut().map(|rtt| rtt.restore(&mut self.core));
+        _ = self.catch_resets(false);
         _ = self.core.clear_all_hw_breakpoints();
     }
 }

@@ -1,5 +1,6 @@
 //! Boards under QEMU, controlled through its debug stub.
 
+mod monitor;
 mod process;
 mod remote;
 
@@ -71,13 +72,16 @@ impl Emulator {
 
     fn stop(&mut self, reply: &str, output: &mut dyn FnMut(Output)) -> Result<Stop> {
         if let Some(status) = reply.strip_prefix('W') {
-            return Ok(Stop::Exit(self.process.finish(output)?.max(i32::from_str_radix(status, 16)?)));
+            return Ok(match self.process.finish(output)? {
+                Stop::Exit(own) => Stop::Exit(own.max(i32::from_str_radix(status, 16)?)),
+                other => other,
+            });
         }
         ensure!(reply.starts_with('T'), "QEMU's debug stub stopped with `{reply}`");
         self.process.drain(output)?;
-        // The signal that stands for a machine that has turned itself off. A Cortex-M can only reset.
+        // The signal that stands for a machine that has shut down. A Cortex-M can only reset, and QEMU then stays.
         if reply.starts_with("T03") {
-            return Ok(if self.target == Target::CortexM55 { Stop::Reset } else { Stop::Exit(0) });
+            return if self.target == Target::CortexM55 { Ok(Stop::Reset) } else { self.process.finish(output) };
         }
         let Some((_, rest)) = reply.split_once("watch:") else { return Ok(Stop::Breakpoint) };
         Ok(Stop::Guard(u64::from_str_radix(rest.trim_end_matches(';'), 16)?))
@@ -128,7 +132,7 @@ impl Machine for Emulator {
             match self.remote.receive(POLL) {
                 Ok(Some(reply)) => return self.stop(&reply, output),
                 Ok(None) => self.process.drain(output)?,
-                Err(_) => return self.process.finish(output).map(Stop::Exit),
+                Err(_) => return self.process.finish(output),
             }
             if start.elapsed() > limit {
                 self.remote.interrupt()?;

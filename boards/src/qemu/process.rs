@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File},
     io::{ErrorKind, Read},
-    net::{Ipv4Addr, TcpListener},
+    net::{Ipv4Addr, TcpListener, TcpStream},
     process::{Child, Command, Stdio},
     thread,
     time::{Duration, Instant},
@@ -11,13 +11,13 @@ use std::{
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
 
-use super::Remote;
-use crate::{Family, Image, Load, Output, Qemu, Variant};
+use super::{Remote, monitor::Monitor};
+use crate::{Family, Image, Load, Output, Qemu, Stop, Variant};
 
 const START_LIMIT: Duration = Duration::from_secs(30);
 
 const ARGUMENTS: &str = "-S -display none -monitor none -nic none -no-reboot -gdb chardev:debugger \
-    -chardev stdio,id=console,mux=on,signal=off -serial chardev:console";
+    -mon chardev=events,mode=control -chardev stdio,id=console,mux=on,signal=off -serial chardev:console";
 
 /// Output goes to files and not pipes, so that all of it can be read as soon as the processor stops.
 pub struct Process {
@@ -27,6 +27,7 @@ pub struct Process {
     errors: File,
     /// QEMU's own lines on standard error, as opposed to the firmware's.
     complaints: String,
+    monitor: Option<Monitor>,
 }
 
 impl Process {
@@ -35,17 +36,14 @@ impl Process {
         // By the end of this function all its files are open, so it goes then, and an interrupt leaves nothing.
         let directory = tempfile::tempdir().context("cannot make a temporary directory")?;
         let path = |name: &str| directory.path().join(name);
-        let listener =
-            TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot listen on the loopback interface")?;
-        let port = listener.local_addr()?.port();
         let program = qemu.command[0].clone();
 
         let mut command = Command::new(&program);
         command.args(&qemu.command[1..]).args(&variant.arguments).args(ARGUMENTS.split(' '));
-        command.args(["-chardev", &format!("socket,id=debugger,host=127.0.0.1,port={port},nodelay=on")]);
+        let (debugger, events) = (listen(&mut command, "debugger")?, listen(&mut command, "events")?);
         command.args(["-icount", &format!("shift={},sleep=off", qemu.icount_shift)]);
         if qemu.counter.family() == Family::Arm {
-            // QEMU would end with status 0 at a reset, which is how many fault and panic handlers give up.
+            // This keeps the place of a reset. Elsewhere it would lose the status of a power-off.
             command.arg("-no-shutdown");
         }
         if qemu.counter.family() != Family::Power {
@@ -63,17 +61,25 @@ impl Process {
             _ => anyhow!("cannot start {program}: {error}"),
         })?;
 
-        let mut process = Self { child, program, console, errors, complaints: String::new() };
-        listener.set_nonblocking(true)?;
+        let mut process = Self { child, program, console, errors, complaints: String::new(), monitor: None };
+        let remote = process.accept(&debugger).and_then(|stream| Remote::new(stream).ok());
+        process.monitor = process.accept(&events).and_then(|stream| Monitor::new(stream, START_LIMIT).ok());
+        match remote.filter(|_| process.monitor.is_some()) {
+            Some(remote) => Ok((process, remote)),
+            None => Err(process.failure()),
+        }
+    }
+
+    /// Waits for QEMU to connect, for as long as it runs.
+    fn accept(&mut self, listener: &TcpListener) -> Option<TcpStream> {
         let start = Instant::now();
-        while start.elapsed() < START_LIMIT && process.child.try_wait()?.is_none() {
-            match listener.accept().map(|(stream, _)| Remote::new(stream)) {
-                Ok(Ok(remote)) => return Ok((process, remote)),
-                Ok(Err(_)) => break,
+        while start.elapsed() < START_LIMIT && self.child.try_wait().ok()?.is_none() {
+            match listener.accept() {
+                Ok((stream, _)) => return Some(stream),
                 Err(_) => thread::sleep(Duration::from_millis(2)),
             }
         }
-        Err(process.failure())
+        None
     }
 
     /// Passes on what has been printed since the last call.
@@ -92,17 +98,20 @@ impl Process {
         Ok(())
     }
 
-    /// Waits for a QEMU that is ending, and gives its status.
-    pub fn finish(&mut self, output: &mut dyn FnMut(Output)) -> Result<i32> {
+    /// Waits for a QEMU that is ending, and says why it did.
+    pub fn finish(&mut self, output: &mut dyn FnMut(Output)) -> Result<Stop> {
         let status = self.child.wait()?;
         self.drain(output)?;
         ensure!(
             !self.complaints.contains("Lockup"),
             "the core locked up: its fault handler faulted, or it has none; check that the firmware is linked for this board"
         );
+        if self.monitor.as_mut().is_some_and(Monitor::saw_reset) {
+            return Ok(Stop::Restart);
+        }
         // QEMU catches the usual signals, and then gives status 0.
         let code = status.code().filter(|_| !self.complaints.contains("terminating on signal"));
-        code.with_context(|| {
+        code.map(Stop::Exit).with_context(|| {
             format!("{} ended before the firmware did ({status})\n{}", self.program, self.complaints.trim_end())
         })
     }
@@ -127,6 +136,15 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.end();
     }
+}
+
+/// Gives QEMU a character device that connects to a new port.
+fn listen(command: &mut Command, name: &str) -> Result<TcpListener> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot listen on the loopback interface")?;
+    let port = listener.local_addr()?.port();
+    listener.set_nonblocking(true)?;
+    command.args(["-chardev", &format!("socket,id={name},host=127.0.0.1,port={port},nodelay=on")]);
+    Ok(listener)
 }
 
 fn package_hint(program: &str) -> &'static str {

@@ -39,6 +39,67 @@ fn statuses_faults_and_hangs_show_on_every_board() {
 fn a_reset_is_no_success() {
     let reset = "ldr r0, =0xe000ed0c; ldr r1, =0x05fa0004; str r1, [r0]; dsb; b .";
     firmware("an547", reset).expect("lathe run --board an547 main.elf", 1, &["faulted: reset near main+0x"]);
+    for (board, reset) in [
+        ("virt-rv64", "li t0, 0x100000; li t1, 0x7777; sw t1, (t0); j ."),
+        ("virt-rv32", "li t0, 0x100000; li t1, 0x7777; sw t1, (t0); j ."),
+        ("ppce500", "lis 3, 0xe00e; li 4, 2; stw 4, 0xb0(3); b ."),
+        (
+            "pseries",
+            "li 3, 0; ori 3, 3, 0xf000; lis 4, x@ha; addi 4, 4, x@l; sc 1; b .; x: .byte 0, 0, 0x20, 4, 0, 0, 0, 0, 0, 0, 0, 1; .long 0",
+        ),
+    ] {
+        firmware(board, reset).expect(&format!("lathe run --board {board} main.elf"), 1, &["faulted: reset\n"]);
+    }
+}
+
+#[test]
+fn a_power_off_gives_its_status() {
+    for (word, status) in [(0x5555, 0), (0x7_3333, 7)] {
+        let body = format!("li t0, 0x100000; li t1, {word}; sw t1, (t0); j .");
+        firmware("virt-rv64", &body).expect("lathe run --board virt-rv64 main.elf", status, &[]);
+    }
+}
+
+/// QEMU has no caches, so the start-up code is given RAM for its registers, filled as a Cortex-M85 has them.
+#[test]
+fn start_up_code_turns_on_the_caches_and_the_predictor() {
+    let start = include_str!("../../../boards/start/arm.s")
+        .replace("0xe000ed00", "0x21000000")
+        .replace("0xe001e000", "0x21000300");
+    let main = ".syntax unified; .global main; .thumb_func
+        main: ldr r1, =0x21000000; ldr r0, [r1, #0x14]; ldr r2, [r1, #0x300]; orr r0, r2; lsrs r0, #12
+        ldr r2, [r1, #0x250]; ldr r3, [r1, #0x260]; orrs r2, r3; it ne; movne r0, #1; bx lr
+        .section .registers, \"a\"; .word 0x410fd230; .org 0x78; .word 3, 0, 255 << 13 | 3 << 3 | 1; .org 0x250; .word 1; .org 0x260; .word 1";
+    let workspace = Workspace::new();
+    workspace.write("start.s", start);
+    workspace.write("main.s", format!("{main}\n"));
+    let memory = "MEMORY { code : o = 0, l = 64K  data : o = 0x20000000, l = 64K } SECTIONS { .registers 0x21000000 : { *(.registers) } }";
+    workspace.write("all.ld", format!("{memory}{}", include_str!("../../../boards/start/firmware.ld")));
+    workspace.run(
+        "lathe as -mthumb start.s -o start.o && lathe as -mthumb main.s -o main.o && lathe ld -T all.ld start.o main.o",
+    );
+    workspace.expect("lathe run --board an547 a.out", 0xf3, &[]);
+}
+
+#[test]
+fn start_up_code_clears_the_rounding_mode_and_starts_the_counters() {
+    let body = "csrr a0, fcsr; csrr a1, mcountinhibit; or a0, a0, a1; bnez s11, 1f
+        li s11, 1; csrwi frm, 3; csrwi mcountinhibit, 5; j _start
+        1: ret";
+    firmware("virt-rv32", body).run("lathe run --board virt-rv32 main.elf");
+}
+
+#[test]
+fn an_image_holds_neither_headers_nor_the_gap_between_regions() {
+    let workspace = Workspace::new();
+    workspace.write("two.s", ".byte 1, 2, 3, 4\n.data\n.balign 16\n.byte 5\n");
+    workspace.write("two.ld", "SECTIONS { .text 0x10400 : { *(.text) } .data 0x10800 : { *(.data) } }");
+    workspace.run(
+        "lathe as -mthumb two.s -o two.o && arm-none-eabi-ld -e 0 -T two.ld two.o && lathe flash a.out -o two.hex",
+    );
+    workspace.expect("cat two.hex", 0, &[":020000040001F9\n:0404000001020304EE\n:0108000005F2\n:04000005"]);
+    workspace
+        .run("lathe flash a.out -o ours.bin && arm-none-eabi-objcopy -O binary a.out gnu.bin && cmp gnu.bin ours.bin");
 }
 
 #[test]
@@ -78,19 +139,19 @@ fn a_users_board_file_works_as_it_is_saved() {
 }
 
 #[test]
-fn a_raw_binary_of_overlapping_segments_is_refused() {
+fn a_raw_binary_of_overlapping_sections_is_refused() {
     let workspace = Workspace::new();
     workspace.write("two.s", ".space 64\n.data\n.word 1\n");
     workspace.write("two.ld", "SECTIONS { .text 0 : { *(.text) } .data 0x20000000 : AT(8) { *(.data) } }");
     workspace.run("lathe as -mthumb two.s -o two.o && lathe ld -T two.ld --no-check-sections two.o");
-    workspace.expect("lathe flash a.out -o two.bin", 1, &["two segments overlap at 0x8"]);
+    workspace.expect("lathe flash a.out -o two.bin", 1, &["two sections overlap at 0x8"]);
 }
 
 #[test]
 fn files_for_other_programmers_hold_what_objcopy_finds() {
     let workspace = firmware("ppce500", "lis 3, x@ha; blr; .space 70001, 7; .data; x: .long 0x1234");
     workspace.expect("lathe flash --board ppce500 main.elf", 1, &["probe-rs does not support POWER"]);
-    let objcopy = "powerpc-linux-gnu-objcopy -O binary --gap-fill 0xff";
+    let objcopy = "powerpc-linux-gnu-objcopy -O binary";
     workspace.expect(&format!("{objcopy} main.elf wanted"), 0, &[]);
     for (extension, format) in [("bin", "binary"), ("hex", "ihex"), ("srec", "srec")] {
         workspace.expect(&format!("lathe flash main.elf -o main.{extension}"), 0, &[]);

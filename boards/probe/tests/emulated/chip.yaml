@@ -1,4 +1,5 @@
-# The an547 as a chip whose ITCM is flash. The test puts in the algorithm's code.
+# The an547 as a chip whose ITCM is flash, and the virt machines as chips with RAM alone.
+# The test puts in the algorithm's code.
 name: Emulated
 variants:
   - name: emulated-an547
@@ -8,6 +9,16 @@ variants:
       - !Nvm { range: { start: 0, end: 0x80000 }, cores: [main], access: { boot: true } }
       - !Ram { range: { start: 0x20000000, end: 0x20080000 }, cores: [main] }
     flash_algorithms: [copy]
+  - name: emulated-virt-rv32
+    cores:
+      - { name: main, type: riscv, core_access_options: !Riscv { hart_id: 0, mem_ap: !v1 0 } }
+    memory_map:
+      - !Ram { range: { start: 0x80000000, end: 0x88000000 }, cores: [main] }
+  - name: emulated-virt-rv64
+    cores:
+      - { name: main, type: riscv64, core_access_options: !Riscv { hart_id: 0, mem_ap: !v1 0 } }
+    memory_map:
+      - !Ram { range: { start: 0x80000000, end: 0x88000000 }, cores: [main] }
 flash_algorithms:
   - name: copy
     description: Fills and copies

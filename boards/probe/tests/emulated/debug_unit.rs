@@ -8,6 +8,8 @@ use std::{
 use anyhow::Result;
 use lathe_boards::Emulator;
 
+use crate::probe::Port;
+
 const FP_CTRL: u64 = 0xe000_2000;
 const FP_COMP: std::ops::Range<u64> = 0xe000_2008..0xe000_2018;
 const AIRCR: u64 = 0xe000_ed0c;
@@ -17,8 +19,11 @@ const DCRSR: u64 = 0xe000_edf4;
 const DCRDR: u64 = 0xe000_edf8;
 const DEMCR: u64 = 0xe000_edfc;
 
+const DEBUG_KEY: u32 = 0xa05f;
+
 const HALTED_ON_REQUEST: u32 = 1;
 const HALTED_AT_BREAKPOINT: u32 = 2;
+const HALTED_AT_VECTOR: u32 = 8;
 
 const SP: u8 = 13;
 const LR: u8 = 14;
@@ -43,10 +48,14 @@ impl DebugUnit {
         unit.reset()?;
         Ok(unit)
     }
+}
 
-    pub fn read(&mut self, address: u64, length: usize) -> Result<Vec<u8>> {
-        if self.is_running && self.emulator.remote.receive(Duration::from_micros(100))?.is_some() {
-            self.halted(HALTED_AT_BREAKPOINT);
+impl Port for DebugUnit {
+    fn read(&mut self, address: u64, length: usize) -> Result<Vec<u8>> {
+        if self.is_running
+            && let Some(reply) = self.emulator.remote.receive(Duration::from_micros(100))?
+        {
+            self.stopped(&reply);
         }
         let word = match address {
             DHCSR => 1 << 16 | u32::from(!self.is_running) << 17 | self.get(DHCSR) & 0xf,
@@ -57,11 +66,14 @@ impl DebugUnit {
         Ok(word.to_le_bytes().into())
     }
 
-    pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<()> {
+    fn write(&mut self, address: u64, bytes: &[u8]) -> Result<()> {
         if address < 0xe000_0000 {
             return self.paused(|unit| unit.emulator.remote.write(address, bytes));
         }
         let word = u32::from_le_bytes(bytes.try_into()?);
+        if address == DHCSR && word >> 16 != DEBUG_KEY {
+            return Ok(());
+        }
         let old = self.registers.insert(address, word).unwrap_or(0);
         match address {
             DFSR => _ = self.registers.insert(DFSR, old & !word),
@@ -86,7 +98,9 @@ impl DebugUnit {
         }
         Ok(())
     }
+}
 
+impl DebugUnit {
     fn get(&self, address: u64) -> u32 {
         self.registers.get(&address).copied().unwrap_or(0)
     }
@@ -104,10 +118,22 @@ impl DebugUnit {
         *self.registers.entry(DFSR).or_default() |= reason;
     }
 
+    fn stopped(&mut self, reply: &str) {
+        match &reply[..3] {
+            "T05" => self.halted(HALTED_AT_BREAKPOINT),
+            "T03" => {
+                assert!(self.get(DEMCR) & 1 != 0, "the firmware reset the chip, and nothing caught it");
+                self.halted(HALTED_AT_VECTOR);
+            }
+            _ => {}
+        }
+    }
+
     /// Stops the core, and says whether it was running until then.
     fn pause(&mut self) -> Result<bool> {
-        if self.is_running && self.emulator.remote.interrupt()?.starts_with("T05") {
-            self.halted(HALTED_AT_BREAKPOINT);
+        if self.is_running {
+            let reply = self.emulator.remote.interrupt()?;
+            self.stopped(&reply);
         }
         Ok(self.is_running)
     }

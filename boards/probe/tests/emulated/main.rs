@@ -1,23 +1,26 @@
 //! The real probe-rs path, through a probe that is backed by QEMU.
 
+mod debug_module;
 mod debug_unit;
 mod probe;
 
 use std::{
     env, fs,
+    process::Command,
     sync::{Arc, Mutex},
     time::Duration,
 };
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use lathe_boards::{
-    Board, Counter, Emulator, Ending, Firmware, Image, Log, Output, Platform, Variant,
+    Board, Counter, Emulator, Ending, Family, Firmware, Image, Log, Output, Platform, Variant,
     bench::{Benchmark, Unit},
     call::{Call, Plan, Subject, Tolerance},
     output_of,
 };
 use lathe_driver::{Level, NoIncludes};
 use lathe_probe::{Chip, choose};
+use probe::{EmulatedProbe, Port};
 use probe_rs::{config::Registry, probe::Probe};
 
 /// Like flash, it can only clear bits when it programs.
@@ -39,33 +42,104 @@ fn firmware(board: &Board, body: &str) -> Image {
 }
 
 fn attach(board: &Board, image: Option<&Image>) -> Chip {
-    let algorithm = firmware(board, ALGORITHM);
+    attach_to_port(board, image).0
+}
+
+fn attach_to_port(wanted: &Board, image: Option<&Image>) -> (Chip, Arc<Mutex<dyn Port>>) {
+    let algorithm = firmware(&board("systick"), ALGORITHM);
     let mut code = algorithm.flat().unwrap().split_off(algorithm.symbol("main").unwrap() as usize & !1);
     code.resize(64, 0);
     let mut registry = Registry::new();
     let chip = include_str!("chip.yaml").replace("CODE", &BASE64_STANDARD.encode(code));
     registry.add_target_family_from_yaml(&chip).unwrap();
-    let bytes = image.map_or(Vec::new(), |image| image.flat().unwrap());
-    let traps = bytes.chunks(2).zip((0..).step_by(2)).filter(|(it, _)| *it == [0xab, 0xbe]).map(|(_, at)| at);
-    let emulator = Emulator::start(board, &Variant::default(), None).unwrap();
-    let unit = debug_unit::DebugUnit::new(emulator, traps.collect()).unwrap();
-    let probe = Probe::from_specific_probe(Box::new(probe::EmulatedProbe(Arc::new(Mutex::new(unit)))));
-    Chip::attach(board, probe, &registry).unwrap()
+    let traps = |trap: &[u8]| {
+        let segments = image.iter().flat_map(|image| &image.segments);
+        let places = segments.flat_map(|segment| segment.bytes.windows(trap.len()).zip(segment.address as u32..));
+        places.filter(|(bytes, _)| *bytes == trap).map(|(_, address)| address).collect()
+    };
+    let emulator = Emulator::start(wanted, &Variant::default(), None).unwrap();
+    let port: Arc<Mutex<dyn Port>> = match wanted.family() {
+        Family::Arm => Arc::new(Mutex::new(debug_unit::DebugUnit::new(emulator, traps(&[0xab, 0xbe])).unwrap())),
+        _ => Arc::new(Mutex::new(debug_module::DebugModule::new(emulator, traps(&[0x73, 0, 0x10, 0])).unwrap())),
+    };
+    let probe = Probe::from_specific_probe(Box::new(EmulatedProbe(port.clone())));
+    (Chip::attach(wanted, probe, &registry).unwrap(), port)
 }
 
 /// The ending, the console's text and RTT's.
-fn run(body: &str, seconds: u64) -> (Ending, String, String) {
-    let board = board("systick");
-    let image = firmware(&board, body);
-    let mut chip = attach(&board, Some(&image));
-    let (mut console, mut rtt) = (String::new(), String::new());
+fn run_on(chip: &mut Chip, image: &Image, seconds: u64) -> (Ending, String, String) {
+    let (mut console, mut rtt) = (Vec::<u8>::new(), Vec::<u8>::new());
     let mut collect = |output: Output| match output {
-        Output::Rtt(bytes) => rtt += str::from_utf8(bytes).unwrap(),
-        Output::Console(bytes) | Output::Errors(bytes) => console += str::from_utf8(bytes).unwrap(),
+        Output::Rtt(bytes) => rtt.extend(bytes),
+        Output::Console(bytes) | Output::Errors(bytes) => console.extend(bytes),
     };
-    let ending =
-        lathe_boards::run(&mut *chip.load(&image).unwrap(), &image, Duration::from_secs(seconds), &mut collect);
-    (ending.unwrap(), console, rtt)
+    let ending = lathe_boards::run(&mut *chip.load(image).unwrap(), image, Duration::from_secs(seconds), &mut collect);
+    (ending.unwrap(), String::from_utf8(console).unwrap(), String::from_utf8(rtt).unwrap())
+}
+
+fn run(body: &str, seconds: u64) -> (Ending, String, String) {
+    let image = firmware(&board("systick"), body);
+    run_on(&mut attach(&board("systick"), Some(&image)), &image, seconds)
+}
+
+/// Builds one of the programs beside this file with GCC.
+fn compiled(compiler: &str, flags: &str) -> Image {
+    let output = tempfile::NamedTempFile::new().unwrap();
+    let mut gcc = Command::new(compiler);
+    gcc.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/emulated/programs")).args(flags.split(' '));
+    assert!(gcc.args(["-Os", "-o"]).arg(output.path()).status().unwrap().success());
+    Image::parse(fs::read(output.path()).unwrap()).unwrap()
+}
+
+#[test]
+fn a_newlib_program_gives_its_text_and_status() {
+    let image =
+        compiled("arm-none-eabi-gcc", "-mcpu=cortex-m3 --specs=nano.specs --specs=rdimon.specs -T an547.ld status.c");
+    let ended = run_on(&mut attach(&board("systick"), Some(&image)), &image, 60);
+    assert_eq!(ended, (Ending::Exit(3), "5 µs\n".into(), String::new()));
+}
+
+#[test]
+fn risc_v_firmware_starts_from_ram() {
+    for (name, flags) in [("virt-rv32", "-march=rv32imac -mabi=ilp32"), ("virt-rv64", "-march=rv64imac -mabi=lp64")] {
+        let mut board = Board::find(name).unwrap();
+        board.probe = Some(lathe_boards::Probe { chip: format!("emulated-{name}"), counter: Counter::Minstret });
+        let memory = "-Wl,--defsym=__flash=0x80000000,--defsym=__ram=0x80100000";
+        let flags =
+            format!("{flags} -mcmodel=medany --specs=picolibc.specs --oslib=semihost --crt0=hosted {memory} status.c");
+        let image = compiled("riscv64-unknown-elf-gcc", &flags);
+        let ended = run_on(&mut attach(&board, Some(&image)), &image, 60);
+        assert_eq!(ended, (Ending::Exit(3), "5 µs\n".into(), String::new()), "{name}");
+    }
+}
+
+#[test]
+fn a_burst_through_rtt_is_not_cut_and_the_mode_is_restored() {
+    const TRIM_IF_FULL: [u8; 4] = [1, 0, 0, 0];
+    let board = board("systick");
+    for setup in ["-DAT_START", "-DLATER"] {
+        let flags = format!("-mcpu=cortex-m3 --specs=nano.specs --specs=rdimon.specs -T an547.ld {setup} burst.c");
+        let image = compiled("arm-none-eabi-gcc", &flags);
+        let (mut chip, port) = attach_to_port(&board, Some(&image));
+        assert_eq!(
+            run_on(&mut chip, &image, 60),
+            (Ending::Exit(0), String::new(), "0123456789".repeat(400)),
+            "{setup}"
+        );
+        assert_eq!(port.lock().unwrap().read(image.symbol("_SEGGER_RTT").unwrap() + 44, 4).unwrap(), TRIM_IF_FULL);
+    }
+}
+
+#[test]
+fn text_that_is_printed_a_byte_at_a_time_stays_whole() {
+    let body = "push {lr}; movs r0, #0xc2; bl lathe_putchar; movs r0, #0xb5; bl lathe_putchar; movs r0, #0; pop {pc}";
+    assert_eq!(run(body, 60).1, "µ");
+}
+
+#[test]
+fn a_reset_is_a_failure() {
+    let reset = "ldr r0, =0xe000ed0c; ldr r1, =0x05fa0004; str r1, [r0]; dsb; b .";
+    assert_eq!(run(reset, 60).0, Ending::Fault("reset".into()));
 }
 
 #[test]

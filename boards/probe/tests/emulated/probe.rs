@@ -1,4 +1,4 @@
-//! A probe-rs probe whose wires end in a `DebugUnit`. It gives memory access, and nothing below that level.
+//! A probe-rs probe whose wires end in emulated debug hardware. It gives memory access, and nothing below that level.
 
 use std::{
     collections::BTreeSet,
@@ -19,10 +19,14 @@ use probe_rs::{
     probe::{DebugProbe, DebugProbeError, Probe, WireProtocol},
 };
 
-use crate::debug_unit::DebugUnit;
+/// What the probe's memory port reaches.
+pub trait Port: Send {
+    fn read(&mut self, address: u64, length: usize) -> anyhow::Result<Vec<u8>>;
+    fn write(&mut self, address: u64, bytes: &[u8]) -> anyhow::Result<()>;
+}
 
 #[derive(Clone)]
-pub struct EmulatedProbe(pub Arc<Mutex<DebugUnit>>);
+pub struct EmulatedProbe(pub Arc<Mutex<dyn Port>>);
 
 fn absent() -> DebugProbeError {
     DebugProbeError::InterfaceNotAvailable { interface_name: "wire-level" }

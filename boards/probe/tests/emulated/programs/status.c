@@ -1,0 +1,6 @@
+#include <stdio.h>
+
+int main(void) {
+    puts("5 µs");
+    return 3;
+}
