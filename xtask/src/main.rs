@@ -8,6 +8,7 @@ mod example;
 mod guided;
 mod regression;
 mod rust_firmware;
+mod scripts;
 mod setup;
 mod shell;
 mod test;
@@ -59,6 +60,8 @@ enum Task {
     },
     /// Fuzz the parsers with libFuzzer, guided by coverage
     FuzzParsers(guided::Flags),
+    /// Link generated scripts and objects with Lathe and with GNU ld, and compare
+    Scripts(scripts::Flags),
     /// Compile the example firmware's C to assembly again
     Regenerate,
 }
@@ -115,6 +118,7 @@ fn run(task: Task) -> Result<()> {
         Task::Test => test::run(),
         Task::Fuzz { flags } => shell::run(shell::command("cargo run --quiet --bin lathe-fuzz --").args(flags)),
         Task::FuzzParsers(flags) => guided::run(&flags),
+        Task::Scripts(flags) => scripts::run(&flags),
         Task::Regenerate => example::regenerate(),
     }
 }

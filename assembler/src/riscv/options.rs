@@ -66,13 +66,6 @@ pub struct State {
     has_compressed: bool,
 }
 
-impl Program<'_> {
-    /// Whether a RISC-V file's attributes say that its code may make misaligned accesses.
-    pub fn may_misalign(&self) -> bool {
-        self.riscv.attributes.0.get(&UNALIGNED_TAG).is_some_and(|attribute| attribute.number != Some(0))
-    }
-}
-
 fn features(program: &mut Program) -> Result<Features, String> {
     let Settings { architecture, is_position_independent, is_fixed, is_uncompressed } = &program.riscv.settings;
     let options =
