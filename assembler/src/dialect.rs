@@ -54,8 +54,8 @@ pub struct Facts {
     pub instruction_address_mask: u32,
     /// The least alignment of a `.lcomm` that states none.
     pub local_common_alignment: u8,
-    /// A code section's size is a multiple of its alignment, up to two to this power.
-    pub code_size_power: u8,
+    /// A code section's size is a multiple of its alignment, up to two to this power if there is one.
+    pub code_size_power: Option<u8>,
     /// The linker may shorten code, so a relocation names its own symbol, never a section and an offset.
     pub linker_relaxes: bool,
     /// Relocations carry their addends, rather than finding them in the section.

@@ -33,6 +33,10 @@ pub struct ObjectOptions {
     pub prefix_map: Vec<(String, String)>,
     /// Keep `.L` labels in the symbol table.
     pub keep_temporaries: bool,
+    /// Compress the debug sections with zlib.
+    pub compress_debug_sections: bool,
+    /// Do not round a RISC-V code section's size up to its alignment.
+    pub unpadded_sections: bool,
     /// Whether to mark the stack as executable or not, if at all.
     pub executable_stack: Option<bool>,
 }

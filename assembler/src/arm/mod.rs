@@ -67,7 +67,7 @@ static FACTS: Facts = Facts {
     instruction_alignment: 1,
     instruction_address_mask: 0,
     local_common_alignment: 1,
-    code_size_power: 2,
+    code_size_power: Some(2),
     linker_relaxes: false,
     explicit_addends: false,
     function_bias: 1,

@@ -3,6 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use hashbrown::HashMap;
+use miniz_oxide::deflate::compress_to_vec_zlib;
 use object::{
     Endianness,
     elf::{self, SectionFlags},
@@ -155,7 +156,7 @@ impl Object<'_, '_> {
             let by_name = || self.program.sections.find(str::from_utf8(self.program.symbol(symbol).name()).ok()?);
             self.evaluator().address(symbol).map(|(section, _)| section).or_else(by_name)
         });
-        let header = SectionHeader {
+        let mut header = SectionHeader {
             sh_type: section.kind,
             sh_flags: SectionFlags(section.flags.0 | in_group),
             sh_size: content.reserved.into(),
@@ -169,6 +170,15 @@ impl Object<'_, '_> {
             },
             ..SectionHeader::default()
         };
+        if cfg!(feature = "all-directives")
+            && self.program.options.object.compress_debug_sections
+            && section.name().starts_with(b".debug_")
+            && !section.is_allocated()
+            && let Some(packed) = self.compressed(&content.bytes, header.sh_addralign)
+        {
+            (content.bytes, header.sh_addralign) = (packed, self.program.address_bytes().into());
+            header.sh_flags.0 |= elf::SHF_COMPRESSED.0;
+        }
         file.section(&[section.name()], header, |file| file.bytes.extend_from_slice(&content.bytes));
         if content.relocations.is_empty() {
             return;
@@ -187,6 +197,17 @@ impl Object<'_, '_> {
                 file.encoder.relocation(&mut file.bytes, has_addends, &entry);
             }
         });
+    }
+
+    /// A compression header and a zlib stream, if they are the shorter.
+    fn compressed(&self, bytes: &[u8], alignment: u64) -> Option<Vec<u8>> {
+        const LEVEL: u8 = 6;
+        let word = self.program.address_bytes();
+        let fields =
+            [(elf::ELFCOMPRESS_ZLIB.0.into(), 4), (0, word - 4), (bytes.len() as u64, word), (alignment, word)];
+        let field = |(value, size): (u64, u8)| self.program.in_target_order(value, size).into_iter().take(size.into());
+        let packed: Vec<u8> = fields.into_iter().flat_map(field).chain(compress_to_vec_zlib(bytes, LEVEL)).collect();
+        (packed.len() < bytes.len()).then_some(packed)
     }
 
     fn write_symbols(&self, file: &mut File, symbols: &SymbolTable, number: u32) {

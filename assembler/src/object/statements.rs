@@ -205,8 +205,10 @@ impl Object<'_, '_> {
 
     fn end_section(&mut self) {
         let section = &self.program.sections[self.section];
-        let mut power =
-            if section.is_code() { self.content.alignment.min(self.program.facts.code_size_power) } else { 0 };
+        // A target's own bound on padding holds whatever the options say.
+        let unbounded = if self.program.options.object.unpadded_sections { 0 } else { u8::MAX };
+        let most = self.program.facts.code_size_power.unwrap_or(unbounded);
+        let mut power = if section.is_code() { self.content.alignment.min(most) } else { 0 };
         if section.has(elf::SHF_MERGE) && section.entry_size != 0 {
             power = power.max(section.entry_size.trailing_zeros().min(8) as u8);
         }

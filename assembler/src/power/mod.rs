@@ -56,7 +56,7 @@ const NARROW: Facts = Facts {
     instruction_alignment: 0,
     instruction_address_mask: 3,
     local_common_alignment: 8,
-    code_size_power: 0,
+    code_size_power: Some(0),
     linker_relaxes: false,
     explicit_addends: true,
     function_bias: 0,

@@ -40,7 +40,7 @@ static FACTS: Facts = Facts {
     instruction_alignment: 0,
     instruction_address_mask: 0,
     local_common_alignment: 1,
-    code_size_power: u8::MAX,
+    code_size_power: None,
     linker_relaxes: true,
     explicit_addends: true,
     function_bias: 0,

@@ -29,6 +29,7 @@ Without a file, or with -, the source is standard input.
   --defsym NAME=NUMBER    Define a symbol
   -g, --gdwarf-N          Describe the source's lines, in DWARF version N
   --debug-prefix-map A=B  Replace the start of file names in debug information
+  --compress-debug-sections  Compress them with zlib
   -L, --keep-locals       Keep .L labels in the symbol table
   --noexecstack           Mark the stack as not executable; --execstack does the opposite
   -W, --no-warn           Show no warnings
@@ -41,10 +42,7 @@ Without a file, or with -, the source is standard input.
 /// GNU flags that change nothing that Lathe does.
 const IGNORED: &[&str] = &[
     "--traditional-format",
-    "--no-pad-sections",
     "--reduce-memory-overheads",
-    "--nocompress-debug-sections",
-    "--compress-debug-sections",
     "--size-check=error",
     "--elf-stt-common=no",
     "--generate-missing-build-notes=no",
@@ -215,6 +213,18 @@ fn setting(words: &mut Words) -> Result<Option<Setting>, Failure> {
         "-L" | "--keep-locals" => Box::new(|options| options.object.keep_temporaries = true),
         "--execstack" => Box::new(|options| options.object.executable_stack = Some(true)),
         "--noexecstack" => Box::new(|options| options.object.executable_stack = Some(false)),
+        "--no-pad-sections" => Box::new(|options| options.object.unpadded_sections = true),
+        "--nocompress-debug-sections" => Box::new(|options| options.object.compress_debug_sections = false),
+        "--compress-debug-sections" => {
+            let compresses = match words.attached.take().as_deref() {
+                None | Some("zlib" | "zlib-gabi") => true,
+                Some("none") => false,
+                Some(other) => {
+                    return Err(Failure::Usage(format!("debug sections are compressed with zlib, not `{other}`")));
+                }
+            };
+            with(compresses, |options, compresses| options.object.compress_debug_sections = compresses)
+        }
         "-g" | "--gen-debug" => Box::new(|options| options.object.describe_source = true),
         flag => {
             match flag.trim_start_matches('-').strip_prefix("gdwarf").map(|rest| rest.trim_start_matches('-').parse()) {

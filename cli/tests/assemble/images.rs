@@ -2,7 +2,7 @@ use std::fmt::Write;
 
 use crate::{
     common::Workspace,
-    gnu::{ARM, MACHINES, RV32, RV64},
+    gnu::{ARM, MACHINES, Machine, RV32, RV64},
 };
 
 #[test]
@@ -81,6 +81,25 @@ fn compiled_code_with_its_debug_information() {
             workspace.assert_same(&format!("{triple}-objdump -WL FILE | awk '/^features.c /{{print $2, $3}}'"));
         }
     }
+}
+
+#[test]
+fn debug_sections_are_compressed_on_request() {
+    let workspace = Workspace::new();
+    for machine @ Machine { triple, flags, compiler_flags, .. } in &MACHINES {
+        workspace.run(&format!("{triple}-gcc {compiler_flags} -O2 -g -S features.c"));
+        workspace.compare(machine, "features.s --compress-debug-sections=zlib");
+        workspace.assert_same(&format!("{triple}-readelf --debug-dump=loc,abbrev FILE"));
+        workspace.run("readelf -SW ours.o | grep '] .debug_info .* C '");
+        workspace.expect(&format!("lathe as {flags} features.s --compress-debug-sections=zstd"), 2, &["not `zstd`"]);
+    }
+}
+
+#[test]
+fn sections_are_left_unpadded_on_request() {
+    let workspace = Workspace::new();
+    workspace.write("short.s", "nop\n.byte 1\n.section .text.next, \"ax\"\n.byte 2\n");
+    [ARM, RV64].iter().for_each(|machine| workspace.compare(machine, "short.s --no-pad-sections"));
 }
 
 #[test]
