@@ -1,6 +1,6 @@
 //! The names of processors, architectures, extensions and float units, and what each enables.
 
-use alloc::{format, string::String};
+use alloc::{format, string::String, vec::Vec};
 
 use lathe_isa::{
     Features,
@@ -130,10 +130,11 @@ impl Default for Processor {
 }
 
 /// What tells names apart. Clang passes on `thumbv8m.main` or `armv7em` as the user wrote it.
-fn essence(name: &str) -> impl Iterator<Item = u8> {
-    let name = name.strip_suffix(".small-multiply").unwrap_or(name);
-    let (start, rest) = name.strip_prefix("thumb").map_or(("", name), |rest| ("arm", rest));
-    start.bytes().chain(rest.bytes()).filter(|&byte| byte != b'-').map(|byte| byte.to_ascii_lowercase())
+fn essence(name: &str) -> Vec<u8> {
+    let mut name = name.as_bytes().to_ascii_lowercase();
+    name.retain(|&byte| byte != b'-');
+    let name = name.strip_suffix(b".smallmultiply").unwrap_or(&name);
+    name.strip_prefix(b"thumb").or(name.strip_prefix(b"arm")).unwrap_or(name).into()
 }
 
 /// The feature of `cdecp0` to `cdecp7`, as a row of [`EXTENSIONS`].
@@ -169,9 +170,9 @@ impl Processor {
     fn choose(&mut self, models: &[Model], what: &str, name: &str) -> Result<(), String> {
         let mut parts = name.split('+');
         let base = parts.next().unwrap_or_default();
-        let Some(&(_, shown, architecture, features)) = models.iter().find(|model| essence(model.0).eq(essence(base)))
+        let Some(&(_, shown, architecture, features)) = models.iter().find(|model| essence(model.0) == essence(base))
         else {
-            let known: alloc::vec::Vec<_> = models.iter().map(|model| model.0).collect();
+            let known: Vec<_> = models.iter().map(|model| model.0).collect();
             return Err(format!("the {what} `{base}` is not supported; Lathe has {}", known.join(", ")));
         };
         (self.name, self.architecture, self.features) = (shown, architecture, Features(features | self.named_unit));

@@ -47,7 +47,7 @@ fn with_suffixes(
 ) -> Result<(Instruction, Role), ParseError> {
     let is_expected = |guard: Guard| state.detached || guard == slot;
     let mut found = None;
-    parts.readings(slot, state, is_expected, |mnemonic, filter| {
+    parts.readings(slot, state, &is_expected, &mut |mnemonic, filter| {
         found = select(&Arm, mnemonic, filter, scanner);
         found.is_some()
     });
@@ -63,20 +63,15 @@ fn with_suffixes(
     }
 
     let mut best: Option<Miss> = None;
-    parts.readings(slot, state, is_expected, |mnemonic, filter| {
+    parts.readings(slot, state, &is_expected, &mut |mnemonic, filter| {
         best = Some(Miss::of(&Arm, mnemonic, filter, scanner).or(best.take()));
         false
     });
     let mut written = None;
-    let has_other_guard = parts.readings(
-        slot,
-        state,
-        |guard| !is_expected(guard),
-        |mnemonic, filter| {
-            written = Some(filter.guard);
-            best.is_none() || select(&Arm, mnemonic, filter, scanner).is_some()
-        },
-    );
+    let has_other_guard = parts.readings(slot, state, &|guard| !is_expected(guard), &mut |mnemonic, filter| {
+        written = Some(filter.guard);
+        best.is_none() || select(&Arm, mnemonic, filter, scanner).is_some()
+    });
     let message = match (slot, written.filter(|_| has_other_guard)) {
         (_, None) => return Err(best.map_or_else(|| unknown_mnemonic::<Arm>(scanner.text), |miss| miss.error)),
         (Guard::Always, Some(Guard::If(_))) => "a conditional instruction must be in an IT block".into(),
@@ -122,8 +117,8 @@ impl<'a> Parts<'a> {
         &self,
         slot: Guard,
         state: &ParseState,
-        is_wanted: impl Fn(Guard) -> bool,
-        mut take: impl FnMut(&Mnemonic, Filter) -> bool,
+        is_wanted: &dyn Fn(Guard) -> bool,
+        take: &mut dyn FnMut(&Mnemonic, Filter) -> bool,
     ) -> bool {
         let bare = if slot == Guard::If(Condition::Al) { slot } else { Guard::Always };
         let conditional =
@@ -135,8 +130,10 @@ impl<'a> Parts<'a> {
         };
         let always = self.stem.strip_suffix(b"al").map(|name| (name, Guard::Always));
         let suffixed = [Some((self.stem, bare)), always, conditional, predicated];
-        let readings = suffixed.into_iter().flatten().map(|(name, guard)| ([name, b""], guard)).chain(self.infixed());
-        readings.filter(|(_, guard)| is_wanted(*guard)).any(|(name, guard)| {
+        let [bare, always, conditional, predicated] =
+            suffixed.map(|found| found.map(|(name, guard)| ([name, b""], guard)));
+        [bare, always, conditional, predicated, self.infixed()].iter().any(|reading| {
+            let Some((name, guard)) = reading.filter(|(_, guard)| is_wanted(*guard)) else { return false };
             let filter = Filter { sizes: self.sizes, ..Arm.filter(state.features, guard) };
             let mut offer = |types: &[&[u8]], required: u16| {
                 let mut whole = heapless::Vec::<u8, LONGEST_MNEMONIC>::new();

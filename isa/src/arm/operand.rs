@@ -38,6 +38,7 @@ pub enum Kind {
     /// The register after `Sm`.
     NextSingle,
     /// The register after the even one whose field starts at this bit.
+    #[cfg_attr(not(feature = "all-instructions"), expect(dead_code, reason = "only CDE has such pairs"))]
     NextGeneral(u8),
     Coprocessor,
     /// A coprocessor that must be enabled as a custom datapath.
