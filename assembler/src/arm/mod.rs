@@ -42,6 +42,8 @@ const OFFSET_31: u8 = 0;
 const GOT_ENTRY: RelocationType = elf::R_ARM_GOT32;
 const GOT_BASE: RelocationType = elf::R_ARM_GOTPC;
 
+const LONG_BRANCHES: [RelocationType; 3] = [elf::R_ARM_THM_PC22, elf::R_ARM_THM_JUMP24, elf::R_ARM_THM_JUMP19];
+
 static FACTS: Facts = Facts {
     comment: b'@',
     double_slash_comments: true,
@@ -169,7 +171,7 @@ impl Dialect for Arm {
     fn resolves_locally(&self, program: &Program, relocation: RelocationType, symbol: SymbolId) -> bool {
         let symbol = program.symbol(symbol);
         // Only a branch can be sent on to another definition, through a veneer.
-        let is_branch = [elf::R_ARM_THM_PC22, elf::R_ARM_THM_JUMP24, elf::R_ARM_THM_JUMP19].contains(&relocation);
+        let is_branch = LONG_BRANCHES.contains(&relocation);
         !symbol.is_indirect_function() && if is_branch { !symbol.is_global() } else { !symbol.is_weak() }
     }
 
@@ -204,9 +206,10 @@ impl Dialect for Arm {
     }
 
     fn needs_symbol(&self, program: &Program, relocation: RelocationType, symbol: SymbolId) -> bool {
-        // A function's symbol carries the Thumb bit, and an instruction has little room for an addend.
+        // A function's symbol carries the Thumb bit, and few instructions have room for an addend. GNU ld 2.44
+        // refuses a long branch to a label that is no function, unless the relocation names its section.
         let is_plain_word = [elf::R_ARM_ABS32, elf::R_ARM_REL32, elf::R_ARM_PREL31].contains(&relocation);
-        !is_plain_word || is_function(program, symbol)
+        !(is_plain_word || LONG_BRANCHES.contains(&relocation)) || is_function(program, symbol)
     }
 
     fn is_thread_local(&self, relocation: RelocationType) -> bool {

@@ -38,6 +38,14 @@ fn hand_written_arm() {
 }
 
 #[test]
+fn a_branch_to_a_plain_label_elsewhere_names_its_section() {
+    let workspace = Workspace::new();
+    workspace.write("far.s", ".syntax unified\nbl far\nb far\nbeq far\n.section .text.far, \"ax\"\nnop\nfar: bx lr\n");
+    workspace.compare(&ARM, "far.s");
+    assert_eq!(workspace.run("readelf -rW ours.o | grep -c ' .text.far$'"), "3\n");
+}
+
+#[test]
 fn a_value_that_would_differ_from_gnu_as_is_an_error() {
     let workspace = Workspace::new();
     for (line, fault) in [
