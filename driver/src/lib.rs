@@ -29,7 +29,8 @@ pub use lathe_isa::{Target, UnknownTarget};
 #[doc(hidden)]
 pub use lathe_optimizer::PlanFormat;
 pub use link::{
-    BuildId, LinkFiles, LinkInput, LinkOptions, Linked, Orphans, SortCommon, Strip, builtin_linker_script, link,
+    BuildId, LinkFiles, LinkInput, LinkOptions, Linked, LtoRequest, Orphans, SortCommon, Strip, builtin_linker_script,
+    link,
 };
 pub use options::{Level, Options, Warnings};
 pub use remark::Remark;

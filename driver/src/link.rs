@@ -2,6 +2,8 @@
 
 use crate::{Diagnostic, Severity, Target};
 use alloc::{string::String, vec::Vec};
+#[doc(hidden)]
+pub use lathe_linker::LtoRequest;
 pub use lathe_linker::{
     BuildId, Files as LinkFiles, Input as LinkInput, Options as LinkOptions, Orphans, SortCommon, Strip,
 };
@@ -10,7 +12,7 @@ pub use lathe_linker::{
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Linked {
-    /// The ELF executable, unless there was an error.
+    /// The ELF executable, or the object of a partial link, unless there was an error.
     pub executable: Option<Vec<u8>>,
     /// The link map, if the options ask for it. A full region does not prevent it.
     pub map: Option<String>,
@@ -18,6 +20,14 @@ pub struct Linked {
     pub memory_usage: Option<String>,
     /// A list of the sections that garbage collection removed, likewise.
     pub removed: Option<String>,
+    /// The table of cross references, likewise.
+    pub cross_references: Option<String>,
+    /// The import library, if the options ask for it and there was no error.
+    pub import_library: Option<Vec<u8>>,
+    /// A line for each definition and use of a traced symbol.
+    pub trace: String,
+    /// The file that a script's `OUTPUT` names.
+    pub output_name: Option<String>,
     /// Errors and warnings.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -46,14 +56,34 @@ pub struct Linked {
 /// assert_eq!(&executable[0x100..0x104], b"ROM\0");
 /// ```
 pub fn link(options: &LinkOptions, files: &dyn LinkFiles) -> Linked {
-    let lathe_linker::Outcome { image, map, memory_usage, removed, messages } = lathe_linker::link(options, files);
+    let lathe_linker::Outcome {
+        image,
+        map,
+        memory_usage,
+        removed,
+        cross_references,
+        import_library,
+        trace,
+        output_name,
+        messages,
+    } = lathe_linker::link(options, files);
     let diagnostics = messages.into_iter().map(|message| Diagnostic {
         file: message.file,
         line: message.line,
         column: message.column,
         ..Diagnostic::new(if message.is_error { Severity::Error } else { Severity::Warning }, message.text)
     });
-    Linked { executable: image, map, memory_usage, removed, diagnostics: diagnostics.collect() }
+    Linked {
+        executable: image,
+        map,
+        memory_usage,
+        removed,
+        cross_references,
+        import_library,
+        trace,
+        output_name,
+        diagnostics: diagnostics.collect(),
+    }
 }
 
 /// The linker script that applies when the options name none, for `lathe ld --verbose`.

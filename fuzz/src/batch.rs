@@ -106,7 +106,19 @@ impl<'m> Batch<'m> {
         let conditions = Conditions { vector_bits, agnostic_ones, ..PLAIN };
         let keeps_accesses = family == Family::Volatiles;
         let runs_all = matches!(family, Family::Intrinsics | Family::Predicates | Family::Glue | Family::Vsetvli);
-        Ok(Self { machine, title, prelude, knowledge, keeps_accesses, lie: None, runs_all, compiler, mutation, cases, conditions })
+        Ok(Self {
+            machine,
+            title,
+            prelude,
+            knowledge,
+            keeps_accesses,
+            lie: None,
+            runs_all,
+            compiler,
+            mutation,
+            cases,
+            conditions,
+        })
     }
 
     /// A batch of the one function in a file of assembly.

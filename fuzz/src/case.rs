@@ -56,7 +56,16 @@ pub struct Case {
 impl Case {
     pub fn new(number: usize, source: String, buffers: [Buffer; 3]) -> Self {
         let slots = [0, 1, 2, 3, 4, 5];
-        Self { number, source, returns: Returns::Int32, least: 0, uses_floats: false, is_restricted: false, slots, buffers }
+        Self {
+            number,
+            source,
+            returns: Returns::Int32,
+            least: 0,
+            uses_floats: false,
+            is_restricted: false,
+            slots,
+            buffers,
+        }
     }
 
     /// The greatest count at which every buffer fills at most half of its region.

@@ -127,7 +127,14 @@ impl Machine {
         for case in cases {
             let (name, exact) = (Case::name(case.number), conditions.exact_floats && case.uses_floats);
             write!(text, ".{word}byte {}, {name}", name.replace(PREFIX, ORIGINAL_PREFIX))?;
-            let head = [case.number as i64, case.returns as i64, case.least, case.most(), exact.into(), case.is_restricted.into()];
+            let head = [
+                case.number as i64,
+                case.returns as i64,
+                case.least,
+                case.most(),
+                exact.into(),
+                case.is_restricted.into(),
+            ];
             let buffers = case.buffers.map(|it| [it.content as i64, it.align, it.per_count, it.extra]);
             for field in head.into_iter().chain(case.slots.map(|slot| slot as i64)).chain(buffers.concat()) {
                 write!(text, ", {field}")?;

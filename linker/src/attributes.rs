@@ -1,8 +1,9 @@
 //! Build attributes: checks that the objects can work together, and describes the whole.
 
 use crate::{
+    Options,
     elf::flag,
-    message::{Result, error},
+    message::{Message, Result, error},
     model::{Link, ObjectId},
 };
 use alloc::{collections::BTreeMap, string::String, vec, vec::Vec};
@@ -29,8 +30,38 @@ pub struct Scheme {
     pub vendor: &'static [u8],
     /// Whether a tag has a number, and whether it has text.
     pub form: fn(u64) -> (bool, bool),
-    /// Adds an object's attributes to those of the objects before it.
+    pub choices: &'static [Choice],
+    /// Takes back what means nothing in an object without code.
+    pub of_data: fn(&mut Attributes),
+    /// Adds an object's other attributes to those of the objects before it.
     pub merge: fn(&mut Attributes, &Attributes) -> Option<Conflict>,
+}
+
+/// Bits of an attribute on which all objects must agree, apart from those whose value is not one of the options.
+pub struct Choice {
+    pub tag: u64,
+    pub mask: u64,
+    pub options: &'static [(u8, &'static str)],
+    /// If a conflict is only a warning, whether the user has turned that off.
+    pub is_excused: Option<fn(&Options) -> bool>,
+}
+
+impl Choice {
+    pub const fn of(tag: u64, options: &'static [(u8, &'static str)]) -> Self {
+        Self { tag, mask: u64::MAX, options, is_excused: None }
+    }
+
+    /// The bits for both objects together, or else their conflict.
+    fn join(&self, earlier: &Attributes, later: &Attributes) -> core::result::Result<u64, Conflict> {
+        let [earlier, later] = [earlier, later].map(|it| number(it, self.tag) & self.mask);
+        let name = |value| self.options.iter().find(|option| u64::from(option.0) == value).map(|option| option.1);
+        match (name(earlier), name(later)) {
+            (Some(first), Some(second)) if earlier != later => Err((second.into(), first.into())),
+            (Some(_), _) => Ok(earlier),
+            (_, Some(_)) => Ok(later),
+            _ => Ok(earlier.max(later)),
+        }
+    }
 }
 
 pub fn number(attributes: &Attributes, tag: u64) -> u64 {
@@ -40,7 +71,7 @@ pub fn number(attributes: &Attributes, tag: u64) -> u64 {
 pub fn merge(link: &mut Link) -> Result<()> {
     let scheme = &link.backend.abi().attributes;
     let (mut merged, mut last_seen) = (None::<Attributes>, None);
-    let (mut flags, mut conflicts) = (None, Vec::<(ObjectId, Conflict)>::new());
+    let (mut flags, mut conflicts, mut doubts) = (None, Vec::<(ObjectId, Conflict)>::new(), Vec::new());
     let mut has_code = link.objects.map(|_| false);
     link.sections.values().for_each(|it| has_code[it.object] |= it.has(flag::CODE) && it.size != 0);
     for (id, object) in link.objects.iter().skip(1) {
@@ -52,17 +83,42 @@ pub fn merge(link: &mut Link) -> Result<()> {
             }
         }
         // A library's members mostly say the same.
-        let Some(data) = object.attributes.filter(|&data| last_seen.replace(data) != Some(data)) else { continue };
+        let Some(data) =
+            object.attributes.filter(|&data| last_seen.replace((data, has_code[id])) != Some((data, has_code[id])))
+        else {
+            continue;
+        };
         let damaged = || error!("damaged object: the build attributes are malformed").in_file(object.name());
-        let attributes = parse(link, scheme, data).ok_or_else(damaged)?;
-        match &mut merged {
-            Some(merged) => conflicts.extend((scheme.merge)(merged, &attributes).map(|conflict| (id, conflict))),
-            None => merged = Some(attributes),
+        let mut attributes = parse(link, scheme, data).ok_or_else(damaged)?;
+        if !has_code[id] {
+            (scheme.of_data)(&mut attributes);
+        }
+        let Some(merged) = &mut merged else {
+            merged = Some(attributes);
+            continue;
+        };
+        let mut chosen = Vec::new();
+        for choice in scheme.choices {
+            chosen.push(choice.join(merged, &attributes).unwrap_or_else(|conflict| {
+                match choice.is_excused.map(|is_excused| is_excused(link.options)) {
+                    None => conflicts.push((id, conflict)),
+                    Some(false) => doubts.push((id, conflict)),
+                    Some(true) => {}
+                }
+                number(merged, choice.tag) & choice.mask
+            }));
+        }
+        conflicts.extend((scheme.merge)(merged, &attributes).map(|conflict| (id, conflict)));
+        for (choice, bits) in scheme.choices.iter().zip(chosen) {
+            let known = &mut merged.entry(choice.tag).or_default().number;
+            *known = *known & !choice.mask | bits;
         }
     }
-    if let Some((id, (later, earlier))) = conflicts.first().filter(|_| !link.options.allow_mismatch) {
-        let error = error!("this object uses {later}, but those before it use {earlier}");
-        link.messages.push(error.in_file(link.objects[*id].name()));
+    for (found, is_error) in [(conflicts, true), (doubts, false)] {
+        if let Some((id, (later, earlier))) = found.first().filter(|_| !link.options.allow_mismatch) {
+            let message = error!("this object uses {later}, but those before it use {earlier}");
+            link.messages.push(Message { is_error, ..message.in_file(link.objects[*id].name()) });
+        }
     }
     let merged = merged.unwrap_or_default();
     link.header_flags = link.backend.header_flags(flags.unwrap_or(0), &merged);

@@ -3,8 +3,9 @@
 use crate::{
     elf::flag,
     frames::Frames,
+    list,
     message::error,
-    model::{Definition, LINKER, Link, List, Section, SectionId, SymbolId},
+    model::{Binding, Definition, LINKER, Link, List, Section, SectionId, Symbol, SymbolId},
     provided,
     script::Script,
 };
@@ -90,13 +91,20 @@ fn mark<'l, 'a>(link: &'l Link<'a>, frames: &Frames, aliases: HashMap<SymbolId, 
             marker.by_name.entry(section.name).or_default().push(id);
         }
         let is_note = section.kind == elf::SHT_NOTE && section.next_in_group.is_none() && section.linked.is_none();
-        if section.is_root || section.has(flag::RETAIN) || is_note || section.object == LINKER {
+        // The final link's script will keep these.
+        let is_list = matches!(section.kind, elf::SHT_PREINIT_ARRAY | elf::SHT_INIT_ARRAY | elf::SHT_FINI_ARRAY);
+        let is_deferred = link.options.is_partial() && (is_list || frames.holds(id));
+        if section.is_root || is_deferred || section.has(flag::RETAIN) || is_note || section.object == LINKER {
             marker.reach(id);
         }
     }
-    dependents.sort_unstable();
+    list::sort_by_key(&mut dependents, |edge| edge.0);
     let unwinding = frames.dependencies(link);
     link.roots.iter().for_each(|&symbol| marker.reach_symbol(symbol));
+    if link.options.keep_exported {
+        let is_exported = |it: &Symbol| it.binding != Binding::Local && matches!(it.other & 3, 0 | 3);
+        link.symbols.iter().filter(|(_, it)| is_exported(it)).for_each(|(id, _)| marker.reach_symbol(id));
+    }
     while let Some(id) = marker.pending.pop() {
         let section = &link.sections[id];
         // Unwind information mentions every function, and must not keep them all.

@@ -2,6 +2,7 @@
 
 use crate::{
     elf::flag,
+    list,
     message::{Message, error, text},
     model::{Binding, Link, Relocation, SectionId, SymbolId},
     script::Script,
@@ -52,11 +53,13 @@ pub fn check_references(link: &mut Link, script: &Script) -> Vec<Fault> {
             || matches!(section.name, b".toc" | b".got2" | b".fixup" | b".gcc_except_table" | b".eh_frame");
         for &relocation in &section.relocations {
             let (target, symbol) = (relocation.symbol, &link.symbols[relocation.symbol]);
-            let problem = if symbol.is_needed() && !link.options.allow_undefined {
+            let problem = if symbol.is_needed() && !link.options.allow_undefined && !link.options.is_partial() {
                 Problem::Undefined
             } else if link.is_discarded(target) && !may_dangle {
                 Problem::Discarded
-            } else if let Some(&index) = advice.get(&target).filter(|_| symbol.object != section.object) {
+            } else if let Some(&index) =
+                advice.get(&target).filter(|_| symbol.object != section.object && !link.options.is_partial())
+            {
                 Problem::Advised(index)
             } else if script.barriers.iter().any(|barrier| {
                 let index = |id| barrier.sections.iter().position(|name| *name == link.outputs[id].name);
@@ -82,7 +85,13 @@ pub fn report(link: &mut Link, faults: Vec<Fault>, image: Option<&[u8]>) {
         groups.resize_with(groups.len().max(index + 1), Vec::new);
         groups[index].push(fault);
     }
-    groups.sort_by_key(|group| matches!(group[0].problem, Problem::Advised(_)));
+    let is_warning = |group: &[Fault]| match group[0].problem {
+        Problem::Undefined => link.options.warn_undefined,
+        problem => matches!(problem, Problem::Advised(_)),
+    };
+    let mut groups: Vec<&[Fault]> = groups.iter().map(Vec::as_slice).collect();
+    list::sort_by_key(&mut groups, |group| is_warning(group));
+    let is_rest_harmless = groups.get(MAX_REPORTS).map(|next| is_warning(next));
     for group in groups.iter().take(MAX_REPORTS) {
         let (mut message, first) = (describe(link, &group[0]), &group[0]);
         for fault in group.iter().take(USES_SHOWN) {
@@ -96,9 +105,9 @@ pub fn report(link: &mut Link, faults: Vec<Fault>, image: Option<&[u8]>) {
             None => message.in_file(link.objects[link.sections[first.section].object].name()),
         });
     }
-    if let Some(next) = groups.get(MAX_REPORTS) {
+    if let Some(is_harmless) = is_rest_harmless {
         let more = error!("{} more symbols have problems", groups.len() - MAX_REPORTS);
-        link.messages.push(Message { is_error: !matches!(next[0].problem, Problem::Advised(_)), ..more });
+        link.messages.push(Message { is_error: !is_harmless, ..more });
     }
 }
 
@@ -113,7 +122,10 @@ fn describe(link: &Link, fault: &Fault) -> Message {
         if addend == 0 || addend == link.backend.abi().branch_bias { String::new() } else { format!("{addend:+}") };
     let ends = format!("{} at {from:#x} to `{name}`{shown_addend} at {to:#x}", kind.name);
     match fault.problem {
-        Problem::Undefined => error!("undefined symbol `{name}`{}", suggestion(link, id).unwrap_or_default()),
+        Problem::Undefined => {
+            let message = error!("undefined symbol `{name}`{}", suggestion(link, id).unwrap_or_default());
+            Message { is_error: !link.options.warn_undefined, ..message }
+        }
         Problem::Discarded => error!("`{name}` is used, but its section is discarded{home}"),
         Problem::Barred => error!("NOCROSSREFS forbids this use of `{name}`{home}"),
         Problem::Advised(index) => error!("{}", text(link.advice[index].1).trim_end_matches('\0')).warning(),

@@ -35,7 +35,8 @@ mod write;
 
 use alloc::{string::String, vec::Vec};
 pub use message::Message;
-pub use options::{BuildId, Files, Input, Options, Orphans, SortCommon, Strip};
+use options::HAS_ALL_FLAGS;
+pub use options::{BuildId, Files, Input, LtoRequest, Options, Orphans, SortCommon, Strip};
 pub use script::builtin::script as builtin_script;
 
 /// What a link made.
@@ -49,6 +50,14 @@ pub struct Outcome {
     pub memory_usage: Option<String>,
     /// The sections that garbage collection removed, likewise.
     pub removed: Option<String>,
+    /// The table of cross references, likewise.
+    pub cross_references: Option<String>,
+    /// The import library, if it was asked for and there was no error.
+    pub import_library: Option<Vec<u8>>,
+    /// A line for each definition and use of a traced symbol.
+    pub trace: String,
+    /// What a script's `OUTPUT` names.
+    pub output_name: Option<String>,
     /// Errors and warnings.
     pub messages: Vec<Message>,
 }
@@ -60,14 +69,14 @@ pub fn link(options: &Options, files: &dyn Files) -> Outcome {
     match input::load(options, files, &arena) {
         Ok((mut link, mut script)) => {
             let result = run_phases(&mut link, &mut script, &mut outcome);
-            outcome.messages = link.messages;
+            (outcome.messages, outcome.trace, outcome.output_name) = (link.messages, link.trace, script.output_name);
             outcome.messages.extend(result.err());
         }
         Err(error) => outcome.messages.push(error),
     }
     outcome.messages.iter_mut().for_each(|message| message.is_error |= options.fatal_warnings);
     if outcome.messages.iter().any(|message| message.is_error) {
-        outcome.image = None;
+        (outcome.image, outcome.import_library) = (None, None);
     }
     outcome
 }
@@ -77,30 +86,37 @@ fn run_phases<'a>(
     script: &mut script::Script<'a>,
     outcome: &mut Outcome,
 ) -> message::Result<()> {
+    let (options, is_final) = (link.options, !link.options.is_partial());
     let hollows = place::Hollows::add(link);
     let mut frames = frames::Frames::split(link)?;
     let tables = tables::Tables::reserve(link);
-    link.backend.add_support_code(link);
-    link.backend.narrow_ranges(link);
     attributes::merge(link)?;
+    if is_final {
+        link.backend.add_support_code(link)?;
+        link.backend.narrow_ranges(link);
+    }
     place::match_rules(link, script);
     let removed = collect::remove_unused(link, script, &frames);
-    outcome.removed = link.options.list_removed.then(|| report::removed(link, &removed));
+    outcome.removed = options.list_removed.then(|| report::removed(link, &removed));
     hollows.attach(link);
     frames.prune(link);
     tables.fill(link);
-    place::arrange(link, script)?;
+    let spiller = place::arrange(link, script)?;
     frames.share_headers(link);
-    provided::define(link);
-    merge::merge_constants(link);
-
-    let layout = layout::lay_out(link, script)?;
-    outcome.map = link.options.map.then(|| report::map(link, script, &layout));
-    outcome.memory_usage = link.options.memory_usage.then(|| report::memory_usage(&layout));
-    let mut faults = explain::check_references(link, script);
-    if layout.is_sound {
-        outcome.image = Some(write::image(link, &layout, &frames, &mut faults)?);
+    if is_final {
+        provided::define(link, script);
+        merge::merge_constants(link);
     }
-    explain::report(link, faults, outcome.image.as_deref());
+
+    let layout = layout::lay_out(link, script, &spiller)?;
+    link.backend.check_layout(link, script);
+    outcome.map = options.map.then(|| report::map(link, script, &layout));
+    outcome.memory_usage = options.memory_usage.then(|| report::memory_usage(&layout));
+    outcome.cross_references = (HAS_ALL_FLAGS && options.cross_references).then(|| report::cross_references(link));
+    let mut faults = explain::check_references(link, script);
+    let contents = layout.is_sound.then(|| write::contents(link, &layout, &frames, &mut faults)).transpose()?;
+    explain::report(link, faults, contents.as_deref());
+    outcome.image = contents.map(|contents| write::complete(link, &layout, contents)).transpose()?;
+    outcome.import_library = (HAS_ALL_FLAGS && options.import_library).then(|| write::import_library(link));
     Ok(())
 }

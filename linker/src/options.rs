@@ -7,6 +7,23 @@ use lathe_isa::Target;
 pub trait Files {
     /// The contents of `path`, `None` if there is no such file, or the reason why it cannot be read.
     fn read(&self, path: &str) -> Result<Option<&[u8]>, String>;
+
+    /// Has GCC compile its link-time code, and gives the names and contents of the objects that it makes.
+    #[doc(hidden)]
+    fn compile(&self, _: &LtoRequest) -> Result<Vec<(String, &[u8])>, String> {
+        Err("this program cannot start GCC".into())
+    }
+}
+
+/// What GCC's `lto-wrapper` needs to know.
+#[doc(hidden)]
+pub struct LtoRequest {
+    /// Each object with link-time code, as `path` or `archive@offset`.
+    pub files: Vec<String>,
+    /// The contents of the file for `-fresolution`.
+    pub resolutions: String,
+    /// Whether the link also has objects of machine code.
+    pub has_machine_code: bool,
 }
 
 /// The inputs and settings of a link. Each field names the GNU ld flag that it stands for.
@@ -37,6 +54,8 @@ pub struct Options {
     pub segment_starts: Vec<(String, u64)>,
     /// `--gc-sections`.
     pub gc_sections: bool,
+    /// `--gc-keep-exported`.
+    pub keep_exported: bool,
     /// `--print-gc-sections`.
     pub list_removed: bool,
     /// `--no-relax`.
@@ -47,6 +66,12 @@ pub struct Options {
     pub allow_duplicates: bool,
     /// `--unresolved-symbols=ignore-all`.
     pub allow_undefined: bool,
+    /// `--warn-unresolved-symbols`.
+    pub warn_undefined: bool,
+    /// `--no-enum-size-warning`.
+    pub allow_enum_sizes: bool,
+    /// `--no-wchar-size-warning`.
+    pub allow_wchar_sizes: bool,
     /// `--no-warn-mismatch`.
     pub allow_mismatch: bool,
     /// `--no-check-sections`.
@@ -77,6 +102,60 @@ pub struct Options {
     pub map: bool,
     /// `--print-memory-usage`.
     pub memory_usage: bool,
+    /// `-EB` or `-EL`, which the target must agree with.
+    pub big_endian: Option<bool>,
+    /// `--no-merge-exidx-entries`.
+    pub keep_unwind_entries: bool,
+    /// `--relocatable`. This and all below need the Cargo feature `all-link-flags`, which is on by default.
+    pub relocatable: bool,
+    /// `-d`: a partial link gives common symbols their space.
+    pub define_commons: bool,
+    /// `--force-group-allocation`: a partial link dissolves section groups.
+    pub dissolve_groups: bool,
+    /// `--emit-relocs`.
+    pub emit_relocations: bool,
+    /// `--enable-non-contiguous-regions`.
+    pub non_contiguous_regions: bool,
+    /// `--compress-debug-sections=zlib`.
+    pub compress_debug: bool,
+    /// `--cref`.
+    pub cross_references: bool,
+    /// `--trace-symbol`.
+    pub traced: Vec<String>,
+    /// `--out-implib`.
+    pub import_library: bool,
+    /// `--cmse-implib`: the import library lists only secure gateways.
+    pub only_gateways: bool,
+    /// `--in-implib`: an earlier import library, whose gateways keep their addresses.
+    pub earlier_import_library: Option<String>,
+    /// Objects with GCC's link-time code go to [`Files::compile`].
+    #[doc(hidden)]
+    pub lto: bool,
+}
+
+/// Firmware that carries the linker is smaller without the code behind this.
+pub(crate) const HAS_ALL_FLAGS: bool = cfg!(feature = "all-link-flags");
+
+impl Options {
+    pub(crate) fn is_partial(&self) -> bool {
+        HAS_ALL_FLAGS && self.relocatable
+    }
+
+    pub(crate) fn keeps_relocations(&self) -> bool {
+        HAS_ALL_FLAGS && (self.relocatable || self.emit_relocations)
+    }
+
+    pub(crate) fn spills(&self) -> bool {
+        HAS_ALL_FLAGS && self.non_contiguous_regions && !self.relocatable
+    }
+
+    pub(crate) fn needs_all_flags(&self) -> bool {
+        let writes_more = self.relocatable | self.emit_relocations | self.compress_debug | self.import_library;
+        writes_more | self.non_contiguous_regions | self.cross_references | self.lto
+            || !self.traced.is_empty()
+            || self.earlier_import_library.is_some()
+            || matches!(self.build_id, Some(BuildId::Sha1 | BuildId::Md5))
+    }
 }
 
 /// One input of a link.
@@ -148,8 +227,12 @@ pub enum Strip {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BuildId {
-    /// A hash of the executable, this many bytes long.
+    /// A fast hash of the executable, this many bytes long.
     Hash(u8),
+    /// The SHA-1 of the executable with zeros for its ID.
+    Sha1,
+    /// Its MD5, likewise.
+    Md5,
     /// These bytes.
     Fixed(Vec<u8>),
 }

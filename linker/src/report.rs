@@ -1,9 +1,11 @@
 //! The link map and other listings, in the shapes that tools expect of GNU ld.
 
 use crate::{
+    explain::demangle,
     layout::Layout,
+    list,
     message::text,
-    model::{Binding, LINKER, Link, SectionId, SymbolId},
+    model::{Binding, Definition, LINKER, Link, SectionId, SymbolId},
     script::{Script, Statement},
 };
 use alloc::{format, string::String, vec::Vec};
@@ -18,6 +20,29 @@ pub fn removed(link: &Link, sections: &[SectionId]) -> String {
     sized
         .map(|it| format!("removing unused section '{}' in file '{}'\n", text(it.name), link.objects[it.object].name()))
         .collect()
+}
+
+/// Each global symbol with the object that defines it, and then those that mention it.
+pub fn cross_references(link: &Link) -> String {
+    const FILE_COLUMN: usize = 50;
+    let mut mentions = Vec::new();
+    for (id, object) in link.objects.iter() {
+        let kept = object.globals.iter().filter(|&&symbol| !link.is_discarded(symbol));
+        mentions.extend(
+            kept.map(|&symbol| &link.symbols[symbol])
+                .map(|it| (demangle(it.name), it.object != id || it.definition == Definition::Undefined, id)),
+        );
+    }
+    mentions.sort_unstable();
+    mentions.dedup();
+    let mut table = format!("\nCross Reference Table\n\n{:FILE_COLUMN$}File\n", "Symbol");
+    for mentions in mentions.chunk_by(|a, b| a.0 == b.0) {
+        let mut name = format!("{} ", mentions[0].0);
+        for &(.., object) in mentions {
+            table += &format!("{:FILE_COLUMN$}{}\n", core::mem::take(&mut name), link.objects[object].name());
+        }
+    }
+    table
 }
 
 pub fn memory_usage(layout: &Layout) -> String {
@@ -43,7 +68,7 @@ pub fn map(link: &Link, script: &Script, layout: &Layout) -> String {
     map.symbols.extend(
         globals.filter_map(|(id, it)| Some((it.section()?, link.address(id) & !link.backend.mode_bit(it), id))),
     );
-    map.symbols.sort_unstable();
+    list::sort_by_key(&mut map.symbols, |&entry| entry);
     map.text += "Archive member included to satisfy reference by file (symbol)\n\n";
     for object in link.objects.values() {
         if let Some((symbol, user)) = object.wanted_for {

@@ -37,13 +37,30 @@ pub fn got_key(link: &Link, entry: GotEntry, relocation: &Relocation) -> ((GotEn
     }
 }
 
+/// An executable names its linker. An object passes on whether its stack is executable, if all its parts say so.
+fn add_notes(link: &mut Link) {
+    if !link.options.is_partial() {
+        let id = link.add_section(b".comment", elf::SHT_PROGBITS, flag::MERGE | flag::STRINGS, 1);
+        link.sections[id].append(concat!("Linker: Lathe ", env!("CARGO_PKG_VERSION"), "\0").as_bytes());
+        (link.sections[id].entry_size, link.signature) = (1, Some(id));
+        return;
+    }
+    let asked = link.objects.values().skip(1).try_fold(false, |any, object| Some(any | object.executable_stack?));
+    if let Some(is_executable) = link.options.executable_stack.or(asked) {
+        let id = link.add_section(b".note.GNU-stack", elf::SHT_PROGBITS, if is_executable { flag::CODE } else { 0 }, 1);
+        link.sections[id].is_live = true;
+    }
+}
+
 impl Tables {
     /// Adds the sections while they are still empty, so that the script's rules can claim them.
     pub fn reserve(link: &mut Link) -> Self {
         let (word, data) = (link.format.word_size as u64, flag::ALLOC | flag::WRITE);
-        if let Some(build_id) = &link.options.build_id {
+        if let Some(build_id) = link.options.build_id.as_ref().filter(|_| !link.options.is_partial()) {
             let id = match build_id {
                 BuildId::Hash(length) => vec![0; usize::from(*length)],
+                BuildId::Sha1 => vec![0; 20],
+                BuildId::Md5 => vec![0; 16],
                 BuildId::Fixed(bytes) => bytes.clone(),
             };
             let mut note = Vec::new();
@@ -54,6 +71,7 @@ impl Tables {
             link.sections[section].append(&note);
             link.build_id = Some(section);
         }
+        add_notes(link);
         let requests = link.add_section(b".rela.iplt", elf::SHT_RELA, flag::ALLOC, word);
         link.sections[requests].entry_size = 3 * word;
         Self {
@@ -66,6 +84,9 @@ impl Tables {
 
     /// Makes the entries that live sections need.
     pub fn fill(self, link: &mut Link) {
+        if link.options.is_partial() {
+            return;
+        }
         let (mut wanted, mut stand_ins, mut uses_base) = (Vec::new(), HashMap::new(), false);
         let base = link.find_undefined(link.backend.abi().got_symbol);
         for id in link.sections.ids() {

@@ -41,9 +41,15 @@ pub fn regenerate() -> Result<()> {
         for name in ["main"].iter().chain(compiled_kernels(target)) {
             let level = if *name == "main" { "-O1" } else { "-O2" };
             let compile = format!("{} {C_FLAGS} {level} -S {name}.c", gcc(target));
-            let assembly = shell::output(shell::command(&compile).args(["-o", "-"]).args((*name != "main").then_some(&shims)).current_dir(directory()))?;
+            let assembly = shell::output(
+                shell::command(&compile)
+                    .args(["-o", "-"])
+                    .args((*name != "main").then_some(&shims))
+                    .current_dir(directory()),
+            )?;
             let through = if *name == "main" { "" } else { " through the shims" };
-            let text = format!("/* Made by `cargo xtask regenerate`, which runs{through}:\n   {compile} */\n{assembly}");
+            let text =
+                format!("/* Made by `cargo xtask regenerate`, which runs{through}:\n   {compile} */\n{assembly}");
             fs::write(directory().join(format!("{target}/{name}.s")), text)?;
         }
     }

@@ -1,6 +1,7 @@
 //! The linker's view of the file system.
 
-use lathe_driver::LinkFiles;
+use super::lto::Wrapper;
+use lathe_driver::{LinkFiles, LtoRequest};
 use std::{
     cell::RefCell,
     collections::BTreeMap,
@@ -12,12 +13,16 @@ use std::{
 const LEAST_MAPPED: u64 = 32 << 10;
 
 /// Files stay in memory until the program ends.
-#[derive(Default)]
 pub struct Disk {
     loaded: RefCell<BTreeMap<String, &'static [u8]>>,
+    wrapper: Option<Wrapper>,
 }
 
 impl Disk {
+    pub fn new(wrapper: Option<Wrapper>) -> Self {
+        Self { loaded: RefCell::default(), wrapper }
+    }
+
     pub fn paths(&self) -> Vec<String> {
         self.loaded.borrow().keys().cloned().collect()
     }
@@ -33,6 +38,12 @@ impl LinkFiles for Disk {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
             Err(error) => Err(error.to_string()),
         }
+    }
+
+    fn compile(&self, request: &LtoRequest) -> Result<Vec<(String, &[u8])>, String> {
+        let wrapper = self.wrapper.as_ref().ok_or("no -plugin-opt names lto-wrapper")?;
+        let objects = wrapper.run(request).map_err(|error| format!("lto-wrapper: {error}"))?;
+        Ok(objects.into_iter().map(|(name, contents)| (name, &*contents.leak())).collect())
     }
 }
 

@@ -54,6 +54,11 @@ fn scripts() {
         ("SECTIONS { .a : { *(.one) . += 0xf0000000; } }", &["limit of 2 GiB"]),
         ("SECTIONS { .a : { *(.one) . += SIZEOF(.a) + 1; } }", &["does not settle"]),
         ("MEMORY { a : o = 0, l = 1 b : o = 1, l = 1 } REGION_ALIAS(a, b)", &["region `a` is declared twice"]),
+        ("SECTIONS { .a : { *(.one) } > rom }", &["bad.ld:1:12: error: there is no region `rom`"]),
+        ("SECTIONS { .a : { start.o(.text) } }", &["bad.ld:1:19: error: cannot find start.o"]),
+        ("OUTPUT_ARCH(riscv)", &["bad.ld:1:13: error: the script is for `riscv`, but the link is for cortex-m55"]),
+        ("OUTPUT_FORMAT(elf32-bigarm)", &["the script is for `elf32-bigarm`"]),
+        ("SECTIONS { .a 0 : { LONG(__ehdr_start) } }", &["`__ehdr_start` is used, but no segment has room"]),
         ("INCLUDE bad.ld", &["INCLUDE is limited to 16 levels"]),
         (&deep, &["limit of 128 operators"]),
     ] {
@@ -95,7 +100,8 @@ fn padding_that_cannot_align() {
 fn calls_and_probes() {
     let workspace = Workspace::with_linker();
     refuse(&workspace, "-pie a.o", 2, &["-pie: not supported", "dynamic linking"]);
-    refuse(&workspace, "-r a.o", 2, &["-r: not supported"]);
+    refuse(&workspace, "--icf=all a.o", 2, &["--icf=all: `all` is not supported"]);
+    refuse(&workspace, "--compress-debug-sections=zstd a.o", 2, &["`zstd` is not supported"]);
     refuse(&workspace, "--frobnicate a.o", 2, &["--frobnicate: unknown flag"]);
     refuse(&workspace, "a.o", 1, &["cannot find a.o"]);
     for probe in ["shims/ld -v", "shims/ld --version", "powerpc64le-linux-gnu-gcc -B shims -Wl,--version"] {
@@ -113,4 +119,36 @@ fn thread_data_of_the_greatest_alignment() {
     workspace.write("tls.ld", "SECTIONS { .text : { *(.text) } .tbss 0 : SUBALIGN(1 << 63) { *(.tbss) } }");
     workspace.run("arm-none-eabi-as tls.s -o tls.o");
     workspace.expect("lathe ld tls.o -T tls.ld", 0, &[]);
+}
+
+#[test]
+fn an_undefined_symbol_in_debug_information() {
+    let workspace = Workspace::new();
+    workspace.write("use.s", ".global _start\n_start: .word 0\n.section .debug_info\n.word missing\n");
+    workspace.run("arm-none-eabi-as use.s -o use.o");
+    refuse(&workspace, "use.o", 1, &["undefined symbol `missing`", "use.o:(.debug_info+0x0)"]);
+    workspace.expect("lathe ld use.o --warn-unresolved-symbols", 0, &["warning: undefined symbol `missing`"]);
+}
+
+#[test]
+fn attributes_that_conflict() {
+    let workspace = Workspace::new();
+    let (arm, riscv) = ("arm-none-eabi-as -march=armv8-m.main", "riscv64-unknown-elf-as");
+    for (assembler, directive, first, second, status, expected) in [
+        (arm, ".eabi_attribute 7,", 77, 65, 1, "uses profile A, but those before it use profile M"),
+        (arm, ".eabi_attribute 6,", 13, 16, 1, "uses Armv8-M Baseline, but those before it use Armv7E-M"),
+        (arm, ".eabi_attribute 14,", 1, 2, 1, "uses r9 as thread pointer"),
+        (arm, ".eabi_attribute 38,", 1, 2, 1, "uses alternative half floats"),
+        (arm, ".eabi_attribute 26,", 1, 2, 0, "warning: this object uses 32-bit enums"),
+        (riscv, ".attribute 14,", 1, 3, 1, "uses the A7 atomics ABI"),
+        (riscv, ".attribute 14,", 2, 3, 0, ""),
+        ("powerpc-linux-gnu-as", ".gnu_attribute 4,", 5, 9, 1, "uses 64-bit long double"),
+        ("powerpc-linux-gnu-as", ".gnu_attribute 12,", 1, 2, 1, "uses memory to return"),
+    ] {
+        for (name, value) in [("a", first), ("b", second)] {
+            workspace.write("it.s", format!("{directive} {value}\n.global {name}\n{name}: nop\n"));
+            workspace.run(&format!("{assembler} it.s -o {name}.o"));
+        }
+        workspace.expect("lathe ld -e a a.o b.o", status, &[expected]);
+    }
 }

@@ -70,9 +70,13 @@ fn a_symbol_under_defined_is_not_needed() {
     let script = "PROVIDE(size = 3); a = DEFINED(size) ? size : 4; b = DEFINED(handler) ? handler : 5;
         SECTIONS { .text 0x100 : { *(.one) *(.text*) } }";
     let workspace = check(script, "--gc-sections -e _start");
-    // GNU ld would collect the section, and leave the value without a meaning.
+    // GNU ld would collect the section even so, and leave the value without a meaning.
     workspace.write("more.ld", "c = DEFINED(at.one) ? at.one : 6;");
-    workspace.expect("lathe ld -T test.ld more.ld parts.o --gc-sections -e _start && nm -P a.out", 0, &["c T 100"]);
+    workspace.expect(
+        "lathe ld -T test.ld more.ld parts.o --gc-sections -e _start -u c && nm -P a.out",
+        0,
+        &["c T 100"],
+    );
 }
 
 #[test]

@@ -91,7 +91,8 @@ impl Family {
     }
 
     pub(crate) fn is_c(self) -> bool {
-        self.has_surroundings() || matches!(self, Self::Scalar | Self::Intrinsics | Self::Csmith | Self::Nests | Self::Remainders)
+        self.has_surroundings()
+            || matches!(self, Self::Scalar | Self::Intrinsics | Self::Csmith | Self::Nests | Self::Remainders)
     }
 
     /// What a file of this family starts with.

@@ -287,5 +287,12 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
         format!("{returned} {name}({parameters}) {code}")
     };
     let slots = std::array::from_fn(|argument| order.iter().take_while(|&&placed| placed != argument).count());
-    Case { returns, least: function.least, uses_floats, is_restricted: !restrict.is_empty(), slots, ..Case::new(number, source, buffers) }
+    Case {
+        returns,
+        least: function.least,
+        uses_floats,
+        is_restricted: !restrict.is_empty(),
+        slots,
+        ..Case::new(number, source, buffers)
+    }
 }

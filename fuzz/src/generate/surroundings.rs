@@ -3,10 +3,7 @@
 
 use lathe_driver::Target;
 
-use super::{
-    expression::Expressions,
-    scalar::arrays,
-};
+use super::{expression::Expressions, scalar::arrays};
 use crate::{
     case::{Case, Returns},
     dice::Dice,
@@ -77,7 +74,8 @@ impl<'d> Parts<'d> {
     /// The parameters that every case has, with a qualifier for each buffer.
     fn parameters(&self, qualifiers: [&str; 3]) -> String {
         let pointers = self.values.arrays.iter().zip(qualifiers);
-        let pointers: String = pointers.map(|(it, qualifier)| format!("{qualifier} {} *{}, ", it.element, it.name)).collect();
+        let pointers: String =
+            pointers.map(|(it, qualifier)| format!("{qualifier} {} *{}, ", it.element, it.name)).collect();
         pointers + "int n, int k, int64_t *out, float x"
     }
 
@@ -87,7 +85,9 @@ impl<'d> Parts<'d> {
     }
 
     fn body(inside: &str) -> String {
-        format!("__auto_type d0 = d; __auto_type a0 = a; __auto_type b0 = b; for (int i = 0; i < n; i++) {{ {inside} }}")
+        format!(
+            "__auto_type d0 = d; __auto_type a0 = a; __auto_type b0 = b; for (int i = 0; i < n; i++) {{ {inside} }}"
+        )
     }
 
     fn finish(self, source: String) -> Case {
@@ -113,16 +113,17 @@ fn witness(dice: &Dice, name: &str, declarations: &str, count: usize) -> String 
 pub fn calls(target: Target, dice: &Dice, number: usize) -> Case {
     let mut parts = Parts::new(target, dice, number);
     let (name, mut source) = (parts.name.clone(), String::new());
-    let [before, inside, after] = [("before", 70, "k"), ("inside", 10, "i"), ("after", 60, "k")].map(|(place, percent, seed)| {
-        let (declarations, types) = classes(dice, dice.roll(0..=3));
-        let argument = |class: &&str| match *class {
-            "int32_t" | "int64_t" | "float" | "double" => format!(", {}", dice.pick(&["7", "40", "n", seed])),
-            _ => format!(", MAKE({class}, {seed})"),
-        };
-        let arguments: String = types.iter().map(argument).collect();
-        source += &witness(dice, &format!("{name}{place}"), &declarations, types.len());
-        if dice.chance(percent) { format!("{name}{place}(out{arguments})") } else { "k".into() }
-    });
+    let [before, inside, after] =
+        [("before", 70, "k"), ("inside", 10, "i"), ("after", 60, "k")].map(|(place, percent, seed)| {
+            let (declarations, types) = classes(dice, dice.roll(0..=3));
+            let argument = |class: &&str| match *class {
+                "int32_t" | "int64_t" | "float" | "double" => format!(", {}", dice.pick(&["7", "40", "n", seed])),
+                _ => format!(", MAKE({class}, {seed})"),
+            };
+            let arguments: String = types.iter().map(argument).collect();
+            source += &witness(dice, &format!("{name}{place}"), &declarations, types.len());
+            if dice.chance(percent) { format!("{name}{place}(out{arguments})") } else { "k".into() }
+        });
     let statement = parts.statement();
     let body = Parts::body(&format!("{statement} {inside};"));
     let (kept, count) = (dice.maybe(50, "k += "), dice.maybe(30, "n = n < 1 ? 1 : n;"));
@@ -138,12 +139,15 @@ pub fn signatures(target: Target, dice: &Dice, number: usize) -> Case {
     let body = Parts::body(&parts.statement());
     let mut source = witness(dice, &format!("{name}next"), &declarations, types.len());
     let (result, value) = match dice.roll(0..=3) {
-        0 => ("int32_t", format!("{name}next(out{})", (0..types.len()).map(|it| format!(", p{it}")).collect::<String>())),
+        0 => {
+            ("int32_t", format!("{name}next(out{})", (0..types.len()).map(|it| format!(", p{it}")).collect::<String>()))
+        }
         1 => (types[types.len() - 1], format!("p{}", types.len() - 1)),
         _ => (types[0], "p0".into()),
     };
     let parameters = parts.parameters([""; 3]);
-    let arguments: String = types.iter().enumerate().map(|(index, class)| format!("MAKE({class}, k + {index}), ")).collect();
+    let arguments: String =
+        types.iter().enumerate().map(|(index, class)| format!("MAKE({class}, k + {index}), ")).collect();
     source += &format!(
         "__attribute__((weak)) {result} {name}inner({}, {parameters}) {{ {body} return {value}; }}
 int32_t {name}({parameters}) {{ {result} got = {name}inner({arguments}d, a, b, n, k, out, x); SHOW(got); return 0; }}\n",

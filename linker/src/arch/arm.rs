@@ -1,11 +1,13 @@
-//! Cortex-M: veneers, calls to absent weak functions, and the rules for build attributes.
+//! Cortex-M: veneers, the Thumb bit, and calls to absent weak functions.
 
-use super::{Abi, Backend, Editor, Words, append_code, arm_unwind::UnwindIndex, reaches};
+use super::{Abi, Backend, Editor, Words, append_code, arm_attributes, arm_gateways, arm_unwind::UnwindIndex, reaches};
 use crate::{
-    attributes::{Attributes, Conflict, Scheme, number},
+    attributes::{Attributes, Conflict},
     elf::flag,
-    message::{Result, error},
+    message::Result,
     model::{Link, Relocation, Section, SectionId, Symbol, SymbolId},
+    options::HAS_ALL_FLAGS,
+    script::Script,
     stubs::StubKind,
 };
 use alloc::{boxed::Box, format};
@@ -17,7 +19,13 @@ const NOP_W: u32 = 0x8000_f3af;
 const LDR_PC_NEXT_WORD: u32 = 0xf000_f85f;
 const MOVW_IP: u32 = 0x0c00_f240;
 const MOVT_IP: u32 = 0x0c00_f2c0;
-const BX_IP_THEN_NOP: u32 = 0xbf00_4760;
+const BX_IP: u32 = 0x4760;
+/// `b` over a `nop`, which is all that `nop.w` can be without Thumb-2.
+const SKIP: u32 = 0xbf00_e000;
+/// `push {r0}`, `ldr r0, 1f`, `mov ip, r0`, `pop {r0}`, `bx ip`, `nop`, `1:`. Only low registers can be loaded.
+const JUMP_BY_R0: [u32; 3] = [0x4802_b401, 0xbc01_4684, 0xbf00_4760];
+/// `push {r0, r1}`, `movs r0, #0`, three of `lsls r0, #8` and `adds r0, #0`, `str r0, [sp, #4]`, `pop {r0, pc}`.
+const JUMP_BY_BYTES: [u32; 6] = [0x2000_b403, 0x3000_0200, 0x3000_0200, 0x3000_0200, 0xbd01_9001, 0];
 
 /// The relocations whose value has no Thumb bit.
 const ADDRESS_ALONE: [&Kind; 8] = [ABS16, ABS8, THM_PC8, THM_PC12, THM_JUMP11, THM_JUMP8, THM_MOVT_ABS, THM_MOVT_PREL];
@@ -26,23 +34,6 @@ const EABI_VERSION: u32 = 0xff00_0000;
 const EABI_5: u32 = 0x0500_0000;
 const SOFT_FLOAT: u32 = 0x200;
 const HARD_FLOAT: u32 = 0x400;
-
-// Tags, from "Addenda to the ABI for the Arm Architecture".
-const CPU_RAW_NAME: u64 = 4;
-const CPU_NAME: u64 = 5;
-const CPU_ARCH: u64 = 6;
-const PROFILE: u64 = 7;
-const FP_ARCH: u64 = 10;
-const FP_NUMBER_MODEL: u64 = 23;
-const ALIGN_PRESERVED: u64 = 25;
-const HARD_FP_USE: u64 = 27;
-const VFP_ARGS: u64 = 28;
-const OPTIMIZATION_GOALS: u64 = 30;
-const COMPATIBILITY: u64 = 32;
-const BTI_USE: u64 = 74;
-const PACRET_USE: u64 = 76;
-const IN_VFP_REGISTERS: u64 = 1;
-const NO_FLOAT_ARGUMENTS: u64 = 3;
 
 const ABI: Abi = Abi {
     machine: elf::EM_ARM,
@@ -64,16 +55,7 @@ const ABI: Abi = Abi {
     stub_group_size: 0xf_0000,
     special_segment: Some((elf::SHT_ARM_EXIDX, elf::PT_ARM_EXIDX)),
     reserved_names: &[],
-    attributes: Scheme {
-        section_name: b".ARM.attributes",
-        section_kind: elf::SHT_ARM_ATTRIBUTES,
-        vendor: b"aeabi",
-        form: |tag| {
-            let is_text = matches!(tag, CPU_RAW_NAME | CPU_NAME) || tag > COMPATIBILITY && tag % 2 == 1;
-            (!is_text, is_text || tag == COMPATIBILITY)
-        },
-        merge: merge_attributes,
-    },
+    attributes: arm_attributes::SCHEME,
 };
 
 pub struct Arm;
@@ -89,7 +71,7 @@ impl Backend for Arm {
     }
 
     fn header_flags(&self, _: u32, attributes: &Attributes) -> u32 {
-        EABI_5 | if number(attributes, VFP_ARGS) == IN_VFP_REGISTERS { HARD_FLOAT } else { SOFT_FLOAT }
+        EABI_5 | if arm_attributes::is_hard_float(attributes) { HARD_FLOAT } else { SOFT_FLOAT }
     }
 
     fn implicit_addend(&self, kind: &Kind, bytes: &[u8]) -> i64 {
@@ -115,10 +97,13 @@ impl Backend for Arm {
         (address & !1).wrapping_add_signed(relocation.addend) | u64::from(is_thumb)
     }
 
-    fn add_support_code(&self, link: &mut Link) {
-        if let Some(entry) = link.symbols.values().find(|symbol| symbol.name.starts_with(b"__acle_se_")) {
-            let error = error!("secure gateway veneers for CMSE entry functions are not supported");
-            link.messages.push(error.in_file(link.objects[entry.object].name()));
+    fn add_support_code(&self, link: &mut Link) -> Result<()> {
+        arm_gateways::add(link)
+    }
+
+    fn check_layout(&self, link: &mut Link, script: &Script) {
+        if HAS_ALL_FLAGS {
+            arm_gateways::check_addresses(link, script);
         }
     }
 
@@ -128,7 +113,10 @@ impl Backend for Arm {
 
     fn stub_for(&self, link: &Link, section: &Section, relocation: &Relocation) -> Option<StubKind> {
         let kind = if section.has(flag::ARM_PURE_CODE) { StubKind::PureJump } else { StubKind::Jump };
-        (!reaches(link, section, relocation, link.destination(relocation.symbol, relocation.addend))).then_some(kind)
+        // A veneer among the gateways could hold the bits of `sg`, and so be one more way in.
+        (section.name != arm_gateways::SECTION
+            && !reaches(link, section, relocation, link.destination(relocation.symbol, relocation.addend)))
+        .then_some(kind)
     }
 
     fn add_stub(&self, link: &mut Link, pool: SectionId, kind: StubKind, symbol: SymbolId, addend: i64) -> SymbolId {
@@ -136,15 +124,24 @@ impl Backend for Arm {
         let addend = addend.wrapping_add(i64::from(link.destination(symbol, addend) & 1 == 0));
         let start = link.sections[pool].size as u32;
         link.add_local(b"$t", elf::STT_NOTYPE, pool, start.into());
-        if kind == StubKind::PureJump {
-            append_code(link, pool, &[MOVW_IP, MOVT_IP, BX_IP_THEN_NOP]);
-            link.sections[pool].relocate(start, THM_MOVW_ABS_NC, symbol, addend);
-            link.sections[pool].relocate(start + 4, THM_MOVT_ABS, symbol, addend);
-        } else {
-            append_code(link, pool, &[LDR_PC_NEXT_WORD, 0]);
-            link.sections[pool].relocate(start + 4, ABS32, symbol, addend);
-            link.add_local(b"$d", elf::STT_NOTYPE, pool, (start + 4).into());
+        let (is_pure, attributes) = (kind == StubKind::PureJump, &link.attributes);
+        let (code, fields): (&[u32], &[(u32, &Kind)]) = match () {
+            () if is_pure && arm_attributes::has_movw(attributes) => {
+                (&[MOVW_IP, MOVT_IP, BX_IP, 0], &[(0, THM_MOVW_ABS_NC), (4, THM_MOVT_ABS)])
+            }
+            () if is_pure => (
+                &JUMP_BY_BYTES,
+                &[(2, THM_ALU_ABS_G3), (6, THM_ALU_ABS_G2_NC), (10, THM_ALU_ABS_G1_NC), (14, THM_ALU_ABS_G0_NC)],
+            ),
+            () if arm_attributes::has_thumb_2(attributes) => (&[LDR_PC_NEXT_WORD], &[(4, ABS32)]),
+            () => (&JUMP_BY_R0, &[(12, ABS32)]),
+        };
+        append_code(link, pool, code);
+        if !is_pure {
+            let literal = append_code(link, pool, &[0]);
+            link.add_local(b"$d", elf::STT_NOTYPE, pool, literal.into());
         }
+        fields.iter().for_each(|&(offset, kind)| link.sections[pool].relocate(start + offset, kind, symbol, addend));
         let name = link.join(&[b"__", link.symbols[symbol].name, b"_veneer"]);
         let stub = link.add_local(name, elf::STT_FUNC, pool, (start | 1).into());
         link.symbols[stub].size = link.sections[pool].size - u64::from(start);
@@ -153,7 +150,8 @@ impl Backend for Arm {
 
     fn prepare_branch(&self, link: &Link, relocation: &Relocation, code: &mut [u8]) -> Option<u64> {
         if !link.symbols[relocation.symbol].is_defined() {
-            link.format.store(&mut code[..4], NOP_W.into());
+            let nothing = if arm_attributes::has_thumb_2(&link.attributes) { NOP_W } else { SKIP };
+            link.format.store(&mut code[..4], nothing.into());
             return None;
         }
         // `blx` would enter Arm state, so it becomes `bl`.
@@ -164,34 +162,4 @@ impl Backend for Arm {
     fn editor(&self, link: &mut Link) -> Result<Box<dyn Editor>> {
         Ok(Box::new(UnwindIndex::new(link)?))
     }
-}
-
-fn merge_attributes(merged: &mut Attributes, next: &Attributes) -> Option<Conflict> {
-    let arguments = |it: &Attributes| {
-        Some(number(it, VFP_ARGS)).filter(|&how| how != NO_FLOAT_ARGUMENTS && number(it, FP_NUMBER_MODEL) != 0)
-    };
-    let convention = |how| if how == IN_VFP_REGISTERS { "the hard-float ABI" } else { "the soft-float ABI" }.into();
-    let passing = match (arguments(next), arguments(merged)) {
-        (Some(later), Some(earlier)) if later != earlier => return Some((convention(later), convention(earlier))),
-        (later, earlier) => later.or(earlier).unwrap_or(number(merged, VFP_ARGS).max(number(next, VFP_ARGS))),
-    };
-    let is_newer = number(next, CPU_ARCH) > number(merged, CPU_ARCH);
-    // Zero allows double precision, so it is the wider setting wherever there is a float unit at all.
-    let precision =
-        [&*merged, next].into_iter().filter(|it| number(it, FP_ARCH) != 0).map(|it| number(it, HARD_FP_USE)).min();
-    for (&tag, value) in next {
-        let known = merged.entry(tag).or_default();
-        match tag {
-            CPU_RAW_NAME | CPU_NAME | PROFILE if is_newer => known.clone_from(value),
-            ALIGN_PRESERVED | OPTIMIZATION_GOALS | BTI_USE | PACRET_USE => {}
-            _ => known.number = known.number.max(value.number),
-        }
-    }
-    // A promise holds for the whole only if every part makes it.
-    for tag in [ALIGN_PRESERVED, BTI_USE, PACRET_USE] {
-        merged.entry(tag).and_modify(|known| known.number = known.number.min(number(next, tag)));
-    }
-    merged.entry(VFP_ARGS).or_default().number = passing;
-    merged.entry(HARD_FP_USE).or_default().number = precision.unwrap_or(0);
-    None
 }

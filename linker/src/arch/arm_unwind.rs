@@ -4,6 +4,7 @@
 use super::Editor;
 use crate::{
     elf::flag,
+    list,
     message::{Result, error},
     model::{LINKER, Link, Relocation, SectionId},
 };
@@ -57,7 +58,7 @@ impl Editor for UnwindIndex {
         let placed =
             link.sections.iter().filter(|(_, it)| it.output.is_some() && it.has(flag::CODE) && it.object != LINKER);
         let mut code: Vec<_> = placed.map(|(id, section)| (section.address, section.size, id)).collect();
-        code.sort_unstable();
+        list::sort_by_key(&mut code, |&entry| entry);
         let mut tables: Vec<(SectionId, Vec<Entry>)> = Vec::new();
         // The last described code, and the word of the entry in force unless that has a table.
         let (mut described, mut in_force) = (None, None);
@@ -65,7 +66,9 @@ impl Editor for UnwindIndex {
             if let Some((index, entries)) = section.1.and_then(|id| self.inputs.get(&id)) {
                 let is_news = |entry: &&Entry| {
                     let word = entry.table.is_none().then_some(entry.word);
-                    core::mem::replace(&mut in_force, word) != word || word.is_none()
+                    core::mem::replace(&mut in_force, word) != word
+                        || word.is_none()
+                        || link.options.keep_unwind_entries
                 };
                 tables.push((*index, entries.iter().filter(is_news).copied().collect()));
                 described = section.1;

@@ -3,6 +3,10 @@
 #[cfg(feature = "arm")]
 mod arm;
 #[cfg(feature = "arm")]
+mod arm_attributes;
+#[cfg(feature = "arm")]
+mod arm_gateways;
+#[cfg(feature = "arm")]
 mod arm_unwind;
 #[cfg(feature = "power")]
 mod power;
@@ -17,6 +21,7 @@ use crate::{
     message::Result,
     model::{Definition, Link, Relocation, Section, SectionId, Symbol, SymbolId},
     provided::provide,
+    script::Script,
     stubs::StubKind,
 };
 use alloc::{boxed::Box, vec::Vec};
@@ -106,7 +111,12 @@ pub trait Backend {
     }
 
     /// Defines the routines that the ABI has the linker supply.
-    fn add_support_code(&self, link: &mut Link) {}
+    fn add_support_code(&self, link: &mut Link) -> Result<()> {
+        Ok(())
+    }
+
+    /// Reports what is wrong with their final addresses.
+    fn check_layout(&self, link: &mut Link, script: &Script) {}
 
     /// Gives a relocation a narrower range where its instruction has one.
     fn narrow_ranges(&self, link: &mut Link) {}

@@ -2,8 +2,9 @@
 
 use super::{Abi, Backend, Words, append_code, reaches};
 use crate::{
-    attributes::{Attributes, Conflict, Scheme},
+    attributes::{Attributes, Choice, Conflict, Scheme},
     elf::{Format, flag},
+    message,
     model::{Binding, Definition, LINKER, Link, Relocation, Section, SectionId, Symbol, SymbolId},
     provided::provide,
     stubs::StubKind,
@@ -44,6 +45,8 @@ const CHANGES_TOC: u8 = 1 << 5;
 /// A base register points this far into its area, to use the negative offsets too.
 const BASE_OFFSET: u64 = 0x8000;
 const FLOAT_ABI: u64 = 4;
+const VECTOR_ABI: u64 = 8;
+const STRUCT_RETURN: u64 = 12;
 
 /// `ADDR16` in an instruction that extends the sign.
 const SIGNED_16_ON_32: &Kind = &Kind { range: Range::Signed(16), ..*ppc32::ADDR16 };
@@ -98,7 +101,26 @@ const PPC64: Abi = Abi {
         section_kind: elf::SHT_GNU_ATTRIBUTES,
         vendor: b"gnu",
         form: |tag| (tag % 2 == 0, tag % 2 == 1 || tag == 32),
-        merge: merge_attributes,
+        choices: &[
+            Choice {
+                mask: 0b11,
+                ..Choice::of(
+                    FLOAT_ABI,
+                    &[(1, "the hard-float ABI"), (2, "the soft-float ABI"), (3, "the single-float ABI")],
+                )
+            },
+            Choice {
+                mask: 0b1100,
+                ..Choice::of(FLOAT_ABI, &[(4, "IBM long double"), (8, "64-bit long double"), (12, "IEEE long double")])
+            },
+            Choice::of(VECTOR_ABI, &[(2, "the AltiVec ABI"), (3, "the SPE ABI")]),
+            Choice::of(STRUCT_RETURN, &[(1, "r3 and r4 to return small structures"), (2, "memory to return them")]),
+        ],
+        of_data: |_| {},
+        merge: |merged, next| {
+            next.iter().for_each(|(&tag, value)| _ = merged.entry(tag).or_insert_with(|| value.clone()));
+            None
+        },
     },
 };
 
@@ -181,9 +203,9 @@ impl Backend for Power {
         fill
     }
 
-    fn add_support_code(&self, link: &mut Link) {
+    fn add_support_code(&self, link: &mut Link) -> message::Result<()> {
         if !self.is_64 {
-            return;
+            return Ok(());
         }
         let section = link.add_section(b".text.save_restore", elf::SHT_PROGBITS, flag::ALLOC | flag::CODE, 4);
         for (prefix, first, opcode, base, ending) in SAVERS {
@@ -205,6 +227,7 @@ impl Backend for Power {
                 append_code(link, section, ending);
             }
         }
+        Ok(())
     }
 
     fn narrow_ranges(&self, link: &mut Link) {
@@ -296,20 +319,4 @@ impl Backend for Power {
         }
         Some(self.destination(link, relocation))
     }
-}
-
-fn merge_attributes(merged: &mut Attributes, next: &Attributes) -> Option<Conflict> {
-    for (&tag, value) in next {
-        let known = merged.entry(tag).or_insert_with(|| value.clone());
-        let (earlier, later) = (known.number & 3, value.number & 3);
-        if tag == FLOAT_ABI && earlier != 0 && later != 0 && earlier != later {
-            let name = |abi: u64| format!("the {} ABI", ["", "hard-float", "soft-float", "single-float"][abi as usize]);
-            return Some((name(later), name(earlier)));
-        }
-        // Each pair of bits is one choice, where zero means that the object does not care.
-        for choice in [0b11, 0b1100] {
-            known.number |= if known.number & choice == 0 { value.number & choice } else { 0 };
-        }
-    }
-    None
 }

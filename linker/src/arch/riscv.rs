@@ -2,7 +2,7 @@
 
 use super::{Abi, Backend, Editor, Words, append_code, riscv_relax::Relaxer};
 use crate::{
-    attributes::{Attributes, Conflict, Scheme},
+    attributes::{Attributes, Choice, Conflict, Scheme},
     message::{Result, text},
     model::{Link, SectionId, SymbolId},
 };
@@ -14,6 +14,8 @@ const FLOAT_ABI: u32 = 6;
 const EMBEDDED_ABI: u32 = 8;
 const STACK_ALIGNMENT: u64 = 4;
 const ARCH: u64 = 5;
+const ATOMIC_ABI: u64 = 14;
+const X3_USE: u64 = 16;
 /// The order of single-letter extensions in an architecture string.
 const CANONICAL_ORDER: &[u8] = b"iemafdqlcbkjtpvh";
 
@@ -50,6 +52,12 @@ pub const RV64: Abi = Abi {
         section_kind: elf::SHT_RISCV_ATTRIBUTES,
         vendor: b"riscv",
         form: |tag| (tag % 2 == 0, tag % 2 == 1),
+        choices: &[
+            // The value 2 suits both.
+            Choice::of(ATOMIC_ABI, &[(1, "the A6C atomics ABI"), (3, "the A7 atomics ABI")]),
+            Choice::of(X3_USE, &[(1, "x3 as global pointer"), (2, "x3 as shadow stack pointer"), (3, "x3 freely")]),
+        ],
+        of_data: |_| {},
         merge: merge_attributes,
     },
 };

@@ -63,7 +63,7 @@ impl Frames {
                 || error!("damaged object: .eh_frame is malformed").in_file(link.objects[section.object].name());
             frames.sections.insert(id, split_section(link, id).ok_or_else(damaged)?);
         }
-        if link.options.frame_index {
+        if link.options.frame_index && !link.options.is_partial() {
             frames.index = Some(link.add_section(b".eh_frame_hdr", elf::SHT_PROGBITS, flag::ALLOC, 4));
         }
         Ok(frames)
@@ -114,8 +114,8 @@ impl Frames {
     /// As with GNU ld, frames that a script puts in a section of another name stay whole.
     pub fn share_headers(&mut self, link: &mut Link) {
         let (mut first_copies, mut edits) = (HashMap::new(), Vec::new());
-        let is_own = |id: &_| link.outputs[*id].name == b".eh_frame" && link.outputs[*id].is_kept;
-        let own = link.order.iter().copied().find(is_own);
+        let is_own = |id: &_| link.outputs[*id].name == b".eh_frame" && link.outputs[*id].exists;
+        let own = link.outputs.ids().find(is_own);
         let in_order = link.order.iter().flat_map(|&output| link.sections_of(output));
         for (id, records) in in_order.filter_map(|id| Some((id, self.sections.get(&id)?))) {
             let section = &link.sections[id];

@@ -77,25 +77,34 @@ impl<'a> Loader<'a> {
         Ok(self.archives.len() - 1)
     }
 
-    /// The name and contents of a member.
-    fn member(&self, archive: &Archive<'a>, offset: u64) -> Result<(&'a [u8], &'a [u8])> {
+    /// A member and its contents.
+    fn member(&self, archive: &Archive<'a>, offset: u64) -> Result<(Object<'a>, &'a [u8])> {
         let member = archive.file.member(ArchiveOffset(offset)).map_err(damaged(archive.path))?;
-        if !member.is_thin() {
-            return Ok((member.name(), member.data(archive.data).map_err(damaged(archive.path))?));
-        }
-        let directory = archive.path.rsplit_once('/').map_or("", |(directory, _)| directory);
-        Ok((member.name(), self.finder.open(&join_path(directory, &text(member.name())))?.1))
+        let (stored_at, data) = if member.is_thin() {
+            let directory = archive.path.rsplit_once('/').map_or("", |(directory, _)| directory);
+            let (path, data) = self.finder.open(&join_path(directory, &text(member.name())))?;
+            ((path, 0), data)
+        } else {
+            ((archive.path, member.file_range().0 as usize), member.data(archive.data).map_err(damaged(archive.path))?)
+        };
+        Ok((Object { member: Some(member.name()), stored_at: Some(stored_at), ..archive.as_object() }, data))
+    }
+
+    /// Takes the members that were taken at this point before link-time code was compiled.
+    pub(super) fn retake(&mut self, index: usize) -> Result<()> {
+        self.lto.members_taken_from(index).into_iter().try_for_each(|offset| self.take(index, offset, None))
     }
 
     fn take(&mut self, index: usize, offset: u64, wanted_for: Option<SymbolId>) -> Result<()> {
         let archive = &self.archives[index];
-        let (name, data) = self.member(archive, offset)?;
+        let (member, data) = self.member(archive, offset)?;
         // A Rust library also holds metadata.
         if !self.taken.insert((archive.path, offset)) || wanted_for.is_none() && !object::is_object(data) {
             return Ok(());
         }
         let wanted_for = wanted_for.map(|symbol| (symbol, self.link.symbols[symbol].object));
-        self.add_object(Object { path: archive.path, member: Some(name), wanted_for, ..Object::default() }, data, false)
+        self.lto.note_member(index, offset);
+        self.add_object(Object { wanted_for, ..member }, data, false)
     }
 
     pub(super) fn take_all(&mut self, index: usize) -> Result<()> {
@@ -132,6 +141,7 @@ impl<'a> Loader<'a> {
         let mut remaining = Vec::with_capacity(self.archives[index].index.len());
         for (name, offset) in core::mem::take(&mut self.archives[index].index) {
             match self.link.find(name) {
+                Some(_) if self.lto.awaits(name) => {}
                 Some(id) if self.link.symbols[id].is_needed() || self.initializes_common(index, offset, id)? => {
                     self.take(index, offset, Some(id))?
                 }

@@ -6,17 +6,19 @@
 mod archive;
 mod commons;
 mod finder;
+mod lto;
 mod object;
 mod raw;
 pub mod relocations;
 mod resolve;
 mod scripted;
 
-use self::archive::Archive;
+use self::{archive::Archive, lto::Lto};
 use crate::{
     Files, Input, Options,
     message::{Result, error, text},
     model::{Arena, Link, Object},
+    options::HAS_ALL_FLAGS,
     script::{Parser, Script, builtin},
 };
 use alloc::{format, string::String, vec::Vec};
@@ -56,11 +58,29 @@ struct Loader<'a> {
     signatures: HashSet<&'a [u8]>,
     /// What `--wrap` turns each undefined name into.
     renames: HashMap<&'a [u8], &'a [u8]>,
+    lto: Lto<'a>,
+    keeps_groups: bool,
 }
 
 /// Reads everything and resolves the symbols.
 pub fn load<'a>(options: &'a Options, files: &'a dyn Files, arena: &'a Arena) -> Result<(Link<'a>, Script<'a>)> {
+    if !HAS_ALL_FLAGS && options.needs_all_flags() {
+        return Err(error!("these options need the Cargo feature `all-link-flags` of lathe-driver"));
+    }
     let finder = Finder { options, files, arena };
+    let (mut loader, mut script) = read_all(finder, Lto::default())?;
+    if HAS_ALL_FLAGS && let Some(compiled) = loader.compile(&mut script)? {
+        (loader, script) = read_all(finder, compiled)?;
+    }
+    loader.enter_assignments(&mut script);
+    if !options.is_partial() || options.define_commons || script.defines_commons {
+        commons::allocate(&mut loader.link);
+    }
+    Ok((loader.link, script))
+}
+
+fn read_all<'a>(finder: Finder<'a>, lto: Lto<'a>) -> Result<(Loader<'a>, Script<'a>)> {
+    let options = finder.options;
     let mut script = Script::default();
     for definition in &options.definitions {
         Parser::new(&mut script, finder, "--defsym", definition.as_bytes()).definition()?;
@@ -79,23 +99,25 @@ pub fn load<'a>(options: &'a Options, files: &'a dyn Files, arena: &'a Arena) ->
         }
         _ => return Err(error!("there are no objects to link")),
     };
+    if options.big_endian.is_some_and(|is_big| is_big != target.is_big_endian()) {
+        return Err(error!("-EB or -EL asks for a byte order that {target} does not have"));
+    }
     check_formats(&script, target)?;
     let only_inserts = !script.insertions.is_empty() && script.outputs_in_order().next().is_none();
     if only_inserts || !options.inputs.iter().any(|input| matches!(input, Input::Script(_))) {
         add_builtin_script(finder, &mut script, target)?;
     }
     apply_insertions(&mut script)?;
-    let link = Link::new(options, arena, target).ok_or_else(|| error!("this build of Lathe has no {target}"))?;
+    let link = Link::new(finder, target).ok_or_else(|| error!("this build of Lathe has no {target}"))?;
     let (archives, taken, signatures, renames) = Default::default();
-    let mut loader = Loader { link, finder, archives, taken, signatures, renames };
+    let keeps_groups = options.is_partial() && !options.dissolve_groups && !script.dissolves_groups;
+    let mut loader = Loader { link, finder, archives, taken, signatures, renames, lto, keeps_groups };
     loader.declare(&mut script);
     loader.link.messages.append(&mut script.warnings);
     loader.read(&steps, &mut script)?;
     loader.read_files_named_by_rules(&script)?;
     loader.wake_provisions(&mut script)?;
-    loader.enter_assignments(&mut script);
-    commons::allocate(&mut loader.link);
-    Ok((loader.link, script))
+    Ok((loader, script))
 }
 
 impl Step<'_> {
@@ -216,7 +238,8 @@ fn gather<'a>(finder: Finder<'a>, script: &mut Script<'a>, steps: &mut Vec<Step<
 }
 
 fn add_builtin_script<'a>(finder: Finder<'a>, script: &mut Script<'a>, target: Target) -> Result<()> {
-    let source = finder.arena.alloc_str(&builtin::script(target));
+    let source = if finder.options.is_partial() { builtin::partial_script() } else { builtin::script(target) };
+    let source = finder.arena.alloc_str(&source);
     // Assignments come first, and sections that other scripts describe come last.
     let first_output = script.outputs_in_order().next().map_or(script.statements.len(), |(index, _)| index);
     let (additions, entry) = (script.statements.split_off(first_output), script.entry);
@@ -245,12 +268,14 @@ impl<'a> Loader<'a> {
             match *step {
                 Step::File { path, data, .. } if archive::is_archive(data) => {
                     let index = self.open_archive(path, data)?;
+                    self.retake(index)?;
                     if whole { self.take_all(index) } else { self.search_archives(index..index + 1) }?;
                 }
                 Step::File { path, data, only_symbols } => {
                     self.add_object(Object { path, ..Object::default() }, data, only_symbols)?;
                 }
-                Step::Raw { path, data } => self.add_raw(path, data)?,
+                Step::Raw { path, data } if HAS_ALL_FLAGS => self.add_raw(path, data)?,
+                Step::Raw { path, .. } => return Err(error!("{path} needs the Cargo feature `all-link-flags`")),
                 Step::Script(number) => self.enter_script(script, number),
                 Step::StartGroup => groups.push(self.archives.len()),
                 Step::EndGroup => self.search_archives(groups.pop().unwrap_or(0)..self.archives.len())?,

@@ -5,7 +5,8 @@ use crate::{
     Strip,
     elf::{Format, flag},
     message::{Message, Result, error, text},
-    model::{Binding, Definition, Encoded, Object, ObjectId, Section, SectionId, Symbol},
+    model::{Binding, Definition, Encoded, Group, Object, ObjectId, Section, SectionId, Symbol},
+    options::HAS_ALL_FLAGS,
 };
 use alloc::{borrow::Cow, vec, vec::Vec};
 use lathe_isa::Target;
@@ -19,8 +20,8 @@ const MAX_ALIGNMENT: u64 = 1 << 30;
 /// Offsets within a section's contents are 32 bits wide.
 pub const MAX_CONTENTS: u64 = (1 << 31) - 1;
 const SHT_LLVM_ADDRSIG: elf::SectionType = elf::SectionType(0x6fff_4c03);
-const NO_LTO: &str = "this object holds only link-time optimization (LTO) code, which Lathe cannot compile; \
-                      build it without -flto, or with -ffat-lto-objects";
+const NO_LTO: &str = "this object holds only link-time optimization (LTO) code, which only its own compiler reads; \
+                      link through gcc if that is GCC, or else build it without -flto or with -ffat-lto-objects";
 
 fn is_bitcode(data: &[u8]) -> bool {
     data.starts_with(b"BC\xc0\xde")
@@ -57,6 +58,9 @@ impl From<object::Error> for Message {
 
 impl<'a> Loader<'a> {
     pub(super) fn add_object(&mut self, object: Object<'a>, data: &'a [u8], only_symbols: bool) -> Result<()> {
+        if HAS_ALL_FLAGS && self.substitute(&object)? {
+            return Ok(());
+        }
         let id = self.link.objects.push(object);
         let result = identify(data).and_then(|target| match self.link.target {
             expected if target != expected => {
@@ -80,6 +84,17 @@ impl<'a> Loader<'a> {
         }
         self.link.objects[id].flags = header.e_flags(endian).0;
         let headers = header.sections(endian, data)?;
+        if HAS_ALL_FLAGS && self.link.options.lto && !only_symbols && !self.lto.is_compiled() {
+            let mut tables = Vec::new();
+            for header in headers.iter() {
+                if let Some(unit) = headers.section_name(endian, header)?.strip_prefix(b".gnu.lto_.symtab.") {
+                    tables.push((unit, header.data(endian, data)?));
+                }
+            }
+            if !tables.is_empty() {
+                return self.claim(id, &tables);
+            }
+        }
         let symbols = headers.symbols(endian, data, elf::SHT_SYMTAB)?;
         let first_section = self.link.sections.next_id();
         let mut reader =
@@ -140,13 +155,13 @@ impl<'a, Elf: FileHeader> Reader<'a, '_, Elf> {
                 link.objects[self.id].attributes = Some(data);
             } else if name == b".note.GNU-stack" {
                 link.objects[self.id].executable_stack = Some(section.has(flag::CODE));
-            } else if let Some(symbol) = name.strip_prefix(b".gnu.warning.") {
+            } else if let Some(symbol) = name.strip_prefix(b".gnu.warning.").filter(|_| !link.options.is_partial()) {
                 link.advice.push((symbol, data));
             } else {
                 let is_stripped = section.is_debug() && link.options.strip != Strip::Nothing;
                 let is_repeat = name.starts_with(b".gnu.linkonce.") && !self.loader.signatures.insert(name);
-                section.is_live =
-                    !(is_stripped || is_repeat || section.has(flag::EXCLUDE) || name == b".gnu_debuglink");
+                let is_excluded = section.has(flag::EXCLUDE) && !link.options.is_partial();
+                section.is_live = !(is_stripped || is_repeat || is_excluded || name == b".gnu_debuglink");
             }
             if section.is_live && section.has(flag::COMPRESSED) {
                 decompress(&mut section, link.format)?;
@@ -192,13 +207,21 @@ impl<'a, Elf: FileHeader> Reader<'a, '_, Elf> {
             _ => self.symbols.symbol_name(endian, symbol)?,
         };
         let mut words = header.data(endian, self.data)?.chunks(4).filter_map(|word| format.read_u32(word, 0));
-        let is_comdat = words.next().is_some_and(|flags| flags & elf::GRP_COMDAT.0 != 0);
-        let is_repeat = is_comdat && !self.loader.signatures.insert(signature);
+        let flags = words.next().unwrap_or(0);
+        let is_repeat = flags & elf::GRP_COMDAT.0 != 0 && !self.loader.signatures.insert(signature);
         let members: Vec<SectionId> = words.filter_map(|index| self.section(index)).collect();
         for (&member, &next) in members.iter().zip(members.iter().cycle().skip(1)) {
             let member = &mut self.loader.link.sections[member];
             member.next_in_group = Some(next);
             member.is_live &= !is_repeat;
+        }
+        if HAS_ALL_FLAGS && self.loader.keeps_groups {
+            self.loader.link.groups.push(Group { object: self.id, signature: index.0 as u32, flags, members });
+        } else if self.loader.link.options.is_partial() {
+            for member in members {
+                let member = &mut self.loader.link.sections[member];
+                (member.next_in_group, member.flags) = (None, member.flags & !flag::GROUP);
+            }
         }
         Ok(())
     }
@@ -243,7 +266,7 @@ impl<'a, Elf: FileHeader> Reader<'a, '_, Elf> {
         for (index, raw) in self.symbols.enumerate() {
             let symbol = self.symbol(index, raw)?;
             if symbol.binding != Binding::Local {
-                if symbol.name == b"__gnu_lto_slim" {
+                if symbol.name == b"__gnu_lto_slim" && !self.loader.link.options.is_partial() {
                     return Err(error!("{NO_LTO}"));
                 }
                 globals.push(self.loader.resolve(symbol));

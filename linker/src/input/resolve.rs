@@ -3,9 +3,11 @@
 use super::Loader;
 use crate::{
     explain::demangle,
-    message::error,
+    message::{error, text},
     model::{Binding, Definition, LINKER, Symbol, SymbolId},
+    options::HAS_ALL_FLAGS,
 };
+use alloc::format;
 
 const VISIBILITY: u8 = 3;
 
@@ -36,6 +38,10 @@ impl<'a> Loader<'a> {
         } else if new.section().is_some_and(|section| !link.sections[section].is_live) {
             // The copy of its group that was kept defines it.
             new.definition = Definition::Undefined;
+        }
+        if HAS_ALL_FLAGS && link.options.traced.iter().any(|name| name.as_bytes() == new.name) {
+            let role = if new.definition == Definition::Undefined { "reference to" } else { "definition of" };
+            link.trace += &format!("{}: {role} {}\n", link.objects[new.object].name(), text(new.name));
         }
         let id = link.intern(new.name);
         let old = &mut link.symbols[id];

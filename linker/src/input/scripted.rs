@@ -102,8 +102,8 @@ impl<'a> Loader<'a> {
                 let late = error!("this PROVIDE replaces the `{name}` of {file}, which comes after the script");
                 self.link.messages.push(assignment.position.locate(late.warning()));
             }
-            (symbol.is_scripted, symbol.binding) =
-                (true, if assignment.is_hidden { Binding::Local } else { Binding::Global });
+            let is_local = assignment.is_hidden && !self.link.options.is_partial();
+            (symbol.is_scripted, symbol.binding) = (true, if is_local { Binding::Local } else { Binding::Global });
             symbol.other |= if assignment.is_hidden { elf::STV_HIDDEN.0 } else { 0 };
         }
     }

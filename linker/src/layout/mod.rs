@@ -13,7 +13,8 @@ mod segments;
 use crate::{
     list,
     message::{Result, error, text},
-    model::{Link, OutputId, SectionId},
+    model::{Definition, Link, OutputId, SectionId},
+    place::Spiller,
     script::Script,
     stubs::Stubs,
 };
@@ -46,10 +47,17 @@ pub struct Layout<'a> {
     pub is_sound: bool,
 }
 
-pub fn lay_out<'a>(link: &mut Link<'a>, script: &Script<'a>) -> Result<Layout<'a>> {
+pub fn lay_out<'a>(link: &mut Link<'a>, script: &Script<'a>, spiller: &Spiller) -> Result<Layout<'a>> {
     segments::align_thread_data(link);
-    let (mut editor, mut stubs) = (link.backend.editor(link)?, Stubs::default());
     let mut runner = Runner::new(link, script);
+    if runner.link.options.is_partial() {
+        return lay_out_object(runner);
+    }
+    while runner.link.options.spills()
+        && runner.settle().is_ok()
+        && spiller.update(runner.link, script, &runner.regions)
+    {}
+    let (mut editor, mut stubs) = (runner.link.backend.editor(runner.link)?, Stubs::default());
     for round in 0.. {
         if round == MAX_ROUNDS {
             return Err(error!("the layout does not settle in {MAX_ROUNDS} rounds"));
@@ -78,9 +86,27 @@ pub fn lay_out<'a>(link: &mut Link<'a>, script: &Script<'a>) -> Result<Layout<'a
             Err(problem) => problems.push(problem),
         }
     }
+    if link.find_defined(b"__ehdr_start").is_some_and(|id| link.symbols[id].definition == Definition::Header)
+        && !segments.iter().any(|it| it.has_headers)
+    {
+        problems
+            .push(error!("`__ehdr_start` is used, but no segment has room for the headers below its first section"));
+    }
     let is_sound = problems.is_empty();
     link.messages.append(&mut problems);
     Ok(Layout { regions, segments, entry: entry(link, script), contents_end, is_sound })
+}
+
+/// A partial link has no segments, and leaves all that depends on addresses to the final one.
+fn lay_out_object<'a>(mut runner: Runner<'_, 'a>) -> Result<Layout<'a>> {
+    runner.settle()?;
+    if sort_linked_sections(runner.link) {
+        runner.settle()?;
+    }
+    let Runner { link, mut problems, .. } = runner;
+    let (contents_end, is_sound) = (segments::assign_file_offsets(link, &mut [])?, problems.is_empty());
+    link.messages.append(&mut problems);
+    Ok(Layout { regions: Vec::new(), segments: Vec::new(), entry: 0, contents_end, is_sound })
 }
 
 /// Orders the sections that describe others (`SHF_LINK_ORDER`) as those others lie. Says whether any moved.

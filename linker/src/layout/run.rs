@@ -277,24 +277,20 @@ impl<'r, 'a> Runner<'r, 'a> {
         if !self.link.outputs[id].exists {
             return;
         }
+        let is_partial = self.link.options.is_partial();
         let stated_alignment = self.alignment(&description.alignment).unwrap_or(1);
         let input_alignment = self.alignment(&description.input_alignment);
-        let has_inputs = self
-            .link
-            .sections_of(id)
-            .map(|input| &self.link.sections[input])
-            .any(|it| !it.is_hollow || !it.is_stand_in);
         let output = &mut self.link.outputs[id];
         if description.address.is_none() && output.region.is_none() && output.has_any(quality::IN_MEMORY) {
             output.region = regions::by_attributes(self.script, output.qualities);
         }
         output.alignment =
-            output.alignment.max(stated_alignment).max(input_alignment.filter(|_| has_inputs).unwrap_or(1));
+            output.alignment.max(stated_alignment).max(input_alignment.filter(|_| output.has_inputs).unwrap_or(1));
         let region = output.region.unwrap_or(everywhere);
         let (unaligned, alignment) = match description.address {
             Some(_) => (self.dot, stated_alignment),
-            // Debug information refers to itself by offsets.
-            None if output.is_debug() => (0, 1),
+            // Debug information refers to itself by offsets, as does all of an object.
+            None if output.is_debug() || is_partial => (0, 1),
             None => (self.regions[region].next, output.alignment),
         };
         let start = align_up(unaligned, alignment);
@@ -313,7 +309,7 @@ impl<'r, 'a> Runner<'r, 'a> {
         let (output, size) = (&mut self.link.outputs[id], self.dot - start);
         let sets_symbol = |it: &Statement| matches!(it, Statement::Assign(it) if !it.is_dormant && it.name != b".");
         let marks_place = description.body.iter().any(sets_symbol) || description.overlay_end.is_some();
-        (output.size, output.is_present) = (size, size != 0);
+        (output.size, output.is_present) = (size, size != 0 || is_partial);
         output.is_ignored = size == 0 && !output.is_kept && !marks_place;
         self.dot = if output.is_ignored { outer_dot } else { start };
 

@@ -25,7 +25,7 @@ pub struct Segment {
     pub alignment: u64,
     pub(super) stated_load_address: Option<u64>,
     outputs: Vec<OutputId>,
-    has_headers: bool,
+    pub(super) has_headers: bool,
 }
 
 impl Segment {
@@ -191,7 +191,10 @@ pub fn assign_file_offsets(link: &mut Link, segments: &mut [Segment]) -> Result<
             }
         }
     }
-    for &id in link.order.iter().filter(|&&id| !is_placed[id]) {
+    // Debug sections come last, where compressing them moves nothing else.
+    let mut rest: Vec<OutputId> = link.order.iter().copied().filter(|&id| !is_placed[id]).collect();
+    list::sort_by_key(&mut rest, |&id| link.outputs[id].is_debug());
+    for id in rest {
         let output = &mut link.outputs[id];
         output.file_offset = end;
         if output.is_present && output.has_contents() {

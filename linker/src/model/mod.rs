@@ -6,10 +6,11 @@ mod symbol;
 
 pub use crate::list::{List, ObjectId, OutputId, RuleId, SectionId, SymbolId};
 use crate::{
-    Options,
+    Files, Options,
     arch::{self, Backend},
     attributes::Attributes,
     elf::{Format, flag},
+    input::Finder,
     layout::Assigned,
     message::{Message, text},
 };
@@ -39,6 +40,8 @@ pub struct Object<'a> {
     pub member: Option<&'a [u8]>,
     /// The symbol for which it was taken from its archive, and the object that first used that.
     pub wanted_for: Option<(SymbolId, ObjectId)>,
+    /// The file and the offset at which a member's contents lie.
+    pub stored_at: Option<(&'a str, usize)>,
     pub flags: u32,
     pub first_local: u32,
     pub local_count: u32,
@@ -63,8 +66,18 @@ impl Object<'_> {
     }
 }
 
+/// Sections that a later link takes or leaves together.
+pub struct Group {
+    pub object: ObjectId,
+    /// The index of the symbol that names it, in the object's own table.
+    pub signature: u32,
+    pub flags: u32,
+    pub members: Vec<SectionId>,
+}
+
 pub struct Link<'a> {
     pub options: &'a Options,
+    pub files: &'a dyn Files,
     pub arena: &'a Arena,
     pub target: Target,
     pub format: Format,
@@ -85,10 +98,20 @@ pub struct Link<'a> {
     pub outputs_by_name: HashMap<&'a [u8], OutputId>,
     /// The sections that each rule of the script takes, in order.
     pub members: List<RuleId, Vec<SectionId>>,
+    /// The rules that a section goes to if it does not fit, in order.
+    pub spare_rules: HashMap<SectionId, Vec<RuleId>>,
+    /// Only a partial link keeps them.
+    pub groups: Vec<Group>,
     pub assigned: HashMap<SymbolId, Assigned>,
     pub got: Option<SectionId>,
     pub got_entries: HashMap<(GotEntry, SymbolId, i64), u32>,
     pub build_id: Option<SectionId>,
+    /// The linker's line in `.comment`.
+    pub signature: Option<SectionId>,
+    /// The secure gateway veneers.
+    pub gateways: Option<SectionId>,
+    /// What `--trace-symbol` has found.
+    pub trace: String,
     pub header_address: u64,
     pub header_flags: u32,
     /// Those of all objects together.
@@ -98,9 +121,10 @@ pub struct Link<'a> {
 
 impl<'a> Link<'a> {
     /// An empty link, unless the target's feature is off.
-    pub fn new(options: &'a Options, arena: &'a Arena, target: Target) -> Option<Self> {
+    pub fn new(Finder { options, files, arena }: Finder<'a>, target: Target) -> Option<Self> {
         let mut link = Self {
             options,
+            files,
             arena,
             target,
             format: Format::of(target),
@@ -116,10 +140,15 @@ impl<'a> Link<'a> {
             order: Vec::new(),
             outputs_by_name: HashMap::new(),
             members: List::default(),
+            spare_rules: HashMap::new(),
+            groups: Vec::new(),
             assigned: HashMap::new(),
             got: None,
             got_entries: HashMap::new(),
             build_id: None,
+            signature: None,
+            gateways: None,
+            trace: String::new(),
             header_address: 0,
             header_flags: 0,
             attributes: Attributes::new(),

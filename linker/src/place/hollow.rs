@@ -35,7 +35,7 @@ fn rows(target: Target) -> [&'static [Row]; 2] {
         (".branch_lt", SHT_PROGBITS, DATA, 8),
     ];
     const PPC32: &[Row] = &[
-        (".glink", SHT_PROGBITS, CODE, 16),
+        (".glink", SHT_PROGBITS, CODE, 1),
         (".eh_frame", SHT_PROGBITS, CONSTANT, 4),
         (".iplt", SHT_NOBITS, DATA, 16),
         (".rela.iplt", SHT_RELA, CONSTANT, 4),
@@ -57,7 +57,7 @@ pub struct Hollows(Vec<SectionId>);
 impl Hollows {
     pub fn add(link: &mut Link) -> Self {
         let word = link.format.word_size as u64;
-        let [_, late] = rows(link.target).map(|rows| {
+        let [_, late] = if link.options.is_partial() { [&[][..]; 2] } else { rows(link.target) }.map(|rows| {
             let add = |&(name, kind, flags, alignment): &Row| {
                 let id = link.add_section(
                     name.as_bytes(),

@@ -4,6 +4,7 @@ mod hollow;
 mod orphans;
 mod rules;
 mod sort;
+mod spill;
 mod summary;
 
 use crate::{
@@ -16,9 +17,10 @@ pub use hollow::Hollows;
 use orphans::place_orphans;
 pub use rules::match_rules;
 use sort::{reverse_old_constructors, sort_members};
+pub use spill::Spiller;
 
 /// Fills `members`, `outputs` and `order`, with new output sections for what the script does not name.
-pub fn arrange<'a>(link: &mut Link<'a>, script: &mut Script<'a>) -> Result<()> {
+pub fn arrange<'a>(link: &mut Link<'a>, script: &mut Script<'a>) -> Result<Spiller> {
     link.members = script.rules.map(|_| Vec::new());
     let (in_input_order, mut orphans) = (in_input_order(link), Vec::new());
     for &id in &in_input_order {
@@ -26,10 +28,15 @@ pub fn arrange<'a>(link: &mut Link<'a>, script: &mut Script<'a>) -> Result<()> {
         match section.rule {
             _ if !section.is_live => {}
             Some(rule) if script.outputs[script.rules[rule].output].is_discard() => section.is_live = false,
-            Some(rule) => link.members[rule].push(id),
+            Some(rule) => {
+                let spares = link.options.spills().then(|| link.spare_rules.get(&id)).flatten();
+                spares.into_iter().flatten().chain([&rule]).for_each(|&rule| link.members[rule].push(id));
+            }
+            None if Some(id) == link.signature => {}
             None => orphans.push(id),
         }
     }
+    orphans.extend(link.signature.filter(|&id| link.sections[id].rule.is_none()));
     script.rules.iter().for_each(|(id, rule)| sort_members(link, id, rule, &in_input_order));
     link.outputs = script.outputs.map(|it| Output { name: it.name, alignment: 1, ..Output::default() });
     index_outputs(link, script);
@@ -42,14 +49,15 @@ pub fn arrange<'a>(link: &mut Link<'a>, script: &mut Script<'a>) -> Result<()> {
     index_outputs(link, script);
     place_orphans(link, script, orphans)?;
     index_outputs(link, script);
+    script.outputs.ids().for_each(|id| summary::finish(link, script, id));
+    let spiller = Spiller::new(link);
     for id in script.outputs.ids() {
-        summary::finish(link, script, id);
         for section in link.sections_of(id).collect::<Vec<_>>() {
             link.sections[section].output = Some(id);
             reverse_old_constructors(link, section, id);
         }
     }
-    Ok(())
+    Ok(spiller)
 }
 
 /// An object's common symbols and the linker's own sections are made late, but count as part of their objects.

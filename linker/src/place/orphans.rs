@@ -6,6 +6,7 @@
 use super::{append_output, new_output, summary};
 use crate::{
     Orphans,
+    elf::flag,
     message::{Result, error},
     model::{LINKER, Link, OutputId, RuleId, SectionId, quality::*},
     script::{Description, Expression, Rule, Script, Statement},
@@ -39,7 +40,7 @@ const LEADERS: [(&[u8], u8); 9] = [
     (b".bss", ALLOCATED),
     (b".interp", IN_IMAGE | READ_ONLY),
     (b".sdata", IN_IMAGE | SMALL),
-    (b".rel.dyn", 0),
+    (b"", 0),
     (b".comment", FILLED),
 ];
 
@@ -101,23 +102,30 @@ impl<'a> Placer<'_, 'a> {
     fn place(&mut self, id: SectionId) {
         let (policy, section) = (self.link.options.orphans, &mut self.link.sections[id]);
         let (name, is_common) = (section.name, section.name == b"COMMON");
+        let is_gateways = Some(id) == self.link.gateways;
+        let policy = if is_gateways { Orphans::Place } else { policy };
         if policy == Orphans::Discard && !is_common {
             section.is_live = false;
             return;
         }
-        let is_own_note = section.object == LINKER && !section.has(crate::elf::flag::ALLOC);
+        let is_own_note = section.object == LINKER && !section.has(flag::ALLOC);
         if matches!(policy, Orphans::Warn | Orphans::Error) && section.size != 0 && !is_own_note {
             let message = error!("the script does not place {}", self.link.describe(id));
             self.link.messages.push(if policy == Orphans::Warn { message.warning() } else { message });
         }
         let name: &[u8] = match name {
             b".tcommon" => b".tbss",
+            _ if self.link.options.is_partial() => name,
             // One base reaches both only if they lie together.
             b".got" | b".toc" if self.namesakes.contains_key(&b".toc"[..]) => b".toc",
             b".toc" => b".got",
             _ => name,
         };
-        let known = if is_common { Some(self.home_of_commons()) } else { self.namesake(name, id) };
+        let known = match () {
+            () if is_common => Some(self.home_of_commons()),
+            () if is_gateways => self.link.find_output(name),
+            () => self.namesake(name, id),
+        };
         let output = known.unwrap_or_else(|| self.insert(name, id));
         let (link, script) = (&mut *self.link, &mut *self.script);
         let rule = *self.rules.entry(output).or_insert_with(|| {
@@ -143,6 +151,9 @@ impl<'a> Placer<'_, 'a> {
     }
 
     fn namesake(&self, name: &[u8], id: SectionId) -> Option<OutputId> {
+        if self.link.options.is_partial() {
+            return self.partner(name, id);
+        }
         let (namesakes, qualities) = (self.namesakes.get(name)?, self.link.qualities(id));
         let suits = |output: &&OutputId| {
             let output = &self.link.outputs[**output];
@@ -153,19 +164,38 @@ impl<'a> Placer<'_, 'a> {
         namesakes.iter().find(suits).or_else(|| namesakes.iter().rfind(|&&it| !self.link.outputs[it].exists)).copied()
     }
 
+    /// In a partial link a group's member stays alone, and sections that describe others join only if those did.
+    fn partner(&self, name: &[u8], id: SectionId) -> Option<OutputId> {
+        let traits = |id: SectionId| {
+            let section = &self.link.sections[id];
+            let described = section.linked.and_then(|it| self.link.sections[it].rule);
+            (section.kind, section.flags & !(flag::WRITE | flag::CODE), section.entry_size, described)
+        };
+        let suits = |&output: &OutputId| {
+            let first = self.link.sections_of(output).next();
+            first.is_none_or(|it| self.link.sections[it].next_in_group.is_none() && traits(it) == traits(id))
+        };
+        self.link.sections[id].next_in_group.is_none().then_some(())?;
+        self.namesakes.get(name)?.iter().copied().find(suits)
+    }
+
     /// Makes an output section for an orphan, and gives it a statement.
     fn insert(&mut self, name: &'a [u8], id: SectionId) -> OutputId {
         let (section, own) = (&self.link.sections[id], self.link.qualities(id));
         let (kind, all) = (summary::nominal_kind(self.link, id), self.combined[&(section.name, section.kind.0)]);
         let qualities = if (all ^ own) & IN_MEMORY == 0 { all } else { own };
         let class = Class::of(qualities, kind) as usize;
-        let mut description = Description { name, ..Description::default() };
+        let mut description = Description { name, is_orphan: true, ..Description::default() };
         if own & ALLOCATED == 0 {
             description.address = Some(Expression::Number(0));
         }
         let mut position = self.script.statements.len();
-        if !section.is_debug() {
-            self.anchors[class] = self.anchors[class].or(self.link.find_output(LEADERS[class].0));
+        let goes_last = section.is_debug() || self.link.options.is_partial() || Some(id) == self.link.signature;
+        if !goes_last {
+            self.anchors[class] = self.anchors[class].or_else(|| match class == Class::Relocations as usize {
+                true => self.last_alike(None, |it| it & (ALLOCATED | READ_ONLY) == ALLOCATED | READ_ONLY),
+                false => self.link.find_output(LEADERS[class].0),
+            });
             let anchor = self.anchors[class].or_else(|| {
                 let exact = self.last_alike(Some(kind), |other| (other ^ qualities) & !DATA == 0);
                 self.anchors[class] = exact;
@@ -180,11 +210,10 @@ impl<'a> Placer<'_, 'a> {
                 None => self.position_after(anchor),
             };
         }
-        let is_debug = self.link.sections[id].is_debug();
         let output = new_output(self.link, self.script, description);
         self.namesakes.entry(name).or_default().push(output);
         self.script.statements.insert(position, Statement::Output(output));
-        if !is_debug {
+        if !goes_last {
             self.latest[class] = Some(output);
         }
         output

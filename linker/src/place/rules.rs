@@ -36,9 +36,26 @@ pub fn match_rules<'a>(link: &mut Link<'a>, script: &mut Script<'a>) {
         let prefixes = lengths.iter().map_while(|&length| section.name.get(..length));
         let candidates = prefixes.filter_map(|prefix| by_prefix.get(prefix)).flatten();
         let matching = candidates.filter(|(rule, pattern)| takes(link, &script.rules[*rule], pattern, section));
-        let choice =
-            matching.map(|&(rule, _)| (rule, script.rules[rule].keep)).reduce(|a, b| (a.0.min(b.0), a.1 || b.1));
+        let choice = matching
+            .clone()
+            .map(|&(rule, _)| (rule, script.rules[rule].keep))
+            .reduce(|a, b| (a.0.min(b.0), a.1 || b.1));
         let Some((first, is_kept)) = choice else { continue };
+        let output = &script.outputs[script.rules[first].output];
+        // Gateways follow all that their output section's description holds, and the signature is never loaded.
+        let is_exempt = Some(id) == link.gateways
+            || Some(id) == link.signature && output.name != section.name && !output.is_discard()
+            || link.options.is_partial() && section.next_in_group.is_some() && !output.is_discard();
+        if is_exempt {
+            continue;
+        }
+        if link.options.spills() && !output.is_discard() {
+            let mut later: Vec<RuleId> = matching.map(|&(rule, _)| rule).collect();
+            list::sort_by(&mut later, RuleId::cmp);
+            later.dedup_by_key(|rule| script.rules[*rule].output);
+            later.retain(|&rule| rule != first && !script.outputs[script.rules[rule].output].is_discard());
+            link.spare_rules.extend((!later.is_empty()).then_some((id, later)));
+        }
         let section = &mut link.sections[id];
         section.rule = Some(first);
         section.is_root |= is_kept;

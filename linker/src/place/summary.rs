@@ -119,7 +119,8 @@ pub fn absorb(link: &mut Link, script: &Script, id: OutputId, input: SectionId) 
         output.nominal_kind = if output.qualities == own && !description.no_load { kind } else { elf::SHT_NULL };
     }
     output.alignment = output.alignment.max(section.alignment);
-    output.is_kept |= section.is_root || section.size != 0 || section.is_stand_in && !section.is_hollow;
+    let is_own = section.rule.is_none_or(|rule| script.rules[rule].output == id);
+    output.is_kept |= section.is_root || is_own && section.size != 0 || section.is_stand_in && !section.is_hollow;
 }
 
 /// Works out what the section header says.
@@ -132,7 +133,9 @@ pub fn finish(link: &mut Link, script: &Script, id: OutputId) {
         }
         None => (output.nominal_kind, 0, 0),
     };
+    let (for_next_link, mut any) = (flag::GROUP | flag::RETAIN | flag::EXCLUDE, 0);
     for section in inputs {
+        any |= section.flags;
         shared &= section.flags;
         if section.entry_size != entry_size {
             (entry_size, shared) = (0, shared & !(flag::MERGE | flag::STRINGS));
@@ -144,6 +147,7 @@ pub fn finish(link: &mut Link, script: &Script, id: OutputId) {
         elf::SHT_NULL | elf::SHT_NOBITS => elf::SHT_PROGBITS,
         kind => kind,
     };
+    shared |= if link.options.is_partial() { any & for_next_link } else { 0 };
     // Only `-N` makes `.text` writable.
     let is_protected = output.name == b".text" && link.page_size() != 1;
     let output: &mut Output = &mut link.outputs[id];

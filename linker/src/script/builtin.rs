@@ -21,3 +21,9 @@ pub fn script(target: Target) -> String {
     });
     lines.flat_map(|line| [line, "\n"]).collect()
 }
+
+/// For a partial link. Each other section joins those of its own name, after these.
+pub fn partial_script() -> String {
+    let names = [".text", ".rodata", ".tdata", ".tbss", ".data", ".sdata", ".sbss", ".bss"];
+    names.iter().fold(String::from("SECTIONS {"), |text, name| text + " " + name + " : { *(" + name + ") }") + " }"
+}

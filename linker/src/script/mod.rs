@@ -47,6 +47,9 @@ pub struct Script<'a> {
     pub output_name: Option<String>,
     /// What `OUTPUT_ARCH` and `OUTPUT_FORMAT` name.
     pub formats: Vec<(&'a [u8], Position<'a>)>,
+    /// `FORCE_COMMON_ALLOCATION` and `FORCE_GROUP_ALLOCATION`.
+    pub defines_commons: bool,
+    pub dissolves_groups: bool,
     pub warnings: Vec<Message>,
 }
 
@@ -134,6 +137,7 @@ pub struct Description<'a> {
     pub is_unmet: bool,
     /// A flag made it, after all that the scripts describe.
     pub is_appended: bool,
+    pub is_orphan: bool,
     pub is_overlay: bool,
     /// It is in an overlay, and not the first there.
     pub follows_overlay: bool,

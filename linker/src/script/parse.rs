@@ -143,8 +143,11 @@ impl<'a, 's> Parser<'a, 's> {
                 self.script.insertions.push(Insertion { statements, after, anchor, position });
                 Ok(())
             }
-            // These only matter to a relocatable link.
-            b"FORCE_COMMON_ALLOCATION" | b"FORCE_GROUP_ALLOCATION" => Ok(()),
+            name @ (b"FORCE_COMMON_ALLOCATION" | b"FORCE_GROUP_ALLOCATION") => {
+                self.script.defines_commons |= name.starts_with(b"FORCE_COMMON");
+                self.script.dissolves_groups |= name.starts_with(b"FORCE_GROUP");
+                Ok(())
+            }
             b"VERSION" => Err(position.locate(error!("VERSION is for dynamic linking, which Lathe does not do"))),
             name if self.cursor.eat("(") && self.command_with_arguments(name)? => Ok(()),
             name => Err(position.locate(error!("unknown script command `{}`", text(&name[..name.len().min(60)])))),

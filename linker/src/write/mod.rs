@@ -1,6 +1,9 @@
-//! Writing the executable.
+//! Writing the executable or object.
 
+mod compress;
+mod file;
 mod relocate;
+mod relocations;
 mod symbols;
 
 use crate::{
@@ -8,15 +11,22 @@ use crate::{
     elf::flag,
     explain::Fault,
     frames::Frames,
-    layout::{Layout, Segment},
-    message::Result,
-    model::{Link, List, Output, OutputId, SectionId},
+    layout::Layout,
+    message::{Result, error},
+    model::{Binding, Definition, Link, List, OutputId, SectionId, Symbol},
+    options::HAS_ALL_FLAGS,
     tables::BUILD_ID_OFFSET,
 };
 use alloc::{vec, vec::Vec};
-use object::elf::{self, SectionType};
+use file::File;
+use object::elf;
 use relocate::Relocator;
+use relocations::Kept;
+use symbols::Table;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
+
+/// What the second name of a secure entry function starts with.
+pub const ENTRY_PREFIX: &[u8] = b"__acle_se_";
 
 /// Where an address in an input section lies in the file, if it does.
 pub fn file_offset(link: &Link, section: SectionId, address: u64) -> Option<usize> {
@@ -24,18 +34,15 @@ pub fn file_offset(link: &Link, section: SectionId, address: u64) -> Option<usiz
     Some(output.file_offset.wrapping_add(address.wrapping_sub(output.address)) as usize)
 }
 
-pub fn image(link: &Link, layout: &Layout, frames: &Frames, faults: &mut Vec<Fault>) -> Result<Vec<u8>> {
-    let present: Vec<OutputId> = link.order.iter().copied().filter(|&id| link.outputs[id].is_present).collect();
-    let start = layout.contents_end.next_multiple_of(8);
-    let (tables, table_offset, section_count) = section_tables(link, &present, start);
-    let mut image = vec![0; start as usize + tables.len()];
-    image[start as usize..].copy_from_slice(&tables);
-    let mut headers = file_header(link, layout, table_offset, section_count);
-    layout.segments.iter().for_each(|segment| program_header(link, segment, &mut headers));
-    image[..headers.len()].copy_from_slice(&headers);
+fn present(link: &Link) -> Vec<OutputId> {
+    link.order.iter().copied().filter(|&id| link.outputs[id].is_present).collect()
+}
 
+/// The file up to the end of the last section, with room for its headers.
+pub fn contents(link: &Link, layout: &Layout, frames: &Frames, faults: &mut Vec<Fault>) -> Result<Vec<u8>> {
+    let mut image = vec![0; layout.contents_end as usize];
     let relocator = Relocator::new(link);
-    for &id in present.iter().filter(|&&id| link.outputs[id].has_contents()) {
+    for id in present(link).into_iter().filter(|&id| link.outputs[id].has_contents()) {
         let output = &link.outputs[id];
         let contents = &mut image[output.file_offset as usize..][..output.size as usize];
         for (offset, length, pattern) in &output.patterns {
@@ -46,87 +53,82 @@ pub fn image(link: &Link, layout: &Layout, frames: &Frames, faults: &mut Vec<Fau
             let section = &link.sections[id];
             let bytes = &mut contents[(section.address - output.address) as usize..][..section.data.len()];
             bytes.copy_from_slice(&section.data);
-            relocator.apply_all(id, bytes, faults)?;
+            if link.options.is_partial() {
+                relocations::adjust_in_place(link, id, bytes)?;
+            } else {
+                relocator.apply_all(id, bytes, faults)?;
+            }
         }
     }
     frames.finish(link, &mut image);
+    Ok(image)
+}
+
+/// Adds the tables and the headers.
+pub fn complete(link: &mut Link, layout: &Layout, mut image: Vec<u8>) -> Result<Vec<u8>> {
+    let present = present(link);
+    if HAS_ALL_FLAGS && link.options.compress_debug {
+        compress::debug_sections(link, &present, &mut image);
+    }
+    let kept = link.options.keeps_relocations().then(|| Kept::gather(link, &present)).transpose()?;
+    let kept = kept.filter(|_| HAS_ALL_FLAGS);
+    // Groups come first. An empty section has no header, so its symbols go to the one before it.
+    let (before, after) = kept.as_ref().map_or((0, 0), Kept::counts);
+    let (mut indices, mut last): (List<OutputId, u32>, _) = (link.outputs.map(|_| 0), before);
+    for &id in &link.order {
+        last += u32::from(link.outputs[id].is_present);
+        indices[id] = last;
+    }
+    let symbols_index = last + after + 1;
+    if symbols_index + 2 >= u32::from(elf::SHN_LORESERVE) {
+        return Err(error!("with its relocations, the output has more sections than ELF can number"));
+    }
+    let has_symbols = link.options.strip != Strip::All || kept.is_some();
+    let table = has_symbols.then(|| Table::of(link, &present, &indices, kept.as_ref().map(|kept| &kept.symbols)));
+    let (mut file, kept) = (File::new(link, image), kept.as_ref().zip(table.as_ref()));
+    kept.into_iter().for_each(|(kept, table)| kept.add_groups(link, &mut file, table, &indices, symbols_index));
+    for &id in &present {
+        let described = link.sections_of(id).find_map(|section| link.sections[link.sections[section].linked?].output);
+        let linked = described.filter(|_| link.outputs[id].has(flag::LINK_ORDER)).map_or(0, |output| indices[output]);
+        file.add_header(&link.outputs[id], linked, 0);
+    }
+    kept.into_iter().for_each(|(kept, table)| kept.add_sections(link, &mut file, table, &indices, symbols_index));
+    table.iter().for_each(|table| file.add_symbols(table));
+    let kind = if link.options.is_partial() { elf::ET_REL } else { elf::ET_EXEC };
+    let mut image = file.finish(kind, layout.entry, &layout.segments);
     stamp(link, &mut image);
     Ok(image)
 }
 
+/// An object that only defines the addresses of the executable's global symbols, or of its secure gateways.
+pub fn import_library(link: &Link) -> Vec<u8> {
+    let is_entry = |symbol: &Symbol| link.find_defined(&[ENTRY_PREFIX, symbol.name].concat()).is_some();
+    let is_own = |symbol: &Symbol| matches!(symbol.definition, Definition::Section(_) | Definition::Absolute);
+    let mut table = Table::new(link.format);
+    for (id, symbol) in link.symbols.iter().filter(|(_, it)| it.binding != Binding::Local && is_own(it)) {
+        if !link.is_discarded(id) && (is_entry(symbol) || !link.options.only_gateways) {
+            table.push(&Symbol { value: link.address(id), ..*symbol }, elf::SHN_ABS.0.into());
+        }
+    }
+    let mut file = File::new(link, vec![0; link.format.file_header_size() as usize]);
+    file.add_symbols(&table);
+    file.finish(elf::ET_REL, 0, &[])
+}
+
 /// Fills in the build ID.
 fn stamp(link: &Link, image: &mut [u8]) {
-    if let (Some(note), &Some(BuildId::Hash(length))) = (link.build_id, &link.options.build_id)
-        && let Some(at) = file_offset(link, note, link.sections[note].address)
-    {
-        let hash = xxh3_128_with_seed(image, 0).to_be_bytes();
-        let more = (1..).flat_map(|seed| xxh3_128_with_seed(&hash, seed).to_be_bytes());
-        let id = &mut image[at + BUILD_ID_OFFSET..][..length.into()];
-        id.iter_mut().zip(hash.into_iter().chain(more)).for_each(|(byte, value)| *byte = value);
-    }
-}
-
-/// The symbol and string tables and the section headers, to lie at `start`; the headers' offset; and their number.
-fn section_tables(link: &Link, present: &[OutputId], start: u64) -> (Vec<u8>, u64, u64) {
-    let (format, word) = (link.format, link.format.word_size);
-    // An empty section has no header, so its symbols go to the one before it.
-    let (mut indices, mut last): (List<OutputId, u16>, _) = (link.outputs.map(|_| 0), 0);
-    for &id in &link.order {
-        last += u16::from(link.outputs[id].is_present);
-        indices[id] = last;
-    }
-    let (mut bytes, mut names, mut headers) = (Vec::new(), vec![0], vec![0; 16 + 6 * word]);
-    let mut add_header = |names: &mut Vec<u8>, output: &Output, linked: u64, info: u64| {
-        let Output { kind, flags, address, file_offset, size, alignment, entry_size, .. } = *output;
-        format.append(&mut headers, [(4, names.len() as u64), (4, kind.0.into()), (word, flags), (word, address)]);
-        format.append(&mut headers, [(word, file_offset), (word, size), (4, linked), (4, info)]);
-        format.append(&mut headers, [(word, alignment), (word, entry_size)]);
-        names.extend(output.name.iter().chain(&[0]));
+    let Some(at) = link.build_id.and_then(|note| file_offset(link, note, link.sections[note].address)) else { return };
+    let id: Vec<u8> = match link.options.build_id {
+        Some(BuildId::Hash(length)) => {
+            let hash = xxh3_128_with_seed(image, 0).to_be_bytes();
+            let more = (1..).flat_map(|seed| xxh3_128_with_seed(&hash, seed).to_be_bytes());
+            hash.into_iter().chain(more).take(length.into()).collect()
+        }
+        #[cfg(feature = "all-link-flags")]
+        Some(BuildId::Sha1) => sha1_smol::Sha1::from(&*image).digest().bytes().into(),
+        #[cfg(feature = "all-link-flags")]
+        Some(BuildId::Md5) => md5::compute(&*image).0.into(),
+        _ => return,
     };
-    for &id in present {
-        let described = link.sections_of(id).find_map(|section| link.sections[link.sections[section].linked?].output);
-        let linked = described.filter(|_| link.outputs[id].has(flag::LINK_ORDER)).map_or(0, |output| indices[output]);
-        add_header(&mut names, &link.outputs[id], linked.into(), 0);
-    }
-    let mut add_table = |name: &'static [u8], kind: SectionType, contents: &[u8]| {
-        let (file_offset, size) = (start + bytes.len() as u64, contents.len() as u64);
-        bytes.extend_from_slice(contents);
-        Output { name, kind, file_offset, size, alignment: 1, ..Output::default() }
-    };
-    let mut count = present.len() as u64 + 2;
-    if link.options.strip != Strip::All {
-        let table = symbols::Table::of(link, &indices);
-        let entries = add_table(b".symtab", elf::SHT_SYMTAB, &table.entries);
-        let entries = Output { alignment: word as u64, entry_size: 8 + 2 * word as u64, ..entries };
-        add_header(&mut names, &entries, count, table.local_count);
-        add_header(&mut names, &add_table(b".strtab", elf::SHT_STRTAB, &table.names), 0, 0);
-        count += 2;
-    }
-    let own = add_table(b".shstrtab", elf::SHT_STRTAB, &[&names[..], b".shstrtab\0"].concat());
-    add_header(&mut names, &own, 0, 0);
-    bytes.resize(bytes.len().next_multiple_of(8), 0);
-    let offset = start + bytes.len() as u64;
-    bytes.extend(headers);
-    (bytes, offset, count)
-}
-
-fn file_header(link: &Link, layout: &Layout, section_table: u64, sections: u64) -> Vec<u8> {
-    let (format, word) = (link.format, link.format.word_size);
-    let mut bytes = vec![0x7f, b'E', b'L', b'F', word as u8 / 4, 1 + u8::from(format.big_endian), 1];
-    bytes.resize(16, 0);
-    format.append(&mut bytes, [(2, elf::ET_EXEC.0.into()), (2, link.backend.abi().machine.0.into()), (4, 1)]);
-    format.append(&mut bytes, [(word, layout.entry), (word, format.file_header_size()), (word, section_table)]);
-    format.append(&mut bytes, [(4, link.header_flags.into()), (2, format.file_header_size())]);
-    format.append(&mut bytes, [(2, format.program_header_size()), (2, layout.segments.len() as u64)]);
-    format.append(&mut bytes, [(2, 16 + 6 * word as u64), (2, sections), (2, sections - 1)]);
-    bytes
-}
-
-fn program_header(link: &Link, segment: &Segment, bytes: &mut Vec<u8>) {
-    let (format, word, flags) = (link.format, link.format.word_size, segment.flags.into());
-    // The flags come second in a 64-bit header, and last but one in a 32-bit header.
-    let (early, late) = if format.is_64() { (4, 0) } else { (0, 4) };
-    format.append(bytes, [(4, segment.kind.0.into()), (early, flags), (word, segment.file_offset)]);
-    format.append(bytes, [(word, segment.address), (word, segment.load_address), (word, segment.file_size)]);
-    format.append(bytes, [(word, segment.memory_size), (late, flags), (word, segment.alignment)]);
+    image[at + BUILD_ID_OFFSET..][..id.len()].copy_from_slice(&id);
 }

@@ -19,6 +19,11 @@ pub struct Relocator<'l, 'a> {
     thread_block: u64,
 }
 
+/// What stands for the address of something that is left out. In these lists a pair of zeros would be the end.
+pub fn tombstone(section: &Section) -> i64 {
+    i64::from(matches!(section.name, b".debug_ranges" | b".debug_loc"))
+}
+
 impl<'l, 'a> Relocator<'l, 'a> {
     pub fn new(link: &'l Link<'a>) -> Self {
         let (abi, (thread_data, alignment)) = (link.backend.abi(), link.thread_data());
@@ -35,8 +40,7 @@ impl<'l, 'a> Relocator<'l, 'a> {
     /// Relocates `bytes`, which are a copy of the section.
     pub fn apply_all(&self, id: SectionId, bytes: &mut [u8], faults: &mut Vec<Fault>) -> Result<()> {
         let (link, section) = (self.link, &self.link.sections[id]);
-        // In these lists a pair of zeros would be the end.
-        let tombstone = i64::from(matches!(section.name, b".debug_ranges" | b".debug_loc"));
+        let tombstone = tombstone(section);
         let mut apply = |relocation: Relocation| {
             let code = &mut bytes[relocation.offset as usize..];
             if link.is_discarded(relocation.symbol) {

@@ -192,6 +192,10 @@ impl Writer<'_> {
             1 if !self.has_regions || home == Flash => self.dice.pick(&[".", "ALIGN(16)"]).into(),
             _ => String::new(),
         };
+        // GNU ld works `AT` out anew for `LOADADDR`, and after an empty section with an address gets another value.
+        if home == Flash && self.copies_by_address && !address.is_empty() {
+            body += ". = ALIGN(1); ";
+        }
         let kind = match self.dice.within(0..=19) {
             0..=7 if home == Ram && name != ".tbss" => "(NOLOAD)",
             8..=11 if matches!(name, ".heap" | ".stack" | ".reserved") => self.dice.pick(&["(COPY)", "(INFO)"]),
