@@ -58,6 +58,7 @@ fn slips_that_gnu_ld_lets_pass() {
     for (script, warning) in [
         (format!("{MEMORY} SECTIONS {{ {TEXT} .mail : {{ *(.mail) }} > shared }}"), "there is no region `shared`"),
         (format!("MEMORY {{ rom : o = 0, l = 1 }} {MEMORY} SECTIONS {{ {TEXT} }}"), "`rom` is declared twice"),
+        (format!("size = 16B; {MEMORY} SECTIONS {{ {TEXT} }}"), "`16B` has a digit beyond its radix, and so is 1"),
         (format!("//old = 1;\n{MEMORY} SECTIONS {{ {TEXT} }}"), ""),
         (format!("{MEMORY} SECTIONS {{ {TEXT} .room 0x8000 (NOLOAD) : {{ . += 8; }} }}"), ""),
     ] {
@@ -65,6 +66,13 @@ fn slips_that_gnu_ld_lets_pass() {
         workspace.compare("arm-none-eabi", "-T test.ld parts.o");
         workspace.expect("lathe ld -T test.ld parts.o", 0, &[warning]);
     }
+}
+
+#[test]
+fn collection_starts_from_the_default_entry() {
+    let workspace = with_parts(&format!("{MEMORY} SECTIONS {{ {TEXT} .keep : {{ KEEP(*(.data)) }} > ram }}"));
+    workspace.compare("arm-none-eabi", "-T test.ld --gc-sections parts.o");
+    workspace.expect("nm -P ours", 0, &["_start T 8001"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Which definition of a global symbol wins.
 
-use super::Loader;
+use super::{Loader, commons};
 use crate::{
     explain::demangle,
     message::{error, text},
@@ -38,6 +38,9 @@ impl<'a> Loader<'a> {
         } else if new.section().is_some_and(|section| !link.sections[section].is_live) {
             // The copy of its group that was kept defines it.
             new.definition = Definition::Undefined;
+        }
+        if new.definition == Definition::Common && commons::is_small(link.target, &new) {
+            link.small_common_owner.get_or_insert(new.object);
         }
         if HAS_ALL_FLAGS && link.options.traced.iter().any(|name| name.as_bytes() == new.name) {
             let role = if new.definition == Definition::Undefined { "reference to" } else { "definition of" };

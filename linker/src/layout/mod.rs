@@ -76,6 +76,10 @@ pub fn lay_out<'a>(link: &mut Link<'a>, script: &Script<'a>, spiller: &Spiller) 
     let mut segments = segments::plan(runner.link, script, &runner.regions)?;
     runner.apply_segment_settings(&mut segments);
     let Runner { link, mut regions, mut problems, .. } = runner;
+    // An assignment in a section whose `ONLY_IF` is not met never runs.
+    link.symbols
+        .ids()
+        .for_each(|id| link.symbols[id].is_scripted = link.symbols[id].is_scripted && link.assigned.contains_key(&id));
     check::addresses(link, script, &regions, &mut problems);
     regions.truncate(script.regions.len());
     link.messages.extend(problems.extract_if(.., |problem| !problem.is_error));

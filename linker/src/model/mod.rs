@@ -112,6 +112,8 @@ pub struct Link<'a> {
     pub gateways: Option<SectionId>,
     /// What `--trace-symbol` has found.
     pub trace: String,
+    /// The first object that has a small common symbol.
+    pub small_common_owner: Option<ObjectId>,
     pub header_address: u64,
     pub header_flags: u32,
     /// Those of all objects together.
@@ -149,6 +151,7 @@ impl<'a> Link<'a> {
             signature: None,
             gateways: None,
             trace: String::new(),
+            small_common_owner: None,
             header_address: 0,
             header_flags: 0,
             attributes: Attributes::new(),
@@ -250,7 +253,9 @@ impl<'a> Link<'a> {
     }
 
     pub fn qualities(&self, section: SectionId) -> u8 {
-        self.sections[section].qualities(self.target == Target::Power9)
+        // On 32-bit PowerPC, GNU ld tells only the `.sbss` that it makes for common symbols from other sections.
+        let section = &self.sections[section];
+        section.qualities(self.target == Target::Power9 || self.target == Target::Ppc32 && section.has(flag::RETAIN))
     }
 
     /// `S + A`. With a section's own symbol, the addend chooses the piece.

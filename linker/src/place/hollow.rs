@@ -87,6 +87,7 @@ impl Hollows {
         };
         let mut allocated = link.sections.values().filter(|it| it.is_live && it.has(flag::ALLOC));
         let owner = allocated.find(|it| it.relocations.iter().any(counts)).map(|it| it.object);
+        let owner = owner.map(|first| link.small_common_owner.unwrap_or(first));
         for id in self.0 {
             let section = &mut link.sections[id];
             (section.object, section.is_root) = (owner.unwrap_or_default(), false);

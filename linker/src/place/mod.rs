@@ -32,11 +32,9 @@ pub fn arrange<'a>(link: &mut Link<'a>, script: &mut Script<'a>) -> Result<Spill
                 let spares = link.options.spills().then(|| link.spare_rules.get(&id)).flatten();
                 spares.into_iter().flatten().chain([&rule]).for_each(|&rule| link.members[rule].push(id));
             }
-            None if Some(id) == link.signature => {}
             None => orphans.push(id),
         }
     }
-    orphans.extend(link.signature.filter(|&id| link.sections[id].rule.is_none()));
     script.rules.iter().for_each(|(id, rule)| sort_members(link, id, rule, &in_input_order));
     link.outputs = script.outputs.map(|it| Output { name: it.name, alignment: 1, ..Output::default() });
     index_outputs(link, script);

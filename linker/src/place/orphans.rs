@@ -8,7 +8,7 @@ use crate::{
     Orphans,
     elf::flag,
     message::{Result, error},
-    model::{LINKER, Link, OutputId, RuleId, SectionId, quality::*},
+    model::{LINKER, Link, Output, OutputId, RuleId, SectionId, quality::*},
     script::{Description, Expression, Rule, Script, Statement},
 };
 use alloc::vec::Vec;
@@ -28,11 +28,10 @@ enum Class {
     Note,
     Small,
     Relocations,
-    Unallocated,
 }
 
 /// For each class, the section that its orphans follow, and the qualities which that has while it is empty.
-const LEADERS: [(&[u8], u8); 9] = [
+const LEADERS: [(&[u8], u8); 8] = [
     (b".text", IN_IMAGE | READ_ONLY | CODE),
     (b".rodata", IN_IMAGE | READ_ONLY),
     (b".tdata", IN_IMAGE | THREAD),
@@ -41,14 +40,12 @@ const LEADERS: [(&[u8], u8); 9] = [
     (b".interp", IN_IMAGE | READ_ONLY),
     (b".sdata", IN_IMAGE | SMALL),
     (b"", 0),
-    (b".comment", FILLED),
 ];
 
 impl Class {
     fn of(qualities: u8, kind: SectionType) -> Self {
         let has = |any: u8| qualities & any != 0;
         match () {
-            () if !has(ALLOCATED) => Self::Unallocated,
             () if kind == elf::SHT_NOTE => Self::Note,
             () if !has(LOADED | THREAD) => Self::Zeros,
             () if has(SMALL) => Self::Small,
@@ -190,10 +187,11 @@ impl<'a> Placer<'_, 'a> {
             description.address = Some(Expression::Number(0));
         }
         let mut position = self.script.statements.len();
-        let goes_last = section.is_debug() || self.link.options.is_partial() || Some(id) == self.link.signature;
+        // GNU ld may put one that is outside memory between others, where it sets `.` back to zero for them.
+        let goes_last = own & ALLOCATED == 0 || self.link.options.is_partial();
         if !goes_last {
             self.anchors[class] = self.anchors[class].or_else(|| match class == Class::Relocations as usize {
-                true => self.last_alike(None, |it| it & (ALLOCATED | READ_ONLY) == ALLOCATED | READ_ONLY),
+                true => self.before_relocations(),
                 false => self.link.find_output(LEADERS[class].0),
             });
             let anchor = self.anchors[class].or_else(|| {
@@ -201,7 +199,7 @@ impl<'a> Placer<'_, 'a> {
                 self.anchors[class] = exact;
                 exact.or_else(|| self.nearest(qualities, Some(kind))).or_else(|| self.nearest(qualities, None))
             });
-            if let Some(anchor) = anchor.map(|anchor| &self.script.outputs[anchor]).filter(|_| own & ALLOCATED != 0) {
+            if let Some(anchor) = anchor.map(|anchor| &self.script.outputs[anchor]) {
                 (description.region, description.load_region) = (anchor.region, anchor.load_region);
                 description.segments.clone_from(&anchor.segments);
             }
@@ -254,13 +252,16 @@ impl<'a> Placer<'_, 'a> {
             }
         };
         self.last_alike(kind, |other| (own ^ other) & !DATA == 0).or_else(|| match () {
-            () if !has(ALLOCATED) => {
-                let outputs = self.script.outputs_in_order().map(|(_, id)| id);
-                { outputs }.rfind(|&id| !(self.link.outputs[id].has_inputs && self.link.outputs[id].is_debug()))
-            }
             () if has(THREAD) && !has(CODE | READ_ONLY) => self.end_of_thread_data(has(LOADED)),
             () => self.last_alike(kind, is_near),
         })
+    }
+
+    /// The last read-only section, or else the last in memory, before any that is named like relocations.
+    fn before_relocations(&self) -> Option<OutputId> {
+        let outputs = self.script.outputs_in_order().map(|(_, id)| (id, &self.link.outputs[id]));
+        let rank = |it: &Output| it.has_any(ALLOCATED).then_some(it.has_any(READ_ONLY));
+        outputs.take_while(|(_, it)| !it.name.starts_with(b".rel")).max_by_key(|(_, it)| rank(it)).map(|(id, _)| id)
     }
 
     /// Thread-local sections lie together, with data before zeros. The first of them follows the last loaded section.

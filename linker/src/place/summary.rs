@@ -6,6 +6,7 @@ use crate::{
     script::{Description, Expression, Script, Statement},
 };
 use alloc::vec::Vec;
+use lathe_isa::Architecture;
 use object::elf::{self, SectionType};
 
 /// The types that the ELF specification and the ABIs tie to a name, and to that name with a dotted suffix.
@@ -29,6 +30,12 @@ const RESERVED_NAMES: [(&str, SectionType); 15] = [
 
 fn reserved_kind(link: &Link, name: &[u8]) -> SectionType {
     let is = |stem: &str| name.strip_prefix(stem.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]));
+    // Any name that starts so counts, such as Atmel's `.relocate` for initialized data.
+    if name.starts_with(b".rela") {
+        return elf::SHT_RELA;
+    } else if name.starts_with(if link.target.architecture() == Architecture::Arm { b".rel" } else { b".rel." }) {
+        return elf::SHT_REL;
+    }
     let mut known = RESERVED_NAMES.iter().chain(link.backend.abi().reserved_names);
     known.find(|(stem, _)| is(stem)).map_or(elf::SHT_NULL, |&(_, kind)| kind)
 }
@@ -36,7 +43,7 @@ fn reserved_kind(link: &Link, name: &[u8]) -> SectionType {
 /// An input's type, as orphans are matched by it. GNU ld's own sections have one only if their name implies it.
 pub fn nominal_kind(link: &Link, id: SectionId) -> SectionType {
     match &link.sections[id] {
-        section if section.is_stand_in && !section.name.starts_with(b".rel") => reserved_kind(link, section.name),
+        section if section.is_stand_in => reserved_kind(link, section.name),
         section => section.kind,
     }
 }
@@ -115,7 +122,7 @@ pub fn absorb(link: &mut Link, script: &Script, id: OutputId, input: SectionId) 
     let is_first = !core::mem::replace(&mut output.has_inputs, true);
     let is_read_only = new & READ_ONLY != 0 && (is_first || output.has_any(READ_ONLY));
     output.qualities = (output.qualities | new) & !READ_ONLY | if is_read_only { READ_ONLY } else { 0 };
-    if is_first && !matches!(output.nominal_kind, elf::SHT_INIT_ARRAY | elf::SHT_FINI_ARRAY | elf::SHT_PREINIT_ARRAY) {
+    if is_first && matches!(output.nominal_kind, elf::SHT_NULL | elf::SHT_PROGBITS | elf::SHT_NOBITS | elf::SHT_NOTE) {
         output.nominal_kind = if output.qualities == own && !description.no_load { kind } else { elf::SHT_NULL };
     }
     output.alignment = output.alignment.max(section.alignment);
@@ -145,6 +152,7 @@ pub fn finish(link: &mut Link, script: &Script, id: OutputId) {
     kind = match kind {
         _ if !output.has_any(LOADED | FILLED) && !description.no_allocation => elf::SHT_NOBITS,
         elf::SHT_NULL | elf::SHT_NOBITS => elf::SHT_PROGBITS,
+        elf::SHT_REL | elf::SHT_RELA if entry_size == 0 => elf::SHT_PROGBITS,
         kind => kind,
     };
     shared |= if link.options.is_partial() { any & for_next_link } else { 0 };

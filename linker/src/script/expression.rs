@@ -201,7 +201,12 @@ impl<'a> Parser<'a, '_> {
                 }
                 digits @ ([b'0'..=b'9', ..] | [b'$', b'0'..=b'9', ..]) => {
                     let invalid = || position.locate(error!("`{}` is not a 64-bit number", text(digits)));
-                    return number(digits).map(Expression::Number).ok_or_else(invalid);
+                    let (value, is_whole) = number(digits).ok_or_else(invalid)?;
+                    if !is_whole {
+                        let cut = error!("`{}` has a digit beyond its radix, and so is {value}", text(digits));
+                        self.script.warnings.push(position.locate(cut.warning()));
+                    }
+                    return Ok(Expression::Number(value));
                 }
                 name => match self.call(name, depth + 1)? {
                     Some(value) => value,
@@ -264,8 +269,8 @@ impl<'a> Parser<'a, '_> {
     }
 }
 
-/// A number with a radix prefix or suffix, or with `K` or `M`.
-fn number(word: &[u8]) -> Option<u64> {
+/// A number with a radix prefix or suffix, or with `K` or `M`, and whether all its digits count: `16B` is binary.
+fn number(word: &[u8]) -> Option<(u64, bool)> {
     let word = word.to_ascii_lowercase();
     let (word, scale) = match word.as_slice() {
         [digits @ .., b'k'] => (digits, 1 << 10),
@@ -280,5 +285,7 @@ fn number(word: &[u8]) -> Option<u64> {
         [b'0', ..] => (word, 8),
         _ => (word, 10),
     };
-    u64::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()?.checked_mul(scale)
+    let (valid, rest) = digits.split_at(digits.iter().take_while(|&&it| char::from(it).is_digit(radix)).count());
+    let value = u64::from_str_radix(str::from_utf8(valid).ok()?, radix).ok()?.checked_mul(scale)?;
+    rest.iter().all(u8::is_ascii_digit).then_some((value, rest.is_empty()))
 }

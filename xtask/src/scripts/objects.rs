@@ -5,7 +5,7 @@ use lathe_driver::Target;
 use super::dice::Dice;
 
 /// A name, flags and type, and the chance in a hundred that an object has it. `#` stands for a letter.
-const SECTIONS: [(&str, &str, u8); 32] = [
+const SECTIONS: [(&str, &str, u8); 34] = [
     (".isr_vector", r#""a""#, 30),
     (".text", r#""ax""#, 60),
     (".text.#", r#""ax""#, 60),
@@ -27,6 +27,8 @@ const SECTIONS: [(&str, &str, u8); 32] = [
     (".data", r#""aw""#, 50),
     (".data.#", r#""aw""#, 40),
     (".sdata", r#""aw""#, 10),
+    (".sbss", r#""aw",%nobits"#, 8),
+    (".note.version", r#""a",%note"#, 4),
     (".shared", r#""aw""#, 15),
     (".tdata", r#""awT""#, 6),
     (".tbss", r#""awT",%nobits"#, 6),
@@ -88,7 +90,7 @@ fn source(dice: &mut Dice, target: Target, parts: &[Part], object: u32) -> Strin
     for part in parts.iter().filter(|part| part.object == object) {
         let Part { name, flags, label, .. } = part;
         let alignment = match () {
-            () if name.ends_with('4') => 4,
+            () if name.ends_with('4') || flags.contains("note") => 4,
             () if name.ends_with(".1") => 1,
             () if part.is_code() => dice.pick(&[4, 4, 4, 8]),
             () => dice.pick(&[1, 2, 4, 4, 4, 8, 32]),
@@ -99,6 +101,10 @@ fn source(dice: &mut Dice, target: Target, parts: &[Part], object: u32) -> Strin
             continue;
         }
         lines.push(format!("{label}:"));
+        if flags.contains("note") {
+            lines.push(".4byte 0, 4, 1, 7".into());
+            continue;
+        }
         for _ in 0..dice.within(u32::from(flags.contains('M'))..=4) {
             lines.push(match () {
                 () if flags.contains("nobits") => format!(".space {}", dice.within(1..=40)),
@@ -110,7 +116,7 @@ fn source(dice: &mut Dice, target: Target, parts: &[Part], object: u32) -> Strin
         }
     }
     for _ in 0..dice.pick(&[0, 0, 0, 2, 4]) {
-        let (name, size) = (dice.pick(&["count", "state", "buffer", "ticks", "errno", "flags"]), dice.within(9..=30));
+        let (name, size) = (dice.pick(&["count", "state", "buffer", "ticks", "errno", "flags"]), dice.within(1..=30));
         lines.push(format!(".comm {name}, {size}, {}", dice.pick(&[1, 2, 4, 8, 32])));
     }
     lines.join("\n") + "\n"
@@ -119,7 +125,7 @@ fn source(dice: &mut Dice, target: Target, parts: &[Part], object: u32) -> Strin
 fn pointer(dice: &mut Dice, target: Target, parts: &[Part]) -> String {
     let part = dice.pick(&parts.iter().filter(|part| part.is_addressable()).collect::<Vec<_>>());
     let value = match dice.within(0..=9) {
-        0 => dice.pick(&["handler", "stack_top", "stack_size"]).into(),
+        0 => dice.pick(&["handler", "stack_top", "stack_size", "hook; .weak hook"]).into(),
         1 | 2 if !part.flags.contains('M') => format!("{} + {}", part.label, dice.within(1..=4)),
         _ => part.label.clone(),
     };

@@ -74,10 +74,13 @@ pub fn generate(dice: &mut Dice, target: Target, labels: &[String]) -> String {
             text += if has_regions { "" } else { "  . = 0x200000;\n" };
             text += &if writer.dice.percent(15) { writer.overlay() } else { String::new() };
         }
+        let name = if name == ".data" { writer.dice.pick(&[".data", ".data", ".data", ".relocate"]) } else { name };
         text += &writer.output(name, patterns, home);
         text += &writer.between();
     }
     text += writer.dice.maybe(15, "  /DISCARD/ : { *(.eh_frame) *(.ARM.exidx*) }\n");
+    // As an orphan it would follow `.boot`, which has no flags, and GNU ld would go on from its end.
+    text += writer.dice.maybe(if text.contains(".boot") { 100 } else { 50 }, "  .comment 0 : { *(.comment) }\n");
     text += writer.dice.maybe(20, "  .debug_info 0 : { *(.debug_info) }\n");
     text + &format!("}}\nstack_top = {};\n", if has_regions { "ORIGIN(RAM) + LENGTH(RAM)" } else { "0x210000" })
 }
