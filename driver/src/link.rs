@@ -66,13 +66,16 @@ pub fn link(options: &LinkOptions, files: &dyn LinkFiles) -> Linked {
         trace,
         output_name,
         messages,
+        remarks,
     } = lathe_linker::link(options, files);
-    let diagnostics = messages.into_iter().map(|message| Diagnostic {
-        file: message.file,
-        line: message.line,
-        column: message.column,
-        ..Diagnostic::new(if message.is_error { Severity::Error } else { Severity::Warning }, message.text)
-    });
+    let messages = messages.into_iter().map(|it| (if it.is_error { Severity::Error } else { Severity::Warning }, it));
+    let diagnostics =
+        messages.chain(remarks.into_iter().map(|it| (Severity::Note, it))).map(|(severity, message)| Diagnostic {
+            file: message.file,
+            line: message.line,
+            column: message.column,
+            ..Diagnostic::new(severity, message.text)
+        });
     Linked {
         executable: image,
         map,

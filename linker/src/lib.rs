@@ -27,6 +27,7 @@ mod options;
 mod place;
 mod provided;
 mod report;
+mod scalar;
 mod script;
 mod stubs;
 mod table_order;
@@ -60,6 +61,8 @@ pub struct Outcome {
     pub output_name: Option<String>,
     /// Errors and warnings.
     pub messages: Vec<Message>,
+    /// The functions that were sent down their scalar paths, and why.
+    pub remarks: Vec<Message>,
 }
 
 /// Links the inputs that `options` names.
@@ -114,6 +117,9 @@ fn run_phases<'a>(
     outcome.memory_usage = options.memory_usage.then(|| report::memory_usage(&layout));
     outcome.cross_references = (HAS_ALL_FLAGS && options.cross_references).then(|| report::cross_references(link));
     let mut faults = explain::check_references(link, script);
+    if layout.is_sound && is_final {
+        outcome.remarks = scalar::choose(link, layout.entry);
+    }
     let contents = layout.is_sound.then(|| write::contents(link, &layout, &frames, &mut faults)).transpose()?;
     explain::report(link, faults, contents.as_deref());
     outcome.image = contents.map(|contents| write::complete(link, &layout, contents)).transpose()?;

@@ -114,6 +114,7 @@ pub struct Link<'a> {
     pub trace: String,
     /// The first object that has a small common symbol.
     pub small_common_owner: Option<ObjectId>,
+    pub switches: Vec<crate::scalar::Switch>,
     pub header_address: u64,
     pub header_flags: u32,
     /// Those of all objects together.
@@ -152,6 +153,7 @@ impl<'a> Link<'a> {
             gateways: None,
             trace: String::new(),
             small_common_owner: None,
+            switches: Vec::new(),
             header_address: 0,
             header_flags: 0,
             attributes: Attributes::new(),
