@@ -26,6 +26,7 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("gdb-multiarch", "gdb-multiarch"),
     ("z3", "z3"),
     ("csmith", "csmith"),
+    ("ccache", "ccache"),
     ("cmake", "cmake"),
     ("make", "make"),
     ("pip", "python3-pip"),

@@ -6,8 +6,9 @@
 use super::{append_output, new_output, summary};
 use crate::{
     Orphans,
+    elf::flag,
     message::{Result, error},
-    model::{LINKER, Link, OutputId, RuleId, SectionId, quality::*},
+    model::{LINKER, Link, Output, OutputId, RuleId, SectionId, quality::*},
     script::{Description, Expression, Rule, Script, Statement},
 };
 use alloc::vec::Vec;
@@ -27,11 +28,10 @@ enum Class {
     Note,
     Small,
     Relocations,
-    Unallocated,
 }
 
 /// For each class, the section that its orphans follow, and the qualities which that has while it is empty.
-const LEADERS: [(&[u8], u8); 9] = [
+const LEADERS: [(&[u8], u8); 8] = [
     (b".text", IN_IMAGE | READ_ONLY | CODE),
     (b".rodata", IN_IMAGE | READ_ONLY),
     (b".tdata", IN_IMAGE | THREAD),
@@ -39,15 +39,13 @@ const LEADERS: [(&[u8], u8); 9] = [
     (b".bss", ALLOCATED),
     (b".interp", IN_IMAGE | READ_ONLY),
     (b".sdata", IN_IMAGE | SMALL),
-    (b".rel.dyn", 0),
-    (b".comment", FILLED),
+    (b"", 0),
 ];
 
 impl Class {
     fn of(qualities: u8, kind: SectionType) -> Self {
         let has = |any: u8| qualities & any != 0;
         match () {
-            () if !has(ALLOCATED) => Self::Unallocated,
             () if kind == elf::SHT_NOTE => Self::Note,
             () if !has(LOADED | THREAD) => Self::Zeros,
             () if has(SMALL) => Self::Small,
@@ -101,23 +99,30 @@ impl<'a> Placer<'_, 'a> {
     fn place(&mut self, id: SectionId) {
         let (policy, section) = (self.link.options.orphans, &mut self.link.sections[id]);
         let (name, is_common) = (section.name, section.name == b"COMMON");
+        let is_gateways = Some(id) == self.link.gateways;
+        let policy = if is_gateways { Orphans::Place } else { policy };
         if policy == Orphans::Discard && !is_common {
             section.is_live = false;
             return;
         }
-        let is_own_note = section.object == LINKER && !section.has(crate::elf::flag::ALLOC);
+        let is_own_note = section.object == LINKER && !section.has(flag::ALLOC);
         if matches!(policy, Orphans::Warn | Orphans::Error) && section.size != 0 && !is_own_note {
             let message = error!("the script does not place {}", self.link.describe(id));
             self.link.messages.push(if policy == Orphans::Warn { message.warning() } else { message });
         }
         let name: &[u8] = match name {
             b".tcommon" => b".tbss",
+            _ if self.link.options.is_partial() => name,
             // One base reaches both only if they lie together.
             b".got" | b".toc" if self.namesakes.contains_key(&b".toc"[..]) => b".toc",
             b".toc" => b".got",
             _ => name,
         };
-        let known = if is_common { Some(self.home_of_commons()) } else { self.namesake(name, id) };
+        let known = match () {
+            () if is_common => Some(self.home_of_commons()),
+            () if is_gateways => self.link.find_output(name),
+            () => self.namesake(name, id),
+        };
         let output = known.unwrap_or_else(|| self.insert(name, id));
         let (link, script) = (&mut *self.link, &mut *self.script);
         let rule = *self.rules.entry(output).or_insert_with(|| {
@@ -143,6 +148,9 @@ impl<'a> Placer<'_, 'a> {
     }
 
     fn namesake(&self, name: &[u8], id: SectionId) -> Option<OutputId> {
+        if self.link.options.is_partial() {
+            return self.partner(name, id);
+        }
         let (namesakes, qualities) = (self.namesakes.get(name)?, self.link.qualities(id));
         let suits = |output: &&OutputId| {
             let output = &self.link.outputs[**output];
@@ -153,25 +161,45 @@ impl<'a> Placer<'_, 'a> {
         namesakes.iter().find(suits).or_else(|| namesakes.iter().rfind(|&&it| !self.link.outputs[it].exists)).copied()
     }
 
+    /// In a partial link a group's member stays alone, and sections that describe others join only if those did.
+    fn partner(&self, name: &[u8], id: SectionId) -> Option<OutputId> {
+        let traits = |id: SectionId| {
+            let section = &self.link.sections[id];
+            let described = section.linked.and_then(|it| self.link.sections[it].rule);
+            (section.kind, section.flags & !(flag::WRITE | flag::CODE), section.entry_size, described)
+        };
+        let suits = |&output: &OutputId| {
+            let first = self.link.sections_of(output).next();
+            first.is_none_or(|it| self.link.sections[it].next_in_group.is_none() && traits(it) == traits(id))
+        };
+        self.link.sections[id].next_in_group.is_none().then_some(())?;
+        self.namesakes.get(name)?.iter().copied().find(suits)
+    }
+
     /// Makes an output section for an orphan, and gives it a statement.
     fn insert(&mut self, name: &'a [u8], id: SectionId) -> OutputId {
         let (section, own) = (&self.link.sections[id], self.link.qualities(id));
         let (kind, all) = (summary::nominal_kind(self.link, id), self.combined[&(section.name, section.kind.0)]);
         let qualities = if (all ^ own) & IN_MEMORY == 0 { all } else { own };
         let class = Class::of(qualities, kind) as usize;
-        let mut description = Description { name, ..Description::default() };
+        let mut description = Description { name, is_orphan: true, ..Description::default() };
         if own & ALLOCATED == 0 {
             description.address = Some(Expression::Number(0));
         }
         let mut position = self.script.statements.len();
-        if !section.is_debug() {
-            self.anchors[class] = self.anchors[class].or(self.link.find_output(LEADERS[class].0));
+        // GNU ld may put one that is outside memory between others, where it sets `.` back to zero for them.
+        let goes_last = own & ALLOCATED == 0 || self.link.options.is_partial();
+        if !goes_last {
+            self.anchors[class] = self.anchors[class].or_else(|| match class == Class::Relocations as usize {
+                true => self.before_relocations(),
+                false => self.link.find_output(LEADERS[class].0),
+            });
             let anchor = self.anchors[class].or_else(|| {
                 let exact = self.last_alike(Some(kind), |other| (other ^ qualities) & !DATA == 0);
                 self.anchors[class] = exact;
                 exact.or_else(|| self.nearest(qualities, Some(kind))).or_else(|| self.nearest(qualities, None))
             });
-            if let Some(anchor) = anchor.map(|anchor| &self.script.outputs[anchor]).filter(|_| own & ALLOCATED != 0) {
+            if let Some(anchor) = anchor.map(|anchor| &self.script.outputs[anchor]) {
                 (description.region, description.load_region) = (anchor.region, anchor.load_region);
                 description.segments.clone_from(&anchor.segments);
             }
@@ -180,11 +208,10 @@ impl<'a> Placer<'_, 'a> {
                 None => self.position_after(anchor),
             };
         }
-        let is_debug = self.link.sections[id].is_debug();
         let output = new_output(self.link, self.script, description);
         self.namesakes.entry(name).or_default().push(output);
         self.script.statements.insert(position, Statement::Output(output));
-        if !is_debug {
+        if !goes_last {
             self.latest[class] = Some(output);
         }
         output
@@ -225,13 +252,16 @@ impl<'a> Placer<'_, 'a> {
             }
         };
         self.last_alike(kind, |other| (own ^ other) & !DATA == 0).or_else(|| match () {
-            () if !has(ALLOCATED) => {
-                let outputs = self.script.outputs_in_order().map(|(_, id)| id);
-                { outputs }.rfind(|&id| !(self.link.outputs[id].has_inputs && self.link.outputs[id].is_debug()))
-            }
             () if has(THREAD) && !has(CODE | READ_ONLY) => self.end_of_thread_data(has(LOADED)),
             () => self.last_alike(kind, is_near),
         })
+    }
+
+    /// The last read-only section, or else the last in memory, before any that is named like relocations.
+    fn before_relocations(&self) -> Option<OutputId> {
+        let outputs = self.script.outputs_in_order().map(|(_, id)| (id, &self.link.outputs[id]));
+        let rank = |it: &Output| it.has_any(ALLOCATED).then_some(it.has_any(READ_ONLY));
+        outputs.take_while(|(_, it)| !it.name.starts_with(b".rel")).max_by_key(|(_, it)| rank(it)).map(|(id, _)| id)
     }
 
     /// Thread-local sections lie together, with data before zeros. The first of them follows the last loaded section.
