@@ -1,9 +1,13 @@
 //! Takes a file of cases through every level, and narrows what goes wrong.
 
+mod interpret;
+mod plant;
+
 use std::{fs, panic, path::Path};
 
 use anyhow::{Context, Result};
 use lathe_driver::{Level, NoIncludes, Options, Remark, Target, Translation, assemble, optimize};
+pub use plant::Planted;
 
 use crate::{
     Family, Lie, Tally,
@@ -19,6 +23,8 @@ use crate::{
 const SETTINGS: [(Level, bool); 3] = [(Level::O1, false), (Level::O2, false), (Level::O2, true)];
 /// Narrowing is slow, and the failures of one batch tend to share a cause.
 const NARROWED_PER_SETTING: usize = 2;
+/// How many instructions of a mutant are changed.
+const CHANGES: &[u32] = &[1, 1, 1, 2, 2, 3];
 const PLAIN: Conditions =
     Conditions { vector_bits: 128, agnostic_ones: true, exact_floats: false, same_accesses: false };
 
@@ -30,6 +36,7 @@ pub struct Batch<'m> {
     /// Every access is volatile, or is in a loop with one that is.
     keeps_accesses: bool,
     pub lie: Option<Lie>,
+    pub sample: Option<u8>,
     /// Only loops have remarks, so a function with other vector code may change without one.
     runs_all: bool,
     compiler: Option<Compiler>,
@@ -113,6 +120,7 @@ impl<'m> Batch<'m> {
             knowledge,
             keeps_accesses,
             lie: None,
+            sample: None,
             runs_all,
             compiler,
             mutation,
@@ -134,6 +142,7 @@ impl<'m> Batch<'m> {
             knowledge: Knowledge::MemoryAndResults,
             keeps_accesses: false,
             lie: None,
+            sample: None,
             runs_all: true,
             compiler: None,
             mutation: None,
@@ -153,6 +162,10 @@ impl<'m> Batch<'m> {
         Conditions { exact_floats: options.fast_math, same_accesses, ..self.conditions }
     }
 
+    fn name(&self, case: &Case, options: &Options) -> String {
+        format!("{}-{}-{:?}{}", self.title, case.number, options.level, if options.fast_math { "-fast" } else { "" })
+    }
+
     fn source(&self, cases: &[Case]) -> String {
         cases.iter().fold(self.prelude.clone(), |text: String, case| text + &case.source)
     }
@@ -166,7 +179,8 @@ impl<'m> Batch<'m> {
             Some(compiler) => compiler.compile(&source)?,
             None => source,
         };
-        let mut assembly = self.mutation.iter().fold(assembly, |text, &seed| mutate(&text, self.machine.target, seed));
+        let mut assembly =
+            self.mutation.iter().fold(assembly, |text, &seed| mutate(&text, self.machine.target, seed, CHANGES));
         let results = match self.machine.target {
             Target::CortexM55 => "r0 r1 d0",
             Target::Rv64gcv | Target::Rv32gcv => "a0 a1 fa0",
@@ -225,6 +239,7 @@ impl<'m> Batch<'m> {
             let news: Vec<&Remark> = remarks.iter().filter(is_news).collect();
             let runs_all = self.runs_all && level == Level::O1;
             cases.retain(|case| runs_all || news.iter().any(|remark| case.owns(&remark.function)));
+            self.interpret(&subject.assembly, &options, &mut cases, findings, tally).context(self.title.clone())?;
             let verdicts = self.judge(&subject, &object, &cases, &options);
             for (case, verdict) in cases.into_iter().zip(verdicts.with_context(|| self.title.clone())?) {
                 match verdict {
@@ -234,7 +249,7 @@ impl<'m> Batch<'m> {
                 }
             }
             for (index, (case, message)) in failures.into_iter().enumerate() {
-                let name = format!("{}-{}-{level:?}{}", self.title, case.number, if fast_math { "-fast" } else { "" });
+                let name = self.name(case, &options);
                 let passes = (index < NARROWED_PER_SETTING && self.lie.is_none())
                     .then(|| self.narrow(case, &options, &remarks, &findings.join(&name), &message))
                     .transpose()?;

@@ -17,6 +17,7 @@ mod trace;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+pub use batch::Planted;
 pub use generate::Family;
 use lathe_driver::{Options, Target};
 use machine::Verdict;
@@ -33,6 +34,8 @@ pub const MEMORY_LIMIT: usize = 5 << 30;
 pub struct Hunt {
     machine: machine::Machine,
     findings: PathBuf,
+    /// With this, cases are compared in the interpreter, and that percentage of the files under QEMU too.
+    pub sample: Option<u8>,
     /// What has been covered and found so far.
     pub tally: Tally,
 }
@@ -40,7 +43,12 @@ pub struct Hunt {
 impl Hunt {
     /// Builds the harness. Each failure will be saved in a folder under `findings`.
     pub fn new(target: Target, findings: &Path) -> Result<Self> {
-        Ok(Self { machine: machine::Machine::new(target)?, findings: findings.into(), tally: Tally::default() })
+        Ok(Self {
+            machine: machine::Machine::new(target)?,
+            findings: findings.into(),
+            sample: None,
+            tally: Tally::default(),
+        })
     }
 
     /// Tries the function `fz_0_` of a file of assembly. Its buffers hold floats if the file has the word "floats".
@@ -62,10 +70,20 @@ impl Hunt {
         if !family.suits(self.machine.target) {
             return Ok(());
         }
-        batch::Batch::generate(&self.machine, family, seed, size)?.run(&self.findings, &mut self.tally)
+        let mut batch = batch::Batch::generate(&self.machine, family, seed, size)?;
+        batch.sample = self.sample;
+        batch.run(&self.findings, &mut self.tally)
     }
 
-    /// The same with a lie, and without narrowing what fails.
+    /// Changes an instruction in the rewritten form of each of those functions, and counts what the verifier catches.
+    pub fn plant(&self, family: Family, seed: u64, size: usize, planted: &mut Planted) -> Result<()> {
+        if !family.suits(self.machine.target) || family == Family::Mutants {
+            return Ok(());
+        }
+        batch::Batch::generate(&self.machine, family, seed, size)?.plant(seed, &self.findings, planted)
+    }
+
+    /// As [`run`](Self::run) with a lie, and without narrowing what fails.
     pub fn run_with_lie(&mut self, family: Family, seed: u64, size: usize, lie: Lie) -> Result<()> {
         let mut batch = batch::Batch::generate(&self.machine, family, seed, size)?;
         batch.lie = Some(lie);

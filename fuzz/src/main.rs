@@ -10,7 +10,7 @@ use std::{
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
 use lathe_driver::Target;
-use lathe_fuzz::{Family, Hunt, ParserHunt};
+use lathe_fuzz::{Family, Hunt, ParserHunt, Planted};
 
 #[global_allocator]
 static ALLOCATOR: cap::Cap<System> = cap::Cap::new(System, lathe_fuzz::MEMORY_LIMIT);
@@ -34,6 +34,15 @@ struct Call {
     /// Functions for each seed, target and family
     #[arg(long, default_value_t = 100)]
     size: usize,
+    /// The percentage of files that QEMU runs after the interpreter
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u8).range(..=100))]
+    sample: u8,
+    /// Run everything under QEMU, and nothing in the interpreter
+    #[arg(long, conflicts_with = "sample")]
+    qemu_only: bool,
+    /// Plant a fault in each rewritten function, and count how many of those that QEMU shows the interpreter catches
+    #[arg(long)]
+    plant: bool,
     /// Run no loops; look for input that makes this parser panic, hang or exhaust memory
     #[arg(long)]
     parser: Option<lathe_fuzz::Parser>,
@@ -52,11 +61,17 @@ fn main() -> Result<ExitCode> {
         return Ok(ExitCode::from(u8::from(!hunt.run(call.seed, call.size, Duration::from_secs(call.seconds))?)));
     }
     let mut hunts = targets.iter().map(|&target| Hunt::new(target, &call.findings)).collect::<Result<Vec<_>>>()?;
+    hunts.iter_mut().for_each(|hunt| hunt.sample = (!call.qemu_only).then_some(call.sample));
+    let mut planted = Planted::default();
     for seed in call.seed.. {
         for hunt in &mut hunts {
             let known = hunt.tally.failures.len();
             for &family in families {
-                if let Err(error) = hunt.run(family, seed, call.size) {
+                let outcome = match call.plant {
+                    true => hunt.plant(family, seed, call.size, &mut planted),
+                    false => hunt.run(family, seed, call.size),
+                };
+                if let Err(error) = outcome {
                     hunt.tally.failures.push(format!("{error:#}"));
                 }
             }
@@ -67,6 +82,9 @@ fn main() -> Result<ExitCode> {
             break;
         }
     }
-    targets.iter().zip(&hunts).for_each(|(target, hunt)| println!("{target}: {}", hunt.tally));
+    match call.plant {
+        true => println!("{planted}"),
+        false => targets.iter().zip(&hunts).for_each(|(target, hunt)| println!("{target}: {}", hunt.tally)),
+    }
     Ok(if hunts.iter().all(|hunt| hunt.tally.failures.is_empty()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

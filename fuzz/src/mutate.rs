@@ -91,10 +91,10 @@ fn change_word(line: &str, donors: &[&str], dice: &Dice) -> Option<String> {
     Some(words.concat()).filter(|new| new != line && is_fair_game(new))
 }
 
-fn mutant(function: &[&str], dice: &Dice) -> Vec<String> {
+fn mutant(function: &[&str], changes: &[u32], dice: &Dice) -> Vec<String> {
     let donors: Vec<&str> = function.iter().filter(|line| is_fair_game(line)).flat_map(|line| words(line)).collect();
     let mut lines: Vec<String> = function.iter().map(|&line| line.into()).collect();
-    for _ in 0..dice.pick(&[1, 1, 1, 2, 2, 3]) {
+    for _ in 0..dice.pick(changes) {
         let open: Vec<usize> = (0..lines.len()).filter(|&at| is_fair_game(&lines[at])).collect();
         if open.is_empty() {
             break;
@@ -116,8 +116,9 @@ fn mutant(function: &[&str], dice: &Dice) -> Vec<String> {
     lines
 }
 
-/// Mutates every function. Its mutant depends on the seed and its name, and not on the rest of the file.
-pub fn mutate(assembly: &str, target: Target, seed: u64) -> String {
+/// Mutates every function, as often as one of `changes` says. Its mutant depends on the seed and its name, and not on
+/// the rest of the file.
+pub fn mutate(assembly: &str, target: Target, seed: u64, changes: &[u32]) -> String {
     let lines: Vec<&str> = assembly.split_inclusive('\n').collect();
     let functions: Vec<&[&str]> = lines.chunk_by(|_, next| !next.starts_with(PREFIX)).collect();
     // With no rewrites, every warning is about the input.
@@ -130,7 +131,7 @@ pub fn mutate(assembly: &str, target: Target, seed: u64) -> String {
             let mut hasher = DefaultHasher::new();
             (seed, function[0], failures[index]).hash(&mut hasher);
             let lines = match index > 0 && failures[index] < ATTEMPTS {
-                true => mutant(function, &Dice::new(hasher.finish())),
+                true => mutant(function, changes, &Dice::new(hasher.finish())),
                 false => function.iter().map(|&line| line.into()).collect(),
             };
             owners.extend(lines.iter().map(|_| index));

@@ -16,7 +16,9 @@ pub struct Tally {
     pub rewritten: usize,
     /// Those that each pass rewrote.
     pub by_pass: BTreeMap<&'static str, usize>,
-    /// The rewritten functions that behaved as their originals, at each level that changed them.
+    /// The rewritten functions that behaved as their originals in the interpreter, at each level that changed them.
+    pub interpreted: usize,
+    /// The same under QEMU.
     pub agreed: usize,
     /// Those whose originals faulted on every input, or that the emulator cannot run.
     pub untested: usize,
@@ -40,9 +42,10 @@ impl Tally {
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let share = |count: usize| 100.0 * count as f64 / self.loops.max(1) as f64;
-        let Self { loops, rewritten, agreed, untested, .. } = self;
+        let Self { loops, rewritten, interpreted, agreed, untested, .. } = self;
         write!(out, "{loops} loops, {rewritten} rewritten ({:.0}%); ", share(*rewritten))?;
-        write!(out, "{agreed} comparisons agreed, {untested} untested, {} failed", self.failures.len())?;
+        write!(out, "{interpreted} comparisons agreed in the interpreter, {agreed} under QEMU; ")?;
+        write!(out, "{untested} untested, {} failed", self.failures.len())?;
         self.by_pass.iter().try_for_each(|(pass, &count)| write!(out, "\n  {pass:18}{count:7}{:6.1}%", share(count)))
     }
 }

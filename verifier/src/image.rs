@@ -25,6 +25,7 @@ pub const FIXED: Range<u64> = CODE.start..VARIABLES;
 const VARIABLES: u64 = 0x1800_0000;
 /// How large an undefined variable is taken to be.
 const VARIABLE_BYTES: u32 = 1 << 14;
+const ENTRY: &str = "__lathe_verify_entry";
 /// What linkers define.
 const PROVIDED: [&str; 5] = [".TOC.", "_GLOBAL_OFFSET_TABLE_", "__global_pointer$", "_SDA_BASE_", "_SDA2_BASE_"];
 /// Writable sections that only the loader writes.
@@ -109,11 +110,24 @@ fn assemble(program: &mut Program) -> Result<Vec<u8>, String> {
     })
 }
 
+/// The indices of the statements that are instructions.
+fn instructions(program: &Program) -> Vec<u32> {
+    let statements = (0..).zip(program.statements());
+    statements.filter(|(_, it)| matches!(it.kind, lathe_assembler::Kind::Instruction(_))).map(|it| it.0).collect()
+}
+
 pub fn link(programs: [&mut Program; 2], listings: &[Listing; 2]) -> Result<[Image; 2], String> {
     let target = programs[0].target();
     let [old, new] = programs.map(|program| {
         program.marked = Some(Vec::new());
-        assemble(program).map(|object| (object, program.marked.take().unwrap_or_default()))
+        // Assembling adds statements of Arm's unwind tables, so the marks are numbered anew as the listing has them.
+        let before = instructions(program);
+        let object = assemble(program)?;
+        let marked = program.marked.take().unwrap_or_default();
+        let mut after = marked.clone();
+        after.sort_unstable();
+        let marked = marked.iter().filter_map(|index| before.get(after.binary_search(index).ok()?));
+        Ok::<_, String>((object, marked.copied().collect::<Vec<_>>()))
     });
     let [old, new] = [old?, new?];
     let link_one = |(object, marked): &(Vec<u8>, Vec<u32>)| {
@@ -154,7 +168,8 @@ fn stand_ins(
     }
     let own = parse(own)?;
     own.symbols().filter(|it| !it.is_undefined()).for_each(|it| _ = missing.remove(it.name().unwrap_or_default()));
-    let (mut source, mut functions) = (String::new(), BTreeSet::new());
+    // The linker takes the vector loops from what its entry point reaches, so that must be nothing.
+    let (mut source, mut functions) = (format!(".text\n.global {ENTRY}\n{ENTRY}: .space 16\n"), BTreeSet::new());
     for (name, kind) in missing {
         let is_saver = target == Target::Power9
             && ["_save", "_rest"].iter().any(|start| {
@@ -200,7 +215,7 @@ fn script(object: &[u8]) -> Result<String, String> {
     }
     let (start, end) = (CODE.start, CODE.end);
     Ok(format!(
-        "SECTIONS {{
+        "ENTRY({ENTRY}) SECTIONS {{
             /DISCARD/ : {{ *(.debug* .eh_frame .ARM.ex* .gcc_except_table* .comment) }}
             .text {start:#x} : {{ stand-ins(.text) *(.text .text.*){code} }}
             . = {end:#x};

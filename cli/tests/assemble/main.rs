@@ -9,3 +9,4 @@ mod images;
 mod output;
 mod power;
 mod processors;
+mod verify;

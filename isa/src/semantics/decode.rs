@@ -251,8 +251,11 @@ impl<D: Dialect> Rows for Table<D> {
         for operand in D::TABLES.uses(row.syntax) {
             let (field, value) = (operand.field, operand.field.decode::<D>(bits));
             let is_known = match (field.syntax, field.codec) {
-                _ if value == field.default.into() && matches!(field.syntax, Syntax::Keyword(_)) => true,
-                (Syntax::Keyword(words), _) if !words.iter().any(|word| i64::from(word.1) == value) => false,
+                (Syntax::Keyword(words), _)
+                    if value != field.default.into() && !words.iter().any(|word| i64::from(word.1) == value) =>
+                {
+                    false
+                }
                 (Syntax::List(_), _) if value <= 0 || value >> 32 != 0 => false,
                 // A number may have several encodings, of which the assembler makes one.
                 (Syntax::Number, Codec::Own) => field.encode::<D>(value, bits).is_some(),

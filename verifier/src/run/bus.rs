@@ -88,7 +88,7 @@ impl Port<'_> {
         if let (Known::Ordinary { alignment: alignment @ 2.., .. }, true) = (accessor.known, accessor.is_fresh) {
             // A predicated vector's first access may be to any lane.
             let alignment = if accessor.is_vector { alignment.min(bytes) } else { alignment };
-            self.is_excluded |= self.is_original && !in_frame && !address.is_multiple_of(alignment.into());
+            self.is_excluded |= self.is_original && !is_direct && !address.is_multiple_of(alignment.into());
         }
         self.accessor.is_fresh = false;
         let (mut value, mut done, mut is_kept, mut is_input) = (stored.unwrap_or(0).to_le_bytes(), 0, false, true);

@@ -148,11 +148,13 @@ impl Rig for Power {
         let status =
             if self.is_wide() { [trial.after[291], trial.after[288]] } else { [trial.after[292], trial.after[295]] };
         let [raised, rounding] = status;
-        // Before version 10 it negates before it rounds, and one invalid lane spoils a conversion's others.
+        // It negates before it rounds, and misses a quotient that overflows only into the sign.
         let is_negated = trial.mnemonic.contains("nm") && rounding > 1;
-        let is_spoiled = trial.mnemonic.starts_with("xvcv") && raised & 0x20 != 0;
+        let overflows = trial.mnemonic.starts_with("divdeo") && trial.after[267] & 0x40 != 0;
+        // Before version 10, one invalid lane spoils a conversion's others.
+        let is_spoiled = self.version < 10 && trial.mnemonic.starts_with("xvcv") && raised & 0x20 != 0;
         // It raises no underflow beside another lane's overflow.
-        raised & 0x18 == 0x18 || self.version < 10 && (is_negated || is_spoiled)
+        raised & 0x18 == 0x18 || is_negated || overflows || is_spoiled
     }
 
     fn tame(&self, registers: &mut Registers, row: &Pattern, random: &mut Rng) {

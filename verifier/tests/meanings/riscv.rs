@@ -137,11 +137,12 @@ impl Rig for RiscV {
     }
 
     fn errs_on(&self, trial: &Trial) -> bool {
-        // It passes a double to these as a word.
-        self.target == Target::Rv32gcv
-            && trial.mnemonic.starts_with("vfslide1")
-            && trial.after[536] & 0x38 == 0x18
-            && self.version < 9
+        // It passes a 64-bit element to these as an unsigned word.
+        let is_cut =
+            trial.mnemonic.starts_with("vslide1") || trial.mnemonic.starts_with("vfslide1") && self.version < 9;
+        // To read a register both as a mask and as elements is reserved, and it refuses some such.
+        let is_reserved = trial.text.contains("v0, v0.t");
+        is_reserved || self.target == Target::Rv32gcv && is_cut && trial.after[536] & 0x38 == 0x18
     }
 
     fn tame(&self, registers: &mut Registers, row: &Pattern, random: &mut Rng) {

@@ -171,7 +171,8 @@ impl Trial {
         if subject.is_unpredictable || !exists || !found.has_meaning {
             return None;
         }
-        sequence.push(if random.bool() { subject } else { found });
+        // Not every value of MVE's field for a word's constant is one.
+        sequence.push(if random.bool() && !row.mnemonic.ends_with(".i32") { subject } else { found });
         let opens = matches!(effects.role, Role::OpenBlock { .. } | Role::CompareAndOpenBlock { .. });
         while !block.is_closed() {
             let filler = rig.filler(if opens { subject.size } else { 4 });

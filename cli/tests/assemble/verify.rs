@@ -1,0 +1,123 @@
+//! `lathe verify` with no board, and `--verify`.
+
+use crate::common::Workspace;
+
+const ADD: &str = "# lathe: returns a0
+add:    li t0, 0
+1:      lw t1, 0(a1)    # lathe-fact: ordinary align=4
+        lw t2, 0(a2)    # lathe-fact: ordinary align=4
+        addw t1, t1, t2
+        sw t1, 0(a0)    # lathe-fact: ordinary align=4
+        addi a0, a0, 4
+        addi a1, a1, 4
+        addi a2, a2, 4
+        addi t0, t0, 1
+        bne t0, a3, 1b
+        li a0, 0
+        ret
+";
+
+/// Compares a function `f` with itself, and then with a copy in which `old` has become `new`.
+#[track_caller]
+fn catches(target: &str, body: &str, [old, new]: [&str; 2], report: &[&str]) {
+    let workspace = Workspace::new();
+    let syntax = if target == "cortex-m55" { ".syntax unified\n" } else { "" };
+    let file = format!("{syntax}.global f\n.type f, %function\nf:\n{}\n", body.replace("; ", "\n"));
+    workspace.write("right.s", &file);
+    workspace.write("wrong.s", file.replacen(&old.replace("; ", "\n"), &new.replace("; ", "\n"), 1));
+    let verify = |name: &str| format!("lathe verify --target {target} --fatal-warnings {name} --against right.s");
+    workspace.expect(&verify("right.s"), 0, &["f: agrees"]);
+    workspace.expect(&verify("wrong.s"), 1, &[&["`f` differs from the original"], report].concat());
+}
+
+#[test]
+fn a_rewrite_agrees_in_every_new_block() {
+    let workspace = Workspace::new();
+    workspace.write("add.s", format!(".global add\n.type add, %function\n{ADD}"));
+    workspace.expect("lathe verify --target rv64gcv --fatal-warnings add.s", 0, &["add: agrees"]);
+    // A file's first function is no entry point, whose vector loop the linker would skip.
+    workspace.write("second.s", format!("first: ret\n.global add\n.type add, %function\n{ADD}"));
+    let blocks = |name: &str| workspace.run(&format!("lathe verify --target rv64gcv {name} | sed 's/.*which//'"));
+    assert_eq!(blocks("add.s"), blocks("second.s"));
+    workspace.run("lathe as --target rv64gcv -O2 add.s -o plain.o");
+    assert_eq!(workspace.run("lathe as --target rv64gcv -O2 --verify add.s -o checked.o"), "");
+    assert!(workspace.read("plain.o") == workspace.read("checked.o"));
+}
+
+#[test]
+fn the_smallest_state_is_shown() {
+    let body = "mv a1, a0; li a0, 0; li t0, 37; blt a1, t0, 1f; li a0, 1; 1: ret";
+    catches("rv64gcv", body, ["li a0, 1", "li a0, 2"], &["a0 is 0x2 at the return, not 0x1", "a0 = 37"]);
+}
+
+#[test]
+fn a_lost_argument_result_or_saved_register_is_caught() {
+    let call = "push {r4, lr}; movs r1, #40; bl g @ lathe-fact: reads r0 r1; movs r4, #1; pop {r4, pc}";
+    catches("cortex-m55", call, ["movs r1", "movs r2"], &["r1 is", "at the call of `g`, not 0x28"]);
+    catches("cortex-m55", call, ["movs r4", "movs r5"], &["r5 is 0x1 at the return"]);
+    catches("power9", "fadd 3, 1, 2; blr", ["fadd 3", "fadd 0"], &["at the return"]);
+    let reserved = "# lathe-fact: reserved t6; li t5, 1; ret";
+    catches("rv64gcv", reserved, ["li t5", "li t6"], &["t6 is 0x1 at the return"]);
+}
+
+#[test]
+fn volatile_accesses_keep_their_number_and_order() {
+    let [first, second] = ["stw 5, 0(3) # lathe-fact: volatile", "stw 5, 8(3) # lathe-fact: volatile"];
+    let [forward, backward] = [format!("{first}; {second}"), format!("{second}; {first}")];
+    catches("power9", &format!("{forward}; blr"), [&forward, &backward], &["access 1", "store"]);
+    let twice = "ldr r1, [r0] @ lathe-fact: volatile; ldr r1, [r0] @ lathe-fact: volatile; bx lr";
+    catches("cortex-m55", twice, ["ldr r1, [r0]", "nop"], &["access 2", "missing"]);
+}
+
+#[test]
+fn joined_bytes_may_be_misaligned() {
+    let bytes = "vsetivli zero, 4, e8, m1, ta, ma; vle8.v v8, (a1); vse8.v v8, (a0)";
+    let word = "vsetivli zero, 1, e32, m1, ta, ma; vle32.v v8, (a1); vse32.v v8, (a0)";
+    catches("rv64gcv", &format!("{bytes}; ret"), [bytes, word], &["has a misaligned address"]);
+}
+
+#[test]
+fn a_missing_overlap_check_is_caught() {
+    let apart = "lw t0, 0(a1); sw t0, 0(a0); lw t1, 4(a1); sw t1, 4(a0)";
+    let hoisted = "lw t0, 0(a1); lw t1, 4(a1); sw t0, 0(a0); sw t1, 4(a0)";
+    catches("rv64gcv", &format!("{apart}; ret"), [apart, hoisted], &["it leaves"]);
+}
+
+#[test]
+fn the_hardware_is_inconvenient() {
+    let below = "sub sp, #8; str r0, [sp]; ldr r0, [sp]; add sp, #8; bx lr";
+    catches("cortex-m55", below, ["ldr r0, [sp]; add sp, #8", "add sp, #8; ldr r0, [sp, #-8]"], &["r0 is"]);
+    let tail = "vsetivli zero, 4, e32, m1, ta, ma; vle32.v v8, (a0); vsetivli zero, 1, e32, m1, tu, ma; \
+                vmv.v.i v8, 0; vsetivli zero, 4, e32, m1, ta, ma; vse32.v v8, (a0); ret";
+    catches("rv64gcv", tail, ["tu", "ta"], &["agnostic lanes set"]);
+    let strips = "beqz a1, 2f; 1: vsetvli t0, a1, e8, m1, ta, ma; vmv.v.i v8, 7; vse8.v v8, (a0); sub a1, a1, t0; \
+                  add a0, a0, t0; bnez a1, 1b; 2: li a0, 0; ret";
+    catches("rv64gcv", strips, ["add a0, a0, t0", "csrr t1, vlenb; add a0, a0, t1"], &["vl split evenly"]);
+}
+
+#[test]
+fn a_float_exception_is_a_result() {
+    catches("rv64gcv", "nop; ret", ["nop", "fdiv.s ft0, fa0, fa1"], &["raises the float exception"]);
+}
+
+#[test]
+fn blocks_that_did_not_run_are_named() {
+    let workspace = Workspace::new();
+    workspace.write("f.s", ".global f\nf: bne a0, a0, 1f\nret\n1: li a0, 1\nret\n");
+    let verify = "lathe verify --target rv64gcv f.s --against f.s";
+    workspace.expect(verify, 0, &["warning: `f` is not verified in 1 of 3 blocks", "(line 4)"]);
+    workspace.expect(&format!("{verify} --fatal-warnings"), 1, &["is not verified"]);
+}
+
+#[test]
+fn bad_input_is_refused() {
+    let workspace = Workspace::new();
+    workspace.write("f.s", ".global f\nf: ret\n");
+    workspace.write("g.s", ".global g\ng: ret\n");
+    workspace.write("bad.s", "f: nonsense\n");
+    let verify = |files: &str| format!("lathe verify --target rv64gcv {files}");
+    workspace.expect(&verify("g.s --against f.s"), 1, &["only the original has the function `f`"]);
+    workspace.expect(&verify("f.s --against bad.s"), 1, &["bad.s:1"]);
+    workspace.expect(&verify("f.s --against absent.s"), 1, &["absent.s"]);
+    workspace.expect(&verify("f.s"), 0, &["nothing was rewritten"]);
+}
