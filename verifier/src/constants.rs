@@ -28,6 +28,14 @@ impl Evaluation<'_> {
         (self.get(bits)? == width.into() && self.get(index)? == 0).then_some((unit, width.into()))
     }
 
+    fn read(&self, Lane { unit, bits, index }: Lane, signed: bool) -> Option<i128> {
+        let (bits, index) = (self.get(bits)?, self.get(index)?);
+        let is_within = bits > 0 && index >= 0 && bits * (index + 1) <= unit_bits(self.platform.target, unit)?.into();
+        let all = self.before.iter().find(|known| known.0 == unit).filter(|_| is_within)?.1;
+        let high = all >> (bits * index) << (128 - bits);
+        Some(if signed { high >> (128 - bits) } else { (high as u128 >> (128 - bits)) as i128 })
+    }
+
     fn get(&self, value: Value) -> Option<i128> {
         self.values[usize::from(value.0)]
     }
@@ -42,10 +50,7 @@ impl Evaluation<'_> {
                 Step::Select { to, condition, inputs } => {
                     (to, self.get(condition).and_then(|truth| self.get(inputs[usize::from(truth == 0)])))
                 }
-                Step::Read { to, lane, signed: true } => {
-                    let found = |(unit, _)| self.before.iter().find(|known| known.0 == unit);
-                    (to, self.whole(lane).and_then(found).map(|known| known.1))
-                }
+                Step::Read { to, lane, signed } => (to, self.read(lane, signed)),
                 Step::If { to, condition, ref arms } => {
                     let chosen = self.get(condition).map(|truth| &arms[usize::from(truth == 0)]);
                     match chosen {

@@ -118,18 +118,30 @@ impl Memory {
         self.index.get(&(address & !(LINE - 1))).map(|&index| &self.lines[index as usize])
     }
 
-    /// The line that is about to be accessed.
     #[inline]
-    pub fn touch(&mut self, address: u64) -> &mut Line {
+    fn index_of(&mut self, address: u64) -> u32 {
         let address = address & !(LINE - 1);
-        let index = *self.index.entry(address).or_insert_with(|| {
+        *self.index.entry(address).or_insert_with(|| {
             let now = Touch { address, bytes: [0; _], loaded: 0, stored: 0, changed: 0, slots: 0 };
             let (initial, claims) = (now.bytes, [(0, 0, 0); CLAIMS]);
             let line =
                 Line { now, initial, made_up: 0, written: 0, private: 0, reloaded: 0, kept: 0, plain: 0, claims };
             self.lines.push(line);
             self.lines.len() as u32 - 1
-        });
+        })
+    }
+
+    /// Stores a byte as a callee does, which leaves no record.
+    pub fn overwrite(&mut self, address: u64, byte: u8) {
+        let (index, offset) = (self.index_of(address), address % LINE);
+        let line = &mut self.lines[index as usize];
+        (line.now.bytes[offset as usize], line.written) = (byte, line.written | 1 << offset);
+    }
+
+    /// The line that is about to be accessed.
+    #[inline]
+    pub fn touch(&mut self, address: u64) -> &mut Line {
+        let index = self.index_of(address);
         let line = &mut self.lines[index as usize];
         if line.now.loaded | line.now.stored == 0 {
             self.touched.push(index);

@@ -150,6 +150,7 @@ impl Teller<'_, '_, '_> {
         match cell {
             Cell::Register(unit) => platform.name(unit),
             Cell::Memory(address) => format!("[{}]", self.address(address, depth + 1)),
+            Cell::Stored(call, address, _) => format!("[{}] after call {call}", self.address(address, depth + 1)),
             Cell::Result(call, unit) => format!("{} after call {call}", platform.name(unit)),
         }
     }

@@ -10,7 +10,8 @@ use lathe_isa::{
 
 use crate::{
     image::FIXED,
-    state::{Cell, Reader},
+    platform::{FRAME, STACK},
+    state::{Cell, Reader, is_pointer},
 };
 
 /// Past this, values count as constants.
@@ -34,6 +35,8 @@ pub enum Source {
     Integer(Integer, u8),
     /// The first input is the condition, and the second the value that it chose.
     Choice,
+    /// The first input was in memory before a call, and the second is what that call might have stored there.
+    Reloaded,
     /// A constant of this many bytes, at the address that is the first input.
     Table(u8),
 }
@@ -70,8 +73,10 @@ pub struct Shadow {
     pub formats: [bool; 2],
     /// What reads the bytes that are being loaded, if they are an input.
     pub next_reader: Option<Reader>,
+    pub calls: u32,
     units: Vec<Id>,
-    memory: HashMap<u64, (Id, u8)>,
+    /// Each value has its size, and the number of calls before it was last stored or loaded.
+    memory: HashMap<u64, (Id, u8, u32)>,
     /// By value of the current instruction's meaning.
     values: Vec<Id>,
     writes: Vec<(Unit, Id)>,
@@ -86,7 +91,7 @@ impl Shadow {
         self.nodes.push(Node { source: Source::Choice, inputs: [(0, 0); 2], value: 0 });
         self.units = alloc::vec![0; Unit::COUNT];
         self.uses.clear();
-        self.uses_at_exclusion = None;
+        (self.uses_at_exclusion, self.calls) = (None, 0);
         self.memory.clear();
         self.history.clear();
         self.values.clear();
@@ -142,7 +147,7 @@ impl Shadow {
             Step::Load { to, address, bytes } => (to, self.load(op, input(self, address), get(bytes) as u8, get(to))),
             Step::Store { address, bytes, value } => {
                 self.note(op, self.id(address), Purpose::Address(get(address) as u64));
-                self.memory.insert(get(address) as u32 as u64, (self.id(value), get(bytes) as u8));
+                self.memory.insert(get(address) as u32 as u64, (self.id(value), get(bytes) as u8, self.calls));
                 return;
             }
             Step::Write { lane, value, merge: Merge::Replace } if is_scalar(lane) => {
@@ -159,17 +164,25 @@ impl Shadow {
     fn load(&mut self, op: u32, address: (Id, i128), bytes: u8, value: i128) -> Id {
         let place = address.1 as u64;
         self.note(op, address.0, Purpose::Address(place));
-        match (self.memory.get(&(place as u32 as u64)), self.next_reader) {
-            _ if FIXED.contains(&place) => self.add(Source::Table(bytes), [address, (0, 0)], value),
-            (Some(&(id, size)), _) if size >= bytes => id,
-            (_, Some(reader)) if bytes <= 8 => {
-                let id =
-                    self.add(Source::Input(Input { cell: Cell::Memory(place), reader, bytes }), [(0, 0); 2], value);
-                self.memory.insert(place as u32 as u64, (id, bytes));
-                id
+        let input = |cell, reader| Source::Input(Input { cell, reader, bytes });
+        let may_change = bytes <= 8 && !(FRAME.start..STACK + (1 << 16)).contains(&place) && !is_pointer(value);
+        let id = match (self.memory.get(&(place as u32 as u64)), self.next_reader) {
+            _ if FIXED.contains(&place) => return self.add(Source::Table(bytes), [address, (0, 0)], value),
+            (Some(&(earlier, size, calls)), _) if size >= bytes && calls < self.calls && may_change => {
+                let stored = self.add(input(Cell::Stored(self.calls, place, bytes), Reader::Other), [(0, 0); 2], value);
+                self.add(Source::Reloaded, [(earlier, value), (stored, value)], value)
             }
-            _ => 0,
-        }
+            (Some(&(id, size, _)), _) if size >= bytes => return id,
+            (_, Some(reader)) if bytes <= 8 => self.add(input(Cell::Memory(place), reader), [(0, 0); 2], value),
+            _ => return 0,
+        };
+        self.memory.insert(place as u32 as u64, (id, bytes, self.calls));
+        id
+    }
+
+    /// Notes that the last call has stored to an address.
+    pub fn overwrite(&mut self, address: u64, bytes: u8) {
+        self.memory.insert(address as u32 as u64, (0, bytes, 0));
     }
 
     /// Ends an instruction that has overwritten `lost` in ways that are not followed.

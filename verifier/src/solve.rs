@@ -28,7 +28,8 @@ pub fn learn(shadow: &Shadow, word_bytes: u8, usages: &mut Usages) -> bool {
             has_found = true;
         }
     }
-    for (input, _) in shadow.inputs_of(shadow.uses.iter().map(|found| found.node)) {
+    let steering = shadow.inputs_of(shadow.uses.iter().map(|found| found.node));
+    for (input, _) in steering.into_iter().filter(|(input, _)| input.reader != Reader::Other) {
         usages.readers.entry(input.reader).or_default().steers = true;
     }
     let mut counts = HashMap::<Reader, u32>::new();
@@ -60,6 +61,7 @@ fn base(shadow: &Shadow, address: Id, word_bytes: u8, usages: &Usages) -> Option
             Source::Integer(Integer::Subtract, _) => &[a],
             Source::Integer(Integer::And, _) if b.1 < 0 => &[a],
             Source::Choice => &[b],
+            Source::Reloaded => &[a],
             _ => &[],
         };
         if terms.iter().any(|&(id, value)| id == 0 && value >= CODE.start.into()) {
@@ -128,6 +130,8 @@ impl Solver<'_> {
                 self.pass(second, b, wanted);
                 self.pass(first, a, (a == 0).into());
             }
+            // What a call stores cannot spoil the path that led to it.
+            Source::Reloaded => self.pass(second, b, wanted),
             Source::Table(bytes) => {
                 let entries = (1..=self.entries).flat_map(|entry| [entry, -entry]);
                 entries.for_each(|entry| self.pass(first, a, a + entry * i128::from(bytes)));
@@ -157,6 +161,7 @@ impl Solver<'_> {
         let (a, b) = (a?, b?);
         match node.source {
             _ if [a, b] == node.inputs.map(|input| input.1) => Some(0),
+            Source::Reloaded => Some(if b == node.value { a } else { b }.wrapping_sub(node.value)),
             Source::Integer(operation, bits) => Some(operation.apply(a, b, bits).wrapping_sub(node.value)),
             Source::Choice if (a == 0) == (node.inputs[0].1 == 0) => Some(b.wrapping_sub(node.value)),
             _ => None,

@@ -26,13 +26,15 @@ pub enum Cell {
     Memory(u64),
     /// What the call with this number leaves in a register.
     Result(u32, Unit),
+    /// What it stores in this many bytes at an address. It leaves them alone unless they are an exception.
+    Stored(u32, u64, u8),
 }
 
 impl Cell {
     fn key(self) -> u64 {
         match self {
             Self::Register(unit) => unit.0.into(),
-            Self::Memory(address) => address << 9 | 256,
+            Self::Memory(address) | Self::Stored(_, address, _) => address << 9 | 256,
             Self::Result(call, unit) => (u64::from(call) + 1) << 9 | u64::from(unit.0),
         }
     }

@@ -74,6 +74,19 @@ impl Port<'_> {
         if self.platform.target.is_big_endian() { value.swap_bytes() >> (64 - 8 * bytes) } else { value }.into()
     }
 
+    /// Makes the stores of the call with this number.
+    pub fn follow_call(&mut self, number: u32) {
+        self.shadow.iter_mut().for_each(|shadow| shadow.calls = number);
+        for &(cell, value) in &self.state.exceptions {
+            let Cell::Stored(call, address, bytes) = cell else { continue };
+            for at in (0..u64::from(bytes)).filter(|_| call == number) {
+                let place = if self.platform.target.is_big_endian() { u64::from(bytes) - 1 - at } else { at };
+                self.memory.overwrite(address.wrapping_add(at), (value >> (8 * place)) as u8);
+                self.shadow.iter_mut().for_each(|shadow| shadow.overwrite(address, bytes));
+            }
+        }
+    }
+
     /// Loads, or stores `stored`, a line at a time.
     #[inline]
     fn access(&mut self, address: u64, bytes: u8, stored: Option<u128>) -> u128 {
@@ -90,6 +103,8 @@ impl Port<'_> {
             let alignment = if accessor.is_vector { alignment.min(bytes) } else { alignment };
             self.is_excluded |= self.is_original && !is_direct && !address.is_multiple_of(alignment.into());
         }
+        // No object wraps around the end of memory.
+        self.is_excluded |= self.is_original && (address as u32).checked_add(bytes.into()).is_none();
         self.accessor.is_fresh = false;
         let (mut value, mut done, mut is_kept, mut is_input) = (stored.unwrap_or(0).to_le_bytes(), 0, false, true);
         while done < usize::from(bytes) {

@@ -326,8 +326,15 @@ impl Run<'_> {
             Callee::Unseen => true,
             Callee::Local(_) => !is_own(callee) && self.stack_pointer() == STACK,
         };
+        // The compiler says what each of its tail calls reads, so another jump has run past its table.
+        let is_switch = flow == Flow::Table
+            || flow == Flow::Indirect
+                && self.open_call.is_none()
+                && code.listing.functions[self.function].is_described
+                && code.ops[index].site.reads.is_none();
         match code.callee(target).filter(is_call) {
             Some(_) if matches!(flow, Flow::Return | Flow::MaybeReturn) => Err(End::Lost(index)),
+            Some(Callee::Unseen) if is_switch && self.port.is_original => Err(End::Lost(index)),
             Some(callee) => self.call(code, index, target, callee),
             None => code.fetch(target).ok_or(End::Lost(index)),
         }
@@ -345,6 +352,7 @@ impl Run<'_> {
         (self.calls, self.anchored) = (self.calls + 1, self.anchored - clobbered);
         platform.scramble(&mut self.core.registers, clobbered, self.setting.state.data_seed ^ u64::from(self.calls));
         self.pass_floats(self.calls.into());
+        self.port.follow_call(self.calls);
         for unit in (platform.set.convention().vector - clobbered).iter() {
             self.core.registers.bytes_mut(unit).copy_from_slice(before.bytes(unit));
         }

@@ -189,7 +189,7 @@ fn solve<'c>(claims: impl Iterator<Item = &'c String>, bits: u8) -> Vec<String> 
         smt::VARIABLES.iter().map(|name| format!("(declare-const {name} (_ BitVec {bits}))")).collect();
     // A limit on work, unlike one on time, gives the same answers on every computer.
     let ask = |claim| {
-        format!("(reset)(set-option :rlimit 20000000)(set-logic QF_BV){declared}(assert (not {claim}))(check-sat)\n")
+        format!("(reset)(set-option :rlimit 100000000)(set-logic QF_BV){declared}(assert (not {claim}))(check-sat)\n")
     };
     let script: String = claims.map(ask).collect();
     let mut z3 = Command::new("z3").arg("-in").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("z3");

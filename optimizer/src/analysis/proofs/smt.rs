@@ -105,7 +105,11 @@ pub fn of(graph: &Graph, value: Value) -> String {
         Node::Constant(constant) => number(constant, bits),
         Node::Sum(ref sum) => {
             let terms =
-                sum.terms.iter().zip(inputs).map(|(term, text)| format!(" (bvmul {} {text})", number(term.1, bits)));
+                sum.terms.iter().zip(inputs).map(|(term, text)| match term.1 {
+                // The solver would build a whole multiplier for this.
+                -1 => format!(" (bvneg {text})"),
+                factor => format!(" (bvmul {} {text})", number(factor, bits)),
+            });
             format!("(bvadd {}{})", number(sum.constant, bits), terms.collect::<String>())
         }
         Node::Apply(operation, _) => apply(operation, &inputs, bits),
