@@ -4,7 +4,7 @@ use alloc::{collections::VecDeque, vec, vec::Vec};
 use core::ops::Range;
 
 use hashbrown::HashSet;
-use lathe_isa::{Flow, Guard, Role};
+use lathe_isa::{Flow, Guard, Role, Units};
 
 use crate::code::Code;
 
@@ -66,7 +66,8 @@ impl Blocks {
         let orphans: Vec<usize> = (1..self.all.len()).filter(|number| !entered.contains(number)).collect();
         for block in &mut self.all {
             let last = &code.ops[block.ops.end - 1];
-            if matches!(last.effects.flow, Flow::Table | Flow::Indirect) && last.site.reads.is_none() {
+            if matches!(last.effects.flow, Flow::Table | Flow::Indirect) && last.site.reads.is_none_or(Units::is_empty)
+            {
                 block.targets.extend(&orphans);
             }
         }

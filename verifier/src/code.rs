@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use hashbrown::HashMap;
 use lathe_isa::{
-    Architecture, Effects, Lanes, Operand, Role, Target, Units,
+    Architecture, Effects, Flow, Lanes, Operand, Role, Target, Units,
     semantics::{Decoded, Decoder, OpenBlock},
 };
 
@@ -69,6 +69,9 @@ pub struct Code<'c> {
     entries: HashMap<u64, usize>,
 }
 
+/// The major opcode of `b`.
+const POWER_JUMP: u32 = 18;
+
 /// Where a call goes.
 #[derive(Clone, Copy)]
 pub enum Callee {
@@ -119,7 +122,16 @@ impl<'c> Code<'c> {
 
     fn decode(&self, address: u64, site: Site, block: &mut OpenBlock) -> Option<Op> {
         let decoded = self.decoder.decode(self.image.bytes(address), address, block)?;
-        let effects = self.decoder.set().effects(decoded.instruction);
+        let mut effects = self.decoder.set().effects(decoded.instruction);
+        // POWER's effects take a branch to a number for one that cannot be followed.
+        if decoded.label.is_some() && self.decoder.target().architecture() == Architecture::Power {
+            effects.pinned = false;
+            effects.flow = match effects.flow {
+                Flow::Indirect if decoded.unlabelled >> 26 == POWER_JUMP => Flow::Jump,
+                Flow::Indirect => Flow::Branch,
+                flow => flow,
+            };
+        }
         let is_typed =
             self.decoder.target().architecture() == Architecture::RiscV && effects.reads.contains(VECTOR_TYPE);
         let address = if effects.loads || effects.stores { self.address_of(&decoded, &effects) } else { Units::NONE };

@@ -110,6 +110,20 @@ fn blocks_that_did_not_run_are_named() {
 }
 
 #[test]
+fn a_block_that_constants_rule_out_is_no_goal() {
+    let workspace = Workspace::new();
+    let bodies = [
+        ("cortex-m55", ".syntax unified\nmovs r1, #0\ncmp r1, #0\nbeq 1f\nmovs r0, #1\n1: bx lr"),
+        ("rv64gcv", "li a1, 0\nbeqz a1, 1f\nli a0, 1\n1: ret"),
+        ("power9", "li 11, 0\ncmpdi 11, 0\nbeq 1f\nli 3, 1\n1: blr"),
+    ];
+    for (target, body) in bodies {
+        workspace.write("f.s", format!(".global f\nf:\n{body}\n"));
+        workspace.expect(&format!("lathe verify --target {target} f.s --against f.s"), 0, &["2 of 2 blocks"]);
+    }
+}
+
+#[test]
 fn bad_input_is_refused() {
     let workspace = Workspace::new();
     workspace.write("f.s", ".global f\nf: ret\n");

@@ -39,6 +39,9 @@ impl Batch<'_> {
         (options.level, options.ordinary_memory, options.remarks) = (Level::O2, true, true);
         let translation = optimize("before.s", subject.assembly.as_bytes(), &options, &mut NoIncludes);
         let right = String::from_utf8(translation.output.with_context(|| describe(&translation.diagnostics))?)?;
+        // A line marker would hide which mutant the assembler refuses.
+        let is_marker = |line: &str| line.starts_with(['#', '@']) && line.contains(".c\"");
+        let right: String = right.split_inclusive('\n').filter(|line| !is_marker(line)).collect();
         let wrong = mutate(&right, self.machine.target, seed, &[1]);
         let is_rewritten =
             |case: &&Case| translation.remarks.iter().any(|it| case.owns(&it.function) && !it.applied.is_empty());

@@ -326,12 +326,10 @@ impl Run<'_> {
             Callee::Unseen => true,
             Callee::Local(_) => !is_own(callee) && self.stack_pointer() == STACK,
         };
-        // The compiler says what each of its tail calls reads, so another jump has run past its table.
+        // A tail call on POWER reads its own address, so a jump that reads nothing has run past its table.
+        let reads_nothing = code.ops[index].site.reads == Some(Units::NONE);
         let is_switch = flow == Flow::Table
-            || flow == Flow::Indirect
-                && self.open_call.is_none()
-                && code.listing.functions[self.function].is_described
-                && code.ops[index].site.reads.is_none();
+            || flow == Flow::Indirect && reads_nothing && self.port.platform.target == lathe_isa::Target::Power9;
         match code.callee(target).filter(is_call) {
             Some(_) if matches!(flow, Flow::Return | Flow::MaybeReturn) => Err(End::Lost(index)),
             Some(Callee::Unseen) if is_switch && self.port.is_original => Err(End::Lost(index)),
