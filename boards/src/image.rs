@@ -1,14 +1,13 @@
 //! An executable: what it loads, and what its addresses are called.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use gimli::{Dwarf, EndianSlice, RunTimeEndian};
 use lathe_driver::Target;
 use object::{
     Architecture, Endianness, File, Object, ObjectKind, ObjectSection, ObjectSymbol, SymbolKind, elf,
     read::elf::{ElfFile, FileHeader, ProgramHeader, SectionHeader},
 };
 
-use crate::Board;
+use crate::{Board, lines::Lines};
 
 /// A raw binary holds the gaps between sections too, which may be most of the address space.
 const LARGEST_FLAT_IMAGE: u64 = 256 << 20;
@@ -128,7 +127,7 @@ impl Image {
             .max_by_key(|symbol| (symbol.address() & !1, symbol.kind() == SymbolKind::Text));
         let Some(function) = function else { return format!("{address:#x}") };
         let name = addr2line::demangle_auto(function.name().unwrap_or_default().into(), None);
-        let line = source_line(&file, address).map(|line| format!(" ({line})")).unwrap_or_default();
+        let line = Lines::of(&file).innermost(address).map(|(path, line)| format!(" ({path}:{line})")).unwrap_or_default();
         format!("{name}+{:#x}{line}", address - (function.address() & !1))
     }
 }
@@ -155,15 +154,4 @@ fn loaded_sections<'f, Header: FileHeader<Endian = Endianness>>(
         }
     }
     Ok(loaded)
-}
-
-fn source_line(file: &File, address: u64) -> Option<String> {
-    let endian = if file.is_little_endian() { RunTimeEndian::Little } else { RunTimeEndian::Big };
-    let section = |id: gimli::SectionId| {
-        let bytes = file.section_by_name(id.name()).and_then(|section| section.data().ok());
-        Ok::<_, ()>(EndianSlice::new(bytes.unwrap_or_default(), endian))
-    };
-    let lines = addr2line::Context::from_dwarf(Dwarf::load(section).ok()?).ok()?;
-    let place = lines.find_location(address).ok()??;
-    Some(format!("{}:{}", place.file?, place.line?))
 }

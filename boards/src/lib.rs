@@ -12,9 +12,13 @@ pub mod call;
 pub mod export;
 mod firmware;
 mod image;
+pub mod interrupt;
+mod lines;
 #[cfg(feature = "defmt")]
 mod log;
 mod machine;
+mod page;
+pub mod profile;
 pub mod qemu;
 mod run;
 

@@ -3,13 +3,16 @@
 #![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic if the stream is closed or full")]
 
 mod assemble;
+mod bisect;
 mod board;
+mod completions;
 mod failure;
 mod ld;
 mod make;
 mod output;
 mod response;
 mod shims;
+mod source;
 
 use failure::Failure;
 use std::{env, ffi::OsString, path::Path, process::ExitCode};
@@ -28,6 +31,9 @@ const SUBCOMMANDS: &[(&str, &str, Subcommand)] = &[
     ("flash", "Write firmware to a board, or to a .bin, .hex or .srec file", board::flash),
     ("verify", "Check that rewritten functions do what their originals do", assemble::verify),
     ("bench", "Count a function's instructions or cycles, before and after", board::bench),
+    ("profile", "Report where firmware spends its time, and what Lathe gained", board::profile),
+    ("bisect", "Find the one rewrite in a build that makes a test fail", bisect::run),
+    ("completions", "Print a script that completes commands in a shell", completions::run),
 ];
 
 fn main() -> ExitCode {
@@ -62,7 +68,7 @@ fn tool_name(program: &Path) -> Option<&'static str> {
 }
 
 fn help() -> String {
-    let rows: String = SUBCOMMANDS.iter().map(|(name, summary, _)| format!("  {name:8}{summary}\n")).collect();
+    let rows: String = SUBCOMMANDS.iter().map(|(name, summary, _)| format!("  {name:13}{summary}\n")).collect();
     let about = env!("CARGO_PKG_DESCRIPTION");
     format!("{about}\n\nUsage: lathe SUBCOMMAND [ARGUMENTS]\n\n{rows}\nEach subcommand takes --help.\n")
 }

@@ -3,7 +3,7 @@
 use alloc::{format, string::String, vec::Vec};
 
 use lathe_isa::Target;
-use lathe_optimizer::{Pass, PlanFormat};
+use lathe_optimizer::{FunctionProfile, Pass, PlanFormat};
 
 use crate::{Diagnostic, ObjectOptions, Severity};
 
@@ -66,6 +66,13 @@ pub struct Options {
     pub frame_growth: bool,
     /// Say what became of each loop, in [`Translation::remarks`](crate::Translation).
     pub remarks: bool,
+    /// Where an earlier run spent its time. Cold code then keeps its size, and hot loops are tuned for their counts.
+    pub profile: Vec<FunctionProfile>,
+    /// The source is a compiler's temporary file, so remarks and the optimizer's warnings name what `.file` does.
+    pub source_is_temporary: bool,
+    /// For `lathe bisect`.
+    #[doc(hidden)]
+    pub lists_rewrites: bool,
     /// For `lathe --print-plans`.
     #[doc(hidden)]
     pub print_plans: Option<PlanFormat>,
@@ -92,6 +99,9 @@ impl Options {
             max_rewrites: None,
             frame_growth: true,
             remarks: false,
+            profile: Vec::new(),
+            source_is_temporary: false,
+            lists_rewrites: false,
             print_plans: None,
             warnings: Warnings::Report,
             symbols: Vec::new(),
@@ -150,6 +160,8 @@ impl Options {
             max_rewrites: self.max_rewrites.and_then(|most| most.try_into().ok()),
             no_frame_growth: !self.frame_growth,
             remarks: self.remarks,
+            lists_rewrites: self.lists_rewrites,
+            profile: if cfg!(feature = "vectorize") { self.profile.clone() } else { Vec::new() },
             print_plans: self.print_plans,
             ..lathe_optimizer::Options::default()
         })

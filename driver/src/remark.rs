@@ -14,7 +14,7 @@ pub struct Remark {
     pub function: String,
     /// The file that `.loc` names, or else the assembly file.
     pub file: String,
-    /// The loop's line in that file, from one.
+    /// The loop's line in that file, from one, or zero if a temporary source has no `.loc`.
     pub line: u32,
     /// Its column, or zero if that is not known.
     pub column: u32,
@@ -48,6 +48,10 @@ impl Remark {
 
 impl fmt::Display for Remark {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}:{}:{}: remark: {}: {}", self.file, self.line, self.column, self.function, self.message)
+        out.write_str(&self.file)?;
+        if self.line > 0 {
+            write!(out, ":{}:{}", self.line, self.column)?;
+        }
+        write!(out, ": remark: {}: {}", self.function, self.message)
     }
 }

@@ -4,7 +4,7 @@ use alloc::{format, string::String, vec::Vec};
 
 use lathe_assembler::{Message, Program};
 
-use crate::{Diagnostic, Includes, Level, Options, Remark, Severity, Warnings};
+use crate::{Diagnostic, Includes, Level, Options, Remark, Rewrite, Severity, Warnings};
 
 /// What came of one source file.
 #[derive(Clone, Debug, Default)]
@@ -16,9 +16,27 @@ pub struct Translation {
     pub diagnostics: Vec<Diagnostic>,
     /// One for each loop, if [`Options::remarks`] is set.
     pub remarks: Vec<Remark>,
+    /// For `lathe bisect`.
+    #[doc(hidden)]
+    pub rewrites: Vec<Rewrite>,
     /// For `lathe --print-plans`.
     #[doc(hidden)]
     pub plans: String,
+}
+
+impl Translation {
+    /// Names the file that was compiled in place of its assembly, whose lines say nothing of it.
+    fn rename(&mut self, assembly: &str, compiled: &str) {
+        for remark in self.remarks.iter_mut().filter(|remark| remark.file == assembly) {
+            (remark.file, remark.line, remark.column) = (compiled.into(), 0, 0);
+        }
+        for rewrite in self.rewrites.iter_mut().filter(|rewrite| rewrite.file == assembly) {
+            (rewrite.file, rewrite.line) = (compiled.into(), 0);
+        }
+        for found in self.diagnostics.iter_mut().filter(|found| found.file.as_deref() == Some(assembly)) {
+            (found.file, found.line, found.column) = (Some(compiled.into()), None, None);
+        }
+    }
 }
 
 /// Assembles `source` to an ELF object, and optimizes it as far as the options say. `name` is for diagnostics.
@@ -123,10 +141,12 @@ fn attempt(
             optimizes = options.level != Level::O0 && !program.has_failed();
             if optimizes {
                 match options.for_optimizer() {
-                    Ok(options) => {
-                        let options =
-                            lathe_optimizer::Options { has_no_room, for_linker: product == Product::Object, ..options };
-                        rewrite(&mut program, &options, &mut translation);
+                    Ok(settings) => {
+                        let for_linker = product == Product::Object;
+                        rewrite(&mut program, &lathe_optimizer::Options { has_no_room, for_linker, ..settings }, &mut translation);
+                        if let Some(compiled) = program.source_name().filter(|_| cfg!(feature = "vectorize") && options.source_is_temporary) {
+                            translation.rename(name, &String::from_utf8_lossy(compiled));
+                        }
                     }
                     Err(error) => translation.diagnostics.push(error),
                 }
@@ -162,6 +182,6 @@ fn rewrite(program: &mut Program, options: &lathe_optimizer::Options, translatio
             placed(severity, (file.into(), line, column), message)
         }));
     }
-    translation.plans = report.plans;
+    (translation.plans, translation.rewrites) = (report.plans, report.rewrites);
     translation.remarks.extend(report.remarks.into_iter().map(Remark::of));
 }

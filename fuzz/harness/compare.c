@@ -77,8 +77,11 @@ int32_t float_flags(void) {
 }
 #elif defined __powerpc64__
 void clear_float_flags(void) { __builtin_mtfsf(0xff, 0); }
-// Invalid, overflow, underflow, division by zero and inexact.
-int32_t float_flags(void) { return (union { double real; uint64_t bits; }){__builtin_mffs()}.bits >> 25 & 31; }
+// Invalid, overflow, underflow, division by zero and inexact. In QEMU one lane's overflow hides another's underflow.
+int32_t float_flags(void) {
+    int32_t flags = (union { double real; uint64_t bits; }){__builtin_mffs()}.bits >> 25 & 31;
+    return flags | (flags & 8) >> 1;
+}
 #endif
 
 static uint32_t state = 1;

@@ -38,6 +38,8 @@ pub struct Env<'p, 'a> {
     pub unobserved: Units,
     /// A label to write in a new branch; its block's successor replaces it on output.
     pub anywhere: &'static str,
+    /// The rewrites of the function in hand, if they are to be listed.
+    pub rewrites: RefCell<Vec<(Pass, Option<Site>)>>,
     rewrites_left: Cell<u32>,
 }
 
@@ -55,6 +57,7 @@ impl<'p, 'a> Env<'p, 'a> {
             loops_are_spoiled: false,
             unobserved: Units::NONE,
             anywhere: ".Lanywhere",
+            rewrites: RefCell::default(),
             rewrites_left: Cell::new(if options.has_no_room { 0 } else { options.max_rewrites.unwrap_or(u32::MAX) }),
             program: RefCell::new(program),
         }
@@ -85,8 +88,11 @@ impl<'p, 'a> Env<'p, 'a> {
     }
 
     /// Takes one rewrite from the budget of `--max-rewrites`.
-    pub fn permit(&self, pass: Pass) -> bool {
+    pub fn permit(&self, pass: Pass, site: Option<Site>) -> bool {
         let permitted = self.enabled(pass);
+        if permitted && cfg!(feature = "vectorize") && self.options.lists_rewrites {
+            self.rewrites.borrow_mut().push((pass, site));
+        }
         self.rewrites_left.set(self.rewrites_left.get() - u32::from(permitted));
         permitted
     }

@@ -27,6 +27,7 @@ mod target;
 mod vectorize;
 mod verify;
 
+pub use file::profile::{FunctionProfile, LoopProfile};
 pub use options::{Options, Pass, PlanFormat};
 pub use pipeline::optimize;
-pub use remark::{Reason, Remark, Report};
+pub use remark::{Reason, Remark, Report, Rewrite};

@@ -2,6 +2,8 @@
 
 use alloc::{string::String, vec::Vec};
 
+use crate::FunctionProfile;
+
 /// A rewrite that can be turned off by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
@@ -97,6 +99,10 @@ pub struct Options {
     pub no_frame_growth: bool,
     /// Say what became of each loop.
     pub remarks: bool,
+    /// List every rewrite.
+    pub lists_rewrites: bool,
+    /// Where an earlier run spent its time.
+    pub profile: Vec<FunctionProfile>,
     /// Print the vectorizer's plans and their costs.
     pub print_plans: Option<PlanFormat>,
 }

@@ -1,29 +1,31 @@
 //! Takes each function of a file through its target's passes, checks the result, and puts it back.
 
 use alloc::{format, string::String, vec, vec::Vec};
+use core::cell::LazyCell;
 
 use lathe_assembler::{Place, Program, SortByRank, Statement};
 use lathe_facts::calls::{self, Context};
 
 use crate::{
-    Options, Pass, Reason, Remark, Report,
+    FunctionProfile, Options, Pass, Reason, Remark, Report, Rewrite,
     analysis::{Structure, cfg::Cfg, values::Values},
     env::Env,
     file::{
         callers::Callers,
+        carried::Carried,
         facts::FileFacts,
         hints::Hints,
-        locations,
+        locations, profile,
         roles::{Roles, Switch},
         survey::Survey,
         variables,
     },
     function::{
-        Block,
+        Block, Site,
         lift::lift,
         reach::{lay_out, measure, starts_on_word},
     },
-    session::{Log, Session},
+    session::{Fate, Log, Session},
     target::backend,
     verify::{COUNTER_UNSET, Listing},
 };
@@ -54,6 +56,7 @@ pub fn optimize(program: &mut Program, options: &Options) -> Report {
     let needs_roles = cfg!(feature = "vectorize") && (options.for_linker || options.vectorize && has_work);
     let roles = needs_roles.then(|| Roles::of(&env, &survey, &facts));
     let (mut replacements, mut switches) = (Vec::new(), vec![Vec::new(); survey.regions.len()]);
+    let mut carried = Carried::default();
     if has_work {
         let callers = Callers::of(&env, &survey, &hints);
         let mut file = File {
@@ -63,13 +66,16 @@ pub fn optimize(program: &mut Program, options: &Options) -> Report {
             roles: roles.as_ref(),
             callers,
             report,
-            has_warned: false,
+            carried,
+            unknown_memory: None,
+            outdated: Vec::new(),
         };
         for (number, region) in survey.regions.iter().enumerate().filter(|(_, region)| region.promising) {
             let statements = file.optimize_function(number, &hints[number], &mut switches[number]);
             replacements.extend(statements.map(|statements| (region.statements.clone(), statements)));
         }
-        report = file.report;
+        file.warn();
+        (report, carried) = (file.report, file.carried);
     }
     if cfg!(feature = "vectorize") && !replacements.is_empty() {
         let edits = variables::withdraw(program, &survey, &replacements);
@@ -81,6 +87,9 @@ pub fn optimize(program: &mut Program, options: &Options) -> Report {
         roles.filter(|_| options.for_linker).map(|it| it.summarize(program, &survey, &switches, &mut replacements));
     program.replace(replacements);
     summary.into_iter().flatten().for_each(|(beside, words)| program.append_for_linker(calls::SECTION, beside, &words));
+    if cfg!(feature = "vectorize") {
+        carried.append_to(program);
+    }
     report
 }
 
@@ -106,8 +115,11 @@ struct File<'e, 'p, 'a> {
     roles: Option<&'e Roles>,
     callers: Callers,
     report: Report,
-    /// The user has been told that some memory is not known to be ordinary.
-    has_warned: bool,
+    carried: Carried,
+    /// The first loop that would be vectorized if its memory were known to be ordinary.
+    unknown_memory: Option<Place>,
+    /// The functions that have changed since the profile was made.
+    outdated: Vec<usize>,
 }
 
 impl<'e, 'p, 'a> File<'e, 'p, 'a> {
@@ -120,9 +132,19 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         let (env, region) = (self.env, &self.survey.regions[number]);
         let word_aligned = starts_on_word(env.program.borrow().statements(), region.statements.start);
         let (mut log, mut result) = (Log::default(), None);
-        let is_wanted = env.options.remarks || self.callers.has_work(number);
+        let carries = cfg!(feature = "vectorize") && env.options.for_linker;
+        let is_wanted = env.options.remarks || carries || self.callers.has_work(number);
+        let source_bytes = LazyCell::new(|| measure(env, &env.program.borrow().statements()[region.statements.clone()], true).0);
+        let mut is_cold = false;
         for withheld in RETREATS.into_iter().filter(|_| is_wanted) {
             let mut session = self.begin(number, hints);
+            if cfg!(feature = "vectorize")
+                && !(env.options.profile.is_empty() || session.log.fates.is_empty())
+                && let Some(profile) = self.profile_of(number, *source_bytes)
+            {
+                session.follow(profile);
+                is_cold = profile.is_cold() && hints.vectorize.is_empty();
+            }
             session.log.withheld = withheld;
             match session.function.barrier.map(Reason::Barrier).or(hints.excluded.then_some(Reason::Excluded)) {
                 Some(reason) => session.log.retract(&reason),
@@ -143,24 +165,68 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
             log.retract(&Reason::OutOfRange);
         }
         self.report.warnings.append(&mut log.warnings);
-        if let Some(place) = log.unknown_memory.filter(|_| !core::mem::replace(&mut self.has_warned, true)) {
-            self.report.warnings.push((place, UNKNOWN_MEMORY.into()));
-        }
+        self.unknown_memory = self.unknown_memory.or(log.unknown_memory);
         #[cfg(feature = "riscv")]
         if !hints.excluded {
             self.check_vector_state(number);
         }
-        if !self.verify(number, result.as_ref().map(|(statements, _)| &statements[..]), switches, hints) {
-            log.retract(&Reason::Unverified);
+        let refusal = if is_cold && result.as_ref().is_some_and(|&(_, size)| size > *source_bytes) {
+            Some(Reason::Cold)
+        } else {
+            let statements = result.as_ref().map(|(statements, _)| &statements[..]);
+            (!self.verify(number, statements, switches, hints)).then_some(Reason::Unverified)
+        };
+        if let Some(reason) = refusal {
+            log.retract(&reason);
             result = None;
             switches.clear();
         }
         self.report.plans += &log.plans;
-        if env.options.remarks {
-            let before = || measure(env, &env.program.borrow().statements()[region.statements.clone()], true).0;
-            self.remark(number, log, result.as_ref().map_or(0, |&(_, size)| size as i32 - before() as i32));
+        if cfg!(feature = "vectorize") {
+            self.list_rewrites(number);
+        }
+        if (env.options.remarks || carries) && !log.fates.is_empty() {
+            let growth = result.as_ref().map_or(0, |&(_, size)| size as i32 - *source_bytes as i32);
+            let remarks: Vec<_> = log.fates.iter().map(|fate| self.remark(number, fate, growth)).collect();
+            if carries {
+                let program = env.program.borrow();
+                let statements = result.as_ref().map_or(&program.statements()[region.statements.clone()], |it| &it.0);
+                self.carried.add(&program, region, statements, *source_bytes, &log.fates, &remarks);
+            }
+            self.report.remarks.extend(remarks.into_iter().flatten().filter(|_| env.options.remarks));
         }
         result.map(|(statements, _)| statements)
+    }
+
+    fn profile_of(&mut self, number: usize, bytes: u32) -> Option<&'p FunctionProfile> {
+        let program = self.env.program.borrow();
+        let entries = profile::entries(&self.env.options.profile, &program, &self.name(number));
+        let fitting = entries.iter().find(|entry| entry.fits(&program, bytes.into()));
+        if fitting.is_none() && !entries.is_empty() && self.outdated.last() != Some(&number) {
+            self.outdated.push(number);
+        }
+        fitting.copied()
+    }
+
+    /// Gives the warnings of which a file gets one.
+    fn warn(&mut self) {
+        self.report.warnings.extend(self.unknown_memory.map(|place| (place, UNKNOWN_MEMORY.into())));
+        if let [first, others @ ..] = &self.outdated[..] {
+            let (name, place) = (self.name(*first), self.start(*first));
+            let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+            self.report.warnings.push((place, format!("the profile is of older code, and is not used for `{name}`{others}")));
+        }
+    }
+
+    fn start(&self, number: usize) -> Place {
+        self.env.program.borrow().statements()[self.survey.regions[number].statements.start].place
+    }
+
+    fn list_rewrites(&mut self, number: usize) {
+        for (pass, site) in self.env.rewrites.take() {
+            let (file, line, _) = self.env.position(site.unwrap_or(Site::at(self.start(number))));
+            self.report.rewrites.push(Rewrite { function: self.name(number), pass: pass.name(), file, line });
+        }
     }
 
     fn begin(&self, number: usize, hints: &'e Hints) -> Session<'e, 'p, 'a> {
@@ -223,29 +289,16 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
             .into_owned()
     }
 
-    fn remark(&mut self, number: usize, log: Log, code_growth: i32) {
-        for fate in log.fates {
-            let Some(site) = fate.site else { continue };
-            let (file, line, column) = self.env.position(site);
-            // After vectorizing, later passes see only the fallback.
-            let is_moot = |(_, reason): &(Pass, Reason)| {
-                matches!(fate.applied[..], [Pass::Vectorize | Pass::FoldRemainder, ..])
-                    || !fate.applied.is_empty()
-                        && matches!(reason, Reason::AlreadyHardware | Reason::AlreadyTailPredicated)
-            };
-            let declined = fate.declined.filter(|declined| !is_moot(declined));
-            let declined = declined.or(fate.applied.is_empty().then_some((Pass::HardwareLoops, Reason::NothingToDo)));
-            let (function, applied, stack_growth) = (self.name(number), fate.applied, fate.stack_growth);
-            self.report.remarks.push(Remark {
-                function,
-                file,
-                line,
-                column,
-                applied,
-                declined,
-                code_growth,
-                stack_growth,
-            });
-        }
+    fn remark(&self, number: usize, fate: &Fate, code_growth: i32) -> Option<Remark> {
+        let (file, line, column) = self.env.position(fate.site?);
+        // After vectorizing, later passes see only the fallback.
+        let is_moot = |(_, reason): &(Pass, Reason)| {
+            matches!(fate.applied[..], [Pass::Vectorize | Pass::FoldRemainder, ..])
+                || !fate.applied.is_empty() && matches!(reason, Reason::AlreadyHardware | Reason::AlreadyTailPredicated)
+        };
+        let declined = fate.declined.clone().filter(|declined| !is_moot(declined));
+        let declined = declined.or(fate.applied.is_empty().then_some((Pass::HardwareLoops, Reason::NothingToDo)));
+        let (function, applied, stack_growth) = (self.name(number), fate.applied.clone(), fate.stack_growth);
+        Some(Remark { function, file, line, column, applied, declined, code_growth, stack_growth })
     }
 }

@@ -12,12 +12,28 @@ use crate::Pass;
 pub struct Report {
     /// One for each loop, if [`Options::remarks`](crate::Options::remarks) is set.
     pub remarks: Vec<Remark>,
+    /// Each rewrite in turn, if [`Options::lists_rewrites`](crate::Options::lists_rewrites) is set.
+    pub rewrites: Vec<Rewrite>,
     /// The vectorizer's plans, if [`Options::print_plans`](crate::Options::print_plans) is set.
     pub plans: String,
     /// Faults in the input, and rewrites that the verifier refused.
     pub warnings: Vec<(Place, String)>,
     /// Hints that cannot be understood.
     pub errors: Vec<(Place, String)>,
+}
+
+/// One of the steps that a limit on rewrites counts.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rewrite {
+    /// The function that it changed.
+    pub function: String,
+    /// The pass that made it.
+    pub pass: &'static str,
+    /// The file that `.loc` names, or else the assembly file.
+    pub file: String,
+    /// The line in that file, or zero.
+    pub line: u32,
 }
 
 /// What became of one loop.
@@ -141,6 +157,8 @@ pub enum Reason {
     OutOfRange,
     #[error("it would not pay at the likely trip count")]
     Unprofitable,
+    #[error("the profile says that it is cold")]
+    Cold,
     #[error("the count of `{0}` does not fall by the number of lanes on each trip")]
     MaskStep(String),
     #[error("its tail masks differ in count or lane size")]

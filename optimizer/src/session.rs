@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use lathe_assembler::{Place, SortByRank};
 
 use crate::{
-    Pass, Reason,
+    FunctionProfile, Pass, Reason,
     analysis::{Structure, Study, loops::LoopId},
     env::Env,
     file::hints::Hints,
@@ -22,6 +22,8 @@ type Planner<'f> = &'f mut dyn FnMut(&mut Study, &mut Edits, &mut Log);
 #[derive(Clone, Debug)]
 pub struct Fate {
     pub site: Option<Site>,
+    /// Where its instructions stand in the source, apart from those of inner loops.
+    pub places: Vec<Place>,
     pub applied: Vec<Pass>,
     pub declined: Option<(Pass, Reason)>,
     pub stack_growth: u32,
@@ -48,7 +50,7 @@ impl Log {
 
     /// Asks leave for a small rewrite in a block, and credits it to the loop around that block.
     pub fn permit_in(&mut self, study: &Study, pass: Pass, block: BlockId) -> bool {
-        let permitted = !self.withheld.contains(&pass) && study.env.permit(pass);
+        let permitted = !self.withheld.contains(&pass) && study.env.permit(pass, study.function.site_at(block.at(0)));
         let fate = study.loops.innermost(block).filter(|_| permitted).and_then(|id| self.fate(study, id));
         fate.filter(|fate| !fate.applied.contains(&pass)).into_iter().for_each(|fate| fate.applied.push(pass));
         permitted
@@ -107,12 +109,27 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
             log.headers.insert(header, log.fates.len());
             log.fates.push(Fate {
                 site: function.site_at(header.at(0)),
+                places: Vec::new(),
                 applied: Vec::new(),
                 declined: None,
                 stack_growth: 0,
             });
         }
+        for block in function.ids().filter(|_| cfg!(feature = "vectorize") && env.options.for_linker) {
+            let number = structure.loops.innermost(block).and_then(|id| log.headers.get(&structure.loops[id].header));
+            let ops = function[block].ops.iter().chain(&function[block].jump);
+            number.into_iter().for_each(|&number| log.fates[number].places.extend(ops.clone().map(|op| op.site.place)));
+        }
         Self { env, function, confinement: None, hints, log, changed: false, structure }
+    }
+
+    /// Marks each loop's header with what a profile says of the loop.
+    pub fn follow(&mut self, profile: &FunctionProfile) {
+        let has_loops = profile.loop_count == Some(self.log.fates.len());
+        for (&header, &number) in &self.log.headers {
+            let block = &mut self.function[header];
+            (block.is_cold, block.likely_trips) = if has_loops { profile.of_loop(number) } else { (profile.is_cold(), None) };
+        }
     }
 
     /// Fixes delay loops in place, and gives the other loops preheaders.

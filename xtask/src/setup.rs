@@ -25,6 +25,7 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("ld.lld-22", "lld-22"),
     ("gdb-multiarch", "gdb-multiarch"),
     ("z3", "z3"),
+    ("chromium", "chromium"),
     ("csmith", "csmith"),
     ("ccache", "ccache"),
     ("cmake", "cmake"),

@@ -62,6 +62,19 @@ impl Program<'_> {
         words.iter().for_each(|&word| self.push(Kind::Value(word, Datum::plain(4).into())));
     }
 
+    /// Adds the address of `label` and then `bytes` to a section that is not loaded. A linker keeps them as long as it
+    /// keeps the section `beside`, in which `anchor` is defined.
+    pub fn append_description(&mut self, name: &str, (beside, anchor): (SectionId, SymbolId), label: SymbolId, bytes: &[u8]) {
+        let (group, linked_to) = (self.sections[beside].group, Some(anchor));
+        let flags = elf::SectionFlags(elf::SHF_LINK_ORDER.0 | group.map_or(0, |_| elf::SHF_GROUP.0));
+        let section = self.sections.find_or_add(Section { flags, group, linked_to, ..Section::named(name.as_bytes()) });
+        let address = self.symbol_expression(label);
+        self.push(Kind::Section(section));
+        self.push(Kind::Value(address, Datum::plain(self.target().word_bits() / 8).into()));
+        let bytes = self.data(bytes);
+        self.push(bytes);
+    }
+
     /// Parses an instruction outside any block, unless it is wrong or unwise, or uses `.` or a literal pool.
     pub fn parse_instruction(&mut self, text: &str, features: Features) -> Option<Expansion> {
         let set = self.set;

@@ -218,6 +218,11 @@ impl<'a> Program<'a> {
         self.sources.locate(place)
     }
 
+    /// The name in the first `.file`, which a compiler gives its source.
+    pub fn source_name(&self) -> Option<&[u8]> {
+        self.file_symbols.first().map(Vec::as_slice)
+    }
+
     /// A section.
     pub fn section(&self, section: SectionId) -> &Section {
         &self.sections[section]

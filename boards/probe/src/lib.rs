@@ -6,12 +6,13 @@ mod choose;
 mod download;
 mod rtt;
 mod running;
+mod sampler;
 mod semihosting;
 
-use std::time::Duration;
+use std::{collections::HashMap, time::Duration};
 
 use anyhow::{Context, Result, anyhow, bail};
-use lathe_boards::{Board, Counter, Family, Image, Machine, Platform};
+use lathe_boards::{Board, Counter, Family, Image, Machine, Output, Platform, profile::Recording};
 use probe_rs::{Permissions, Session, Target, config::Registry, probe::Probe};
 
 pub use choose::choose;
@@ -50,6 +51,15 @@ impl Chip {
     pub fn flash(&mut self, image: &Image) -> Result<()> {
         download::load(&mut self.session, &self.board, image)?;
         Ok(self.session.core(0)?.run()?)
+    }
+
+    /// Writes the firmware, and samples its program counter until it ends or `limit` has passed.
+    pub fn sample(&mut self, image: &Image, limit: Duration, output: &mut dyn FnMut(Output)) -> Result<Recording> {
+        download::load(&mut self.session, &self.board, image)?;
+        let mut running = Running::new(self.session.core(0)?, image)?;
+        running.start_sampling()?;
+        let ending = lathe_boards::run(&mut running, image, limit, output)?;
+        Ok(Recording { is_sampled: true, counts: running.samples(), backward: HashMap::new(), ending })
     }
 }
 

@@ -1,18 +1,20 @@
 //! A core that runs firmware, with its RTT channel and its semihosting calls served.
 
 use std::{
+    collections::HashMap,
     ops::Range,
     thread,
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, bail};
-use lathe_boards::{Image, Machine, Output, Register, Stop};
+use lathe_boards::{Image, Machine, Output, Register, Stop, interrupt};
 use probe_rs::{Architecture, BreakpointCause, Core, CoreStatus, HaltReason, MemoryInterface, VectorCatchCondition};
 
 use crate::{
     HALT_LIMIT,
     rtt::Channel,
+    sampler::Sampler,
     semihosting::{Host, register_value},
 };
 
@@ -24,6 +26,7 @@ pub struct Running<'s> {
     rtt: Option<Channel>,
     /// The core stops once at `main`, so that a channel which is ready by then loses nothing.
     main: Option<u64>,
+    sampler: Option<Sampler>,
 }
 
 impl<'s> Running<'s> {
@@ -33,9 +36,18 @@ impl<'s> Running<'s> {
         let has_use = rtt.is_some() && core.available_breakpoint_units()? > 2;
         let main = image.symbol("main").filter(|_| has_use).map(|address| address & !1);
         main.map_or(Ok(()), |address| core.set_hw_breakpoint(address))?;
-        let mut running = Self { core, host: Host::new(), rtt, main };
+        let mut running = Self { core, host: Host::new(), rtt, main, sampler: None };
         running.catch_resets(true)?;
         Ok(running)
+    }
+
+    pub fn start_sampling(&mut self) -> Result<()> {
+        self.sampler = Some(Sampler::new(&mut self.core)?);
+        Ok(())
+    }
+
+    pub fn samples(&mut self) -> HashMap<u64, u64> {
+        self.sampler.take().map(|sampler| sampler.counts).unwrap_or_default()
     }
 
     fn catch_resets(&mut self, is_on: bool) -> Result<()> {
@@ -106,9 +118,12 @@ impl Machine for Running<'_> {
                     self.core.run()?;
                 }
                 CoreStatus::LockedUp => bail!("the core locked up: its fault handler faulted, or it has none"),
-                _ => thread::sleep(POLL),
+                _ => {
+                    thread::sleep(POLL);
+                    self.sampler.as_mut().map_or(Ok(()), |sampler| sampler.sample(&mut self.core))?;
+                }
             }
-            if start.elapsed() > limit {
+            if start.elapsed() > limit || interrupt::has_come() {
                 self.core.halt(HALT_LIMIT)?;
                 return Ok(Stop::Timeout);
             }

@@ -1,34 +1,23 @@
-//! Benchmarks as one page that needs no other file and runs no script.
+//! Benchmarks as one page.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html as markup};
+use maud::{Markup, html as markup};
 
 use super::{Benchmark, Rewrite, listing::mark_loops};
+use crate::page::page;
 
 /// The page.
 pub fn html(benchmarks: &[Benchmark]) -> String {
-    let page = markup! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "Lathe benchmark" }
-                style { (PreEscaped(include_str!("page.css"))) }
-            }
-            body {
-                h1 { "Lathe benchmark" }
-                @for benchmark in benchmarks {
-                    section {
-                        h2 { code { (benchmark.call) } }
-                        p.caption { (benchmark.caption()) ". Less is better." }
-                        div.pair { (chart(benchmark)) (figures(benchmark)) }
-                        @for function in &benchmark.rewrites { (rewrite(function)) }
-                    }
-                }
+    let body = markup! {
+        @for benchmark in benchmarks {
+            section {
+                h2 { code { (benchmark.call) } }
+                p.caption { (benchmark.caption()) ". Less is better." }
+                div.pair { (chart(benchmark)) (figures(benchmark)) }
+                @for function in &benchmark.rewrites { (rewrite(function)) }
             }
         }
     };
-    page.into_string() + "\n"
+    page("Lathe benchmark", body)
 }
 
 /// A group of bars for each size, each as high as its share of the first build's count.

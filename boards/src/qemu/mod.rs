@@ -13,7 +13,7 @@ use std::{
 use anyhow::{Result, ensure};
 use lathe_driver::Target;
 
-use crate::{Board, Counter, Family, Image, Machine, Output, Platform, Qemu, Register, Stop, Variant, run::number};
+use crate::{Board, Counter, Family, Image, Machine, Output, Platform, Qemu, Register, Stop, Variant, interrupt, run::number};
 use process::Process;
 pub use remote::Remote;
 
@@ -22,9 +22,9 @@ const POLL: Duration = Duration::from_millis(20);
 
 /// One variant of a board's QEMU machine.
 pub struct Emulation<'b> {
-    board: &'b Board,
-    qemu: &'b Qemu,
-    variant: Variant,
+    pub(crate) board: &'b Board,
+    pub(crate) qemu: &'b Qemu,
+    pub(crate) variant: Variant,
 }
 
 impl<'b> Emulation<'b> {
@@ -68,6 +68,11 @@ impl Emulator {
         image.map_or(Ok(()), |image| image.check_suits(board))?;
         let (process, remote) = Process::start(board.emulation()?, variant, image)?;
         Ok(Self { remote, process, target: board.target, guards: Vec::new() })
+    }
+
+    /// Lets QEMU end in good order, so that its plugins can write their results.
+    pub(crate) fn quit(mut self) {
+        self.process.quit();
     }
 
     fn stop(&mut self, reply: &str, output: &mut dyn FnMut(Output)) -> Result<Stop> {
@@ -134,7 +139,7 @@ impl Machine for Emulator {
                 Ok(None) => self.process.drain(output)?,
                 Err(_) => return self.process.finish(output),
             }
-            if start.elapsed() > limit {
+            if start.elapsed() > limit || interrupt::has_come() {
                 self.remote.interrupt()?;
                 self.process.drain(output)?;
                 return Ok(Stop::Timeout);

@@ -26,6 +26,12 @@ impl Monitor {
         (&mut self.0).lines().map_while(|line| serde_json::from_str(&line.ok()?).ok())
     }
 
+    /// Asks QEMU to end, and waits until it hangs up. It may have done so already.
+    pub fn quit(&mut self) {
+        _ = self.0.get_mut().write_all(b"{\"execute\": \"quit\"}\n");
+        self.messages().for_each(drop);
+    }
+
     /// For a QEMU that has ended.
     pub fn saw_reset(&mut self) -> bool {
         self.messages().any(|message| message["event"] == "SHUTDOWN" && message["data"]["reason"] == "guest-reset")

@@ -55,6 +55,11 @@ impl Process {
         }
         command.stdin(Stdio::null()).stdout(File::create(path("console"))?).stderr(File::create(path("errors"))?);
         end_with_parent(&mut command);
+        // A terminal sends Ctrl-C to the whole group.
+        #[cfg(unix)]
+        if crate::interrupt::is_caught() {
+            std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        }
         let (console, errors) = (File::open(path("console"))?, File::open(path("errors"))?);
         let child = command.spawn().map_err(|error| match error.kind() {
             ErrorKind::NotFound => anyhow!("{program} is not on the PATH; install QEMU{}", package_hint(&program)),
@@ -114,6 +119,14 @@ impl Process {
         code.map(Stop::Exit).with_context(|| {
             format!("{} ended before the firmware did ({status})\n{}", self.program, self.complaints.trim_end())
         })
+    }
+
+    pub fn quit(&mut self) {
+        self.monitor.iter_mut().for_each(Monitor::quit);
+        let start = Instant::now();
+        while start.elapsed() < START_LIMIT && matches!(self.child.try_wait(), Ok(None)) {
+            thread::sleep(Duration::from_millis(1));
+        }
     }
 
     /// Says why QEMU did not start.

@@ -1,6 +1,6 @@
 //! The flags of `lathe as` and `lathe opt`: Lathe's own, and those that compiler drivers pass to GNU as.
 
-use std::{env, ffi::OsString, num::NonZeroU32, path::PathBuf, str::FromStr, vec};
+use std::{env, ffi::OsString, fs, num::NonZeroU32, path::PathBuf, str::FromStr, vec};
 
 use lathe_driver::{Level, Options, PlanFormat, Target, Warnings};
 
@@ -12,20 +12,30 @@ pub const VERSION: &str = concat!("Lathe ", env!("CARGO_PKG_VERSION"), ", compat
 pub const HELP: &str = "\
 Without a file, or with -, the source is standard input.
 
+Input and output:
   -o FILE                 Write FILE; - is standard output
   --target T              cortex-m55, rv64gcv, rv32gcv, power9 or ppc32; or give GNU's -mcpu, -march, -a64...
+
+How far to rewrite:
   -O0, -O1, -O2           Assemble only; add hardware loops, tail predication and vsetvli placement; also vectorize
   --fast-math             Let -O2 reorder and fuse float operations
   --ordinary-memory       Say that the code touches no device or shared memory, where the compiler has not said
-  --verify                Fail if a rewrite changes what a function does; --effort N tries N% of the usual states
-  --remarks[=text|json]   Say what was done to each loop, or why nothing was
-  --print-plans[=text|dot]  Show the vectorizer's plans and their costs
+  --profile FILE          Spend code size only where this JSON from `lathe profile` says that the time goes
+  --no-frame-growth       Never make a function use more stack
+
+What to rewrite:
   --only GLOB             Rewrite only these functions
   --skip GLOB             Leave these functions alone
   --disable PASS          Do not run this pass
   --max-rewrites N        Stop after N rewrites
-  --no-frame-growth       Never make a function use more stack
 
+Checks and reports:
+  --verify                Fail if a rewrite changes what a function does; --effort N tries N% of the usual states
+  --remarks[=text|json]   Say what was done to each loop, or why nothing was
+  --no-missed-remarks     Leave out the loops to which nothing was done
+  --print-plans[=text|dot]  Show the vectorizer's plans and their costs
+
+As in GNU as:
   -I DIR                  Search DIR for .include and .incbin
   --defsym NAME=NUMBER    Define a symbol
   -g, --gdwarf-N          Describe the source's lines, in DWARF version N
@@ -77,6 +87,8 @@ pub struct Call {
     pub include_directories: Vec<PathBuf>,
     pub dependencies: Option<PathBuf>,
     pub remarks: Option<RemarkFormat>,
+    pub hides_missed: bool,
+    pub profile: Option<PathBuf>,
     pub verifies: bool,
     pub against: Option<PathBuf>,
     pub effort: u32,
@@ -120,6 +132,7 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
     let (mut inputs, mut output, mut include_directories, mut dependencies) = (Vec::new(), None, Vec::new(), None);
     let (mut remarks, mut plans, mut announces_version, mut asks_for_listing) = (None, None, false, false);
     let (mut verifies, mut against, mut effort) = (false, None, 100);
+    let (mut hides_missed, mut profile) = (false, None);
     while let Some(argument) = words.rest.next() {
         let word = argument.to_string_lossy().into_owned();
         if !word.starts_with('-') || word == "-" || word == "--" {
@@ -140,6 +153,8 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
             "-I" => include_directories.push(words.path()?),
             "--MD" | "-MD" => dependencies = Some(words.path()?),
             "--target" => target = Some(words.parsed()?),
+            "--profile" => profile = Some(words.path()?),
+            "--no-missed-remarks" => hides_missed = true,
             "--verify" => verifies = true,
             "--against" => against = Some(words.path()?),
             "--effort" => effort = words.parsed::<NonZeroU32>()?.get(),
@@ -185,6 +200,11 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
     options.object.directory = env::current_dir().unwrap_or_default().display().to_string();
     settings.into_iter().for_each(|setting| setting(&mut options));
     (options.remarks, options.print_plans) = (remarks.is_some(), plans);
+    if let Some(path) = &profile {
+        let text = fs::read(path).map_err(|error| Failure::file("read", path, error))?;
+        let read = lathe_boards::profile::feedback(&text);
+        options.profile = read.map_err(|error| Failure::Input(format!("{}: {error:#}", path.display())))?;
+    }
     options.check().map_err(|error| Failure::Usage(error.message))?;
     if asks_for_listing && options.warnings != Warnings::Ignore {
         output::report("lathe: warning: listings (`-a`) are not supported, so none is written\n");
@@ -196,6 +216,8 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
         include_directories,
         dependencies,
         remarks,
+        hides_missed,
+        profile,
         verifies,
         against,
         effort,

@@ -6,15 +6,16 @@ mod remarks;
 mod verify;
 
 use std::{
+    env,
     ffi::OsString,
     fs,
     io::{self, IsTerminal, Read},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use lathe_driver::{Diagnostic, Includes, Level, Options, Reference, Translation};
 
-use crate::{failure::Failure, make, output};
+use crate::{bisect, failure::Failure, make, output};
 use flags::{Call, Request};
 pub use includes::SearchPath;
 pub use verify::verify;
@@ -53,7 +54,7 @@ pub fn optimize(arguments: Vec<OsString>) -> Result<(), Failure> {
 }
 
 fn run(tool: &Tool, arguments: Vec<OsString>) -> Result<(), Failure> {
-    let call = match flags::parse(arguments, tool.level)? {
+    let mut call = match flags::parse(arguments, tool.level)? {
         Request::Help => return output::print(format!("{}\n\n{}", tool.usage, flags::HELP)),
         Request::Version => return output::print(flags::VERSION),
         Request::Translate(call) => call,
@@ -64,8 +65,17 @@ fn run(tool: &Tool, arguments: Vec<OsString>) -> Result<(), Failure> {
     let destination = call.output.as_deref().unwrap_or(Path::new(tool.output));
     let (name, source) = read_sources(&call)?;
     let mut includes = SearchPath::new(&call.include_directories, call.inputs.first());
-    let translation = (tool.translate)(&name, &source, &call.options, &mut includes);
-    let sources: Vec<_> = call.inputs.iter().chain(&includes.found).filter(|path| *path != Path::new("-")).collect();
+    let is_temporary = |path: &PathBuf| path == Path::new("-") || path.parent() == Some(&env::temp_dir());
+    call.options.source_is_temporary = !tool.works_in_place && call.inputs.iter().all(is_temporary);
+    let unit = bisect::Unit::of(&source);
+    if let Some(unit) = &unit {
+        call.options.lists_rewrites = true;
+        call.options.max_rewrites = unit.limit().into_iter().chain(call.options.max_rewrites).min();
+    }
+    let mut translation = (tool.translate)(&name, &source, &call.options, &mut includes);
+    unit.map_or(Ok(()), |unit| unit.list(&translation.rewrites))?;
+    translation.remarks.retain(|remark| !(call.hides_missed && remark.applied.is_empty()));
+    let sources: Vec<_> = call.inputs.iter().chain(&includes.found).chain(&call.profile).filter(|path| *path != Path::new("-")).collect();
     output::check_spares(
         destination,
         if tool.works_in_place { includes.found.iter().collect() } else { sources.clone() },

@@ -1,6 +1,6 @@
 //! `lathe verify` with no board, and `--verify`.
 
-use std::{ffi::OsString, fs};
+use std::{ffi::OsString, path::Path};
 
 use lathe_driver::{Level, Reference, Severity, Verification, Warnings};
 
@@ -9,11 +9,11 @@ use super::{
     flags::{self, Call, Request},
     read_sources, report,
 };
-use crate::{board, failure::Failure, output};
+use crate::{board, failure::Failure, output, source};
 
 const HELP: &str = "\
-Usage: lathe verify --target T [OPTIONS] FILE.s
-       lathe verify --board B --call CALL [OPTIONS] FILE.s
+Usage: lathe verify --target T [OPTIONS] FILE.s|FILE.c
+       lathe verify --board B --call CALL [OPTIONS] FILE.s|FILE.c
 
 Runs every function that Lathe rewrites in an interpreter, beside its original, and fails if they differ.
 With --board, runs one function on a board; `lathe verify --board B --help` lists the flags for that.
@@ -40,8 +40,11 @@ pub fn verify(arguments: Vec<OsString>) -> Result<(), Failure> {
     if call.output.is_some() {
         return Err(Failure::Usage("`lathe verify` writes no file; `lathe as --verify` does".into()));
     }
-    let (name, source) = read_sources(&call)?;
-    let read = |path| fs::read(path).map_err(|error| Failure::file("read", path, error));
+    let read = |path| source::assembly(path, call.options.target(), &call.include_directories);
+    let (name, source) = match &call.inputs[..] {
+        [only] if only != Path::new("-") => (only.display().to_string(), read(only)?),
+        _ => read_sources(&call)?,
+    };
     let original =
         call.against.as_deref().map(|path| read(path).map(|text| (path.to_string_lossy(), text))).transpose()?;
     let reference = original.as_ref().map_or(Reference::Assembled, |(name, text)| Reference::Against(name, text));

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use clap::{Args, Parser, ValueEnum};
+use clap::{Args, Parser};
 use lathe_boards::{
     Board,
     bench::{self, Benchmark},
@@ -15,11 +15,11 @@ use lathe_boards::{
 };
 use lathe_driver::{Level, Options, Translation};
 
-use super::{Place, dispatch, read};
+use super::{Format, Place, Report, dispatch, read};
 use crate::{
     assemble::{SearchPath, Translate},
     failure::Failure,
-    output,
+    output, source,
 };
 
 /// Two builds of one function.
@@ -27,7 +27,7 @@ use crate::{
 struct Pair {
     #[command(flatten)]
     place: Place,
-    /// The assembly file
+    /// The assembly or C file
     file: PathBuf,
     /// The function and its arguments, such as 'dot(in i16[n], in i16[n], n) -> i32'
     #[arg(long)]
@@ -50,7 +50,7 @@ struct Pair {
     /// How far floats may differ, relative to the larger of them and 1
     #[arg(long)]
     tolerance: Option<f64>,
-    /// Search DIR for .include and .incbin
+    /// Search DIR for included files
     #[arg(short = 'I', value_name = "DIR")]
     include: Vec<PathBuf>,
 }
@@ -75,19 +75,8 @@ struct Verify {
 struct Bench {
     #[command(flatten)]
     pair: Pair,
-    /// The form of the report [default: by the extension of -o, or table]
-    #[arg(long)]
-    format: Option<Format>,
-    /// Write the report to FILE
-    #[arg(short, value_name = "FILE", default_value = "-")]
-    output: PathBuf,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Table,
-    Json,
-    Html,
+    #[command(flatten)]
+    report: Report,
 }
 
 impl Pair {
@@ -106,6 +95,10 @@ impl Pair {
 
     fn call(&self, board: &Board) -> Result<Call, Failure> {
         Call::parse(&self.call, board.target).map_err(|error| Failure::Usage(error.to_string()))
+    }
+
+    fn assembly(&self, path: &Path, board: &Board) -> Result<Vec<u8>, Failure> {
+        source::assembly(path, board.target, &self.include)
     }
 
     fn translate(&self, path: &Path, source: &[u8], options: &Options, translate: Translate) -> Translation {
@@ -137,7 +130,7 @@ impl Pair {
             Ok(Subject { name, objects: [&[self.object(path, source, options)?], &libraries[..]].concat() })
         };
         let original = match &self.against {
-            Some(path) => subject(path, &read(path)?, &plain)?,
+            Some(path) => subject(path, &self.assembly(path, board)?, &plain)?,
             None => subject(&self.file, source, &plain)?,
         };
         Ok([original, subject(&self.file, source, &options)?])
@@ -153,7 +146,7 @@ pub fn verify(arguments: Vec<OsString>) -> Result<(), Failure> {
         if pair.tolerance() != Tolerance::Exact {
             plan.use_ordinary_floats();
         }
-        let [original, changed] = pair.builds(&board, &read(&pair.file)?)?;
+        let [original, changed] = pair.builds(&board, &pair.assembly(&pair.file, &board)?)?;
         if original.objects == changed.objects {
             output::report(
                 "lathe: warning: nothing was rewritten, so the builds are the same; `lathe opt --remarks` says why\n",
@@ -171,10 +164,10 @@ pub fn verify(arguments: Vec<OsString>) -> Result<(), Failure> {
 
 /// Runs `lathe bench`.
 pub fn bench(arguments: Vec<OsString>) -> Result<(), Failure> {
-    dispatch(arguments, |Bench { pair, format, output }| {
-        output::check_spares(&output, [&pair.file].into_iter().chain(&pair.against).chain(&pair.link))?;
+    dispatch(arguments, |Bench { pair, report }| {
+        output::check_spares(&report.output, [&pair.file].into_iter().chain(&pair.against).chain(&pair.link))?;
         let board = Board::find(&pair.place.board)?;
-        let (call, source) = (pair.call(&board)?, read(&pair.file)?);
+        let (call, source) = (pair.call(&board)?, pair.assembly(&pair.file, &board)?);
         let plan = Plan::plain(&board, &call, &pair.size)?;
         let builds = pair.builds(&board, &source)?;
         let mut platforms = pair.place.platforms(&board)?;
@@ -183,12 +176,11 @@ pub fn bench(arguments: Vec<OsString>) -> Result<(), Failure> {
         let rewritten = pair.translate(&pair.file, &source, &pair.options(&board), lathe_driver::optimize);
         let after = rewritten.output.unwrap_or_default();
         benchmark.rewrites = bench::rewrites(&call.function, &source, &after, &rewritten.remarks);
-        let by_extension = Format::from_str(&output.extension().unwrap_or_default().to_string_lossy(), true);
-        let render = match format.or(by_extension.ok()).unwrap_or(Format::Table) {
+        let render = match report.format() {
             Format::Table => bench::table,
             Format::Json => bench::json,
             Format::Html => bench::html,
         };
-        Ok(output::write(&output, render(&[benchmark]).as_bytes())?)
+        Ok(output::write(&report.output, render(&[benchmark]).as_bytes())?)
     })
 }

@@ -44,7 +44,7 @@ struct Flash {
     output: Option<PathBuf>,
 }
 
-fn read_image(path: &Path, board: Option<&Board>) -> Result<Image> {
+pub fn read_image(path: &Path, board: Option<&Board>) -> Result<Image> {
     let checked = |image: Image| board.map_or(Ok(()), |board| image.check_suits(board)).map(|()| image);
     Image::parse(read(path)?).and_then(checked).with_context(|| path.display().to_string())
 }

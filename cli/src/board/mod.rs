@@ -2,16 +2,19 @@
 
 mod compare;
 mod firmware;
+mod profile;
 
-use std::{ffi::OsString, iter};
+use std::{ffi::OsString, iter, path::PathBuf};
 
 use anyhow::{Result, ensure};
-use clap::{Args, Parser};
+use clap::{Args, Parser, ValueEnum};
 use lathe_boards::{Board, Diagnostics, Emulation, Platform};
+use lathe_probe::Chip;
 
 use crate::{failure::Failure, output};
 pub use compare::{bench, verify};
 pub use firmware::{flash, run};
+pub use profile::profile;
 
 /// Where to run.
 #[derive(Args)]
@@ -29,8 +32,20 @@ struct Place {
 impl Place {
     /// QEMU's variants of the board, or else the chip behind a probe.
     fn platforms<'b>(&self, board: &'b Board) -> Result<Vec<Box<dyn Platform + 'b>>> {
+        Ok(match self.emulations(board)? {
+            Some(emulations) => emulations.into_iter().map(|emulation| Box::new(emulation) as _).collect(),
+            None => vec![Box::new(self.chip(board)?)],
+        })
+    }
+
+    fn chip(&self, board: &Board) -> Result<Chip> {
+        Chip::connect(board, self.probe.as_deref())
+    }
+
+    /// Nothing, if a probe is to be used.
+    fn emulations<'b>(&self, board: &'b Board) -> Result<Option<Vec<Emulation<'b>>>> {
         if self.probe.is_some() || (board.qemu.is_none() && self.variant.is_none()) {
-            return Ok(vec![Box::new(lathe_probe::Chip::connect(board, self.probe.as_deref())?)]);
+            return Ok(None);
         }
         let mut emulations = Emulation::all(board)?;
         if let Some(wanted) = &self.variant {
@@ -39,12 +54,37 @@ impl Place {
             ensure!(names.contains(&&**wanted), "{} has no variant `{wanted}`; it has {known}", board.name);
             emulations = vec![emulations.remove(names.iter().take_while(|name| *name != wanted).count())];
         }
-        Ok(emulations.into_iter().map(|emulation| Box::new(emulation) as _).collect())
+        Ok(Some(emulations))
+    }
+}
+
+/// Where a report goes.
+#[derive(Args)]
+struct Report {
+    /// The form of the report [default: by the extension of -o, or table]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write the report to FILE
+    #[arg(short, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Table,
+    Json,
+    Html,
+}
+
+impl Report {
+    fn format(&self) -> Format {
+        let by_extension = Format::from_str(&self.output.extension().unwrap_or_default().to_string_lossy(), true);
+        self.format.or(by_extension.ok()).unwrap_or(Format::Table)
     }
 }
 
 /// Parses a subcommand's flags and runs it.
-fn dispatch<Flags: Parser>(arguments: Vec<OsString>, action: fn(Flags) -> Result<()>) -> Result<(), Failure> {
+pub fn dispatch<Flags: Parser>(arguments: Vec<OsString>, action: fn(Flags) -> Result<()>) -> Result<(), Failure> {
     match Flags::try_parse_from(iter::once(OsString::new()).chain(arguments)) {
         Ok(flags) => action(flags).map_err(|error| match error.downcast::<Failure>() {
             Ok(failure) => failure,

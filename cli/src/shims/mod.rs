@@ -15,6 +15,7 @@ Makes links to this program in DIR. Then build with `gcc -B DIR -Wa,-O2`.
 
   as, ld, ld.bfd        The assembler and the linker; remove the last two to keep your linker
   cc1, cc1plus, lto1    Run GCC's own, and add what it knows to the assembly as comments
+  include/lathe.h       Hints from C; GCC searches this folder by itself
 ";
 
 /// Runs the subcommand.
@@ -31,7 +32,18 @@ pub fn run(arguments: Vec<OsString>) -> Result<(), Failure> {
     if let Some(foreign) = shims.iter().find(|shim| is_foreign(shim, &program)) {
         return Err(Failure::Input(format!("{} exists and is not a link to Lathe", foreign.display())));
     }
+    write_header(&directory.join("include"))?;
     shims.iter().try_for_each(|shim| relink(&program, shim).map_err(|error| Failure::file("create", shim, error)))
+}
+
+/// Puts `lathe.h` in a folder. One that is there already keeps its date, so that nothing is rebuilt for it.
+pub fn write_header(folder: &Path) -> Result<(), Failure> {
+    let (path, header) = (folder.join("lathe.h"), include_bytes!("lathe.h"));
+    if fs::read(&path).is_ok_and(|old| old == header) {
+        return Ok(());
+    }
+    fs::create_dir_all(folder).map_err(|error| Failure::file("create", folder, error))?;
+    output::write(&path, header)
 }
 
 /// Whether replacing `shim` would destroy something else, such as a real toolchain's `ld`.

@@ -1,9 +1,11 @@
 //! What must be known of the whole file before one function is changed.
 
 pub mod callers;
+pub mod carried;
 pub mod facts;
 pub mod hints;
 pub mod locations;
+pub mod profile;
 pub mod roles;
 pub mod survey;
 pub mod variables;

@@ -67,6 +67,12 @@ pub struct Site {
     pub shelter: Shelter,
 }
 
+impl Site {
+    pub fn at(place: Place) -> Self {
+        Self { place, line: None, row: RowId::default(), shelter: Shelter::default() }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Op {
     pub instruction: Instruction,
@@ -104,7 +110,7 @@ impl Op {
             memory: Memory::Unknown,
             taken_percent: None,
             switch: None,
-            site: Site { place, line: None, row: RowId::default(), shelter: Shelter::default() },
+            site: Site::at(place),
             notes: Notes::default(),
             fixed: false,
             inline_assembly: false,
@@ -229,6 +235,10 @@ pub struct Block {
     pub has_data: bool,
     /// The compiler could move no access across some place in it.
     pub has_barrier: bool,
+    /// It heads a loop in which a profile has found next to no time.
+    pub is_cold: bool,
+    /// It heads a loop that made this many trips on average, in a profile.
+    pub likely_trips: Option<u32>,
     /// Its neighbours in the layout.
     pub before: Option<BlockId>,
     pub after: Option<BlockId>,

@@ -46,7 +46,9 @@ pub fn choose(
 ) -> Result<Version, Reason> {
     let kernel = &candidate.kernel;
     let (least, most) = kernel.facts.range(&study.values.graph, candidate.count.trips).bounds(false);
-    let counts = COUNTS.map(|count| {
+    let profiled = study.function[study.loops[kernel.id].header].likely_trips;
+    let around = |trips: u32| [trips.div_ceil(2), trips, 2 * trips].map(|it| i64::from(it) * kernel.unrolled as i64);
+    let counts = profiled.map_or(COUNTS, around).map(|count| {
         i128::from(count).clamp(least * i128::from(kernel.unrolled), most * i128::from(kernel.unrolled)).min(1 << 20)
             as i64
     });
@@ -102,7 +104,7 @@ pub fn choose(
     let least = match counts.iter().all(pays) {
         _ if hint.is_some() => 0,
         true => (fewest..counts[0]).find(pays).filter(|&least| least > fewest.max(FEW)).unwrap_or(0),
-        false => (counts[0]..counts[1]).find(pays).filter(|_| is_worthwhile).ok_or(Reason::Unprofitable)?,
+        false => (counts[0]..=counts[1]).find(pays).filter(|_| is_worthwhile).ok_or(Reason::Unprofitable)?,
     };
     Request { candidate, unit, plan: &plan, factor, least }.build(study)
 }

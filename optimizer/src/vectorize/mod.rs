@@ -156,6 +156,7 @@ pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
                 _ if !unit.is_present(env) => Some(Reason::Unsupported),
                 _ if env.loops_are_spoiled => Some(Reason::LoopsSpoiled),
                 Some(reason) if !is_asked_for || *reason == Reason::Unsupported => Some(reason.clone()),
+                _ if hint.is_none() && is_cold(study, id) => Some(Reason::Cold),
                 _ => (hint.is_none() && is_seldom_repeated(study, id)).then_some(Reason::Unprofitable),
             };
             let verdicts = match refusal {
@@ -179,7 +180,14 @@ pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
     env.features.set(enabled);
 }
 
+fn is_cold(study: &Study, id: LoopId) -> bool {
+    study.function[study.loops[id].header].is_cold
+}
+
 fn is_seldom_repeated(study: &Study, id: LoopId) -> bool {
+    if study.function[study.loops[id].header].likely_trips.is_some() {
+        return false;
+    }
     let [latch] = study.loops[id].latches[..] else { return false };
     let block = &study.function[latch];
     let taken = block.ops.last().and_then(|branch| branch.taken_percent);

@@ -81,7 +81,8 @@ impl Inner {
         };
         let step = Step { id, leave, results: written.iter().map(result).collect() };
         let (least, most) = kernel.facts.range(&study.values.graph, count.trips).bounds(false);
-        let likely_trips = LIKELY_TRIPS.clamp(least, most).clamp(1, 1 << 10) as i64;
+        let profiled = study.function[study.loops[id].header].likely_trips;
+        let likely_trips = profiled.map_or(LIKELY_TRIPS, i128::from).clamp(least, most).clamp(1, 1 << 10) as i64;
         Ok(Self { step, nest: Nest { trips: count.trips, likely_trips, index, threads }, kernel })
     }
 }

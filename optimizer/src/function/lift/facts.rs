@@ -15,8 +15,8 @@ pub struct Pending {
     memory: Memory,
     reads: Option<Units>,
     taken_percent: Option<u8>,
-    /// Inline assembly has started, and has had no instruction.
-    is_in_empty_assembly: bool,
+    /// Inline assembly has started, and has had no instruction or hint.
+    pub is_in_empty_assembly: bool,
 }
 
 impl Lifter<'_, '_, '_> {

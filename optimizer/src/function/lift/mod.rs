@@ -168,6 +168,7 @@ impl Lifter<'_, '_, '_> {
             Kind::Line(line) => self.line = Some(line),
             Kind::InlineAssembly(starts) => self.mark_inline_assembly(starts),
             Kind::Fact(fact) if !self.take_fact(fact) => return,
+            Kind::Hint(_) => self.facts.is_in_empty_assembly = false,
             Kind::Anchored(_) => (self.anchored, self.has_anchor) = (true, true),
             _ => {}
         }

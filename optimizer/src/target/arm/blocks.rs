@@ -126,6 +126,6 @@ pub fn note_merges(session: &mut Session) {
             form(env, function, &ops)
         });
         let openers = formed.flatten().filter(|op| matches!(op.role(), Role::OpenBlock { .. })).count();
-        session.changed = openers < function.block_openers && env.permit(Pass::Predicates);
+        session.changed = openers < function.block_openers && env.permit(Pass::Predicates, None);
     }
 }
