@@ -29,15 +29,30 @@ struct Entry {
 // Debian does not ship QEMU's header.
 unsafe extern "C" {
     fn qemu_plugin_register_vcpu_tb_trans_cb(plugin: u64, callback: extern "C" fn(u64, Pointer));
-    fn qemu_plugin_register_vcpu_tb_exec_cb(code: Pointer, callback: extern "C" fn(c_uint, Pointer), flags: c_int, data: Pointer);
+    fn qemu_plugin_register_vcpu_tb_exec_cb(
+        code: Pointer,
+        callback: extern "C" fn(c_uint, Pointer),
+        flags: c_int,
+        data: Pointer,
+    );
     fn qemu_plugin_register_atexit_cb(plugin: u64, callback: extern "C" fn(u64, Pointer), data: Pointer);
     fn qemu_plugin_tb_n_insns(code: Pointer) -> usize;
     fn qemu_plugin_tb_get_insn(code: Pointer, index: usize) -> Pointer;
     fn qemu_plugin_insn_vaddr(instruction: Pointer) -> u64;
     #[cfg(not(scoreboards))]
-    fn qemu_plugin_register_vcpu_insn_exec_inline(instruction: Pointer, operation: c_int, counter: *mut u64, amount: u64);
+    fn qemu_plugin_register_vcpu_insn_exec_inline(
+        instruction: Pointer,
+        operation: c_int,
+        counter: *mut u64,
+        amount: u64,
+    );
     #[cfg(scoreboards)]
-    fn qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(instruction: Pointer, operation: c_int, entry: Entry, amount: u64);
+    fn qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(
+        instruction: Pointer,
+        operation: c_int,
+        entry: Entry,
+        amount: u64,
+    );
     #[cfg(scoreboards)]
     fn qemu_plugin_scoreboard_new(bytes: usize) -> Pointer;
     #[cfg(scoreboards)]

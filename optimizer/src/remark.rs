@@ -97,6 +97,27 @@ impl Pass {
     }
 }
 
+impl Reason {
+    /// What the user could change, where the reason itself does not say.
+    pub(crate) fn advice(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Call => "let the compiler inline the callee, or move the call out of the loop",
+            Self::Volatile(_) | Self::MemoryBarrier => "work on an ordinary copy of the data",
+            Self::UnknownMemory => "build through `lathe shims`, or give --ordinary-memory",
+            Self::Loaded(_) => "copy the limit to a local variable before the loop",
+            Self::TooManyChecks | Self::UnboundedAddress => "declare the pointers `restrict` if they do not overlap",
+            Self::OnePlace => "accumulate in a local variable, and store it after the loop",
+            Self::MayWrap => "count with `int` or `size_t`, in steps of one",
+            Self::Unprofitable => "--profile gives Lathe the real counts, and LATHE_VECTORIZE() overrides it",
+            Self::StartUp(_) | Self::Handler(_) => {
+                "LATHE_VECTORIZE() overrides that, if the vector unit is on and saved"
+            }
+            Self::FrameGrowth(_) => "leave out --no-frame-growth",
+            _ => return None,
+        })
+    }
+}
+
 /// Why a rewrite was not made. Strings are register names or instruction text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages explain the variants")]

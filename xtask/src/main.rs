@@ -39,6 +39,12 @@ enum Task {
         #[arg(long, default_value = "")]
         only: String,
     },
+    /// Profile CMSIS-DSP with and without Lathe's rewrites, into target/profile/cmsis-dsp.html
+    Profile {
+        /// Only the functions with this in their name
+        #[arg(long, default_value = "")]
+        only: String,
+    },
     /// Write the example firmware, at -O2, to a board through a probe, and run it
     Flash {
         /// stm32n6, ra8, or a board file
@@ -113,6 +119,7 @@ fn run(task: Task) -> Result<()> {
         #[cfg(unix)]
         Task::Bench { suite: Some(Suite::Tools(flags)), .. } => tools::run(&flags),
         Task::Bench { suite: None, boards, only } => bench::run(&boards.emulated()?, &only),
+        Task::Profile { only } => dsp::profile(&only),
         Task::Flash { board, probe } => example::flash(&board, probe.as_deref()),
         Task::RustFirmware => rust_firmware::run(&bare_metal::Core::find()?),
         Task::Test => test::run(),

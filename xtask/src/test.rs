@@ -13,6 +13,7 @@ use crate::{
 
 pub fn run() -> Result<()> {
     shell::run(&mut command("cargo fmt --all --check"))?;
+    shell::run(&mut command("rustfmt --check --edition 2024 boards/plugin/count.rs"))?;
     shell::run(&mut command("cargo fmt --check --manifest-path firmware/rust/Cargo.toml --all"))?;
     let core = Core::find()?;
     together([

@@ -1,10 +1,10 @@
 //! The functions of an executable, and their instructions.
 
-use std::{collections::HashMap, fmt, num::NonZeroU32, ops::Range};
+use std::{collections::HashMap, ops::Range};
 
 use anyhow::{Context, Result, ensure};
 use lathe_isa::{
-    Effects, ExpressionId, Target,
+    Effects, Target,
     semantics::{Decoded, Decoder, OpenBlock},
 };
 use object::{File, Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
@@ -44,7 +44,8 @@ impl<'f> Code<'f> {
             let section = symbol.section_index().and_then(|index| file.section_by_index(index).ok());
             let Some(section) = section.filter(|section| section.kind() == SectionKind::Text) else { continue };
             let start = symbol.address() & !1;
-            let rest = start.checked_sub(section.address()).and_then(|offset| section.data().ok()?.get(offset as usize..));
+            let rest =
+                start.checked_sub(section.address()).and_then(|offset| section.data().ok()?.get(offset as usize..));
             if let Some(mark) = name.strip_prefix('$') {
                 marks.push((start, mark.starts_with('d')));
             } else if let Some(rest) = rest.filter(|_| !name.is_empty() && !name.starts_with(".L")) {
@@ -104,14 +105,17 @@ impl<'f> Code<'f> {
     /// As assembly, with a label as its distance into `routine` or as another routine's name.
     pub fn text(&self, routine: &Routine, instruction: &Instruction) -> String {
         let Some((Decoded { instruction, label, .. }, _)) = instruction.decoded else { return "(unknown)".into() };
-        let name = |_, out: &mut dyn fmt::Write| match label.and_then(|label| Some((label, self.routine_at(label)?))) {
-            Some((label, _)) if routine.addresses.contains(&label) => write!(out, "+{:x}", label - routine.addresses.start),
-            Some((_, index)) => out.write_str(self.routines[index].name),
-            None => write!(out, "{:#x}", label.unwrap_or_default()),
-        };
-        let labelled = label.map_or(instruction, |_| instruction.with_symbolic(ExpressionId(NonZeroU32::MIN)));
         let mut text = String::new();
-        _ = self.decoder.set().print(labelled, &name, &mut text);
+        _ = self.decoder.set().print(instruction, &|_, _| Ok(()), &mut text);
+        // A label comes last, and prints as its distance from the instruction.
+        if let Some((label, start)) = label.zip(text.rfind(".+").or(text.rfind(".-"))) {
+            let name = match self.routine_at(label) {
+                _ if routine.addresses.contains(&label) => format!("+{:x}", label - routine.addresses.start),
+                Some(index) => self.routines[index].name.into(),
+                None => format!("{label:#x}"),
+            };
+            text.replace_range(start.., &name);
+        }
         text.replace('\t', " ")
     }
 }

@@ -1,6 +1,6 @@
 //! Puts remarks in the object, each at the address of a loop that came from the one that it is about.
 
-use alloc::{string::ToString, vec::Vec};
+use alloc::{format, string::ToString, vec::Vec};
 
 use hashbrown::{HashMap, HashSet};
 use lathe_assembler::{Kind, Program, SectionId, Statement, SymbolId};
@@ -15,7 +15,15 @@ pub struct Carried(Vec<(SectionId, SymbolId, SymbolId, Loop)>);
 
 impl Carried {
     /// Adds those of a function that has become `statements`, and whose source had `source_bytes`.
-    pub fn add(&mut self, program: &Program, region: &Region, statements: &[Statement], source_bytes: u32, fates: &[Fate], remarks: &[Option<Remark>]) {
+    pub fn add(
+        &mut self,
+        program: &Program,
+        region: &Region,
+        statements: &[Statement],
+        source_bytes: u32,
+        fates: &[Fate],
+        remarks: &[Option<Remark>],
+    ) {
         let mut owners = HashMap::new();
         for (number, fate) in fates.iter().enumerate() {
             owners.extend(fate.places.iter().map(|&place| (place, number)));
@@ -32,7 +40,9 @@ impl Carried {
                     {
                         let is_vectorized = matches!(remark.applied[..], [Pass::Vectorize | Pass::FoldRemainder, ..]);
                         let (number, loops) = (number as u32, fates.len() as u32);
-                        let told = Loop { number, loops, source_bytes, is_vectorized, message: remark.to_string() };
+                        let advice = remark.declined.as_ref().and_then(|(_, reason)| reason.advice());
+                        let message = advice.map_or(remark.to_string(), |advice| format!("{remark}; {advice}"));
+                        let told = Loop { number, loops, source_bytes, is_vectorized, message };
                         self.0.push((region.section, region.symbol, label, told));
                     }
                 }

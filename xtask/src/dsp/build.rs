@@ -59,7 +59,7 @@ impl<'b> Builder<'b> {
 
     pub fn build(&self, compiler: Compiler, level: Level) -> Result<Build> {
         let (mut firmware, mut options) = (self.common.clone(), self.options.clone());
-        (options.level, options.ordinary_memory) = (level, compiler != Compiler::Gcc);
+        (options.level, options.ordinary_memory) = (level, !compiler.has_facts());
         let (mut files, mut functions, mut wanted) = (BTreeSet::new(), BTreeSet::new(), self.called_files.clone());
         while let Some(name) = wanted.pop() {
             if files.insert(name.clone()) {

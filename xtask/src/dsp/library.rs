@@ -23,6 +23,7 @@ const FLAGS: &str = "-O2 -ffast-math -D__GNUC_PYTHON__ -IInclude -IPrivateInclud
 #[derive(Clone, Copy, PartialEq)]
 pub enum Compiler {
     Gcc,
+    GccWithLines,
     Clang,
     ClangWithoutVectorizers,
 }
@@ -31,9 +32,14 @@ impl Compiler {
     pub fn name(self) -> &'static str {
         match self {
             Self::Gcc => "gcc",
+            Self::GccWithLines => "gcc-g",
             Self::Clang => "clang",
             Self::ClangWithoutVectorizers => "clang-no-vectorizers",
         }
+    }
+
+    pub fn has_facts(self) -> bool {
+        matches!(self, Self::Gcc | Self::GccWithLines)
     }
 
     /// The name of its output as Lathe assembles it at a level.
@@ -45,6 +51,7 @@ impl Compiler {
         let clang = "clang-22 --target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard -isystem /usr/include/newlib";
         match self {
             Self::Gcc => format!("{} -flax-vector-conversions", example::gcc(Target::CortexM55)),
+            Self::GccWithLines => format!("{} -g", Self::Gcc.command()),
             Self::Clang => clang.into(),
             Self::ClangWithoutVectorizers => format!("{clang} -fno-vectorize -fno-slp-vectorize"),
         }
@@ -96,7 +103,7 @@ impl Library {
     /// A compiler that sees the library's headers.
     pub fn compiler(&self, compiler: Compiler) -> Command {
         let mut command = command(&format!("{} {FLAGS}", compiler.command()));
-        command.args((compiler == Compiler::Gcc).then_some(&self.shims)).current_dir(&self.directory);
+        command.args(compiler.has_facts().then_some(&self.shims)).current_dir(&self.directory);
         command
     }
 

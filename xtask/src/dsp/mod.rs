@@ -7,7 +7,7 @@ mod library;
 mod report;
 mod run;
 
-use std::{path::PathBuf, slice};
+use std::{fs, path::PathBuf, process::Command, slice};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -19,7 +19,7 @@ use self::{
     library::{Compiler, Library},
     report::{Measured, Unit},
 };
-use crate::{emulation, setup};
+use crate::{emulation, setup, shell};
 
 #[derive(Args, Default)]
 pub struct Flags {
@@ -85,5 +85,23 @@ pub fn run(flags: &Flags) -> Result<()> {
     if flags.only.is_empty() {
         census::print(&library, &builder.options, |file| gcc.calls.contains_key(file))?;
     }
+    Ok(())
+}
+
+/// Builds the suite with and without rewrites, and has `lathe profile` set the two side by side.
+pub fn profile(only: &str) -> Result<()> {
+    let board = Board::find("an547")?;
+    emulation::require(slice::from_ref(&board))?;
+    setup::require(&["arm-none-eabi-gcc", "pip"])?;
+    let (library, folder) = (Library::open(None)?, shell::built("profile"));
+    let builder = Builder::new(&board, &library, only, &[])?;
+    fs::create_dir_all(&folder)?;
+    for (name, level) in [("plain.elf", Level::O0), ("lathe.elf", Level::O2)] {
+        eprintln!("Building {name}");
+        fs::write(folder.join(name), builder.build(Compiler::GccWithLines, level)?.traced_image.elf)?;
+    }
+    let arguments = "profile --board an547 lathe.elf --against plain.elf -o cmsis-dsp.html".split(' ');
+    shell::run(Command::new(shell::lathe()?).args(arguments).current_dir(&folder))?;
+    eprintln!("Open {}", folder.join("cmsis-dsp.html").display());
     Ok(())
 }

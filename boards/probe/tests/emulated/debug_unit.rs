@@ -10,6 +10,7 @@ use lathe_boards::Emulator;
 
 use crate::probe::Port;
 
+const DWT_PCSR: u64 = 0xe000_101c;
 const FP_CTRL: u64 = 0xe000_2000;
 const FP_COMP: std::ops::Range<u64> = 0xe000_2008..0xe000_2018;
 const AIRCR: u64 = 0xe000_ed0c;
@@ -59,6 +60,9 @@ impl Port for DebugUnit {
         }
         let word = match address {
             DHCSR => 1 << 16 | u32::from(!self.is_running) << 17 | self.get(DHCSR) & 0xf,
+            DWT_PCSR if self.get(DEMCR) & 1 << 24 == 0 => 0,
+            DWT_PCSR if !self.is_running => u32::MAX,
+            DWT_PCSR => self.paused(|unit| unit.core_register(PC))?,
             FP_CTRL => 1 << 28 | 4 << 4 | self.get(FP_CTRL) & 1,
             _ if [DFSR, DCRDR, DEMCR].contains(&address) || FP_COMP.contains(&address) => self.get(address),
             _ => return self.paused(|unit| unit.emulator.remote.read(address, length)),

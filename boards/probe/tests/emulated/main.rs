@@ -17,6 +17,7 @@ use lathe_boards::{
     bench::{Benchmark, Unit},
     call::{Call, Plan, Subject, Tolerance},
     output_of,
+    profile::{self, Profile},
 };
 use lathe_driver::{Level, NoIncludes};
 use lathe_probe::{Chip, choose};
@@ -173,6 +174,25 @@ fn defmt_frames_come_through_rtt_with_their_lines() {
 fn faults_and_hangs_name_their_place() {
     assert_eq!(run("nop; udf 0", 60).0, Ending::Fault("undefined instruction at main+0x2".into()));
     assert_eq!(run("b .", 2).0, Ending::Hang("main+0x0".into()));
+}
+
+#[test]
+fn samples_fall_in_the_function_that_runs() {
+    let arm = board("systick");
+    let mut risc_v = Board::find("virt-rv32").unwrap();
+    risc_v.probe = Some(lathe_boards::Probe { chip: "emulated-virt-rv32".into(), counter: Counter::Minstret });
+    let mut spinner = Firmware::new(&risc_v, Counter::Minstret).unwrap();
+    spinner
+        .assemble("main.s", ".global main, spin; main: nop; spin: addi a0, a0, 1; j spin", &risc_v.options())
+        .unwrap();
+    let images = [firmware(&arm, "nop; .global spin; spin: adds r0, #1; b spin"), spinner.link().unwrap()];
+    for (board, image) in [arm, risc_v].iter().zip(&images) {
+        let recording = attach(board, Some(image)).sample(image, Duration::from_secs(3), &mut |_| {}).unwrap();
+        assert!(matches!(&recording.ending, Ending::Hang(place) if place.starts_with("spin")), "{}", recording.ending);
+        let table = profile::table(&Profile::of("spin.elf", board.name.clone(), image, &recording).unwrap(), None);
+        let hottest = table.lines().skip_while(|line| !line.ends_with("function")).nth(1).unwrap();
+        assert!(table.starts_with("Samples of") && hottest.ends_with("  spin"), "{table}");
+    }
 }
 
 fn bench(counter: &str) -> anyhow::Result<Benchmark> {
