@@ -12,12 +12,28 @@ use crate::Pass;
 pub struct Report {
     /// One for each loop, if [`Options::remarks`](crate::Options::remarks) is set.
     pub remarks: Vec<Remark>,
+    /// Each rewrite in turn, if [`Options::lists_rewrites`](crate::Options::lists_rewrites) is set.
+    pub rewrites: Vec<Rewrite>,
     /// The vectorizer's plans, if [`Options::print_plans`](crate::Options::print_plans) is set.
     pub plans: String,
     /// Faults in the input, and rewrites that the verifier refused.
     pub warnings: Vec<(Place, String)>,
     /// Hints that cannot be understood.
     pub errors: Vec<(Place, String)>,
+}
+
+/// One of the steps that a limit on rewrites counts.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rewrite {
+    /// The function that it changed.
+    pub function: String,
+    /// The pass that made it.
+    pub pass: &'static str,
+    /// The file that `.loc` names, or else the assembly file.
+    pub file: String,
+    /// The line in that file, or zero.
+    pub line: u32,
 }
 
 /// What became of one loop.
@@ -81,6 +97,27 @@ impl Pass {
     }
 }
 
+impl Reason {
+    /// What the user could change, where the reason itself does not say.
+    pub(crate) fn advice(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Call => "let the compiler inline the callee, or move the call out of the loop",
+            Self::Volatile(_) | Self::MemoryBarrier => "work on an ordinary copy of the data",
+            Self::UnknownMemory => "build through `lathe shims`, or give --ordinary-memory",
+            Self::Loaded(_) => "copy the limit to a local variable before the loop",
+            Self::TooManyChecks | Self::UnboundedAddress => "declare the pointers `restrict` if they do not overlap",
+            Self::OnePlace => "accumulate in a local variable, and store it after the loop",
+            Self::MayWrap => "count with `int` or `size_t`, in steps of one",
+            Self::Unprofitable => "--profile gives Lathe the real counts, and LATHE_VECTORIZE() overrides it",
+            Self::StartUp(_) | Self::Handler(_) => {
+                "LATHE_VECTORIZE() overrides that, if the vector unit is on and saved"
+            }
+            Self::FrameGrowth(_) => "leave out --no-frame-growth",
+            _ => return None,
+        })
+    }
+}
+
 /// Why a rewrite was not made. Strings are register names or instruction text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages explain the variants")]
@@ -141,6 +178,8 @@ pub enum Reason {
     OutOfRange,
     #[error("it would not pay at the likely trip count")]
     Unprofitable,
+    #[error("the profile says that it is cold")]
+    Cold,
     #[error("the count of `{0}` does not fall by the number of lanes on each trip")]
     MaskStep(String),
     #[error("its tail masks differ in count or lane size")]
