@@ -188,9 +188,10 @@ fn solve<'c>(claims: impl Iterator<Item = &'c String>, bits: u8) -> Vec<String> 
     let declared: String =
         smt::VARIABLES.iter().map(|name| format!("(declare-const {name} (_ BitVec {bits}))")).collect();
     // A limit on work, unlike one on time, gives the same answers on every computer.
-    let ask = |claim| {
-        format!("(reset)(set-option :rlimit 100000000)(set-logic QF_BV){declared}(assert (not {claim}))(check-sat)\n")
-    };
+    let start = "(reset)(set-option :rlimit 20000000)(set-logic QF_BV)";
+    // Z3's own choice of tactics does not finish on a 64-bit absolute value.
+    let check = "(check-sat-using (then simplify bit-blast sat))";
+    let ask = |claim| format!("{start}{declared}(assert (not {claim})){check}\n");
     let script: String = claims.map(ask).collect();
     let mut z3 = Command::new("z3").arg("-in").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("z3");
     let mut input = z3.stdin.take().unwrap();

@@ -105,7 +105,6 @@ pub fn of(graph: &Graph, value: Value) -> String {
         Node::Constant(constant) => number(constant, bits),
         Node::Sum(ref sum) => {
             let terms = sum.terms.iter().zip(inputs).map(|(term, text)| match term.1 {
-                // The solver would build a whole multiplier for this.
                 -1 => format!(" (bvneg {text})"),
                 factor => format!(" (bvmul {} {text})", number(factor, bits)),
             });
