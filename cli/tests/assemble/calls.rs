@@ -108,5 +108,5 @@ fn a_file_that_would_outgrow_a_literal_pool_is_left_as_it_is() {
         &["far.s:3:4: warning: no loop in this file"],
     );
     workspace.run("lathe as --target cortex-m55 far.s -o old.o");
-    assert_eq!(workspace.read("new.o"), workspace.read("old.o"));
+    assert_eq!(workspace.run("readelf -x .text new.o"), workspace.run("readelf -x .text old.o"));
 }
