@@ -160,6 +160,9 @@ impl Object<'_, '_> {
         let Some(symbol) = symbol else { return Ok(Anchor::Zero) };
         let named = self.program.symbol(symbol);
         let is_placed = match self.program.symbols[symbol].definition {
+            Definition::Label { section, .. } if self.program.symbols[symbol].kind == elf::STT_SECTION => {
+                return Ok(Anchor::Section(section));
+            }
             Definition::Undefined => !named.is_temporary() || named.is_global(),
             Definition::Equal(_) | Definition::Common { .. } => true,
             _ => self.evaluator().address(symbol).is_some(),

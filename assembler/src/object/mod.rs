@@ -96,6 +96,7 @@ impl Program<'_> {
             return None;
         }
         self.dialect.before_layout(self);
+        self.define_section_names();
         let layout = Layout::new(self);
         if self.stopped {
             return None;

@@ -6,7 +6,7 @@ use core::ops::{Index, IndexMut};
 use hashbrown::HashMap;
 use object::elf::{self, SectionFlags, SectionType};
 
-use super::{Detail, SectionId, SymbolId};
+use super::{Definition, Detail, Kind, Naming, Place, Program, SectionId, Statement, SymbolId};
 
 /// A section, or one subsection of it.
 #[derive(Clone)]
@@ -150,6 +150,27 @@ impl Section {
     /// Whether the program may change it.
     pub fn is_writable(&self) -> bool {
         self.has(elf::SHF_WRITE)
+    }
+}
+
+impl Program<'_> {
+    /// A section's name stands for its start, unless the source has defined or exported that name itself.
+    pub(crate) fn define_section_names(&mut self) {
+        let mut starts = Vec::new();
+        for section in self.sections.ids() {
+            let Some(symbol) = self.symbols.find(self.sections[section].name()) else { continue };
+            if !self.symbol(symbol).is_defined() && !self.symbol(symbol).is_global() {
+                self.symbols[symbol].definition = Definition::Label { section, fragment: 0, offset: 0 };
+                (self.symbols[symbol].naming, self.symbols[symbol].kind) = (Naming::Temporary, elf::STT_SECTION);
+                starts.extend(
+                    [Kind::Section(section), Kind::Label(symbol)].map(|kind| Statement { kind, place: Place(0) }),
+                );
+            }
+        }
+        if !starts.is_empty() {
+            starts.append(&mut self.statements);
+            self.statements = starts;
+        }
     }
 }
 

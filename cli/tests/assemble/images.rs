@@ -14,6 +14,14 @@ fn directives_macros_and_expressions() {
 }
 
 #[test]
+fn a_section_name_stands_for_its_start() {
+    let workspace = Workspace::new();
+    let source = "nop\n.data\n.long .text, .later + 4, .bss, here - .data\nhere:\n.section .later, \"a\"\n.quad 1, 2\n";
+    workspace.write("named.s", source);
+    MACHINES.iter().for_each(|machine| workspace.compare(machine, "named.s"));
+}
+
+#[test]
 fn a_distance_may_pass_two_gibibytes() {
     let workspace = Workspace::new();
     workspace.write("wide.s", ".bss\nfirst: .space 0x90000000\nlast:\n.data\n.quad last - first\n");
