@@ -5,7 +5,7 @@ use lathe_driver::Target;
 
 use super::{expression::Expressions, scalar::arrays};
 use crate::{
-    case::{Case, Returns},
+    case::{Case, FAR, Returns},
     dice::Dice,
 };
 
@@ -90,6 +90,14 @@ impl<'d> Parts<'d> {
         )
     }
 
+    /// A declaration, and the name by which to call a weak function: more often than not, one that hides it.
+    fn route(&self, callee: &str) -> (String, String) {
+        if self.values.dice.chance(30) {
+            return (String::new(), callee.into());
+        }
+        (format!("extern __typeof({callee}) {callee}{FAR};\n"), format!("{callee}{FAR}"))
+    }
+
     fn finish(self, source: String) -> Case {
         let buffers = self.values.arrays.each_ref().map(|array| array.buffer(1, 1));
         Case { returns: Returns::Int32, least: -7, ..Case::new(self.number, source, buffers) }
@@ -102,11 +110,18 @@ fn classes(dice: &Dice, count: i64) -> (String, Vec<&'static str>) {
     (types.iter().enumerate().map(|(index, class)| format!(", {class} p{index}")).collect(), types)
 }
 
-/// A function that shows its arguments. A compiler may see which registers it leaves alone.
-fn witness(dice: &Dice, name: &str, declarations: &str, count: usize) -> String {
-    let shows: String = (0..count).map(|index| format!("SHOW(p{index}); ")).collect();
-    let linkage = dice.pick(&["OPAQUE", "__attribute__((weak))"]);
-    format!("{linkage} int32_t {name}(int64_t *out{declarations}) {{ {shows}return out[0]; }}\n")
+impl Parts<'_> {
+    /// A function that shows its arguments, and the name to call it by. A compiler may see which registers it leaves
+    /// alone.
+    fn witness(&self, name: &str, declarations: &str, count: usize) -> (String, String) {
+        let shows: String = (0..count).map(|index| format!("SHOW(p{index}); ")).collect();
+        let function = format!("int32_t {name}(int64_t *out{declarations}) {{ {shows}return out[0]; }}\n");
+        if self.values.dice.chance(40) {
+            return (format!("OPAQUE {function}"), name.into());
+        }
+        let (declaration, callee) = self.route(name);
+        (format!("__attribute__((weak)) {function}{declaration}"), callee)
+    }
 }
 
 /// Calls before, in and after a loop.
@@ -121,8 +136,9 @@ pub fn calls(target: Target, dice: &Dice, number: usize) -> Case {
                 _ => format!(", MAKE({class}, {seed})"),
             };
             let arguments: String = types.iter().map(argument).collect();
-            source += &witness(dice, &format!("{name}{place}"), &declarations, types.len());
-            if dice.chance(percent) { format!("{name}{place}(out{arguments})") } else { "k".into() }
+            let (witness, callee) = parts.witness(&format!("{name}{place}"), &declarations, types.len());
+            source += &witness;
+            if dice.chance(percent) { format!("{callee}(out{arguments})") } else { "k".into() }
         });
     let statement = parts.statement();
     let body = Parts::body(&format!("{statement} {inside};"));
@@ -137,11 +153,10 @@ pub fn signatures(target: Target, dice: &Dice, number: usize) -> Case {
     let mut parts = Parts::new(target, dice, number);
     let (name, (declarations, types)) = (parts.name.clone(), classes(dice, dice.roll(1..=3)));
     let body = Parts::body(&parts.statement());
-    let mut source = witness(dice, &format!("{name}next"), &declarations, types.len());
+    let (mut source, next) = parts.witness(&format!("{name}next"), &declarations, types.len());
+    let (declaration, inner) = parts.route(&format!("{name}inner"));
     let (result, value) = match dice.roll(0..=3) {
-        0 => {
-            ("int32_t", format!("{name}next(out{})", (0..types.len()).map(|it| format!(", p{it}")).collect::<String>()))
-        }
+        0 => ("int32_t", format!("{next}(out{})", (0..types.len()).map(|it| format!(", p{it}")).collect::<String>())),
         1 => (types[types.len() - 1], format!("p{}", types.len() - 1)),
         _ => (types[0], "p0".into()),
     };
@@ -150,7 +165,7 @@ pub fn signatures(target: Target, dice: &Dice, number: usize) -> Case {
         types.iter().enumerate().map(|(index, class)| format!("MAKE({class}, k + {index}), ")).collect();
     source += &format!(
         "__attribute__((weak)) {result} {name}inner({}, {parameters}) {{ {body} return {value}; }}
-int32_t {name}({parameters}) {{ {result} got = {name}inner({arguments}d, a, b, n, k, out, x); SHOW(got); return 0; }}\n",
+{declaration}int32_t {name}({parameters}) {{ {result} got = {inner}({arguments}d, a, b, n, k, out, x); SHOW(got); return 0; }}\n",
         &declarations[2..]
     );
     parts.finish(source)
@@ -194,13 +209,13 @@ pub fn reserved(target: Target, dice: &Dice, number: usize, register: &str) -> C
         _ => ("mr", &register[1..]),
     };
     let body = Parts::body(&parts.statement());
+    let (declaration, inner) = parts.route(&format!("{}inner", parts.name));
     let (name, parameters) = (&parts.name, parts.parameters([""; 3]));
-    // Lathe must not need to see the caller.
     let source = format!(
         "__attribute__((weak)) void {name}inner({parameters}) {{ {body} }}
-int32_t {name}({parameters}) {{
+{declaration}int32_t {name}({parameters}) {{
   __asm__ volatile(\"{copy} {register}, %0\" :: \"r\"(k));
-  {name}inner(d, a, b, n, k, out, x);
+  {inner}(d, a, b, n, k, out, x);
   __asm__ volatile(\"{copy} %0, {register}\" : \"=r\"(k));
   return k;\n}}\n"
     );

@@ -1,0 +1,3 @@
+void spin(void) {
+    for (;;) __asm__ volatile("nop");
+}
