@@ -105,13 +105,12 @@ fn run_phases<'a>(
     frames.prune(link);
     tables.fill(link);
     let spiller = place::arrange(link, script)?;
-    frames.share_headers(link);
     if is_final {
         provided::define(link, script);
         merge::merge_constants(link);
     }
 
-    let layout = layout::lay_out(link, script, &spiller)?;
+    let layout = layout::lay_out(link, script, &spiller, &mut frames)?;
     link.backend.check_layout(link, script);
     outcome.map = options.map.then(|| report::map(link, script, &layout));
     outcome.memory_usage = options.memory_usage.then(|| report::memory_usage(&layout));

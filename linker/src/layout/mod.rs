@@ -11,6 +11,7 @@ mod run;
 mod segments;
 
 use crate::{
+    frames::Frames,
     list,
     message::{Result, error, text},
     model::{Definition, Link, OutputId, SectionId},
@@ -47,16 +48,23 @@ pub struct Layout<'a> {
     pub is_sound: bool,
 }
 
-pub fn lay_out<'a>(link: &mut Link<'a>, script: &Script<'a>, spiller: &Spiller) -> Result<Layout<'a>> {
+pub fn lay_out<'a>(
+    link: &mut Link<'a>,
+    script: &Script<'a>,
+    spiller: &Spiller,
+    frames: &mut Frames,
+) -> Result<Layout<'a>> {
     segments::align_thread_data(link);
     let mut runner = Runner::new(link, script);
+    runner.settle()?;
+    while runner.link.options.spills() && spiller.update(runner.link, script, &runner.regions) {
+        runner.settle()?;
+    }
+    // Frames are padded to their section's alignment, which is known only now.
+    frames.share_headers(runner.link);
     if runner.link.options.is_partial() {
         return lay_out_object(runner);
     }
-    while runner.link.options.spills()
-        && runner.settle().is_ok()
-        && spiller.update(runner.link, script, &runner.regions)
-    {}
     let (mut editor, mut stubs) = (runner.link.backend.editor(runner.link)?, Stubs::default());
     for round in 0.. {
         if round == MAX_ROUNDS {

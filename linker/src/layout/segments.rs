@@ -106,17 +106,22 @@ fn automatic(link: &Link, regions: &[Region]) -> Vec<Segment> {
     let mut sorted: Vec<OutputId> = link.order.iter().copied().filter(|&id| counts(&link.outputs[id])).collect();
     list::sort_by_key(&mut sorted, |&id| {
         let output = &link.outputs[id];
-        (output.load_address, output.address, output.is_present, !output.has_contents())
+        (output.load_address, output.address, output.footprint() != 0, !output.has_contents())
     });
-    let (mut loads, mut is_writable, mut last) = (Vec::<Vec<OutputId>>::new(), false, None);
-    for &id in sorted.iter().filter(|&&id| !link.outputs[id].is_thread_zeros()) {
+    let (mut loads, mut last) = (Vec::<Vec<OutputId>>::new(), None);
+    let (mut is_writable, mut has_zeros) = (false, false);
+    for &id in &sorted {
         let output = &link.outputs[id];
-        if !last.replace(output).is_some_and(|last| continues(link, regions, last, output, is_writable)) {
+        let takes_room = output.footprint() != 0;
+        // Contents after zeros would have a flasher write those, and what `NOLOAD` is to leave alone.
+        let may_join = !(has_zeros && takes_room && output.has_contents());
+        if !last.replace(output).is_some_and(|last| may_join && continues(link, regions, last, output, is_writable)) {
             loads.push(Vec::new());
-            is_writable = false;
+            (is_writable, has_zeros) = (false, false);
         }
-        loads.last_mut().into_iter().for_each(|load| load.extend(output.is_present.then_some(id)));
+        loads.last_mut().into_iter().for_each(|load| load.extend(takes_room.then_some(id)));
         is_writable |= output.has(flag::WRITE);
+        has_zeros |= takes_room && !output.has_contents();
     }
     let mut loads: Vec<&[OutputId]> = loads.iter().map(Vec::as_slice).filter(|load| !load.is_empty()).collect();
     list::sort_by_key(&mut loads, |load| link.outputs[load[0]].address);
@@ -152,7 +157,7 @@ fn automatic(link: &Link, regions: &[Region]) -> Vec<Segment> {
 /// Whether `next` can be loaded in one piece with the segment that ends in `last`. A flasher writes the gap between
 /// them too, so that never leaves a region.
 fn continues(link: &Link, regions: &[Region], last: &Output, next: &Output, is_writable: bool) -> bool {
-    let (end, page) = (last.load_address.wrapping_add(last.size), link.page_size());
+    let (end, page) = (last.load_address.wrapping_add(last.footprint()), link.page_size());
     let shares_page = end.wrapping_sub(1) / page == next.load_address / page;
     let is_gap_in = |region: &Region| region.holds(last.load_address) == region.holds(next.load_address);
     last.address.wrapping_sub(last.load_address) == next.address.wrapping_sub(next.load_address)
@@ -160,7 +165,6 @@ fn continues(link: &Link, regions: &[Region], last: &Output, next: &Output, is_w
         && last.region == next.region
         && (next.load_address == end || regions.iter().all(is_gap_in))
         && (shares_page || next.load_address.saturating_sub(align_up(end, page)) < page)
-        && (last.has_contents() || !next.has_contents())
         && (shares_page || is_writable || !next.has(flag::WRITE) || page == 1)
 }
 

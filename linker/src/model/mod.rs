@@ -207,8 +207,7 @@ impl<'a> Link<'a> {
     /// The address and alignment of the image that each thread's data is copied from.
     pub fn thread_data(&self) -> (u64, u64) {
         let local = self.order.iter().map(|&id| &self.outputs[id]).filter(|output| output.has(flag::TLS));
-        let first = local.clone().filter(|it| it.is_present).min_by_key(|it| it.address).or(local.clone().next());
-        (first.map_or(0, |first| first.address), local.map(|output| output.alignment).max().unwrap_or(1))
+        (local.clone().next().map_or(0, |first| first.address), local.map(|output| output.alignment).max().unwrap_or(1))
     }
 
     pub fn page_size(&self) -> u64 {

@@ -200,7 +200,8 @@ impl<'a> Placer<'_, 'a> {
                 exact.or_else(|| self.nearest(qualities, Some(kind))).or_else(|| self.nearest(qualities, None))
             });
             if let Some(anchor) = anchor.map(|anchor| &self.script.outputs[anchor]) {
-                (description.region, description.load_region) = (anchor.region, anchor.load_region);
+                (description.region, description.load_region) =
+                    (anchor.region.or(anchor.load_region), anchor.load_region);
                 description.segments.clone_from(&anchor.segments);
             }
             position = match self.latest[class] {

@@ -87,9 +87,6 @@ pub fn create(link: &mut Link, script: &Script, id: OutputId) {
         if !core::mem::replace(&mut link.outputs[id].exists, true) {
             let description = &script.outputs[id];
             link.outputs[id].nominal_kind = reserved_kind(link, description.name);
-            if let Some(Expression::Number(alignment)) = description.alignment {
-                link.outputs[id].alignment = alignment.checked_next_power_of_two().unwrap_or(1);
-            }
             for expression in [&description.address, &description.load_address].into_iter().flatten() {
                 expression.visit_addressed_sections(&mut |name| pending.extend(link.find_output(name)));
             }

@@ -9,6 +9,9 @@ use object::{
     read::elf::{FileHeader, ProgramHeader, SectionHeader, Sym},
 };
 
+/// The greatest that a project asks for. Padding may be written or skipped.
+const MAX_ALIGNMENT: u64 = 64;
+
 #[derive(Default)]
 pub struct Image {
     entry: u64,
@@ -64,7 +67,9 @@ impl Image {
     }
 
     pub fn difference_from(&self, gnu: &Self) -> Option<String> {
-        let is_written = |address: &u64| gnu.written.iter().any(|range| range.contains(address));
+        let is_padding = |address: u64| self.bytes.range(address..address + MAX_ALIGNMENT).next().is_some();
+        let is_written =
+            |address: &u64| gnu.written.iter().any(|range| range.contains(address)) || is_padding(*address);
         let covers = |range: &Range<u64>| gnu.written.iter().any(|it| it.start <= range.start && range.end <= it.end);
         let stray =
             self.written.iter().filter(|range| !covers(range)).find_map(|it| it.clone().find(|at| !is_written(at)));

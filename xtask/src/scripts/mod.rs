@@ -83,9 +83,9 @@ fn compare(project: &Project, work: &Path) -> Result<Verdict> {
     fs::write(work.join("command"), format!("{program} {}\n", arguments.join(" ")))?;
     let gnu = Command::new(&program).args(arguments).args(["-o", "gnu.elf", "-Map=gnu.map"]).current_dir(work).output();
     let gnu = gnu.with_context(|| format!("cannot start {program}"))?;
-    // Under PHDRS it may complain and still write a file, in which a section is not where its symbols say.
+    // Under PHDRS it may complain and still write a file, that does not load a section where its symbols say.
     let complaints = String::from_utf8_lossy(&gnu.stderr);
-    if !gnu.status.success() || complaints.contains("adjusted to") {
+    if !gnu.status.success() || ["adjusted to", "not in segment"].iter().any(|it| complaints.contains(it)) {
         return Ok(Verdict::Refused);
     }
     let linked = lathe_driver::link(&project.options(), &files);

@@ -85,6 +85,8 @@ fn source(dice: &mut Dice, target: Target, parts: &[Part], object: u32) -> Strin
     lines.push(match target {
         Target::CortexM55 => ".syntax unified; .thumb".into(),
         Target::Power9 => ".abiversion 2".into(),
+        // GNU ld leaves some calls long that are within reach, and works padding out from stale addresses.
+        Target::Rv32gcv | Target::Rv64gcv => ".option norelax".into(),
         _ => String::new(),
     });
     for part in parts.iter().filter(|part| part.object == object) {

@@ -24,14 +24,12 @@ const TARGETS: [(Target, &str, &str); 8] = [
 type Switch = (&'static str, fn(&mut LinkOptions));
 
 /// Each with its chance in a hundred.
-const SWITCHES: [(u8, Switch); 6] = [
+const SWITCHES: [(u8, Switch); 5] = [
     (35, ("--gc-sections", |options| options.gc_sections = true)),
     (8, ("--sort-common", |options| options.sort_common = SortCommon::Descending)),
     (4, ("--sort-section=alignment", |options| options.sort_by_alignment = true)),
     (4, ("--section-start=.config=0x70000", |options| options.section_starts.push((".config".into(), 0x70000)))),
     (10, ("--undefined=handler", |options| options.undefined.push("handler".into()))),
-    // GNU ld leaves some calls long that are within reach.
-    (100, ("--no-relax", |options| options.no_relax = true)),
 ];
 
 pub struct Project {

@@ -202,7 +202,8 @@ impl Writer<'_> {
         let kind = match self.dice.within(0..=19) {
             0..=7 if home == Ram && name != ".tbss" => "(NOLOAD)",
             8..=11 if matches!(name, ".heap" | ".stack" | ".reserved") => self.dice.pick(&["(COPY)", "(INFO)"]),
-            12 if name == ".config" || name == ".init_array" => self.dice.pick(&["(NOLOAD)", "(READONLY)"]),
+            12 if name == ".config" => "(NOLOAD)",
+            12 if name == ".init_array" => "(READONLY)",
             _ => "",
         };
         let alignment = self.dice.pick(&["ALIGN(4)", "ALIGN(64)", "SUBALIGN(8)", "ALIGN_WITH_INPUT"]);
