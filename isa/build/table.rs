@@ -8,7 +8,9 @@ use crate::{
     family::{self, Family},
     field::Field,
     format::token,
-    has_cargo_feature, number,
+    has_cargo_feature,
+    meaning::Terms,
+    number,
     program::Vocabulary,
     row::Row,
 };
@@ -27,6 +29,8 @@ pub struct Table {
     pub keywords: Vec<(String, String)>,
     pub fields: Vec<Field>,
     pub vocabulary: Vocabulary,
+    /// The whole meanings, if they are wanted.
+    pub terms: Option<Terms>,
     pub rows: Vec<Row>,
     /// A mnemonic, and the one whose rows it shares.
     pub synonyms: Vec<(String, String)>,
@@ -93,6 +97,17 @@ impl Table {
             "define" => {
                 let (name, parameters) = signature(name)?;
                 self.vocabulary.definitions.insert(name, (parameters, Expression::parse(value)?));
+            }
+            "function" => {
+                let (name, parameters) = signature(name).unwrap_or_else(|_| (name.into(), Vec::new()));
+                if let Some(terms) = &mut self.terms {
+                    terms.declare(name, parameters, value, &self.vocabulary)?;
+                }
+            }
+            "keeps" => {
+                let kept = number(value)?;
+                let units = self.vocabulary.units(name)?.into_iter().map(|unit| (unit, kept));
+                self.terms.iter_mut().for_each(|terms| terms.kept.extend(units.clone()));
             }
             "synonym" => self.synonyms.extend(words(name).into_iter().map(|synonym| (synonym, value.into()))),
             _ => {

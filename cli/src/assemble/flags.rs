@@ -1,6 +1,6 @@
 //! The flags of `lathe as` and `lathe opt`: Lathe's own, and those that compiler drivers pass to GNU as.
 
-use std::{env, ffi::OsString, path::PathBuf, str::FromStr, vec};
+use std::{env, ffi::OsString, num::NonZeroU32, path::PathBuf, str::FromStr, vec};
 
 use lathe_driver::{Level, Options, PlanFormat, Target, Warnings};
 
@@ -17,6 +17,7 @@ Without a file, or with -, the source is standard input.
   -O0, -O1, -O2           Assemble only; add hardware loops, tail predication and vsetvli placement; also vectorize
   --fast-math             Let -O2 reorder and fuse float operations
   --ordinary-memory       Say that the code touches no device or shared memory, where the compiler has not said
+  --verify                Fail if a rewrite changes what a function does; --effort N tries N% of the usual states
   --remarks[=text|json]   Say what was done to each loop, or why nothing was
   --print-plans[=text|dot]  Show the vectorizer's plans and their costs
   --only GLOB             Rewrite only these functions
@@ -29,6 +30,7 @@ Without a file, or with -, the source is standard input.
   --defsym NAME=NUMBER    Define a symbol
   -g, --gdwarf-N          Describe the source's lines, in DWARF version N
   --debug-prefix-map A=B  Replace the start of file names in debug information
+  --compress-debug-sections  Compress them with zlib
   -L, --keep-locals       Keep .L labels in the symbol table
   --noexecstack           Mark the stack as not executable; --execstack does the opposite
   -W, --no-warn           Show no warnings
@@ -41,10 +43,7 @@ Without a file, or with -, the source is standard input.
 /// GNU flags that change nothing that Lathe does.
 const IGNORED: &[&str] = &[
     "--traditional-format",
-    "--no-pad-sections",
     "--reduce-memory-overheads",
-    "--nocompress-debug-sections",
-    "--compress-debug-sections",
     "--size-check=error",
     "--elf-stt-common=no",
     "--generate-missing-build-notes=no",
@@ -78,6 +77,9 @@ pub struct Call {
     pub include_directories: Vec<PathBuf>,
     pub dependencies: Option<PathBuf>,
     pub remarks: Option<RemarkFormat>,
+    pub verifies: bool,
+    pub against: Option<PathBuf>,
+    pub effort: u32,
 }
 
 /// The arguments that are left, and the value that the current flag has after `=` or its letter.
@@ -117,6 +119,7 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
     let (mut target, mut machine_flags, mut settings) = (None::<Target>, Vec::new(), Vec::new());
     let (mut inputs, mut output, mut include_directories, mut dependencies) = (Vec::new(), None, Vec::new(), None);
     let (mut remarks, mut plans, mut announces_version, mut asks_for_listing) = (None, None, false, false);
+    let (mut verifies, mut against, mut effort) = (false, None, 100);
     while let Some(argument) = words.rest.next() {
         let word = argument.to_string_lossy().into_owned();
         if !word.starts_with('-') || word == "-" || word == "--" {
@@ -137,6 +140,9 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
             "-I" => include_directories.push(words.path()?),
             "--MD" | "-MD" => dependencies = Some(words.path()?),
             "--target" => target = Some(words.parsed()?),
+            "--verify" => verifies = true,
+            "--against" => against = Some(words.path()?),
+            "--effort" => effort = words.parsed::<NonZeroU32>()?.get(),
             "--remarks" => {
                 remarks = Some(match words.attached.take().as_deref() {
                     None | Some("text") => RemarkFormat::Text,
@@ -183,7 +189,17 @@ pub fn parse(arguments: Vec<OsString>, level: Level) -> Result<Request, Failure>
     if asks_for_listing && options.warnings != Warnings::Ignore {
         output::report("lathe: warning: listings (`-a`) are not supported, so none is written\n");
     }
-    Ok(Request::Translate(Box::new(Call { options, inputs, output, include_directories, dependencies, remarks })))
+    Ok(Request::Translate(Box::new(Call {
+        options,
+        inputs,
+        output,
+        include_directories,
+        dependencies,
+        remarks,
+        verifies,
+        against,
+        effort,
+    })))
 }
 
 fn is_machine_flag(flag: &str) -> bool {
@@ -215,6 +231,18 @@ fn setting(words: &mut Words) -> Result<Option<Setting>, Failure> {
         "-L" | "--keep-locals" => Box::new(|options| options.object.keep_temporaries = true),
         "--execstack" => Box::new(|options| options.object.executable_stack = Some(true)),
         "--noexecstack" => Box::new(|options| options.object.executable_stack = Some(false)),
+        "--no-pad-sections" => Box::new(|options| options.object.unpadded_sections = true),
+        "--nocompress-debug-sections" => Box::new(|options| options.object.compress_debug_sections = false),
+        "--compress-debug-sections" => {
+            let compresses = match words.attached.take().as_deref() {
+                None | Some("zlib" | "zlib-gabi") => true,
+                Some("none") => false,
+                Some(other) => {
+                    return Err(Failure::Usage(format!("debug sections are compressed with zlib, not `{other}`")));
+                }
+            };
+            with(compresses, |options, compresses| options.object.compress_debug_sections = compresses)
+        }
         "-g" | "--gen-debug" => Box::new(|options| options.object.describe_source = true),
         flag => {
             match flag.trim_start_matches('-').strip_prefix("gdwarf").map(|rest| rest.trim_start_matches('-').parse()) {
