@@ -56,35 +56,25 @@ pub struct Linked {
 /// assert_eq!(&executable[0x100..0x104], b"ROM\0");
 /// ```
 pub fn link(options: &LinkOptions, files: &dyn LinkFiles) -> Linked {
-    let lathe_linker::Outcome {
-        image,
-        map,
-        memory_usage,
-        removed,
-        cross_references,
-        import_library,
-        trace,
-        output_name,
-        messages,
-        remarks,
-    } = lathe_linker::link(options, files);
-    let messages = messages.into_iter().map(|it| (if it.is_error { Severity::Error } else { Severity::Warning }, it));
+    let made = lathe_linker::link(options, files);
+    let messages =
+        made.messages.into_iter().map(|it| (if it.is_error { Severity::Error } else { Severity::Warning }, it));
     let diagnostics =
-        messages.chain(remarks.into_iter().map(|it| (Severity::Note, it))).map(|(severity, message)| Diagnostic {
+        messages.chain(made.remarks.into_iter().map(|it| (Severity::Note, it))).map(|(severity, message)| Diagnostic {
             file: message.file,
             line: message.line,
             column: message.column,
             ..Diagnostic::new(severity, message.text)
         });
     Linked {
-        executable: image,
-        map,
-        memory_usage,
-        removed,
-        cross_references,
-        import_library,
-        trace,
-        output_name,
+        executable: made.image,
+        map: made.map,
+        memory_usage: made.memory_usage,
+        removed: made.removed,
+        cross_references: made.cross_references,
+        import_library: made.import_library,
+        trace: made.trace,
+        output_name: made.output_name,
         diagnostics: diagnostics.collect(),
     }
 }

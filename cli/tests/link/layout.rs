@@ -69,10 +69,14 @@ fn slips_that_gnu_ld_lets_pass() {
 }
 
 #[test]
-fn collection_starts_from_the_default_entry() {
-    let workspace = with_parts(&format!("{MEMORY} SECTIONS {{ {TEXT} .keep : {{ KEEP(*(.data)) }} > ram }}"));
-    workspace.compare("arm-none-eabi", "-T test.ld --gc-sections parts.o");
-    workspace.expect("nm -P ours", 0, &["_start T 8001"]);
+fn collection_starts_from_the_names_that_gnu_ld_knows() {
+    let workspace = with_parts("SECTIONS { .text 0x100 : { *(.text.*) } }");
+    let names = ["unused", "start", "_init", "_fini"];
+    workspace
+        .write("it.s", names.map(|name| format!(".section .text.{name}\n.global {name}\n{name}: .word 0\n")).concat());
+    workspace.run("arm-none-eabi-as it.s -o it.o");
+    workspace.compare("arm-none-eabi", "-T test.ld --gc-sections it.o");
+    workspace.expect("nm -P ours", 0, &["start T 100", "_fini T 108"]);
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn long_branch_stubs() {
 #[test]
 fn relaxation_matches_gnu_ld() {
     let workspace = Workspace::with_linker();
-    let source = ".global _start\n_start: call near\ntail near\ncall far\n.balign 16\n\
+    let source = ".global _start\n_start: call near\ntail near\ncall far\n.weak absent\ncall absent\n.balign 16\n\
         near: lui a0, %hi(small)\nlw a1, %lo(small)(a0)\nsw a1, %lo(small)(a0)\nlla a2, small\n\
         lui a3, %tprel_hi(own)\nadd a3, a3, tp, %tprel_add(own)\nlw a3, %tprel_lo(own)(a3)\n\
         beqz a3, _start\n.space 0x100000\nfar: tail far\n\

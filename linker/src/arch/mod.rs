@@ -155,6 +155,11 @@ pub trait Backend {
         Some(link.destination(relocation.symbol, relocation.addend))
     }
 
+    /// Rewrites code that refers to a weak symbol which is absent, and says whether that settles the relocation.
+    fn do_without(&self, kind: &Kind, code: &mut [u8]) -> bool {
+        false
+    }
+
     /// Turns PC-relative code whose target is too far into absolute code, if it can.
     fn make_absolute(&self, kind: &Kind, code: &mut [u8]) -> bool {
         false

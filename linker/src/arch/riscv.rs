@@ -104,6 +104,16 @@ impl Backend for RiscV {
         0
     }
 
+    /// A call goes to zero from any address, since its `jalr` counts from `x0`.
+    fn do_without(&self, kind: &Kind, code: &mut [u8]) -> bool {
+        let is_call = [CALL, CALL_PLT].contains(&kind);
+        if is_call {
+            kind.field.write(code, false, 0);
+            (code[5], code[6]) = (code[5] & 0x7f, code[6] & 0xf0);
+        }
+        is_call
+    }
+
     fn make_absolute(&self, kind: &Kind, code: &mut [u8]) -> bool {
         let is_possible = [PCREL_HI20, CALL, CALL_PLT].contains(&kind) && code[0] & 0x7f == AUIPC;
         code[0] |= if is_possible { LUI_BIT } else { 0 };

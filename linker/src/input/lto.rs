@@ -164,7 +164,7 @@ impl<'a> Loader<'a> {
     fn known_outside(&self, script: &mut Script<'a>) -> HashSet<SymbolId> {
         let (link, mut reads) = (&self.link, Vec::new());
         script.assignments().filter(|it| !it.is_dormant).for_each(|it| it.value.collect_reads(&mut reads));
-        let names = reads.iter().map(|read| read.name).chain(self.renames.values().copied());
+        let names = reads.iter().map(|read| read.name).chain(self.renames.values().copied()).chain([&b"_start"[..]]);
         let mentioned = link.objects.values().flat_map(|object| &object.globals).chain(&link.roots);
         mentioned.copied().chain(names.filter_map(|name| link.find(name))).collect()
     }

@@ -271,7 +271,10 @@ impl<'a, Elf: FileHeader> Reader<'a, '_, Elf> {
                 }
                 globals.push(self.loader.resolve(symbol));
             } else if globals.is_empty() {
-                self.loader.link.symbols.push(symbol);
+                // A group's name is no address, and only a partial link still needs it.
+                let is_idle = symbol.definition == Definition::Absolute && !raw.is_absolute(self.endian);
+                let name = if is_idle && !self.loader.keeps_groups { b"" } else { symbol.name };
+                self.loader.link.symbols.push(Symbol { name, ..symbol });
                 local_count += 1;
             } else {
                 return Err(error!("damaged object: local symbol {} comes after a global one", index.0));

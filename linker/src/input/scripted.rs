@@ -57,7 +57,7 @@ impl<'a> Loader<'a> {
 
     /// Wakes each `PROVIDE` that is needed and searches all archives, until neither finds more to do.
     pub(super) fn wake_provisions(&mut self, script: &mut Script<'a>) -> Result<()> {
-        let (reads, implied) = (script.reads(), [script.entry.unwrap_or(b"_start"), b"_init", b"_fini"]);
+        let (reads, implied) = (script.reads(), [script.entry.unwrap_or(b"start"), b"_init", b"_fini"]);
         reads.iter().filter(|read| !read.is_guarded).for_each(|read| _ = self.require(read.name));
         // Only the first `PROVIDE` of a name can take effect.
         let (mut dormant, mut provided) = (HashMap::new(), Vec::new());

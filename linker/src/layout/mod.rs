@@ -137,7 +137,7 @@ fn sort_linked_sections(link: &mut Link) -> bool {
 }
 
 fn entry(link: &mut Link, script: &Script) -> u64 {
-    let name = script.entry.unwrap_or(b"_start");
+    let name = script.entry.unwrap_or(if link.find_defined(b"start").is_some() { b"start" } else { b"_start" });
     if let Some(symbol) = link.find_defined(name).filter(|&id| !link.is_discarded(id)) {
         return link.address(symbol);
     }

@@ -310,7 +310,8 @@ impl<'r, 'a> Runner<'r, 'a> {
         let sets_symbol = |it: &Statement| matches!(it, Statement::Assign(it) if !it.is_dormant && it.name != b".");
         let marks_place = description.body.iter().any(sets_symbol) || description.overlay_end.is_some();
         (output.size, output.is_present) = (size, size != 0 || is_partial);
-        output.is_ignored = size == 0 && !output.is_kept && !marks_place;
+        // The first pass is what finds the sections to ignore, and a gap that they open in it makes a section take memory.
+        output.is_ignored = self.run > 1 && size == 0 && !output.is_kept && !marks_place;
         self.dot = if output.is_ignored { outer_dot } else { start };
 
         let load_address = match (&description.load_address, self.link.outputs[id].load_region) {

@@ -133,6 +133,11 @@ impl<'l, 'a> Relocator<'l, 'a> {
         let destination = || link.destination(relocation.symbol, relocation.addend);
         let value = match kind.calculation {
             Calculation::Marker => return Ok(()),
+            Calculation::Address(Origin::Place)
+                if !link.symbols[relocation.symbol].is_defined() && link.backend.do_without(kind, code) =>
+            {
+                return Ok(());
+            }
             Calculation::Add => (kind.field.read(code, format.big_endian) as u64).wrapping_add(destination()),
             Calculation::Subtract => (kind.field.read(code, format.big_endian) as u64).wrapping_sub(destination()),
             Calculation::Branch => match link.backend.prepare_branch(link, relocation, code) {

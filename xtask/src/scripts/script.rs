@@ -209,9 +209,16 @@ impl Writer<'_> {
         let alignment = self.dice.pick(&["ALIGN(4)", "ALIGN(64)", "SUBALIGN(8)", "ALIGN_WITH_INPUT"]);
         let (alignment, fill) = (self.dice.maybe(20, alignment), self.dice.pick(&["=0xff", "=0x12345678", "=0"]));
         let (load, regions) = self.placement(name, home);
+        // GNU ld gives sections before the first that names a segment to the last that is named.
+        let chance = if !self.has_segments {
+            0
+        } else if self.names.sections.is_empty() {
+            100
+        } else {
+            80
+        };
         let segment = [":flash", ":copied", ":ram"][home as usize];
-        let (segment, fill) =
-            (self.dice.maybe(if self.has_segments { 80 } else { 0 }, segment), self.dice.maybe(8, fill));
+        let (segment, fill) = (self.dice.maybe(chance, segment), self.dice.maybe(8, fill));
         self.names.sections.push(name.into());
         let source = if home == Copied { self.assignment(&format!("LOADADDR({name})")) } else { String::new() };
         format!("  {name} {address} {kind} : {load} {alignment} {{ {body}}} {regions} {segment} {fill}\n  {source}\n")
