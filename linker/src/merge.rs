@@ -99,8 +99,9 @@ fn split<'d>(link: &'d Link, group: &[SectionId]) -> (Vec<Unique<'d>>, Vec<Vec<O
 fn merge(link: &mut Link, group: &[SectionId]) {
     let ((unique, maps), first) = (split(link, group), &link.sections[group[0]]);
     let (unit, alignment) = (first.entry_size as u32, first.alignment);
-    // Sorting to find suffixes is worth its time only for strings that take the target's memory.
-    let hosts = if first.has(flag::STRINGS | flag::ALLOC) { find_hosts(&unique) } else { (0..unique.len()).collect() };
+    // Sorting to find suffixes is not worth its time for the many strings of debug information.
+    let hosts =
+        if first.has(flag::STRINGS) && !first.is_debug() { find_hosts(&unique) } else { (0..unique.len()).collect() };
     let (mut contents, mut ends, mut last) = (vec![Vec::new(); group.len()], vec![0; unique.len()], 0);
     for (number, (map, data)) in maps.iter().zip(&mut contents).enumerate() {
         for &(_, index, _) in map.iter().filter(|it| unique[it.1 as usize].copy == (number as u32, it.0)) {

@@ -284,8 +284,7 @@ impl<'r, 'a> Runner<'r, 'a> {
         if description.address.is_none() && output.region.is_none() && output.has_any(quality::IN_MEMORY) {
             output.region = regions::by_attributes(self.script, output.qualities);
         }
-        output.alignment =
-            output.alignment.max(stated_alignment).max(input_alignment.filter(|_| output.has_inputs).unwrap_or(1));
+        output.alignment = output.alignment.max(stated_alignment);
         let region = output.region.unwrap_or(everywhere);
         let (unaligned, alignment) = match description.address {
             Some(_) => (self.dot, stated_alignment),
@@ -310,6 +309,8 @@ impl<'r, 'a> Runner<'r, 'a> {
         let sets_symbol = |it: &Statement| matches!(it, Statement::Assign(it) if !it.is_dormant && it.name != b".");
         let marks_place = description.body.iter().any(sets_symbol) || description.overlay_end.is_some();
         (output.size, output.is_present) = (size, size != 0 || is_partial);
+        output.alignment = output.alignment.max(input_alignment.filter(|_| output.has_inputs).unwrap_or(1));
+        output.is_kept |= self.run == 1 && size != 0;
         // The first pass is what finds the sections to ignore, and a gap that they open in it makes a section take memory.
         output.is_ignored = self.run > 1 && size == 0 && !output.is_kept && !marks_place;
         self.dot = if output.is_ignored { outer_dot } else { start };
@@ -371,6 +372,9 @@ impl<'r, 'a> Runner<'r, 'a> {
     fn leave(&mut self, id: OutputId) {
         let output = &self.link.outputs[id];
         self.dot = output.address + output.footprint();
+        // What follows `.comment` lies where it would without the linker's own line.
+        let signature = self.link.signature.map(|it| &self.link.sections[it]).filter(|it| it.output == Some(id));
+        self.dot = self.dot.wrapping_sub(signature.map_or(0, |it| it.size));
         if output.is_present && output.has(flag::ALLOC) {
             self.previous = Some(id);
         }

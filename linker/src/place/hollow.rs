@@ -78,15 +78,17 @@ impl Hollows {
 
     /// Follows garbage collection, since only a live section's relocations count.
     pub fn attach(self, link: &mut Link) {
-        // On RISC-V, only a pointer that a dynamic linker might have to fill in does.
+        // RISC-V has them only for a pointer that a dynamic linker might have to fill in.
         let counts = |relocation: &Relocation| {
             let symbol = &link.symbols[relocation.symbol];
             link.target.architecture() != Architecture::RiscV
                 || relocation.kind == link.backend.abi().words.address
                     && (symbol.binding == Binding::Weak || symbol.definition == Definition::Undefined)
         };
-        let mut allocated = link.sections.values().filter(|it| it.is_live && it.has(flag::ALLOC));
-        let owner = allocated.find(|it| it.relocations.iter().any(counts)).map(|it| it.object);
+        let relocated =
+            link.sections.values().filter(|it| it.is_live && it.has(flag::ALLOC) && !it.relocations.is_empty());
+        let is_wanted = relocated.clone().any(|it| it.relocations.iter().any(counts));
+        let owner = relocated.map(|it| it.object).next().filter(|_| is_wanted);
         let owner = owner.map(|first| link.small_common_owner.unwrap_or(first));
         for id in self.0 {
             let section = &mut link.sections[id];
