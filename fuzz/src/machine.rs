@@ -147,8 +147,11 @@ impl Machine {
 
     /// The jumps that the objects call by [`FAR`] names.
     fn relays(&self, objects: [&[u8]; 2]) -> Result<Vec<u8>> {
-        let jump = if matches!(self.target, Target::Rv64gcv | Target::Rv32gcv) { "j" } else { "b" };
-        let mut text = String::new();
+        let (mut text, jump) = match self.target {
+            Target::CortexM55 => (String::from(".syntax unified\n"), "b.w"),
+            Target::Rv64gcv | Target::Rv32gcv => (String::new(), "j"),
+            _ => (String::new(), "b"),
+        };
         for bytes in objects {
             for symbol in
                 object::File::parse(bytes).map_err(anyhow::Error::msg)?.symbols().filter(|it| it.is_undefined())

@@ -4,7 +4,7 @@ use std::{collections::HashMap, ops::Range};
 
 use anyhow::{Context, Result, ensure};
 use lathe_isa::{
-    Effects, Target,
+    Effects, Flow, Target,
     semantics::{Decoded, Decoder, OpenBlock},
 };
 use object::{File, Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
@@ -94,12 +94,21 @@ impl<'f> Code<'f> {
             // Unmarked data may seem to be an instruction that hides the start of a real one.
             let decoded = decoded.filter(|it| it.size == 2 || !counts.contains_key(&(address + 2)));
             if decoded.is_some() || count.is_some() {
-                let decoded = decoded.map(|it| (it, self.decoder.set().effects(it.instruction)));
+                let decoded = decoded.map(|it| (it, self.effects(it)));
                 instructions.push(Instruction { address, count: count.unwrap_or(0), decoded });
             }
             address += decoded.map_or(2, |it| it.size.into());
         }
         instructions
+    }
+
+    fn effects(&self, decoded: Decoded) -> Effects {
+        let mut effects = self.decoder.set().effects(decoded.instruction);
+        // POWER's rows take a branch by a number for one that cannot be followed.
+        if decoded.label.is_some() && effects.flow == Flow::Indirect {
+            effects.flow = if effects.reads.is_empty() { Flow::Jump } else { Flow::Branch };
+        }
+        effects
     }
 
     /// As assembly, with a label as its distance into `routine` or as another routine's name.
