@@ -37,11 +37,13 @@ pub struct Unit(PathBuf);
 
 impl Unit {
     /// That of `source`, if a search is on. A compiler's temporary files have no lasting names, so a source is known by
-    /// its `.file` and its labels.
+    /// its `.file` and the first word of each line, which a date or a path does not change.
     pub fn of(source: &[u8]) -> Option<Self> {
         let (folder, mut hasher) = (PathBuf::from(env::var_os(FOLDER_VARIABLE)?), DefaultHasher::new());
-        let is_telling = |line: &&[u8]| line.trim_ascii().starts_with(b".file") || line.trim_ascii().ends_with(b":");
-        source.split(|&byte| byte == b'\n').filter(is_telling).for_each(|line| line.hash(&mut hasher));
+        for line in source.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii) {
+            let first_word = line.split(u8::is_ascii_whitespace).next();
+            if line.starts_with(b".file") { Some(line) } else { first_word }.hash(&mut hasher);
+        }
         Some(Self(folder.join(format!("{:016x}", hasher.finish()))))
     }
 

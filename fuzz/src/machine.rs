@@ -4,9 +4,10 @@ use std::{fmt::Write, fs, os::unix::fs::PermissionsExt, process::Command};
 
 use anyhow::{Context, Result, bail};
 use lathe_driver::{Diagnostic, LinkFiles, LinkInput, LinkOptions, NoIncludes, Options, Target, assemble, link};
+use object::{Object, ObjectSymbol};
 
 use crate::{
-    case::{Case, PREFIX},
+    case::{Case, FAR, PREFIX},
     compiler::Compiler,
     trace::{self, Tracer},
 };
@@ -144,12 +145,34 @@ impl Machine {
         object(self.target, &(text + ".zero 8\n"))
     }
 
+    /// The jumps that the objects call by [`FAR`] names.
+    fn relays(&self, objects: [&[u8]; 2]) -> Result<Vec<u8>> {
+        let (mut text, jump) = match self.target {
+            Target::CortexM55 => (String::from(".syntax unified\n"), "b.w"),
+            Target::Rv64gcv | Target::Rv32gcv => (String::new(), "j"),
+            _ => (String::new(), "b"),
+        };
+        for bytes in objects {
+            for symbol in
+                object::File::parse(bytes).map_err(anyhow::Error::msg)?.symbols().filter(|it| it.is_undefined())
+            {
+                let name = symbol.name().unwrap_or_default();
+                if let Some(callee) = name.strip_suffix(FAR) {
+                    writeln!(text, ".global {name}; .type {name}, %function; {name}: {jump} {callee}")?;
+                }
+            }
+        }
+        object(self.target, &text)
+    }
+
     fn link(&self, [original, rewritten]: [&[u8]; 2], table: &[u8]) -> Result<Vec<u8>> {
+        let relays = self.relays([original, rewritten])?;
         let files = [
             ("an547.ld", &include_bytes!("../harness/an547.ld")[..]),
             ("start.o", &self.start),
             ("harness.o", &self.harness),
             ("table.o", table),
+            ("relays.o", &relays),
             ("original.o", original),
             ("rewritten.o", rewritten),
             ("libgcc.a", &self.support),

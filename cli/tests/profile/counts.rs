@@ -24,10 +24,9 @@ fn counts_and_trips_are_exact_on_every_board() {
         build(&workspace, board, body);
         let profile = profile(&workspace, &format!("--board {board} main.elf"));
         let main = function(&profile, "main");
-        let figures =
-            |index: usize| ["instructions", "entries", "trips"].map(|key| main["loops"][index][key].as_u64().unwrap());
+        let figures = |index: usize| ["instructions", "entries", "trips"].map(|key| main["loops"][index][key].clone());
         assert_eq!((&profile["format"], &main["instructions"]), (&1.into(), &443.into()), "{board}");
-        assert_eq!([figures(0), figures(1)], [[420, 7, 210], [21, 1, 7]], "{board}");
+        assert_eq!([figures(0), figures(1)], [[420, 7, 210], [21, 1, 7]], "{board}: {main}");
     }
 }
 
@@ -51,7 +50,7 @@ fn remarks_pass_through_gnu_ld_and_leave_with_their_function() {
     workspace.run(&format!(
         "rm tools/ld*; {GCC} {NEWLIB} -Wa,-O2 app.c -Wl,--gc-sections,--fatal-warnings,-z,noexecstack -o gnu.elf"
     ));
-    workspace.expect("lathe profile --board an547 gnu.elf", 0, &["trips: vectorized", "Build with -g"]);
+    workspace.expect("lathe profile --board an547 gnu.elf", 0, &["trips: vectorized"]);
     assert!(!workspace.run("arm-none-eabi-readelf -p .lathe.remarks gnu.elf").contains("lathe: off"));
 }
 

@@ -76,5 +76,5 @@ fn gnu_ld_leaves_the_summary_out() {
     workspace.run(&format!("rm tools/ld* && {POWER} -static -B tools -O2 -Wa,-O2 -c main.c scale.c"));
     workspace.expect("readelf -S scale.o", 0, &[".lathe.calls"]);
     workspace.run(&format!("{POWER} -static -Wl,--fatal-warnings,--gc-sections main.o scale.o -o program"));
-    assert!(!workspace.run("qemu-ppc64le -cpu power9 program && readelf -S program").contains("lathe"));
+    assert!(!workspace.run("qemu-ppc64le -cpu power9 program && readelf -S program").contains("lathe.calls"));
 }

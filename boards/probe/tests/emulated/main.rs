@@ -181,11 +181,9 @@ fn samples_fall_in_the_function_that_runs() {
     let arm = board("systick");
     let mut risc_v = Board::find("virt-rv32").unwrap();
     risc_v.probe = Some(lathe_boards::Probe { chip: "emulated-virt-rv32".into(), counter: Counter::Minstret });
-    let mut spinner = Firmware::new(&risc_v, Counter::Minstret).unwrap();
-    spinner
-        .assemble("main.s", ".global main, spin; main: nop; spin: addi a0, a0, 1; j spin", &risc_v.options())
-        .unwrap();
-    let images = [firmware(&arm, "nop; .global spin; spin: adds r0, #1; b spin"), spinner.link().unwrap()];
+    let flags = "-march=rv32imac -mabi=ilp32 -nostdlib -Wl,-e,spin,-Ttext=0x80000000 spin.c";
+    let images =
+        [firmware(&arm, "nop; .global spin; spin: adds r0, #1; b spin"), compiled("riscv64-unknown-elf-gcc", flags)];
     for (board, image) in [arm, risc_v].iter().zip(&images) {
         let recording = attach(board, Some(image)).sample(image, Duration::from_secs(3), &mut |_| {}).unwrap();
         assert!(matches!(&recording.ending, Ending::Hang(place) if place.starts_with("spin")), "{}", recording.ending);
