@@ -63,7 +63,11 @@ impl Blocks {
     /// A jump through a table may go to any block that nothing else goes to.
     fn connect_tables(&mut self, code: &Code) {
         let entered: HashSet<usize> = self.all.iter().flat_map(Block::successors).collect();
-        let orphans: Vec<usize> = (1..self.all.len()).filter(|number| !entered.contains(number)).collect();
+        let first =
+            |number: usize| code.ops[self.all[number].ops.clone()].iter().find(|op| op.effects.role != Role::Nop);
+        let is_linkers = |number: usize| first(number).is_some_and(|op| op.site.is_scalar_path);
+        let orphans: Vec<usize> =
+            (1..self.all.len()).filter(|number| !entered.contains(number) && !is_linkers(*number)).collect();
         for block in &mut self.all {
             let last = &code.ops[block.ops.end - 1];
             if matches!(last.effects.flow, Flow::Table | Flow::Indirect) && last.site.reads.is_none_or(Units::is_empty)

@@ -17,6 +17,8 @@ pub struct Site {
     pub reads: Option<Units>,
     /// No access may move across the point before it; or the point after it.
     pub barriers: [bool; 2],
+    /// It starts a loop's scalar copy, which only the linker can send control to.
+    pub is_scalar_path: bool,
 }
 
 #[derive(Clone, Default)]
@@ -66,12 +68,13 @@ struct Pending {
     /// The last instruction, unless a label has come since.
     last: Option<u32>,
     has_barrier: bool,
+    is_scalar_path: bool,
 }
 
 impl Listing {
     pub fn of(program: &Program) -> Self {
         let (mut listing, mut pending) = (Self::default(), Pending::default());
-        let called = listing.find_callees(program);
+        let (called, scalar_paths) = (listing.find_callees(program), scalar_paths(program));
         let (mut section, mut open) = (SectionId(0), HashMap::<SectionId, usize>::new());
         for (index, statement) in (0..).zip(program.statements()) {
             let current = open.get(&section).copied();
@@ -87,6 +90,7 @@ impl Listing {
                         open.insert(section, listing.functions.len() - 1);
                     }
                     pending.last = None;
+                    pending.is_scalar_path |= scalar_paths.contains(&id);
                 }
                 Kind::Size(..) => _ = open.remove(&section),
                 Kind::Hint(hint) => {
@@ -100,7 +104,8 @@ impl Listing {
                         pending.site = Site { place: Some(statement.place), ..Site::default() };
                     }
                     let barriers = [core::mem::take(&mut pending.has_barrier), false];
-                    listing.sites.insert(index, Site { function: current, barriers, ..pending.site });
+                    let is_scalar_path = core::mem::take(&mut pending.is_scalar_path);
+                    listing.sites.insert(index, Site { function: current, barriers, is_scalar_path, ..pending.site });
                     pending.last = Some(index);
                     if let Some(number) = current {
                         listing.adopt_hints(number, &mut pending);
@@ -184,6 +189,19 @@ impl Listing {
             _ => {}
         }
     }
+}
+
+/// In the summary for the linker, only the two ends of a switch are labels that stand side by side.
+fn scalar_paths(program: &Program) -> HashSet<SymbolId> {
+    let (mut is_summary, mut words) = (false, Vec::new());
+    for statement in program.statements() {
+        match statement.kind {
+            Kind::Section(id) => is_summary = program.section(id).name() == lathe_facts::calls::SECTION.as_bytes(),
+            Kind::Value(word, _) if is_summary => words.push(program.as_symbol(word).map(|(symbol, _)| symbol)),
+            _ => {}
+        }
+    }
+    words.split(Option::is_none).flat_map(|labels| labels.iter().skip(1).step_by(2)).flatten().copied().collect()
 }
 
 fn read_hint(program: &Program, text: &str, function: &mut Function) {

@@ -357,7 +357,7 @@ impl Run<'_> {
         self.port.shadow.iter_mut().for_each(|shadow| shadow.commit(clobbered, false));
         // The changed build's instructions have other numbers, so results are told apart by their callees.
         let name = code.name_at(target).map_or(0, |name| {
-            name.bytes().fold(1, |hash: u32, byte| hash.wrapping_mul(31) + u32::from(byte) & 0xff_ffff)
+            name.bytes().fold(1, |hash: u32, byte| (hash.wrapping_mul(31) + u32::from(byte)) & 0xff_ffff)
         });
         for unit in (platform.integer_results() & clobbered).iter() {
             self.input(Cell::Result(self.calls, unit), Reader::Result(name, unit), unit);
