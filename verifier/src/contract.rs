@@ -160,7 +160,8 @@ impl Contracts {
     /// `exit` is the return, or the jump to another function, by which it leaves.
     pub fn at_return(&self, code: &Code, function: usize, exit: &Op) -> Units {
         let (described, convention) = (&code.listing.functions[function], self.platform.set.convention());
-        let declared = exit.site.reads.filter(|_| matches!(exit.effects.flow, Flow::Return | Flow::MaybeReturn));
+        // After a tail call the results are the callee's, made of nothing but what it reads.
+        let declared = exit.site.reads;
         let by_convention = convention.results - self.unshared(described.is_variant);
         let results = described.returns.or(declared).unwrap_or(by_convention) - convention.link;
         results | described.live | self.read_after[function] | self.reserved | self.preserved(code, function)

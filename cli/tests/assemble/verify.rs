@@ -61,6 +61,16 @@ fn a_lost_argument_result_or_saved_register_is_caught() {
 }
 
 #[test]
+fn a_tail_call_passes_on_only_what_it_reads() {
+    let workspace = Workspace::new();
+    for (name, scratch) in [("old.s", "fa0"), ("new.s", "ft0")] {
+        let body = format!("fmv.w.x {scratch}, zero\ntail g # lathe-fact: reads a0\n");
+        workspace.write(name, format!(".type g, %function\ng: ret\n.global f\nf:\n{body}"));
+    }
+    workspace.expect("lathe verify --target rv64gcv new.s --against old.s", 0, &["f: agrees"]);
+}
+
+#[test]
 fn volatile_accesses_keep_their_number_and_order() {
     let [first, second] = ["stw 5, 0(3) # lathe-fact: volatile", "stw 5, 8(3) # lathe-fact: volatile"];
     let [forward, backward] = [format!("{first}; {second}"), format!("{second}; {first}")];

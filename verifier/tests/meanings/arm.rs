@@ -108,7 +108,8 @@ impl Rig for Arm {
         let misuses_stack = trial.after[56] & 3 != 0
             || ["bx", "blx"].contains(&trial.mnemonic) && trial.text.contains("\tsp")
             || trial.mnemonic.starts_with('v') && trial.text.contains("[sp") && !trial.text.contains("]; ");
-        let is_short_list = trial.text.contains("push.w") && !trial.text.contains(',');
+        let is_short_list = ["ldm", "stm", "push", "pop"].iter().any(|it| trial.mnemonic.starts_with(it))
+            && trial.text.split_once('{').is_some_and(|(_, list)| !list.contains([',', '-']));
         is_long_shift || misuses_stack || is_short_list
     }
 

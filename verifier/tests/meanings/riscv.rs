@@ -133,15 +133,27 @@ impl Rig for RiscV {
         let is_recent = [feature::ZVBB, feature::ZVKB, feature::ZICOND, feature::ZCB, feature::ZFA]
             .iter()
             .any(|&wanted| row.features.has(wanted));
-        self.version >= 9 || !is_recent && !["rtz", ".rod", "ctzw"].iter().any(|part| row.mnemonic.contains(part))
+        // Later versions check the address of a conditional store that fails, as a processor may.
+        // They also refuse 64-bit indexes on RV32.
+        let is_refused =
+            row.mnemonic.starts_with("sc.") || self.target == Target::Rv32gcv && row.mnemonic.contains("ei64");
+        self.version >= 9 && !is_refused
+            || self.version < 9 && !is_recent && !["rtz", ".rod", "ctzw"].iter().any(|part| row.mnemonic.contains(part))
     }
 
     fn errs_on(&self, trial: &Trial) -> bool {
         // It passes a 64-bit element to these as an unsigned word.
         let is_cut =
             trial.mnemonic.starts_with("vslide1") || trial.mnemonic.starts_with("vfslide1") && self.version < 9;
-        // To read a register both as a mask and as elements is reserved, and it refuses some such.
-        let is_reserved = trial.text.contains("v0, v0.t");
+        // To read a register at two widths, or as a mask too, is reserved. Later versions refuse it.
+        let numbers =
+            trial.text.split([' ', '\t', ',', '.', ';']).filter_map(|word| word.strip_prefix('v')?.parse().ok());
+        let groups: Vec<u8> = numbers.map(|number: u8| number / 8).collect();
+        let has_two_widths =
+            ["vw", "vfw", "vn", "vrgatherei", "vsox", "vsux"].iter().any(|start| trial.mnemonic.starts_with(start));
+        let may_overlap = (1..groups.len()).any(|at| groups[..at].contains(&groups[at]));
+        let is_reserved =
+            self.version >= 9 && (trial.text.matches(", v0").count() > 1 || has_two_widths && may_overlap);
         is_reserved || self.target == Target::Rv32gcv && is_cut && trial.after[536] & 0x38 == 0x18
     }
 

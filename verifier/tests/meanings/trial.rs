@@ -168,7 +168,8 @@ impl Trial {
         // Bits that another row also has belong to the one that says more of them.
         let found = decoder.decode(&code[(address - slot - START) as usize..], address, &mut place.clone())?;
         let exists = ((effects.reads | effects.writes) - set.convention().all).is_empty();
-        if subject.is_unpredictable || !exists || !found.has_meaning {
+        let is_undefined = row.mnemonic == "vmvn.i32" && bits & 0xf00 == 0xf00;
+        if subject.is_unpredictable || is_undefined || !exists || !found.has_meaning {
             return None;
         }
         // Not every value of MVE's field for a word's constant is one.
