@@ -13,7 +13,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             continue;
         }
         // Under Clippy, the wrapper lints this file too.
-        let mut words = env::var_os("RUSTC_WORKSPACE_WRAPPER").into_iter().chain(env::var_os("RUSTC")).filter(|it| !it.is_empty());
+        let mut words =
+            env::var_os("RUSTC_WORKSPACE_WRAPPER").into_iter().chain(env::var_os("RUSTC")).filter(|it| !it.is_empty());
         let mut rustc = Command::new(words.next().ok_or("Cargo names no compiler")?);
         rustc.args(words).args(["plugin/count.rs", "--edition=2024", "--crate-type=cdylib", "--target", &target]);
         rustc.args(["-Copt-level=2", "-Cpanic=abort", "-Cstrip=symbols"]).args(flags).arg("-o").arg(library);

@@ -127,7 +127,8 @@ impl Image {
             .max_by_key(|symbol| (symbol.address() & !1, symbol.kind() == SymbolKind::Text));
         let Some(function) = function else { return format!("{address:#x}") };
         let name = addr2line::demangle_auto(function.name().unwrap_or_default().into(), None);
-        let line = Lines::of(&file).innermost(address).map(|(path, line)| format!(" ({path}:{line})")).unwrap_or_default();
+        let line =
+            Lines::of(&file).innermost(address).map(|(path, line)| format!(" ({path}:{line})")).unwrap_or_default();
         format!("{name}+{:#x}{line}", address - (function.address() & !1))
     }
 }

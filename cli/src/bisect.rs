@@ -68,7 +68,10 @@ pub fn run(arguments: Vec<OsString>) -> Result<(), Failure> {
         ensure!(!search.passes("every rewrite")?, "the test passes with every rewrite");
         let units = search.lists()?;
         let rewrites: Vec<&String> = units.iter().flat_map(|(_, rewrites)| rewrites).collect();
-        ensure!(!rewrites.is_empty(), "the test fails, but the build made no rewrite; it must assemble with -O1 or -O2");
+        ensure!(
+            !rewrites.is_empty(),
+            "the test fails, but the build made no rewrite; it must assemble with -O1 or -O2"
+        );
         let mut passes_with = |count: usize| {
             let mut left = count;
             for (unit, own) in &units {
@@ -78,7 +81,10 @@ pub fn run(arguments: Vec<OsString>) -> Result<(), Failure> {
             }
             let passes = search.passes(&format!("{count} of {} rewrites", rewrites.len()))?;
             let is_whole = search.lists()?.iter().map(|unit| &unit.0).eq(units.iter().map(|unit| &unit.0));
-            ensure!(is_whole, "this build did not assemble the same files as the first; --build must remake everything");
+            ensure!(
+                is_whole,
+                "this build did not assemble the same files as the first; --build must remake everything"
+            );
             Ok(passes)
         };
         // The test passes with `good` rewrites, as far as is known, and fails with `bad`.
@@ -105,7 +111,11 @@ impl Search<'_> {
         let command = |text: &str| {
             let mut command = Command::new(shell);
             // A cache would give the last build's objects.
-            command.args([flag, text]).env(FOLDER_VARIABLE, self.folder).env("CCACHE_DISABLE", "1").stdin(Stdio::null());
+            command
+                .args([flag, text])
+                .env(FOLDER_VARIABLE, self.folder)
+                .env("CCACHE_DISABLE", "1")
+                .stdin(Stdio::null());
             command.output().with_context(|| format!("cannot start {shell}"))
         };
         let built = command(&self.flags.build)?;
@@ -114,7 +124,11 @@ impl Search<'_> {
             bail!("the build with {what} failed ({})", built.status);
         }
         let passes = command(&self.flags.test)?.status.success();
-        output::report(&format!("build {}, with {what}: the test {}\n", self.builds, if passes { "passes" } else { "fails" }));
+        output::report(&format!(
+            "build {}, with {what}: the test {}\n",
+            self.builds,
+            if passes { "passes" } else { "fails" }
+        ));
         Ok(passes)
     }
 

@@ -32,17 +32,27 @@ pub fn assembly(path: &Path, target: Target, includes: &[impl AsRef<Path>]) -> R
     }
     let usual = format!("{} -O2 -g -ffreestanding -fno-pic -fno-stack-protector", usual_compiler(target));
     let words = response::split(&env::var(COMPILER_VARIABLE).unwrap_or(usual));
-    let (program, flags) = words.split_first().ok_or_else(|| Failure::Usage(format!("{COMPILER_VARIABLE} is empty")))?;
+    let (program, flags) =
+        words.split_first().ok_or_else(|| Failure::Usage(format!("{COMPILER_VARIABLE} is empty")))?;
     let folder = tempfile::tempdir().map_err(|error| Failure::file("write in", &env::temp_dir(), error))?;
     let [assembly, dump] = ["out.s", "final"].map(|name| folder.path().join(name));
     shims::write_header(folder.path())?;
     let mut command = Command::new(program);
-    command.args(flags).arg("-I").arg(folder.path()).args(includes.iter().flat_map(|it| [Path::new("-I"), it.as_ref()]));
+    command
+        .args(flags)
+        .arg("-I")
+        .arg(folder.path())
+        .args(includes.iter().flat_map(|it| [Path::new("-I"), it.as_ref()]));
     if !program.contains("clang") {
         command.arg(gcc::NUMBERING_FLAG).arg(format!("{}{}", gcc::DUMP_FLAG, dump.display()));
     }
     let status = command.arg("-S").arg("-o").arg(&assembly).arg(Path::new(".").join(path)).status();
-    let status = status.map_err(|error| Failure::Input(format!("cannot run {program}: {error}; {COMPILER_VARIABLE} names another")))?;
+    let status = status
+        .map_err(|error| Failure::Input(format!("cannot run {program}: {error}; {COMPILER_VARIABLE} names another")))?;
     let assembly = fs::read(&assembly).ok().filter(|_| status.success()).ok_or(Failure::Reported)?;
-    Ok(gcc::annotate(&assembly, &fs::read(dump).unwrap_or_default(), &flags.iter().map(String::as_str).collect::<Vec<_>>()))
+    Ok(gcc::annotate(
+        &assembly,
+        &fs::read(dump).unwrap_or_default(),
+        &flags.iter().map(String::as_str).collect::<Vec<_>>(),
+    ))
 }

@@ -29,9 +29,9 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use includes::{Includes, NoIncludes};
 pub use lathe_assembler::ObjectOptions;
 pub use lathe_isa::{Target, UnknownTarget};
+pub use lathe_optimizer::{FunctionProfile, LoopProfile};
 #[doc(hidden)]
 pub use lathe_optimizer::{PlanFormat, Rewrite};
-pub use lathe_optimizer::{FunctionProfile, LoopProfile};
 pub use link::{
     BuildId, LinkFiles, LinkInput, LinkOptions, Linked, LtoRequest, Orphans, SortCommon, Strip, builtin_linker_script,
     link,

@@ -143,8 +143,14 @@ fn attempt(
                 match options.for_optimizer() {
                     Ok(settings) => {
                         let for_linker = product == Product::Object;
-                        rewrite(&mut program, &lathe_optimizer::Options { has_no_room, for_linker, ..settings }, &mut translation);
-                        if let Some(compiled) = program.source_name().filter(|_| cfg!(feature = "vectorize") && options.source_is_temporary) {
+                        rewrite(
+                            &mut program,
+                            &lathe_optimizer::Options { has_no_room, for_linker, ..settings },
+                            &mut translation,
+                        );
+                        if let Some(compiled) =
+                            program.source_name().filter(|_| cfg!(feature = "vectorize") && options.source_is_temporary)
+                        {
                             translation.rename(name, &String::from_utf8_lossy(compiled));
                         }
                     }

@@ -44,11 +44,13 @@ impl Loop {
 pub fn read(mut bytes: &[u8], target: Target) -> impl Iterator<Item = (u64, Loop)> {
     core::iter::from_fn(move || {
         let mut number = |size: u8| {
-            let (field, push) = (bytes.split_off(..usize::from(size))?, |high: u64, &low: &u8| high << 8 | u64::from(low));
+            let (field, push) =
+                (bytes.split_off(..usize::from(size))?, |high: u64, &low: &u8| high << 8 | u64::from(low));
             Some(if target.is_big_endian() { field.iter().fold(0, push) } else { field.iter().rfold(0, push) })
         };
         let address = number(target.word_bits() / 8)? & !1;
-        let [length, tag, loops, source_bytes] = [number(4)?, number(4)?, number(4)?, number(4)?].map(|word| word as u32);
+        let [length, tag, loops, source_bytes] =
+            [number(4)?, number(4)?, number(4)?, number(4)?].map(|word| word as u32);
         let length = (length >> 24 == FORMAT).then_some(length as usize & 0xff_ffff)?;
         let message = String::from_utf8_lossy(&bytes.split_off(..length.next_multiple_of(8))?[..length]);
         let message = message.replace(char::is_control, " ");

@@ -3,7 +3,6 @@
 use crate::{
     elf::flag,
     frames::Frames,
-    list,
     message::error,
     model::{Binding, Definition, LINKER, Link, List, Section, SectionId, Symbol, SymbolId},
     provided,
@@ -98,7 +97,7 @@ fn mark<'l, 'a>(link: &'l Link<'a>, frames: &Frames, aliases: HashMap<SymbolId, 
             marker.reach(id);
         }
     }
-    list::sort_by_key(&mut dependents, |edge| edge.0);
+    dependents.sort_unstable();
     let unwinding = frames.dependencies(link);
     link.roots.iter().for_each(|&symbol| marker.reach_symbol(symbol));
     if link.options.keep_exported {

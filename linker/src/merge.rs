@@ -137,9 +137,9 @@ fn find_hosts(pieces: &[Unique]) -> Vec<usize> {
     let mut hosts: Vec<usize> = (0..pieces.len()).collect();
     // Under one alignment, only strings whose lengths agree modulo that can share.
     let is_uniform = pieces.iter().all(|piece| piece.alignment == pieces[0].alignment);
-    let phase = |piece: &Unique| if is_uniform { piece.bytes.len() as u64 % piece.alignment } else { 0 };
+    let phase = |piece: &Unique| if is_uniform { piece.bytes.len() as u64 & (piece.alignment - 1) } else { 0 };
     let mut by_ending = hosts.clone();
-    list::sort_by(&mut by_ending, |&a, &b| {
+    by_ending.sort_unstable_by(|&a, &b| {
         let (a, b) = (&pieces[a], &pieces[b]);
         phase(b).cmp(&phase(a)).then_with(|| b.bytes.iter().rev().cmp(a.bytes.iter().rev()))
     });

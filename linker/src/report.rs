@@ -3,7 +3,6 @@
 use crate::{
     explain::demangle,
     layout::Layout,
-    list,
     message::text,
     model::{Binding, Definition, LINKER, Link, SectionId, SymbolId},
     script::{Script, Statement},
@@ -68,7 +67,7 @@ pub fn map(link: &Link, script: &Script, layout: &Layout) -> String {
     map.symbols.extend(
         globals.filter_map(|(id, it)| Some((it.section()?, link.address(id) & !link.backend.mode_bit(it), id))),
     );
-    list::sort_by_key(&mut map.symbols, |&entry| entry);
+    map.symbols.sort_unstable();
     map.text += "Archive member included to satisfy reference by file (symbol)\n\n";
     for object in link.objects.values() {
         if let Some((symbol, user)) = object.wanted_for {

@@ -134,7 +134,8 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         let (mut log, mut result) = (Log::default(), None);
         let carries = cfg!(feature = "vectorize") && env.options.for_linker;
         let is_wanted = env.options.remarks || carries || self.callers.has_work(number);
-        let source_bytes = LazyCell::new(|| measure(env, &env.program.borrow().statements()[region.statements.clone()], true).0);
+        let source_bytes =
+            LazyCell::new(|| measure(env, &env.program.borrow().statements()[region.statements.clone()], true).0);
         let mut is_cold = false;
         for withheld in RETREATS.into_iter().filter(|_| is_wanted) {
             let mut session = self.begin(number, hints);
@@ -214,7 +215,9 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         if let [first, others @ ..] = &self.outdated[..] {
             let (name, place) = (self.name(*first), self.start(*first));
             let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
-            self.report.warnings.push((place, format!("the profile is of older code, and is not used for `{name}`{others}")));
+            self.report
+                .warnings
+                .push((place, format!("the profile is of older code, and is not used for `{name}`{others}")));
         }
     }
 

@@ -128,7 +128,8 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
         let has_loops = profile.loop_count == Some(self.log.fates.len());
         for (&header, &number) in &self.log.headers {
             let block = &mut self.function[header];
-            (block.is_cold, block.likely_trips) = if has_loops { profile.of_loop(number) } else { (profile.is_cold(), None) };
+            (block.is_cold, block.likely_trips) =
+                if has_loops { profile.of_loop(number) } else { (profile.is_cold(), None) };
         }
     }
 

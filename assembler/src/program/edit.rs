@@ -64,7 +64,13 @@ impl Program<'_> {
 
     /// Adds the address of `label` and then `bytes` to a section that is not loaded. A linker keeps them as long as it
     /// keeps the section `beside`, in which `anchor` is defined.
-    pub fn append_description(&mut self, name: &str, (beside, anchor): (SectionId, SymbolId), label: SymbolId, bytes: &[u8]) {
+    pub fn append_description(
+        &mut self,
+        name: &str,
+        (beside, anchor): (SectionId, SymbolId),
+        label: SymbolId,
+        bytes: &[u8],
+    ) {
         let (group, linked_to) = (self.sections[beside].group, Some(anchor));
         let flags = elf::SectionFlags(elf::SHF_LINK_ORDER.0 | group.map_or(0, |_| elf::SHF_GROUP.0));
         let section = self.sections.find_or_add(Section { flags, group, linked_to, ..Section::named(name.as_bytes()) });

@@ -44,7 +44,8 @@ impl<'f> Code<'f> {
             let section = symbol.section_index().and_then(|index| file.section_by_index(index).ok());
             let Some(section) = section.filter(|section| section.kind() == SectionKind::Text) else { continue };
             let start = symbol.address() & !1;
-            let rest = start.checked_sub(section.address()).and_then(|offset| section.data().ok()?.get(offset as usize..));
+            let rest =
+                start.checked_sub(section.address()).and_then(|offset| section.data().ok()?.get(offset as usize..));
             if let Some(mark) = name.strip_prefix('$') {
                 marks.push((start, mark.starts_with('d')));
             } else if let Some(rest) = rest.filter(|_| !name.is_empty() && !name.starts_with(".L")) {
@@ -105,7 +106,9 @@ impl<'f> Code<'f> {
     pub fn text(&self, routine: &Routine, instruction: &Instruction) -> String {
         let Some((Decoded { instruction, label, .. }, _)) = instruction.decoded else { return "(unknown)".into() };
         let name = |_, out: &mut dyn fmt::Write| match label.and_then(|label| Some((label, self.routine_at(label)?))) {
-            Some((label, _)) if routine.addresses.contains(&label) => write!(out, "+{:x}", label - routine.addresses.start),
+            Some((label, _)) if routine.addresses.contains(&label) => {
+                write!(out, "+{:x}", label - routine.addresses.start)
+            }
             Some((_, index)) => out.write_str(self.routines[index].name),
             None => write!(out, "{:#x}", label.unwrap_or_default()),
         };

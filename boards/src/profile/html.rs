@@ -28,37 +28,40 @@ pub fn html(new: &Profile, old: Option<&Profile>) -> String {
     };
     let rows: Vec<Markup> = pairs.iter().take(MOST_FUNCTIONS).map(&mut row).collect();
     let title = old.map_or(new.name.clone(), |old| format!("{} against {}", new.name, old.name));
-    page(&title, markup! {
-        div.totals {
-            @for (name, now, before) in totals(new, old) {
-                div {
-                    @match before {
-                        Some(before) => {
-                            b class=(if now < before { "gain" } else { "cost" }) {
-                                @if name.starts_with("bytes") { (difference(before, now)) } @else { (change(before, now)) }
+    page(
+        &title,
+        markup! {
+            div.totals {
+                @for (name, now, before) in totals(new, old) {
+                    div {
+                        @match before {
+                            Some(before) => {
+                                b class=(if now < before { "gain" } else { "cost" }) {
+                                    @if name.starts_with("bytes") { (difference(before, now)) } @else { (change(before, now)) }
+                                }
+                                (name) br; small { (grouped(before)) " → " (grouped(now)) }
                             }
-                            (name) br; small { (grouped(before)) " → " (grouped(now)) }
+                            None => { b { (grouped(now)) } (name) }
                         }
-                        None => { b { (grouped(now)) } (name) }
                     }
                 }
             }
-        }
-        p.caption { (new.caption()) }
-        div.sorts {
-            "Sort by "
-            button data-key="time" aria-pressed="true" { "time" }
-            @if old.is_some() { button data-key="gain" { "gain" } button data-key="growth" { "growth" } }
-            button data-key="bytes" { "bytes" }
-            button data-key="name" { "name" }
-            @if old.is_some() { span.legend { span.key.build0 {} "before " span.key.build1 {} "after" } }
-        }
-        div #functions { @for row in rows { (row) } }
-        @if pairs.len() > MOST_FUNCTIONS {
-            p.caption { (pairs.len() - MOST_FUNCTIONS) " colder functions are only in the JSON." }
-        }
-        script { (PreEscaped(include_str!("sort.js"))) }
-    })
+            p.caption { (new.caption()) }
+            div.sorts {
+                "Sort by "
+                button data-key="time" aria-pressed="true" { "time" }
+                @if old.is_some() { button data-key="gain" { "gain" } button data-key="growth" { "growth" } }
+                button data-key="bytes" { "bytes" }
+                button data-key="name" { "name" }
+                @if old.is_some() { span.legend { span.key.build0 {} "before " span.key.build1 {} "after" } }
+            }
+            div #functions { @for row in rows { (row) } }
+            @if pairs.len() > MOST_FUNCTIONS {
+                p.caption { (pairs.len() - MOST_FUNCTIONS) " colder functions are only in the JSON." }
+            }
+            script { (PreEscaped(include_str!("sort.js"))) }
+        },
+    )
 }
 
 fn difference(before: u64, now: u64) -> String {
@@ -69,7 +72,12 @@ fn clipped(text: &str) -> String {
     text.char_indices().nth(LONGEST_TEXT).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
-fn function(new: &Profile, pair @ [now, before]: [Option<&Function>; 2], widest: u64, detail: Option<Markup>) -> Markup {
+fn function(
+    new: &Profile,
+    pair @ [now, before]: [Option<&Function>; 2],
+    widest: u64,
+    detail: Option<Markup>,
+) -> Markup {
     let [count, count_before] = pair.map(|function| function.map_or(0, |it| it.cost.count));
     let [bytes, bytes_before] = pair.map(|function| function.map_or(0, |it| it.bytes));
     let width = |count: u64| format!("width:{:.1}%", 100.0 * count as f64 / widest as f64);
@@ -151,7 +159,8 @@ fn source(profile: &Profile, function: &Function) -> Markup {
         return markup! { p.caption { "The source " (path) " cannot be read." } };
     };
     let hottest = lines.values().map(|cost| cost.count).max().unwrap_or(0);
-    let is_near = |number: u32| lines.range((file, number.saturating_sub(CONTEXT))..=(file, number + CONTEXT)).next().is_some();
+    let is_near =
+        |number: u32| lines.range((file, number.saturating_sub(CONTEXT))..=(file, number + CONTEXT)).next().is_some();
     let text = String::from_utf8_lossy(&text);
     markup! {
         h4 { (path) }

@@ -24,7 +24,10 @@ impl Profile {
     fn document(&self) -> Value {
         let functions: Value = self.functions.iter().map(|function| self.function(function)).collect();
         let Self { name, platform, ending, bytes, .. } = self;
-        self.costed(self.total, json!({ "firmware": name, "platform": platform, "ending": ending, "bytes": bytes, "functions": functions }))
+        self.costed(
+            self.total,
+            json!({ "firmware": name, "platform": platform, "ending": ending, "bytes": bytes, "functions": functions }),
+        )
     }
 
     fn costed(&self, cost: Cost, mut object: Value) -> Value {
@@ -105,12 +108,14 @@ pub fn feedback(text: &[u8]) -> Result<Vec<FunctionProfile>> {
     let total = functions.iter().map(|function| function.instructions as f64).sum::<f64>().max(1.0);
     let convert = |stored: StoredFunction| {
         // The profile may be of a build in which Lathe has already made a loop cheap.
-        let saved = |it: &StoredLoop| if it.vectorized { it.instructions.saturating_mul(LIKELY_LANES - 1) as f64 } else { 0.0 };
+        let saved =
+            |it: &StoredLoop| if it.vectorized { it.instructions.saturating_mul(LIKELY_LANES - 1) as f64 } else { 0.0 };
         let mut function = FunctionProfile::new(stored.name, stored.source_bytes.unwrap_or(stored.bytes));
         function.share = (stored.instructions as f64 + stored.loops.iter().map(saved).sum::<f64>()) / total;
         (function.file, function.loop_count) = (stored.file, stored.source_loops);
         for found in &stored.loops {
-            let trips = found.trips.zip(found.entries).filter(|_| !found.vectorized).map(|(all, entries)| all / entries.max(1));
+            let trips =
+                found.trips.zip(found.entries).filter(|_| !found.vectorized).map(|(all, entries)| all / entries.max(1));
             let share = (found.instructions as f64 + saved(found)) / total;
             function.loops.extend(found.number.map(|number| LoopProfile::new(number, share, trips)));
         }

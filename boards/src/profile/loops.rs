@@ -23,7 +23,8 @@ pub fn target(instructions: &[Instruction], index: usize) -> Option<usize> {
 fn successors(instructions: &[Instruction], index: usize) -> impl Iterator<Item = usize> {
     let leaves = instructions[index].decoded.is_some_and(|(decoded, effects)| {
         let flow = effects.flow;
-        decoded.instruction.guard() == Guard::Always && matches!(flow, Flow::Jump | Flow::Return | Flow::Indirect | Flow::Table)
+        decoded.instruction.guard() == Guard::Always
+            && matches!(flow, Flow::Jump | Flow::Return | Flow::Indirect | Flow::Table)
     });
     Some(index + 1).filter(|&next| !leaves && next < instructions.len()).into_iter().chain(target(instructions, index))
 }
@@ -50,7 +51,8 @@ pub fn find(instructions: &[Instruction]) -> Vec<Loop> {
             }
         }
     }
-    let is_under = |header: usize, index: usize| spans[header].zip(spans[index]).is_some_and(|(h, i)| (h.0..h.1).contains(&i.0));
+    let is_under =
+        |header: usize, index: usize| spans[header].zip(spans[index]).is_some_and(|(h, i)| (h.0..h.1).contains(&i.0));
     // From the innermost outward, a loop that has been found stands in for all its instructions.
     let (mut standing_in, mut loops) = ((0..count).collect::<Vec<_>>(), Vec::new());
     let mut is_header = vec![false; count];

@@ -107,7 +107,8 @@ impl Profile {
         let (code, lines) = (Code::of(&file, image.target)?, Lines::of(&file));
         let sections = file.sections().filter(|section| section.name() == Ok(remarks::SECTION));
         let remarks = sections.flat_map(|section| remarks::read(section.data().unwrap_or_default(), image.target));
-        let mut reader = Reader { image, code: &code, lines: &lines, recording, remarks: remarks.collect(), files: HashMap::new() };
+        let mut reader =
+            Reader { image, code: &code, lines: &lines, recording, remarks: remarks.collect(), files: HashMap::new() };
         let mut counts = vec![0; code.routines.len() + 1];
         for (&address, count) in &recording.counts {
             counts[code.routine_at(address).unwrap_or(code.routines.len())] += count;
@@ -200,7 +201,11 @@ struct Reader<'r, 'f> {
 impl Reader<'_, '_> {
     fn function(&mut self, routine: &Routine, count: u64) -> Function {
         let (start, bytes) = (routine.addresses.start, routine.addresses.end - routine.addresses.start);
-        let told = self.remarks.range(routine.addresses.clone()).next().map(|(_, it)| (it.source_bytes.into(), Some(it.loops as usize)));
+        let told = self
+            .remarks
+            .range(routine.addresses.clone())
+            .next()
+            .map(|(_, it)| (it.source_bytes.into(), Some(it.loops as usize)));
         let (name, file) = (routine.name.into(), routine.file.map(Into::into));
         let mut function = Function { name, file, bytes, source: told.unwrap_or((bytes, None)), ..Function::default() };
         if count == 0 {
@@ -215,7 +220,12 @@ impl Reader<'_, '_> {
             });
             let cost = Cost { count, cycles: count * each };
             function.cost.cycles += cost.cycles;
-            function.listing.push(Listed { offset: address - start, text: self.code.text(routine, instruction), cost, line });
+            function.listing.push(Listed {
+                offset: address - start,
+                text: self.code.text(routine, instruction),
+                cost,
+                line,
+            });
         }
         function.cost.count = count;
         let loops = loops::find(&instructions);
@@ -228,7 +238,13 @@ impl Reader<'_, '_> {
         function
     }
 
-    fn describe(&self, found: &loops::Loop, number: Option<usize>, instructions: &[Instruction], listing: &[Listed]) -> Loop {
+    fn describe(
+        &self,
+        found: &loops::Loop,
+        number: Option<usize>,
+        instructions: &[Instruction],
+        listing: &[Listed],
+    ) -> Loop {
         let header = &instructions[found.header];
         let mut cost = Cost::default();
         found.own.iter().for_each(|&index| cost += listing[index].cost);
@@ -279,7 +295,8 @@ fn totals(new: &Profile, old: Option<&Profile>) -> Vec<(&'static str, u64, Optio
 /// Each function that ran in either build, as it is and as it was, the costliest first.
 fn pairs<'p>(new: &'p Profile, old: Option<&'p Profile>) -> Vec<[Option<&'p Function>; 2]> {
     let mut before = old.map(Profile::by_name).unwrap_or_default();
-    let mut pairs: Vec<_> = new.functions.iter().map(|function| [Some(function), before.remove(&function.key())]).collect();
+    let mut pairs: Vec<_> =
+        new.functions.iter().map(|function| [Some(function), before.remove(&function.key())]).collect();
     let gone = old.iter().flat_map(|old| &old.functions).filter(|function| before.contains_key(&function.key()));
     pairs.extend(gone.map(|function| [None, Some(function)]));
     let most = |pair: &[Option<&Function>; 2]| pair.iter().flatten().map(|function| function.cost.count).max();

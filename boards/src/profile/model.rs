@@ -22,7 +22,8 @@ pub fn cycles(target: Target, instructions: &[Instruction]) -> Vec<u64> {
     let cost = |instruction: &Instruction| {
         let Some((decoded, effects)) = instruction.decoded else { return 1 };
         let earlier = before.replace(effects).filter(|earlier| matches!(earlier.flow, Flow::Next | Flow::Branch));
-        let waits = earlier.is_some_and(|it| it.loads && it.lanes == Lanes::Scalar && (it.writes & general).meets(effects.reads));
+        let waits = earlier
+            .is_some_and(|it| it.loads && it.lanes == Lanes::Scalar && (it.writes & general).meets(effects.reads));
         u64::from(waits)
             + match (target.architecture(), effects.role) {
                 (Architecture::Arm, Role::LoopEnd { .. }) => 0,

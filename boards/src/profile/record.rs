@@ -27,16 +27,24 @@ pub struct Recording {
 
 impl Recording {
     /// Counts every instruction under QEMU.
-    pub fn count(Emulation { board, qemu, variant }: &Emulation, image: &Image, limit: Duration, output: &mut dyn FnMut(Output)) -> Result<Self> {
+    pub fn count(
+        Emulation { board, qemu, variant }: &Emulation,
+        image: &Image,
+        limit: Duration,
+        output: &mut dyn FnMut(Output),
+    ) -> Result<Self> {
         let program = &qemu.command[0];
         let plugin = if major_version(program).is_some_and(|it| it < NEWER_QEMU) { OLDER_PLUGIN } else { NEWER_PLUGIN };
         ensure!(!plugin.is_empty(), "this build of Lathe has no plugin for QEMU; profile through a probe");
         let folder = tempfile::tempdir().context("cannot make a temporary directory")?;
-        let [library, counts] = [&format!("count{}", env::consts::DLL_SUFFIX), "counts"].map(|it| folder.path().join(it));
+        let [library, counts] =
+            [&format!("count{}", env::consts::DLL_SUFFIX), "counts"].map(|it| folder.path().join(it));
         fs::write(&library, plugin)?;
         let [library, out] = [&library, &counts].map(|path| path.display().to_string().replace(',', ",,"));
         let mut variant = variant.clone();
-        variant.arguments.extend(["-plugin".into(), format!("{library},out={out},slots={}", image.size() / 2 + SPARE_SLOTS)]);
+        variant
+            .arguments
+            .extend(["-plugin".into(), format!("{library},out={out},slots={}", image.size() / 2 + SPARE_SLOTS)]);
 
         let mut emulator = Emulator::start(board, &variant, Some(image))?;
         let ending = run(&mut emulator, image, limit, output)?;

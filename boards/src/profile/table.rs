@@ -24,7 +24,9 @@ pub fn table(new: &Profile, old: Option<&Profile>) -> String {
     out += &format!("\n{}", row(heads.map(Into::into), "function"));
     let pairs = pairs(new, old);
     for &[now, before] in pairs.iter().take(FUNCTIONS) {
-        let cell = |function: Option<&Function>, figure: fn(&Function) -> u64| function.map_or("-".into(), |it| grouped(figure(it)));
+        let cell = |function: Option<&Function>, figure: fn(&Function) -> u64| {
+            function.map_or("-".into(), |it| grouped(figure(it)))
+        };
         let share = format!("{:.1}%", 100.0 * now.map_or(0.0, |now| new.share(now.cost)));
         let [count, count_before] = [now, before].map(|function| cell(function, |it| it.cost.count));
         let [bytes, bytes_before] = [now, before].map(|function| cell(function, |it| it.bytes));

@@ -13,7 +13,9 @@ use std::{
 use anyhow::{Result, ensure};
 use lathe_driver::Target;
 
-use crate::{Board, Counter, Family, Image, Machine, Output, Platform, Qemu, Register, Stop, Variant, interrupt, run::number};
+use crate::{
+    Board, Counter, Family, Image, Machine, Output, Platform, Qemu, Register, Stop, Variant, interrupt, run::number,
+};
 use process::Process;
 pub use remote::Remote;
 

@@ -75,7 +75,8 @@ fn run(tool: &Tool, arguments: Vec<OsString>) -> Result<(), Failure> {
     let mut translation = (tool.translate)(&name, &source, &call.options, &mut includes);
     unit.map_or(Ok(()), |unit| unit.list(&translation.rewrites))?;
     translation.remarks.retain(|remark| !(call.hides_missed && remark.applied.is_empty()));
-    let sources: Vec<_> = call.inputs.iter().chain(&includes.found).chain(&call.profile).filter(|path| *path != Path::new("-")).collect();
+    let sources: Vec<_> =
+        call.inputs.iter().chain(&includes.found).chain(&call.profile).filter(|path| *path != Path::new("-")).collect();
     output::check_spares(
         destination,
         if tool.works_in_place { includes.found.iter().collect() } else { sources.clone() },

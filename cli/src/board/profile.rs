@@ -84,7 +84,9 @@ impl Flags {
         match &recording.ending {
             Ending::Exit(0) => {}
             Ending::Hang(_) if self.against.is_none() => {}
-            Ending::Hang(_) => output::report(&format!("lathe: warning: {name} did not end, so the builds may have done different work\n")),
+            Ending::Hang(_) => output::report(&format!(
+                "lathe: warning: {name} did not end, so the builds may have done different work\n"
+            )),
             ending => output::report(&format!("lathe: warning: {name} {ending}\n")),
         }
         Profile::of(&name, platform, image, &recording)

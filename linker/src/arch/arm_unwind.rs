@@ -4,7 +4,6 @@
 use super::Editor;
 use crate::{
     elf::flag,
-    list,
     message::{Result, error},
     model::{LINKER, Link, Relocation, SectionId},
 };
@@ -58,7 +57,7 @@ impl Editor for UnwindIndex {
         let placed =
             link.sections.iter().filter(|(_, it)| it.output.is_some() && it.has(flag::CODE) && it.object != LINKER);
         let mut code: Vec<_> = placed.map(|(id, section)| (section.address, section.size, id)).collect();
-        list::sort_by_key(&mut code, |&entry| entry);
+        code.sort_unstable();
         let mut tables: Vec<(SectionId, Vec<Entry>)> = Vec::new();
         // The last described code, and the word of the entry in force unless that has a table.
         let (mut described, mut in_force) = (None, None);

@@ -4,7 +4,6 @@ mod padding;
 
 use crate::{
     elf::{align_up, flag},
-    list,
     message::{Result, error},
     model::{Cut, Link, Relocation, SectionId, SymbolId},
 };
@@ -86,7 +85,7 @@ impl Frames {
                 }
             }
         }
-        list::sort_by_key(&mut edges, |edge| edge.0);
+        edges.sort_unstable();
         edges
     }
 
@@ -188,7 +187,7 @@ impl Frames {
         }
         let frames = self.entries.first().and_then(|entry| link.sections[entry.record.0].output);
         let (Some(index), Some(frames)) = (self.index, frames) else { return };
-        list::sort_by_key(&mut table, |&row| row);
+        table.sort_unstable();
         let base = link.sections[index].address;
         let encodings = link.format.read_u32(&INDEX_ENCODINGS, 0).unwrap_or_default().into();
         let header = [encodings, link.outputs[frames].address.wrapping_sub(base.wrapping_add(4)), table.len() as u64];

@@ -42,6 +42,8 @@ pub fn of_header(mut rest: &[u8], word_size: usize) -> Option<(Form, usize)> {
 
 /// The like for a function's record.
 pub fn of_function(record: &[u8], form: Form) -> Option<usize> {
+    // Less than a word is never cut.
+    record.ends_with(&[0; 4]).then_some(())?;
     let mut rest = record.get(2 * form.address_size..)?;
     if form.is_augmented {
         take_block(&mut rest)?;

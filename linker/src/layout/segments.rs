@@ -44,6 +44,12 @@ pub fn header_size(link: &Link, segments: usize) -> u64 {
 /// Each thread's block is a copy of all thread-local sections, so the first must be aligned for them all.
 pub fn align_thread_data(link: &mut Link) {
     let local: Vec<OutputId> = link.order.iter().copied().filter(|&id| link.outputs[id].has(flag::TLS)).collect();
+    let mut existing = link.order.iter().filter(|&&id| link.outputs[id].exists);
+    let second = existing.find(|&id| Some(id) == local.first()).and(existing.next());
+    // An empty one that lies apart from the rest is no part of the block.
+    if local.first().is_some_and(|&first| !link.outputs[first].is_kept) && second != local.get(1) {
+        return;
+    }
     if let Some(alignment) = local.iter().map(|&id| link.outputs[id].alignment).max() {
         link.outputs[local[0]].alignment = alignment;
     }

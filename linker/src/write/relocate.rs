@@ -40,7 +40,7 @@ impl<'l, 'a> Relocator<'l, 'a> {
     /// Relocates `bytes`, which are a copy of the section.
     pub fn apply_all(&self, id: SectionId, bytes: &mut [u8], faults: &mut Vec<Fault>) -> Result<()> {
         let (link, section) = (self.link, &self.link.sections[id]);
-        let tombstone = tombstone(section);
+        let (tombstone, wants_definitions) = (tombstone(section), section.is_debug() && !link.options.allow_undefined);
         let mut apply = |relocation: Relocation| {
             let code = &mut bytes[relocation.offset as usize..];
             if link.is_discarded(relocation.symbol) {
@@ -48,9 +48,12 @@ impl<'l, 'a> Relocator<'l, 'a> {
                 return;
             }
             let result = self.apply(section, &relocation, code);
+            if result.is_ok() && !wants_definitions {
+                return;
+            }
             let problem = match link.symbols[relocation.symbol].is_needed() {
                 // Those of other sections have been reported.
-                true => (section.is_debug() && !link.options.allow_undefined).then_some(Problem::Undefined),
+                true => wants_definitions.then_some(Problem::Undefined),
                 false => result.err(),
             };
             faults.extend(problem.map(|problem| Fault { section: id, relocation, problem }));

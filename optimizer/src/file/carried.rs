@@ -15,7 +15,15 @@ pub struct Carried(Vec<(SectionId, SymbolId, SymbolId, Loop)>);
 
 impl Carried {
     /// Adds those of a function that has become `statements`, and whose source had `source_bytes`.
-    pub fn add(&mut self, program: &Program, region: &Region, statements: &[Statement], source_bytes: u32, fates: &[Fate], remarks: &[Option<Remark>]) {
+    pub fn add(
+        &mut self,
+        program: &Program,
+        region: &Region,
+        statements: &[Statement],
+        source_bytes: u32,
+        fates: &[Fate],
+        remarks: &[Option<Remark>],
+    ) {
         let mut owners = HashMap::new();
         for (number, fate) in fates.iter().enumerate() {
             owners.extend(fate.places.iter().map(|&place| (place, number)));
