@@ -2,6 +2,9 @@
 
 /// Every symbol of a case starts with this, so that two versions of a file can be linked together.
 pub const PREFIX: &str = "fz_";
+/// After a function's name, this names a jump to it in another file. Lathe then cannot tell from the caller what the
+/// callee must keep, nor the other way round.
+pub const FAR: &str = "far";
 
 /// What a buffer is filled with. The order is that of `compare.c`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -26,13 +26,15 @@ pub enum Cell {
     Memory(u64),
     /// What the call with this number leaves in a register.
     Result(u32, Unit),
+    /// What it stores in this many bytes at an address. It leaves them alone unless they are an exception.
+    Stored(u32, u64, u8),
 }
 
 impl Cell {
     fn key(self) -> u64 {
         match self {
             Self::Register(unit) => unit.0.into(),
-            Self::Memory(address) => address << 9 | 256,
+            Self::Memory(address) | Self::Stored(_, address, _) => address << 9 | 256,
             Self::Result(call, unit) => (u64::from(call) + 1) << 9 | u64::from(unit.0),
         }
     }
@@ -102,6 +104,8 @@ pub struct State {
     pub passes_doubles: bool,
     /// The vector type is valid on entry.
     pub has_vector_type: bool,
+    /// How many instructions the original may run.
+    pub most_work: u64,
     pub exceptions: Vec<(Cell, u64)>,
 }
 
@@ -126,6 +130,7 @@ impl State {
             lane_floats: 0,
             passes_doubles: false,
             has_vector_type: false,
+            most_work: 8000,
             exceptions: Vec::new(),
         }
     }
@@ -184,4 +189,9 @@ pub fn extreme(random: &mut Rng, bits: u32) -> u64 {
     // The same in every narrower lane
     let lane = value & u64::MAX >> (64 - width);
     if random.u8(..4) == 0 { lane.wrapping_mul(u64::MAX / (u64::MAX >> (64 - width))) } else { value }
+}
+
+/// Whether a value points where made-up pointers do.
+pub fn is_pointer(value: i128) -> bool {
+    (HEAP.into()..i128::from(HEAP + REGIONS * REGION)).contains(&value)
 }
