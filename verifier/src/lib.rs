@@ -41,7 +41,12 @@ use lathe_assembler::Program;
 use lathe_isa::semantics::Decoder;
 pub use report::{Difference, Verdict};
 
-use crate::{code::Code, contract::Contracts, listing::Listing, search::Search};
+use crate::{
+    code::Code,
+    contract::Contracts,
+    listing::Listing,
+    search::{Pair, Search},
+};
 
 /// What a comparison may assume, and how hard it tries.
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +87,7 @@ pub fn compare<'s>(
     let mut builds = [Code::new(&decoder, old, &listings[0]), Code::new(&decoder, new, &listings[1])];
     let contracts = Contracts::of(&builds[0], &listings[0]);
     let verdict = |pair: [usize; 2]| {
-        let mut search = Search::new(&mut builds, pair, &contracts, options);
+        let mut search = Search::new(Pair::new(&mut builds, pair, &contracts, options));
         let failure = search.run();
         report::verdict(search, failure, [original, changed])
     };

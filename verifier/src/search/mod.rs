@@ -16,10 +16,7 @@ use proposals::{Proposal, Proposals, Source};
 use vary::{Seed, Variety};
 
 use crate::{
-    Options,
     blocks::{Blocks, FAR},
-    code::Code,
-    contract::Contracts,
     run::End,
     shadow::Purpose,
     solve,
@@ -58,17 +55,13 @@ enum Motive {
 }
 
 impl<'p, 'c> Search<'p, 'c> {
-    pub fn new(
-        builds: &'p mut [Code<'c>; 2],
-        functions: [usize; 2],
-        contracts: &'p Contracts,
-        options: Options,
-    ) -> Self {
+    pub fn new(pair: Pair<'p, 'c>) -> Self {
+        let (builds, functions, options) = (&*pair.builds, pair.functions, pair.options);
         let [old, mut blocks] = [0, 1].map(|side| Blocks::of(&builds[side], functions[side]));
         blocks.choose_goals(&builds[1], options.is_rewrite.then_some((&old, &builds[0])));
         let (random, least_vector) = (fastrand::Rng::with_seed(1), builds[0].image.least_vector);
         let variety = Variety { random, least_vector, fast_math: options.fast_math, formats: [false; 2] };
-        let (pair, coverage) = (Pair::new(builds, functions, contracts, options), Coverage::new(blocks));
+        let coverage = Coverage::new(blocks);
         let (seeds, proposals) = Default::default();
         Self { pair, coverage, states: 0, unknown: None, variety, seeds, proposals, progress_at: 0 }
     }
