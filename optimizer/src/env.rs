@@ -180,6 +180,9 @@ impl<'p, 'a> Env<'p, 'a> {
     pub fn describe(&self, unit: Unit) -> String {
         let mut name = String::new();
         let is_register = self.isa.write_register(unit.into(), &mut name).is_ok();
+        if !self.convention.all.contains(unit) {
+            return "a stack slot".into();
+        }
         self.backend.describe(unit).unwrap_or(if is_register { name } else { "a status register".into() })
     }
 

@@ -13,11 +13,14 @@
 )]
 
 extern crate alloc;
+extern crate std; //DEBUG
 
 mod analysis;
+mod codegen;
 mod env;
 mod file;
 mod function;
+mod machine;
 mod options;
 mod passes;
 mod pipeline;

@@ -248,6 +248,10 @@ pub enum Reason {
     NeedsFastMath,
     #[error("there are not enough free registers")]
     Registers,
+    #[error("{0} holds a value across it, and the vector loop needs that register")]
+    InUse(String),
+    #[error("a value that the vector loop needs cannot be computed from the registers before it")]
+    NotComputable,
     #[error("no plan has the width and interleave count that the hint asks for")]
     HintUnmet,
     #[error("the verifier refused the result")]

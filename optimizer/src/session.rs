@@ -152,12 +152,28 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
 
     fn run_and_clear(&mut self, pass: Planner) -> bool {
         let changed = self.edit(pass);
+        self.clear_up(changed)
+    }
+
+    fn clear_up(&mut self, changed: bool) -> bool {
         if changed {
             self.changed = true;
             _ = (0..ROUNDS).all(|_| self.edit(&mut |study, edits, _| dead_code::plan(study, edits)));
             self.edit(&mut |study, edits, _| prepare::add_preheaders(study, edits));
         }
         changed
+    }
+
+    /// Runs a pass to which the spill slots of loops are units.
+    pub fn run_over_slots(&mut self, mut pass: impl FnMut(&mut Study, &mut Edits, &mut Log)) -> bool {
+        let found = Study::new(self.env, &self.function, &self.structure).find_slots();
+        let Some((slots, accesses)) = found else { return self.run_and_clear(&mut pass) };
+        self.function.promote_slots(self.env, slots, &accesses);
+        self.structure = Structure::of(&self.function);
+        let changed = self.edit(&mut pass);
+        self.function.demote_slots(self.env);
+        self.structure = Structure::of(&self.function);
+        self.clear_up(changed)
     }
 
     pub fn repeat(&mut self, pass: impl Fn(&mut Study, &mut Edits, &mut Log)) {

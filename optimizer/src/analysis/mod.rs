@@ -13,6 +13,7 @@ pub mod probe;
 mod proofs;
 pub mod recurrence;
 pub mod simplify;
+pub mod slots;
 pub mod staircase;
 pub mod trips;
 pub mod values;

@@ -57,12 +57,12 @@ impl Player<'_, '_, '_> {
         if op.switch.is_some() {
             return;
         }
-        self.env.isa.meaning(op.instruction, &mut Playing { player: &mut self, op, unnamed: 0 });
+        self.env.isa.meaning(op.instruction, &mut Playing { player: &mut self, op, unnamed: 0, accesses: 0 });
         if let guard @ Guard::If(condition) = op.guard()
             && condition != Condition::Al
         {
             let units = self.env.backend.guard_reads(guard);
-            let mut playing = Playing { player: &mut self, op, unnamed: 8 };
+            let mut playing = Playing { player: &mut self, op, unnamed: 8, accesses: 0 };
             let holds = playing.test(condition, units);
             for index in first..playing.player.outcome.writes.len() {
                 let (unit, new) = playing.player.outcome.writes[index];
@@ -92,12 +92,19 @@ struct Playing<'q, 's, 'p, 'a> {
     player: &'q mut Player<'s, 'p, 'a>,
     op: &'q Op,
     unnamed: u8,
+    accesses: usize,
 }
 
 impl Playing<'_, '_, '_, '_> {
     fn opaque(&mut self, unit: Unit) -> Value {
         let (at, home) = (self.player.at, self.player.home());
         self.player.graph.leaf(Node::Opaque(at, unit), home, u8::MAX)
+    }
+
+    /// The unit that the next access is to, if its slot stands as one.
+    fn slot(&mut self) -> Option<Unit> {
+        self.accesses += 1;
+        *self.op.slots.get(self.accesses - 1)?
     }
 
     fn unnamed(&mut self) -> Value {
@@ -133,6 +140,10 @@ impl Machine for Playing<'_, '_, '_, '_> {
     }
 
     fn load(&mut self, address: Value, bytes: u8) -> Value {
+        if let Some(slot) = self.slot() {
+            let value = self.read(slot);
+            return self.player.graph.extend(value, bytes * 8, false);
+        }
         let (at, home) = (self.player.at, self.player.home());
         let pool = self.op.instruction.symbolic().map(|_| self.symbolic());
         let further = pool.and_then(|pool| self.player.graph.distance(address, pool));
@@ -152,6 +163,10 @@ impl Machine for Playing<'_, '_, '_, '_> {
     }
 
     fn store(&mut self, address: Value, bytes: u8, value: Option<Value>) {
+        if let Some((slot, value)) = self.slot().zip(value) {
+            let value = self.player.graph.extend(value, bytes * 8, false);
+            return self.write(slot, value);
+        }
         self.player.outcome.accesses.push(MemoryAccess { address, bytes, is_store: true, value });
     }
 

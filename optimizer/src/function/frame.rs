@@ -17,6 +17,8 @@ pub struct Shelter {
     pub pushed: u32,
     /// The bytes of the first callee-saved vector registers, pushed below those.
     pub below: u16,
+    /// The bytes of slots below all those.
+    pub spills: u16,
     /// The first register's value is in the second.
     pub moved: Option<(Unit, Unit)>,
 }
@@ -27,6 +29,10 @@ impl Shelter {
     }
 
     pub fn bytes(self, env: &Env) -> u32 {
+        self.saved_bytes(env) + u32::from(self.spills)
+    }
+
+    pub fn saved_bytes(self, env: &Env) -> u32 {
         self.pushed.count_ones() * u32::from(env.word_bits / 8) + u32::from(self.below)
     }
 }

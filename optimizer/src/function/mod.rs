@@ -11,6 +11,7 @@ pub mod frame;
 pub mod lift;
 pub mod pools;
 pub mod reach;
+pub mod slots;
 pub mod unwind;
 
 use alloc::vec::Vec;
@@ -19,7 +20,7 @@ use core::ops::{Index, IndexMut};
 use hashbrown::HashMap;
 use lathe_assembler::{Detail, Place, Statement, SymbolId};
 use lathe_facts::Memory;
-use lathe_isa::{Effects, ExpressionId, Flow, Guard, Instruction, Lanes, Role, Units};
+use lathe_isa::{Effects, ExpressionId, Flow, Guard, Instruction, Lanes, Role, Unit, Units};
 
 use self::frame::{RowId, Shelter};
 
@@ -84,6 +85,8 @@ pub struct Op {
     /// The compiler has said what the callee, or after a return the caller, reads.
     pub is_declared: bool,
     pub memory: Memory,
+    /// The units that its accesses are to, while slots stand as units.
+    pub slots: [Option<Unit>; 2],
     /// How many times in a hundred the compiler expects a branch to be taken.
     pub taken_percent: Option<u8>,
     /// It is a branch that takes no room and is never taken, unless the linker writes one at this label.
@@ -108,6 +111,7 @@ impl Op {
             passed: Units::NONE,
             is_declared: false,
             memory: Memory::Unknown,
+            slots: [None; 2],
             taken_percent: None,
             switch: None,
             site: Site::at(place),
@@ -182,7 +186,7 @@ impl Op {
     pub fn is_pure(&self) -> bool {
         let effects = &self.effects;
         let literal =
-            self.instruction.symbolic().is_some() && (effects.reads & Units::run(lathe_isa::Unit(0), 32)).is_empty();
+            self.instruction.symbolic().is_some() && (effects.reads & Units::run(Unit(0), 32)).is_empty();
         let acts = matches!(
             effects.role,
             Role::Nop | Role::Protection | Role::ClearTail | Role::LoopStart { tail_bits: Some(_) }
@@ -281,6 +285,7 @@ pub struct Function {
     /// Why nothing may be pushed below its frame, if nothing may.
     pub fixed_frame: Option<&'static str>,
     pub unwind_table: unwind::Table,
+    pub slots: slots::Slots,
     pub frame_rows: frame::Rows,
     /// How many `it` and `vpst` the source has.
     pub block_openers: usize,

@@ -33,7 +33,8 @@ impl Table {
         let general = (shelter.pushed != 0).then_some(Unwind::Save(shelter.pushed as u16));
         let doubles =
             (shelter.below != 0).then_some(Unwind::SaveDoubles(FIRST_SAVED_DOUBLE, (shelter.below / 8) as u8));
-        self.frame.iter().flatten().copied().chain(general).chain(doubles)
+        let slots = (shelter.spills != 0).then_some(Unwind::Pad(shelter.spills.into()));
+        self.frame.iter().flatten().copied().chain(general).chain(doubles).chain(slots)
     }
 }
 

@@ -95,6 +95,7 @@ pub trait Backend: Sync {
 
     /// Loads `bytes` and extends them with zeros.
     fn load(&self, env: &Env, to: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op>;
+    fn store(&self, env: &Env, from: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op>;
     /// Branches if a relation holds, and may change the flags in `free`.
     fn branch_if(&self, env: &Env, test: (Condition, Unit, Second), free: Units) -> Option<Vec<Op>>;
 
@@ -185,6 +186,11 @@ pub trait Backend: Sync {
 
     /// Callee-saved registers that are borrowed even from a compiler that has not said what it keeps.
     fn never_reserved(&self) -> Units {
+        Units::NONE
+    }
+
+    /// General registers that short encodings can name, where those are not the lowest.
+    fn compact(&self) -> Units {
         Units::NONE
     }
 

@@ -25,6 +25,7 @@ const MAX_BLOCKS: usize = 24;
 pub struct Candidate {
     pub kernel: Kernel,
     pub count: TripCount,
+    pub spelled_trips: Value,
     /// The start of the code that stays as the fallback.
     pub header: BlockId,
     pub preheader: BlockId,
@@ -58,7 +59,7 @@ impl Candidate {
         check_accesses(study, &translation.kernel)?;
         check_hoisted(study, &translation.kernel)?;
         let Ending { exit, trips, stale } = Ending::of(study, &mut translation)?;
-        let Translation { mut kernel, count, preheader, facts, premise, written, ends, .. } = translation;
+        let Translation { mut kernel, count, spelled_trips, preheader, facts, premise, written, ends, .. } = translation;
         let (live, trip) = (study.liveness.live_in(header), kernel.index);
         let idle: Units = kernel
             .reductions
@@ -68,11 +69,12 @@ impl Candidate {
             .collect();
         kernel.reroll(study);
         kernel.mirror(study, trips);
-        let held = (live & (env.convention.general | env.convention.vector))
+        let held = (live & (study.scalars() | env.convention.vector))
             .iter()
             .map(|unit| (unit, study.values.at_end(preheader, unit)))
             .collect();
-        let cost = |op: &Op| u32::from(!matches!(op.role(), Role::LoopEnd { .. })) + u32::from(op.effects.loads);
+        let slots = function.slots.all();
+        let cost = |op: &Op| u32::from(!matches!(op.role(), Role::LoopEnd { .. })) + u32::from(op.effects.loads || op.reads.meets(slots));
         let own = study.loops.blocks(id).iter().filter(|&&block| study.loops.innermost(block) == Some(id));
         let scalar_cost = own.flat_map(|&block| &function[block].ops).map(cost).sum();
         let inner_cost = ops(study, id).map(cost).sum::<u32>() - scalar_cost;
@@ -81,6 +83,7 @@ impl Candidate {
         Ok(Self {
             kernel,
             count,
+            spelled_trips,
             header,
             preheader,
             facts,

@@ -16,9 +16,10 @@ const SCALAR_SETUP: f64 = 4.0;
 impl Request<'_> {
     /// A version that is good enough to be compared with others.
     fn sketch(&self, study: &mut Study) -> Result<Version, Reason> {
-        let (lowered, mut refusal) = (self.lower(study)?, Reason::Registers);
+        let (lowered, mut refusal) = (self.lower(study)?, Reason::NotComputable);
         for version in lowered.versions(study) {
             match version {
+                Err(Reason::NotComputable) => {}
                 Err(reason @ (Reason::Registers | Reason::FrameGrowth(_) | Reason::CannotSave(..))) => refusal = reason,
                 settled => return settled,
             }
@@ -28,9 +29,14 @@ impl Request<'_> {
 
     /// The version with the fewest instructions before its loop.
     pub fn build(&self, study: &mut Study) -> Result<Version, Reason> {
-        let length =
-            |version: &Version| version.costs.0 + self.unit.setup_cost((version.split + version.prelude.len()) as u32);
-        let best = self.lower(study)?.versions(study).min_by_key(|verdict| verdict.as_ref().map_or(u32::MAX, length));
+        let isa = study.env.isa;
+        // A spill in the loop outweighs a few instructions before it.
+        let length = |version: &Version| {
+            let cycles = version.costs.0 + 4 * version.costs.1 + self.unit.setup_cost((version.split + version.prelude) as u32);
+            let ops = version.allocation.code.iter().flat_map(|(ops, _)| ops);
+            (cycles, ops.map(|op| u32::from(isa.size(op.instruction))).sum::<u32>())
+        };
+        let best = self.lower(study)?.versions(study).min_by_key(|verdict| verdict.as_ref().map_or((u32::MAX, 0), length));
         best.unwrap_or(Err(Reason::Registers))
     }
 }
@@ -58,7 +64,7 @@ pub fn choose(
     let scalar = (own + inner_trip * inner_trips as f64) / kernel.unrolled as f64;
     let score = |version: &Version| counts.iter().map(|&count| version.cost(count, scalar)).product::<f64>();
     let (mut best, mut refusal): (Option<(Version, Plan, u8)>, _) = (None, Reason::TooWide);
-    let mut refuse = |reason| refusal = if matches!(refusal, Reason::TooWide) { reason } else { refusal.clone() };
+    let mut refuse = |reason: Reason| refusal = if { if std::env::var_os("DBG").is_some() { std::eprintln!("refuse {reason}"); } false } { reason } else if matches!(refusal, Reason::TooWide) { reason } else { refusal.clone() };
     let mut printer = Printer::new(study, kernel.id, scalar, log);
     for bits in [8, 16, 32, 64] {
         let Ok(plan) = Plan::of(study, candidate, unit, bits).map_err(&mut refuse) else { continue };
@@ -96,7 +102,7 @@ pub fn choose(
     if rival.is_some_and(|rival| counts.iter().map(|&count| rival * count as f64).product::<f64>() < score(&version)) {
         return Err(Reason::InnerGainsMore);
     }
-    let skipped = study.function[candidate.preheader].ops.len() - version.split - version.prelude.len();
+    let skipped = study.function[candidate.preheader].ops.len() - version.split - version.prelude;
     let scalar_setup = SCALAR_SETUP.max(skipped as f64);
     let pays = |count: &i64| version.cost(*count, scalar) <= scalar * *count as f64 + scalar_setup;
     let is_worthwhile =

@@ -1,7 +1,7 @@
 //! A lowered plan: assembly text over temporaries that have no registers yet.
 
 use alloc::{string::String, vec::Vec};
-use core::fmt;
+use core::{fmt, ops::Range};
 
 use lathe_isa::{Condition, Operation, Unit, Units, Value};
 
@@ -52,14 +52,14 @@ pub enum Class {
     Vector { count: u8, align: u8 },
     /// The float register that holds a value.
     Float(Value),
+    /// The float register that a total ends in.
+    Physical(Unit),
     General {
         /// What it holds before its first line.
         value: Option<Value>,
         /// Some line changes it.
         varies: bool,
         allowed: Units,
-        /// The register in which it must end up, and where it may therefore live.
-        home: Option<Unit>,
     },
 }
 
@@ -82,12 +82,18 @@ pub const EXIT: u8 = u8::MAX;
 pub struct Line {
     pub text: String,
     pub cost: u32,
+    /// The trips of an inner loop that it is in.
+    pub times: u32,
     pub form: Form,
 }
 
 impl Line {
     pub fn plain(text: String, cost: u32) -> Self {
-        Self { text, cost, form: Form::Plain }
+        Self { text, cost, times: 1, form: Form::Plain }
+    }
+
+    pub fn temps(&self) -> impl Iterator<Item = Temp> + '_ {
+        pieces(&self.text).filter_map(|(_, temp)| temp)
     }
 }
 
@@ -105,12 +111,14 @@ pub struct Code {
     pub main: Vec<Line>,
     /// Registers that must hold a value afterward.
     pub finals: Vec<(Unit, Value)>,
+    /// Those that get what a temporary ends with.
+    pub results: Vec<(Unit, Temp)>,
     /// Registers that lines use by name.
     pub reserved: Units,
     pub checks: Vec<Check>,
-    /// The cycles of one trip of the main loop, and of the loop that finishes its tail.
-    pub trip_cost: u32,
-    pub tail_cost: Option<u32>,
+    /// The lines of the main loop, and of the loop that finishes its tail.
+    pub trip: Range<usize>,
+    pub tail: Option<Range<usize>>,
 }
 
 impl Code {
@@ -138,30 +146,30 @@ impl Code {
 
     /// A general register that holds a value throughout.
     pub fn scalar(&mut self, value: Value) -> Temp {
-        self.temp(Class::General { value: Some(value), varies: false, allowed: Units::ALL, home: None })
-    }
-
-    /// The same, for a value that is made in `spare` unless it is at hand.
-    pub fn scalar_in(&mut self, value: Value, spare: Unit) -> Temp {
-        self.temp(Class::General { value: Some(value), varies: false, allowed: Units::ALL, home: Some(spare) })
+        self.temp(Class::General { value: Some(value), varies: false, allowed: Units::ALL })
     }
 
     /// A general register of its own that starts with a value.
     pub fn variable(&mut self, value: Value) -> Temp {
-        self.restricted(Some(value), Units::ALL, None)
+        self.restricted(Some(value), Units::ALL)
     }
 
     pub fn scratch(&mut self) -> Temp {
-        self.restricted(None, Units::ALL, None)
+        self.restricted(None, Units::ALL)
     }
 
-    pub fn restricted(&mut self, value: Option<Value>, allowed: Units, home: Option<Unit>) -> Temp {
-        self.temp(Class::General {
-            value,
-            varies: true,
-            allowed,
-            home: home.filter(|&home| allowed.contains(home) && !self.reserved.contains(home)),
-        })
+    pub fn restricted(&mut self, value: Option<Value>, allowed: Units) -> Temp {
+        self.temp(Class::General { value, varies: true, allowed })
+    }
+
+    /// Where lines leave what `unit` must hold afterward. `floats` are the float registers.
+    pub fn result(&mut self, unit: Unit, floats: Units) -> Temp {
+        if floats.contains(unit) {
+            return self.temp(Class::Physical(unit));
+        }
+        let temp = self.scratch();
+        self.results.push((unit, temp));
+        temp
     }
 
     /// Leaves the work to the scalar loop unless `address` is a multiple of `bytes`.
@@ -172,16 +180,11 @@ impl Code {
     }
 
     pub fn label(&mut self, label: u8) {
-        self.main.push(Line { text: String::new(), cost: 0, form: Form::Label(label) });
+        self.main.push(Line { form: Form::Label(label), ..Line::plain(String::new(), 0) });
     }
 
     /// Counts the lines from `first` on as running several times.
     pub fn repeat_from(&mut self, first: usize, times: u32) {
-        self.main[first..].iter_mut().for_each(|line| line.cost *= times);
-    }
-
-    /// The cost of the lines from `first` on.
-    pub fn cost_from(&self, first: usize) -> u32 {
-        self.main[first..].iter().map(|line| line.cost).sum()
+        self.main[first..].iter_mut().for_each(|line| line.times *= times);
     }
 }

@@ -44,7 +44,7 @@ impl Ending {
         let last = study.values.graph.offset(count.trips, -1);
         ends.retain(|&(unit, value)| {
             let fixed = kernel.substitute(study, value, &[(kernel.index, last)]);
-            (env.convention.general | counter).contains(unit) && study.is_invariant(id, fixed)
+            (study.scalars() | counter).contains(unit) && study.is_invariant(id, fixed)
         });
         kernel.simplify_totals(study, exit.as_ref().filter(|exit| !exit.live.meets(telltales)))?;
         let unknown = written - ends.iter().map(|&(unit, _)| unit).collect::<Units>() - totals - env.convention.sticky;

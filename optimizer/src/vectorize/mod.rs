@@ -6,7 +6,7 @@
 //! gives a `version`. `choose` costs them all, and only the cheapest is installed.
 
 mod aftermath;
-mod allocate;
+mod assemble;
 mod body;
 mod builder;
 mod candidate;
@@ -33,18 +33,19 @@ pub mod version;
 
 use alloc::{string::String, vec, vec::Vec};
 
-use lathe_isa::{Register, Unit, Units, Value};
+use lathe_isa::{Register, Unit, Value};
 
 use self::{
     candidate::{Candidate, inner_loop},
     choose::choose,
     code::{Code, Temp},
     plan::{Idiom, Plan},
-    version::{Saves, Version},
+    version::Version,
 };
 use crate::{
     Pass, Reason,
     analysis::{Study, loops::LoopId},
+    codegen::allocate::Storage,
     env::Env,
     file::hints::VectorizeHint,
     function::{Op, edit::Edits},
@@ -54,6 +55,8 @@ use crate::{
 
 /// A loop that the compiler expects to go round less often than this, in a hundred, is not worth a vector version.
 const SELDOM: u8 = 11;
+
+const MISALLOCATED: &str = "a vector loop's registers failed verification, so the loop stays scalar";
 
 /// How a lowered plan walks its elements.
 #[derive(Clone, Copy, Debug)]
@@ -67,7 +70,7 @@ pub struct Shape {
 }
 
 /// What a target's vector unit can do, and how a plan is lowered for it.
-pub trait VectorUnit: Sync {
+pub trait VectorUnit: Storage {
     /// Whether the enabled features have the unit.
     fn is_present(&self, env: &Env) -> bool;
     /// Register groupings or interleave counts.
@@ -80,8 +83,6 @@ pub trait VectorUnit: Sync {
     fn has_exact_floats(&self) -> bool;
     /// Writes the code that does `count` elements.
     fn lower(&self, study: &mut Study, plan: &Plan, factor: u8, count: Value, code: &mut Code) -> Result<(), Reason>;
-    /// The groups of vector registers, in the order in which to use them.
-    fn registers(&self, count: u8, align: u8) -> Vec<Register>;
     fn spell(&self, env: &Env, register: Register, part: u8) -> String;
 
     /// The cost of the instructions before the loop, most of which wait for the one before.
@@ -118,20 +119,6 @@ pub trait VectorUnit: Sync {
         None
     }
 
-    /// How many vector registers can be saved to make room.
-    fn savable(&self) -> u8 {
-        0
-    }
-
-    fn can_save(&self, _: &Env, _general: Unit) -> bool {
-        true
-    }
-
-    /// Saves general registers and some vector ones, for which it may use those that are `free`.
-    fn save(&self, _: &Env, general: Units, _vectors: u8, _free: Units) -> Option<Saves> {
-        general.is_empty().then(Saves::default)
-    }
-
     /// Each total's register, if a loop of one block does to whole vectors just what a plan does.
     fn recognize(&self, _: &mut Study, _: &Plan, _: LoopId) -> Option<Vec<Unit>> {
         None
@@ -144,7 +131,7 @@ pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
         return;
     }
     let enabled = env.keep_permitted();
-    session.run(|study: &mut Study, edits: &mut Edits, log: &mut Log| {
+    session.run_over_slots(|study: &mut Study, edits: &mut Edits, log: &mut Log| {
         study.values.assume_steady_loads(study.loops);
         for id in study.loops.ids().filter(|&id| study.loops[id].height == 0) {
             if !is_scalar(study, id) {
@@ -170,8 +157,13 @@ pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
                     log.unknown_memory.get_or_insert(op.site.place);
                     verdict = Err(Reason::UnknownMemory);
                 }
+                if verdict.as_ref().is_ok_and(|(version, _)| !version.allocation.is_faithful()) {
+                    let place = ops(study, id).map(|op| op.site.place).next();
+                    log.warnings.extend(place.map(|place| (place, MISALLOCATED.into())));
+                    verdict = Err(Reason::Unverified);
+                }
                 if let Some((version, candidate)) = log.decide(study, pass, id, verdict) {
-                    log.grow_stack(study, id, version.shelter.bytes(env));
+                    log.grow_stack(study, id, version.allocation.shelter.bytes(env));
                     version.install(study, &candidate, env.options.for_linker && !is_asked_for, edits);
                 }
             }

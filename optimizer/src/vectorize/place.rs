@@ -5,25 +5,21 @@
 use alloc::vec::Vec;
 
 use lathe_assembler::SortByRank;
-use lathe_isa::{Condition, Operation, Role, Unit, Units, Value};
+use lathe_isa::{Role, Unit, Units, Value};
 
-use super::{
-    allocate::{Allocator, Piece},
-    code::{Class, EXIT, Form},
-    kernel::Check,
-    request::Lowered,
-    version::{Saves, Version},
-};
+use super::{assemble::Assembler, request::Lowered, version::Version};
 use crate::{
     Reason,
-    analysis::{Study, facts::Facts, liveness::is_dead},
+    analysis::{Study, liveness::is_dead},
+    codegen::{
+        allocate::{Permissions, allocate},
+        scalar::Selector,
+    },
     function::{Op, frame::Shelter},
-    passes::{bench::Bench, draft::trusted},
-    target::Second,
+    machine::sequence::{Instruction, Kind, Phase, Sequence},
+    passes::draft::trusted,
 };
 
-/// The most general registers that are put aside to make room.
-const MAX_SAVED: usize = 5;
 /// The most places that are tried between the first and the last.
 const MAX_SPLITS: usize = 10;
 
@@ -48,175 +44,114 @@ impl Lowered<'_> {
         };
         let early = ops.iter().rposition(|op| !is_movable(op)).map_or(0, |index| index + 1);
         let later = (early + 1..=ops.len()).rev().take(1).chain((early + 1..ops.len()).take(MAX_SPLITS));
-        [early].into_iter().chain(later).map(move |split| self.place(study, split))
+        [early].into_iter().chain(later).map(move |split| match self.place(study, split, true) {
+            Err(Reason::Registers) if self.checks.len() > 1 => self.place(study, split, false),
+            verdict => verdict,
+        })
     }
 
-    /// The version that branches off after `split` instructions of the preheader.
-    fn place(&self, study: &mut Study, split: usize) -> Result<Version, Reason> {
-        let mut bench = self.bench(study, split);
-        let checks = self.make_checks(study, &mut bench)?;
-        let candidate = self.request.candidate;
+    /// The version that branches off after `split` instructions of the preheader. If it `shares`, what one check has
+    /// computed serves the next and the set-up, which takes registers where none can be borrowed yet.
+    fn place(&self, study: &mut Study, split: usize, shares: bool) -> Result<Version, Reason> {
+        let (env, candidate, unit) = (study.env, self.request.candidate, self.request.unit);
+        if let Some(unit) = (self.code.reserved & study.function.contract.reserved).iter().next() {
+            return Err(Reason::Reserved(env.describe(unit)));
+        }
+        let mut selector = self.selector(study, split);
+        self.make_checks(study, &mut selector, shares)?;
         let floats: Vec<(Unit, Value)> =
-            candidate.held.iter().copied().filter(|&(unit, _)| study.env.convention.vector.contains(unit)).collect();
-        let prelude = self.make_prelude(study, &mut bench, split, floats.iter().map(|&(unit, _)| unit).collect());
-        learn(study, &mut bench, &candidate.kernel.facts);
-        let (saves, setup, mut main) = self.allocate(study, bench, &floats)?;
-        let shelter = saves.push.last().map(|&(_, shelter)| shelter).unwrap_or_default();
-        if study.env.options.no_frame_growth && shelter != Shelter::default() {
+            candidate.held.iter().copied().filter(|&(unit, _)| env.convention.vector.contains(unit)).collect();
+        let float_units: Units = floats.iter().map(|&(unit, _)| unit).collect();
+        let prelude = self.make_prelude(study, &mut selector, split, float_units);
+        selector.sequence.instructions.push(Instruction::new(Kind::Save, Vec::new()));
+        selector.arrive_here();
+        selector.learn(study, &candidate.kernel.facts);
+        (selector.free, selector.changed_slots) = (!self.live, candidate.written | self.request.totals());
+        Assembler::new(study, unit, &self.code, &mut selector, floats).run()?;
+
+        let permissions = self.permissions(study, &selector.sequence, float_units)?;
+        let allocation = allocate(env, unit, selector.sequence, &permissions)?;
+        if env.options.no_frame_growth && allocation.shelter != Shelter::default() {
             return Err(Reason::FrameGrowth("registers".into()));
         }
-        if let Some(cause) = study.function.fixed_frame.filter(|_| shelter != Shelter::default()) {
+        if let Some(cause) = study.function.fixed_frame.filter(|_| allocation.shelter != Shelter::default()) {
             return Err(Reason::CannotSave("a register".into(), cause));
         }
-        let before = [Shelter::default()].into_iter().chain(saves.push.iter().map(|&(_, shelter)| shelter));
-        let pushes = saves.push.iter().zip(before).map(|(&(op, _), before)| op.sheltered(before));
-        let setup: Vec<Op> = pushes.chain(setup.into_iter().map(|op| op.sheltered(shelter))).collect();
-        main.iter_mut().flat_map(|piece| &mut piece.ops).for_each(|op| *op = op.sheltered(shelter));
-        let pops = saves.pop.iter().map(|&(op, shelter)| op.sheltered(shelter)).collect();
-        // The ways to the exit and to the scalar loop must both pass them.
-        let leaves = main.iter().position(|piece| piece.form == Form::Branch(EXIT));
-        main.insert(leaves.unwrap_or(main.len()), Piece { form: Form::Plain, ops: pops });
-
-        let code = &self.code;
-        let lines =
-            code.setup.iter().map(|line| line.cost.saturating_sub(1)).chain(code.main.iter().map(|line| line.cost));
-        let straight = checks.iter().map(Vec::len).sum::<usize>() + setup.len() + saves.pop.len();
-        let once = self.request.unit.setup_cost(straight as u32) + lines.sum::<u32>() + shelter.bytes(study.env) / 4;
-        let costs = (once - code.trip_cost - code.tail_cost.unwrap_or(0), code.trip_cost, code.tail_cost);
-        let (resumes, shape) = (self.request.resumes(self.shape), self.shape);
-        Ok(Version { split, checks, prelude, setup, main, shelter, resumes, shape, costs })
+        let in_phase = |phase| allocation.instructions().filter(move |(instruction, _)| instruction.phase == phase);
+        let cycles = |phase| in_phase(phase).map(|(instruction, (_, cost))| instruction.times * cost).sum::<u32>();
+        let straight = in_phase(Phase::Entry).map(|(_, (ops, _))| ops.len() as u32).sum::<u32>();
+        let waits = cycles(Phase::Entry).saturating_sub(straight);
+        let once = unit.setup_cost(straight - prelude as u32) + waits + cycles(Phase::Once) + allocation.shelter.saved_bytes(env) / 4;
+        let costs = (once, cycles(Phase::Trip), self.code.tail.as_ref().map(|_| cycles(Phase::Tail)));
+        Ok(Version { split, prelude, allocation, resumes: self.request.resumes(self.shape), shape: self.shape, costs })
     }
 
-    fn bench(&self, study: &mut Study, split: usize) -> Bench {
+    fn selector(&self, study: &mut Study, split: usize) -> Selector {
         let (env, function, candidate) = (study.env, study.function, self.request.candidate);
-        let (preheader, kernel) = (candidate.preheader, &candidate.kernel);
-        let live = study.liveness.through(function, preheader)[split];
-        let written: Units = function[preheader].ops[..split].iter().map(Op::writes).collect();
-        let known =
-            ((trusted(study, preheader) | written | live) & env.convention.general) | env.convention.stack_pointer;
-        let held = known.iter().map(|unit| (unit, study.values.before(preheader.at(split), unit))).collect();
-        let initial = self
-            .code
-            .temps
-            .iter()
-            .filter_map(|class| if let Class::General { value, .. } = class { *value } else { None });
-        let wanted = initial
-            .chain(self.code.finals.iter().map(|&(_, value)| value))
-            .chain(self.checks.iter().flat_map(|&(_, a, b)| [a, b]));
+        let (at, mut selector) = (candidate.preheader.at(split), Selector::new(env));
+        let live = study.liveness.through(function, at.block)[split];
+        let written: Units = function[at.block].ops[..split].iter().map(Op::writes).collect();
+        let known = (trusted(study, at.block) & env.convention.general) | ((written | live) & study.scalars());
+        (known | env.convention.stack_pointer).iter().for_each(|unit| selector.hold(unit, study.values.before(at, unit)));
         let (_, most) = candidate.facts.range(&study.values.graph, candidate.trips).bounds(false);
-        let mut bench = Bench {
-            held,
-            free: !live,
-            loads: kernel.hoisted.clone(),
-            wanted: wanted.collect(),
-            headroom: Some((candidate.trips, most.leading_zeros() - (128 - u32::from(env.word_bits)))),
-            ..Bench::default()
-        };
-        learn(study, &mut bench, &candidate.facts);
-        bench
+        selector.headroom = Some((candidate.trips, most.leading_zeros() - (128 - u32::from(env.word_bits))));
+        (selector.free, selector.depth, selector.changed_slots) = (!live, function.slots.depth(at), Units::ALL);
+        (selector.sequence.fallback, selector.sequence.exit) = (live, self.live);
+        selector.loads.clone_from(&candidate.kernel.hoisted);
+        selector.learn(study, &candidate.facts);
+        selector.equate(candidate.spelled_trips, candidate.count.trips);
+        selector
     }
 
-    /// A block for each check that is not known to pass.
-    fn make_checks(&self, study: &mut Study, bench: &mut Bench) -> Result<Vec<Vec<Op>>, Reason> {
-        let (candidate, mut blocks) = (self.request.candidate, Vec::new());
+    /// Appends each check that is not known to pass.
+    fn make_checks(&self, study: &mut Study, selector: &mut Selector, shares: bool) -> Result<(), Reason> {
+        let candidate = self.request.candidate;
         for (index, &check @ (relation, a, b)) in self.checks.iter().enumerate() {
             // The kernel's facts take its premise for granted.
             let facts = if candidate.premise == Some(check) { &candidate.facts } else { &candidate.kernel.facts };
             match facts.decide(&study.values.graph, relation, a, b) {
                 Some(false) => return Err(Reason::NeverTaken),
-                None if !self.checks[..index].contains(&check) => {
-                    blocks.push(branch_unless(study, bench, check).ok_or(Reason::Registers)?)
-                }
+                None if !self.checks[..index].contains(&check) => selector.require(study, check).ok_or(Reason::NotComputable)?,
                 _ => {}
             }
+            if !shares {
+                selector.forget_results();
+            }
         }
-        Ok(blocks)
+        Ok(())
     }
 
-    /// The rest of the preheader, as far as it makes `floats` or what is read after the loop.
-    fn make_prelude(&self, study: &mut Study, bench: &mut Bench, split: usize, floats: Units) -> Vec<Op> {
-        let (convention, candidate) = (&study.env.convention, self.request.candidate);
-        let mut needed = (self.live - candidate.written) | convention.stack_pointer | floats;
+    /// Appends the rest of the preheader, as far as it makes `floats` or what is read after the loop. Gives its length.
+    fn make_prelude(&self, study: &mut Study, selector: &mut Selector, split: usize, floats: Units) -> usize {
+        let (function, pointer, candidate) = (study.function, study.env.convention.stack_pointer, self.request.candidate);
+        let mut needed = (self.live - candidate.written) | pointer | floats;
         let mut kept = Vec::new();
-        for (at, op) in study.function.positions(candidate.preheader).skip(split).rev() {
+        for (at, op) in function.positions(candidate.preheader).skip(split).rev() {
             kept.extend((!is_dead(op, needed)).then_some((at, op)));
             needed = study.liveness.before(op, needed);
         }
-        for (at, op) in kept.into_iter().rev() {
-            bench.push(*op);
-            let written = op.writes() & (convention.general | convention.stack_pointer);
-            bench.held.extend(written.iter().map(|unit| (unit, study.values.output(at, unit))));
+        for &(at, op) in kept.iter().rev() {
+            selector.run(*op);
+            (op.writes() & (study.scalars() | pointer)).iter().for_each(|unit| selector.hold(unit, study.values.output(at, unit)));
         }
-        core::mem::take(&mut bench.ops)
+        selector.depth = function.slots.depth(function.end(candidate.preheader));
+        kept.len()
     }
 
-    /// Puts aside as little as will do of what is in the way. Gives that, the set-up and the loops.
-    fn allocate(
-        &self,
-        study: &mut Study,
-        bench: Bench,
-        floats: &[(Unit, Value)],
-    ) -> Result<(Saves, Vec<Op>, Vec<Piece>), Reason> {
-        let (env, unit, code, written) = (study.env, self.request.unit, &self.code, self.request.candidate.written);
+    fn permissions(&self, study: &Study, sequence: &Sequence, floats: Units) -> Result<Permissions, Reason> {
+        let (env, code, written) = (study.env, &self.code, self.request.candidate.written);
         let (convention, reserved) = (&env.convention, study.function.contract.reserved);
-        if let Some(unit) = (code.reserved & reserved).iter().next() {
-            return Err(Reason::Reserved(env.describe(unit)));
-        }
         let (preserved, results) = (self.live - written, (self.live & written) | self.request.totals());
-        let mut spare: Vec<Unit> = ((preserved & convention.general)
-            - code.reserved
-            - reserved
-            - env.backend.awkward()
-            - env.backend.reservable())
-        .iter()
-        .collect();
-        spare.retain(|&spare| unit.can_save(env, spare));
-        spare.sort_by_rank(|&spare| bench.holds_ingredient(study, spare));
-        let usable = (convention.general | convention.vector | convention.flags) - results - code.reserved;
-        let unread = (usable - preserved) - floats.iter().map(|&(unit, _)| unit).collect::<Units>();
-        for general in 0..=MAX_SAVED.min(spare.len()) {
-            let pushed = (code.reserved & preserved) | spare.iter().take(general).copied().collect::<Units>();
-            let savings = (0..=unit.savable()).filter_map(|vectors| unit.save(env, pushed, vectors, unread));
-            for saves in savings.filter(|saves| !saves.freed.meets(results | reserved)) {
-                let depth = saves.push.last().map_or(0, |&(_, shelter)| shelter.bytes(env));
-                let mut bench = Bench { free: (!preserved | saves.freed) & usable, ..bench.clone() };
-                for (_, value) in bench.held.iter_mut().filter(|(unit, _)| *unit == convention.stack_pointer) {
-                    *value = study.values.graph.offset(*value, -i64::from(depth));
-                }
-                match (Allocator { study, unit, code, bench, results, floats }).run() {
-                    Err(Reason::Registers) => {}
-                    verdict => return verdict.map(|(setup, main)| (saves, setup, main)),
-                }
-            }
+        if let Some(unit) = ((code.reserved & preserved) - convention.general).iter().next() {
+            return Err(Reason::InUse(env.describe(unit)));
         }
-        Err(Reason::Registers)
+        let kept = code.reserved | reserved | results | env.backend.awkward() | env.backend.reservable();
+        let mut borrowable: Vec<Unit> = ((preserved & convention.general) - kept).iter().collect();
+        borrowable.retain(|&unit| self.request.unit.can_save(env, unit));
+        // One whose value the loop reads is at work already.
+        let read = sequence.physical_sources();
+        borrowable.sort_by_rank(|&unit| read.contains(unit));
+        let spare = convention.vector - self.live - results - code.reserved - floats;
+        Ok(Permissions { borrowable, clobbered: code.reserved & preserved, untouchable: results | reserved, spare })
     }
-}
-
-/// Adds the simpler forms that `facts` give the values in registers.
-fn learn(study: &mut Study, bench: &mut Bench, facts: &Facts) {
-    for (unit, value) in bench.held.clone() {
-        let simpler = (unit, facts.refine(&mut study.values.graph, value));
-        bench.held.extend((!bench.held.contains(&simpler)).then_some(simpler));
-    }
-}
-
-/// The instructions that compute a check and branch if it fails.
-fn branch_unless(study: &mut Study, bench: &mut Bench, (relation, a, b): Check) -> Option<Vec<Op>> {
-    let (env, free) = (study.env, bench.free);
-    let branch = |first, second| env.backend.branch_if(env, (relation.inverse(), first, second), free);
-    let graph = &study.values.graph;
-    if let Some((tested, mask)) =
-        graph.with_constant(a, Operation::And).filter(|_| relation == Condition::Eq && graph.as_constant(b) == Some(0))
-        && let Some(ops) = bench.holder(tested).and_then(|holder| env.backend.branch_if_any(env, holder, mask, free))
-    {
-        return Some(ops);
-    }
-    let first = bench.fetch(study, a, None)?;
-    bench.free -= first;
-    let ops = study.values.graph.as_constant(b).and_then(|constant| branch(first, Second::Constant(constant)));
-    let ops = ops.or_else(|| branch(first, Second::Register(bench.fetch(study, b, None)?)))?;
-    bench.free = free;
-    ops.into_iter().for_each(|op| bench.push(op));
-    Some(core::mem::take(&mut bench.ops))
 }

@@ -49,7 +49,7 @@ impl Translator<'_> {
     /// Finds the narrowest extension that a carried register is sure to keep, and tells later translation of it.
     /// Gives its start in that form.
     pub fn narrow_carried(&mut self, study: &mut Study, unit: Unit, phi: Value, start: Value) -> Value {
-        let Some(next) = self.body.end.get(unit).filter(|_| study.env.convention.general.contains(unit)) else {
+        let Some(next) = self.body.end.get(unit).filter(|_| study.scalars().contains(unit)) else {
             return start;
         };
         let (known, checks) = (self.known.clone(), self.kernel.checks.len());

@@ -62,7 +62,7 @@ pub fn merge(study: &mut Study, id: LoopId, unit: &'static dyn VectorUnit) -> Op
         path.conditions(study, Some(exit.block).filter(|_| is_carried && kernel.delayed.is_empty()), left)?;
     let ops = path.blocks.iter().flat_map(|&block| &study.function[block].ops);
     let skipped = ops.map(Op::writes).collect::<Units>() - candidate.written - study.env.convention.sticky;
-    for unit in (skipped & exit.live & study.env.convention.general).iter() {
+    for unit in (skipped & exit.live & study.scalars()).iter() {
         candidate.ends.push((unit, study.values.at_end(candidate.preheader, unit)));
     }
     let earlier = study.values.graph.subtract(candidate.trip, done);

@@ -205,6 +205,9 @@ impl Builder<'_, '_, '_, '_> {
         if let Operation::FloatAdd(precision) | Operation::FloatMin(precision) | Operation::FloatMax(precision) =
             operation
         {
+            if !self.study.env.convention.vector.contains(reduction.unit) {
+                return Err(Reason::Carried(self.study.env.describe(reduction.unit)));
+            }
             self.check_float(precision)?;
             self.check_formats(precision, &reduction.terms)?;
             let keeps_order = self.unit.sums_in_order()

@@ -30,6 +30,8 @@ use crate::{
 pub struct Translation {
     pub kernel: Kernel,
     pub count: TripCount,
+    /// The count as the code before the loop may have computed it, which is the same unless the loop is endless.
+    pub spelled_trips: Value,
     pub preheader: BlockId,
     /// What holds in the preheader.
     pub facts: Facts,
@@ -68,6 +70,7 @@ impl Translation {
             facts.assume(graph, relation, a, b);
             count.trips = facts.refine(graph, trips);
         }
+        let spelled_trips = count.trips;
         count.trips = study.without_whole_period(id, count.trips);
         let body = flatten(study, id, inner.as_ref().map(|inner| &inner.step))?;
         let mut kernel = Kernel::new(study, id, facts, count.trips);
@@ -93,7 +96,7 @@ impl Translation {
             .map(|(&(unit, phi), start)| Carried { unit, phi, start, next: end(study, unit) })
             .collect();
         let ends = (written - env.convention.flags).iter().map(|unit| (unit, end(study, unit))).collect();
-        Ok(Self { kernel, count, preheader, facts: guards, premise, carried, written, ends })
+        Ok(Self { kernel, count, spelled_trips, preheader, facts: guards, premise, carried, written, ends })
     }
 
     /// Whether the counted exit is the last thing in a trip.

@@ -7,17 +7,18 @@
 
 use alloc::{vec, vec::Vec};
 
-use lathe_isa::{Flow, Role, Units};
+use lathe_isa::{Flow, Role};
 
-use super::{Shape, allocate::Piece, candidate::Candidate, code::Form};
+use super::{Shape, candidate::Candidate};
 use crate::{
     analysis::Study,
+    codegen::allocate::Allocation,
     env::Env,
     function::{
         BlockId, Leave, Op,
         edit::{Edits, Position},
-        frame::Shelter,
     },
+    machine::sequence::{Kind, Label},
 };
 
 /// An exit that returns within this many instructions is copied instead of jumped to.
@@ -26,25 +27,13 @@ const SHORT_EXIT: usize = 6;
 pub struct Version {
     /// How many of the preheader's instructions both versions share.
     pub split: usize,
-    /// Each ends with a branch to the scalar version.
-    pub checks: Vec<Vec<Op>>,
-    /// The preheader's other instructions, as far as the vector version needs them.
-    pub prelude: Vec<Op>,
-    pub setup: Vec<Op>,
-    pub main: Vec<Piece>,
-    pub shelter: Shelter,
+    /// How many of its other instructions the vector version needs.
+    pub prelude: usize,
+    pub allocation: Allocation,
     pub resumes: bool,
     pub shape: Shape,
     /// Cycles that are spent once, on each trip, and on each trip of a separate tail.
     pub costs: (u32, u32, Option<u32>),
-}
-
-/// Instructions that put registers aside, and that restore them.
-#[derive(Default)]
-pub struct Saves {
-    pub push: Vec<(Op, Shelter)>,
-    pub pop: Vec<(Op, Shelter)>,
-    pub freed: Units,
 }
 
 fn switch(env: &Env) -> Option<Op> {
@@ -76,27 +65,24 @@ impl Version {
             last = edits.add_sited_block(ops, Position::After(last));
             last
         };
-        let switch = has_switch.then(|| switch(study.env)).flatten().map(|switch| vec![switch]);
-        let checks: Vec<BlockId> = self
-            .checks
-            .into_iter()
-            .chain(switch)
-            .map(|ops| add(edits, ops.into_iter().map(at(early)).collect()))
-            .collect();
-
         // Each block's instructions, the label that it starts with, and the one that it branches to.
-        let mut blocks = vec![(
-            self.prelude.into_iter().chain(self.setup.into_iter().map(at(inside))).collect::<Vec<Op>>(),
-            None,
-            None,
-        )];
-        for piece in self.main {
-            if let Form::Label(label) = piece.form {
-                blocks.push((Vec::new(), Some(label), None));
+        let (mut blocks, mut site) = (vec![(Vec::<Op>::new(), None, None)], early);
+        let checks = self.allocation.instructions().enumerate().filter(|(_, it)| it.0.target() == Some(Label::Fallback));
+        let unchecked = checks.last().map_or(0, |(index, _)| index + 1);
+        let save = self.allocation.instructions().position(|it| matches!(it.0.kind, Kind::Save)).unwrap_or(0);
+        for (index, (instruction, (ops, _))) in self.allocation.instructions().enumerate() {
+            if let Some(switch) = (has_switch && index == unchecked).then(|| switch(study.env)).flatten() {
+                blocks.push((vec![at(early)(switch)], None, Some(Label::Fallback)));
+                blocks.push((Vec::new(), None, None));
             }
-            let end = blocks.len() - 1;
-            blocks[end].0.extend(piece.ops.into_iter().map(at(inside)));
-            if let Form::Branch(label) = piece.form {
+            match instruction.kind {
+                Kind::Label(label) => blocks.push((Vec::new(), Some(Label::Inner(label)), None)),
+                Kind::Save => site = inside,
+                _ => {}
+            }
+            let (end, is_prelude) = (blocks.len() - 1, (unchecked..save).contains(&index) && instruction.operands.is_empty());
+            blocks[end].0.extend(ops.iter().copied().map(at(site.filter(|_| !is_prelude))));
+            if let Some(label) = instruction.target() {
                 blocks[end].2 = Some(label);
                 blocks.push((Vec::new(), None, None));
             }
@@ -120,15 +106,13 @@ impl Version {
         let scalar = add(edits, function[preheader].ops[self.split..].to_vec());
         (self.split..function[preheader].ops.len()).for_each(|index| edits.set(preheader.at(index), None));
 
-        let chain: Vec<BlockId> =
-            [preheader].into_iter().chain(checks.iter().copied()).chain(ids.iter().copied()).collect();
-        let labelled = |label| {
-            blocks.iter().position(|block| block.1 == Some(label)).map(|index| ids[index]).or(candidate.count.leave)
+        let chain: Vec<BlockId> = [preheader].into_iter().chain(ids.iter().copied()).collect();
+        let labelled = |label| match label {
+            Label::Fallback => Some(scalar),
+            Label::Exit => candidate.count.leave,
+            Label::Inner(_) => blocks.iter().position(|block| block.1 == Some(label)).map(|index| ids[index]),
         };
-        let taken = [None]
-            .into_iter()
-            .chain(checks.iter().map(|_| Some(scalar)))
-            .chain(blocks.iter().map(|block| block.2.and_then(labelled)));
+        let taken = [None].into_iter().chain(blocks.iter().map(|block| block.2.and_then(labelled)));
         for (index, (&block, taken)) in chain.iter().zip(taken).enumerate() {
             edits.set_successors(block, taken, chain.get(index + 1).copied().or((!returns).then_some(destination)));
         }

@@ -173,6 +173,10 @@ impl Backend for Arm {
         op!(env, "ldr{} {}, [{}, #{offset}]", ["b", "h", ""].get(usize::from(bytes / 2))?, env.name(to), env.name(base))
     }
 
+    fn store(&self, env: &Env, from: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
+        op!(env, "str{} {}, [{}, #{offset}]", ["b", "h", ""].get(usize::from(bytes / 2))?, env.name(from), env.name(base))
+    }
+
     fn branch_if(&self, env: &Env, (relation, a, b): (Condition, Unit, Second), free: Units) -> Option<Vec<Op>> {
         let compare = op!(env, "cmp {}, {}", env.name(a), b.text(env, "#")).filter(|_| (FLAGS - free).is_empty());
         [compare, op!(env, "b{} {}", relation.name(), env.anywhere)].into_iter().collect()

@@ -101,6 +101,10 @@ impl Backend for Power {
         op!(env, "{} {},{offset}({})", load_mnemonic(bytes), to.0, base.0).filter(|_| base.0 != 0)
     }
 
+    fn store(&self, env: &Env, from: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
+        op!(env, "st{} {},{offset}({})", ['b', 'h', 'w', 'd'].get(bytes.ilog2() as usize)?, from.0, base.0).filter(|_| base.0 != 0)
+    }
+
     fn branch_if(&self, env: &Env, (relation, a, b): (Condition, Unit, Second), free: Units) -> Option<Vec<Op>> {
         use Condition::{Ge, Gt, Hi, Hs, Le, Lo, Ls, Lt};
         let field = (free & env.convention.flags).iter().next()?.0.checked_sub(CR0.0).filter(|&field| field < 8)?;

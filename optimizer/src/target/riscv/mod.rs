@@ -76,6 +76,10 @@ impl Backend for RiscV {
         op!(env, "l{size}{unsigned} {}, {offset}({})", env.name(to), env.name(base))
     }
 
+    fn store(&self, env: &Env, from: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
+        op!(env, "s{} {}, {offset}({})", ['b', 'h', 'w', 'd'].get(bytes.ilog2() as usize)?, env.name(from), env.name(base))
+    }
+
     fn branch_if(&self, env: &Env, (relation, a, b): (Condition, Unit, Second), _: Units) -> Option<Vec<Op>> {
         let b = match b {
             Second::Register(b) => b,
@@ -83,6 +87,10 @@ impl Backend for RiscV {
             _ => return None,
         };
         Some([branch_if(env, relation, a, b)?].into())
+    }
+
+    fn compact(&self) -> Units {
+        Units::run(Unit(8), 8)
     }
 
     fn marked_state(&self) -> Units {

@@ -123,7 +123,7 @@ impl Builder<'_, '_, '_, '_> {
             matches!(node, Node::Apply(..) | Node::Test(..)) && extension(&self.study.values.graph, value).is_none();
         match *node {
             Node::Constant(constant) => Some(self.constant(constant)),
-            _ if self.is_held(value, convention.general) => Some(self.add(Kind::Uniform(value), &[])),
+            _ if self.is_held(value, self.study.scalars()) => Some(self.add(Kind::Uniform(value), &[])),
             _ if self.is_held(value, convention.vector) => Some(self.add(Kind::UniformFloat(value), &[])),
             _ if self.study.is_invariant(self.kernel.id, value) && !is_computed => {
                 Some(self.add(Kind::Uniform(value), &[]))

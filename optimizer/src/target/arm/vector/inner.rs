@@ -12,7 +12,7 @@ impl Lowering<'_, '_, '_, '_> {
         let vectors = threads::start(self, plan, inner)?;
         for (index, stream, _) in plan.inner_streams() {
             let start = self.study.values.graph.offset(stream.start, self.lowest(index));
-            let (row, cursor) = (self.code.variable(start), self.code.restricted(None, self.allowed(index), None));
+            let (row, cursor) = (self.code.variable(start), self.code.restricted(None, self.allowed(index)));
             append!(self.code.main, 1, "mov {cursor}, {row}");
             if stream.step != 0 {
                 append!(self.code.main, 1, "add {row}, {row}, #{}", stream.step * self.lanes);
@@ -24,7 +24,7 @@ impl Lowering<'_, '_, '_, '_> {
         self.code.label(1);
         let first = self.code.main.len();
         (self.mask, self.is_in_inner_loop) = (None, true);
-        threads::step(self, plan, inner, &vectors)?;
+        threads::step(self, inner, &vectors)?;
         self.is_in_inner_loop = false;
         for (index, _, step) in plan.inner_streams() {
             if let Some((cursor, 0)) = self.pointers[index].take() {
@@ -55,10 +55,6 @@ impl Lowering<'_, '_, '_, '_> {
 }
 
 impl Lowers for Lowering<'_, '_, '_, '_> {
-    fn code(&mut self) -> &mut Code {
-        self.code
-    }
-
     fn lower(&mut self, id: RecipeId) -> Result<Temp, Reason> {
         self.vector(id)
     }

@@ -57,7 +57,7 @@ impl Lowering<'_, '_, '_, '_> {
         }
         let (start, allowed) = (self.study.values.graph.offset(stream.start, lowest), self.allowed(element.stream));
         let (pointer, stepped) =
-            *self.pointers[element.stream].get_or_insert_with(|| (self.code.restricted(Some(start), allowed, None), 0));
+            *self.pointers[element.stream].get_or_insert_with(|| (self.code.restricted(Some(start), allowed), 0));
         let offset = element.offset - stepped;
         let address = if is_contiguous && let Some(address) = self.post_indexed(element) {
             address

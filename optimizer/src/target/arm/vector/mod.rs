@@ -8,6 +8,7 @@ mod inner;
 mod memory;
 mod recognize;
 mod spelling;
+mod storage;
 mod totals;
 
 use alloc::{format, string::String, vec, vec::Vec};
@@ -16,7 +17,7 @@ use lathe_isa::{
     Condition, Operation, Precision, Register, Unit, Units, Value,
     arm::{
         feature,
-        unit::{LR, P0, S0, q},
+        unit::{LR, P0},
     },
 };
 
@@ -25,12 +26,10 @@ use crate::{
     Reason,
     analysis::{Study, loops::LoopId, simplify::swapped},
     env::{Env, op},
-    function::frame::Shelter,
     vectorize::{
         Shape, VectorUnit,
         code::{Code, Form, Temp, append, shape},
         plan::{Element, Idiom, Kind, Plan, RecipeId, Total},
-        version::Saves,
     },
 };
 
@@ -95,10 +94,6 @@ impl VectorUnit for Helium {
         .run(count)
     }
 
-    fn registers(&self, _: u8, _: u8) -> Vec<Register> {
-        [3, 2, 1, 0, 4, 5, 6, 7].map(q).into()
-    }
-
     /// A vector's parts are its four single registers, from one.
     fn spell(&self, env: &Env, register: Register, part: u8) -> String {
         format!("{}", env.name(if part == 0 { register } else { Unit(register.first.0 + part - 1).into() }))
@@ -110,31 +105,6 @@ impl VectorUnit for Helium {
 
     fn counter_setter(&self) -> &'static str {
         "dls lr, "
-    }
-
-    fn savable(&self) -> u8 {
-        4
-    }
-
-    fn save(&self, env: &Env, general: Units, vectors: u8, _: Units) -> Option<Saves> {
-        let doubles = Units::run(Unit(S0.0 + 16), 4 * vectors);
-        let (mut saves, mut shelter) =
-            (Saves { freed: general | doubles, ..Saves::default() }, Shelter::pushing(general));
-        if !(general - env.convention.general).is_empty() {
-            return None;
-        }
-        let names: Vec<String> = general.iter().map(|unit| format!("{}", env.name(unit))).collect();
-        let lists = [("", names.join(", "), 0), ("v", format!("d8-d{}", 7 + 2 * vectors), 16 * u16::from(vectors))];
-        for (prefix, list, below) in lists
-            .into_iter()
-            .zip([!general.is_empty(), vectors > 0])
-            .filter_map(|(list, needed)| needed.then_some(list))
-        {
-            shelter.below = below;
-            saves.push.push((op!(env, "{prefix}push {{{list}}}")?, shelter));
-            saves.pop.insert(0, (op!(env, "{prefix}pop {{{list}}}")?, shelter));
-        }
-        Some(saves)
     }
 }
 
@@ -169,7 +139,7 @@ fn sign(signed: bool) -> char {
 
 impl Lowering<'_, '_, '_, '_> {
     fn run(mut self, count: Value) -> Result<(), Reason> {
-        let (plan, bits, count) = (self.plan, self.bits, self.code.scalar_in(count, LR));
+        let (plan, bits, count) = (self.plan, self.bits, self.code.scalar(count));
         let totals: Vec<[Temp; 2]> = plan.totals.iter().map(|total| self.start_total(total)).collect();
         append!(self.code.main, 1, "dlstp.{bits} lr, {count}");
         self.code.label(0);
@@ -196,7 +166,7 @@ impl Lowering<'_, '_, '_, '_> {
         self.code.main.append(&mut self.latch);
         append!(self.code.main, 0, "letp lr, ");
         shape(&mut self.code.main, Form::Branch(0));
-        self.code.trip_cost = self.code.cost_from(first);
+        self.code.trip = first..self.code.main.len();
         plan.totals.iter().zip(totals).try_for_each(|(total, registers)| self.finish_total(total, registers))
     }
 
@@ -255,7 +225,7 @@ impl Lowering<'_, '_, '_, '_> {
     fn ramp(&mut self, start: Value, step: i64) -> Temp {
         let (to, bits, zero) = (self.code.vector(), self.bits, self.study.values.graph.constant(0));
         let is_direct = [1, 2, 4, 8].contains(&step.abs());
-        let first = self.code.restricted(Some(if is_direct { start } else { zero }), even(), None);
+        let first = self.code.restricted(Some(if is_direct { start } else { zero }), even());
         append!(
             self.code.setup,
             VECTOR,
@@ -298,7 +268,7 @@ impl Lowering<'_, '_, '_, '_> {
                 to
             }
             Kind::Index { start, step: step @ (1 | 2 | 4 | 8) } => {
-                let (to, next) = (self.code.vector(), self.code.restricted(Some(start), even(), None));
+                let (to, next) = (self.code.vector(), self.code.restricted(Some(start), even()));
                 append!(self.code.main, VECTOR, "vidup.u{bits} {to}, {next}, #{step}");
                 to
             }

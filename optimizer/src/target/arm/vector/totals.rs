@@ -8,8 +8,10 @@ impl Lowering<'_, '_, '_, '_> {
         let of = &total.of;
         match of.operation {
             Operation::Add => {
-                let low = self.code.restricted(Some(of.start), even(), Some(of.unit));
-                [low, of.upper.map_or(low, |(unit, start)| self.code.restricted(Some(start), !even() - LR, Some(unit)))]
+                let low = self.code.restricted(Some(of.start), even());
+                let high = of.upper.map(|(unit, start)| (unit, self.code.restricted(Some(start), !even() - LR)));
+                self.code.results.extend([(of.unit, low)].into_iter().chain(high));
+                [low, high.map_or(low, |(_, high)| high)]
             }
             Operation::Xor | Operation::FloatAdd(_) => {
                 let start =
@@ -86,15 +88,11 @@ impl Lowering<'_, '_, '_, '_> {
 
     pub(super) fn finish_total(&mut self, total: &Total, [low, other]: [Temp; 2]) -> Result<(), Reason> {
         let (env, bits, of) = (self.study.env, self.bits, &total.of);
-        let (result, fold) = (env.name(of.unit), self.fold_mnemonic(total));
+        let result = if of.operation == Operation::Add { low } else { self.code.result(of.unit, env.convention.vector) };
+        let fold = self.fold_mnemonic(total);
         let main = &mut self.code.main;
         match of.operation {
-            Operation::Add => {
-                for (unit, temp) in [(of.unit, low)].into_iter().chain(of.upper.map(|(unit, _)| (unit, other))) {
-                    append!(main, 0, "mov {}, {temp}", env.name(unit));
-                    shape(main, Form::Copy);
-                }
-            }
+            Operation::Add => {}
             Operation::FloatAdd(Precision::Single)
             | Operation::FloatMin(Precision::Single)
             | Operation::FloatMax(Precision::Single) => {

@@ -28,7 +28,7 @@ impl Lowering<'_, '_, '_, '_> {
         let first = self.code.main.len();
         self.broadcasts.clear();
         for (copy, (known, vectors)) in (0..).zip(known.iter_mut().zip(vectors)) {
-            self.as_copy(copy, known, |lowering| threads::step(lowering, plan, inner, &vectors))?;
+            self.as_copy(copy, known, |lowering| threads::step(lowering, inner, &vectors))?;
         }
         for (stream, _, step) in plan.inner_streams() {
             let cursor = self.pointers[stream];
@@ -75,10 +75,6 @@ impl Lowering<'_, '_, '_, '_> {
 }
 
 impl Lowers for Lowering<'_, '_, '_, '_> {
-    fn code(&mut self) -> &mut Code {
-        self.code
-    }
-
     fn lower(&mut self, id: RecipeId) -> Result<Temp, Reason> {
         self.vector(id)
     }

@@ -7,15 +7,16 @@ mod arithmetic;
 mod inner;
 mod memory;
 mod replicate;
+mod storage;
 mod totals;
 
 use alloc::{format, string::String, vec, vec::Vec};
 
 use lathe_isa::{
-    Condition, Operation, Precision, Register, Unit, Units, Value,
+    Condition, Operation, Precision, Register, Units, Value,
     power::{
         feature,
-        unit::{CA, CR0, CTR, V0, VS0},
+        unit::{CA, CR0, CTR, VS0},
     },
     sign_extend,
 };
@@ -27,13 +28,11 @@ use crate::{
         Study,
         simplify::{is_signed, swapped},
     },
-    env::{Env, op},
-    function::frame::Shelter,
+    env::Env,
     vectorize::{
         Shape, VectorUnit,
         code::{Code, Form, Line, Temp, append, shape},
         plan::{Element, Idiom, Kind, Plan, RecipeId, Total},
-        version::Saves,
     },
 };
 
@@ -122,29 +121,8 @@ impl VectorUnit for Vsx {
         .run(count)
     }
 
-    fn registers(&self, _: u8, _: u8) -> Vec<Register> {
-        (0..32).map(|number| Unit(V0.0 + number).into()).collect()
-    }
-
     fn spell(&self, _: &Env, register: Register, part: u8) -> String {
         format!("{}", if part == VSX { register.first.0 - VS0.0 } else { register.first.0 % 32 })
-    }
-
-    /// Only a register that no unwinder restores can be moved without a word to it.
-    fn can_save(&self, env: &Env, unit: Unit) -> bool {
-        !env.convention.preserved.contains(unit)
-    }
-
-    /// A leaf function may have its own use for the stack below its pointer, so registers wait in float registers.
-    fn save(&self, env: &Env, general: Units, _: u8, free: Units) -> Option<Saves> {
-        let (mut saves, mut keepers) =
-            (Saves { freed: general, ..Saves::default() }, (free & Units::run(VS0, 32)).iter());
-        for unit in general.iter() {
-            let keeper = keepers.next().filter(|_| env.convention.general.contains(unit))?;
-            saves.push.push((op!(env, "mtvsrd {},{}", keeper.0 - VS0.0, unit.0)?, Shelter::default()));
-            saves.pop.push((op!(env, "mfvsrd {},{}", unit.0, keeper.0 - VS0.0)?, Shelter::default()));
-        }
-        Some(saves)
     }
 
     fn counter_setter(&self) -> &'static str {
@@ -224,7 +202,7 @@ impl Lowering<'_, '_, '_, '_> {
         }
         self.advance(chunk);
         self.branch("bdnz ", 0);
-        self.code.trip_cost = self.code.cost_from(first);
+        self.code.trip = first..self.code.main.len();
         self.code.label(1);
         if !has_scalar_tail {
             let (count, left) = (self.code.scalar(count), self.code.scratch());
@@ -240,7 +218,7 @@ impl Lowering<'_, '_, '_, '_> {
                 self.advance(lanes);
                 self.branch("bgt 0,", 2);
             }
-            self.code.tail_cost = Some(self.code.cost_from(first));
+            self.code.tail = Some(first..self.code.main.len());
             self.code.label(3);
         }
         let first = self.code.main.len();

@@ -91,7 +91,8 @@ impl Lowering<'_, '_, '_, '_> {
 
     pub(super) fn finish_total(&mut self, total: &Total, mut vector: Temp) -> Result<(), Reason> {
         let (of, wide, signed) = (&total.of, self.total_width(total), total.terms[0].signed);
-        let (fold, result) = (folding(of.operation, wide, signed).ok_or(Reason::TooWide)?, of.unit.0 % 32);
+        let fold = folding(of.operation, wide, signed).ok_or(Reason::TooWide)?;
+        let result = self.code.result(of.unit, self.study.env.convention.vector);
         for bytes in [8, 4, 2, 1].into_iter().filter(|bytes| bytes * 8 >= wide) {
             let turned = self.code.vector();
             self.code.main.push(instruction("vsldoi", turned, &[vector, vector], &format!(",{bytes}")));
@@ -102,7 +103,7 @@ impl Lowering<'_, '_, '_, '_> {
             if wide == 32 {
                 append!(self.code.main, 1, "xscvspdpn {whole},{whole}");
             }
-            let (result, start) = (of.unit.0 - VS0.0, self.code.float(of.start).part(VSX));
+            let (result, start) = (result.part(VSX), self.code.float(of.start).part(VSX));
             match of.operation {
                 Operation::FloatAdd(precision) => append!(
                     self.code.main,

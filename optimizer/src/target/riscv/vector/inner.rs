@@ -20,7 +20,7 @@ impl Lowering<'_, '_, '_, '_> {
         self.code.label(1);
         let (first, outer_width) = (self.code.main.len(), self.first_width.take());
         (self.mask, self.width) = (None, None);
-        threads::step(self, plan, inner, &vectors)?;
+        threads::step(self, inner, &vectors)?;
         // The two ways into the loop may differ in width. Where they do not, the `vsetvli` pass takes this away.
         let width = self.first_width.unwrap_or(bits);
         self.code.main.insert(first, Line::plain(format!("vsetvli zero, zero, {}", self.vector_type(width)), 0));
@@ -47,10 +47,6 @@ impl Lowering<'_, '_, '_, '_> {
 }
 
 impl Lowers for Lowering<'_, '_, '_, '_> {
-    fn code(&mut self) -> &mut Code {
-        self.code
-    }
-
     fn lower(&mut self, id: RecipeId) -> Result<Temp, Reason> {
         self.vector(id)
     }

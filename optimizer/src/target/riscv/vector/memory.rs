@@ -16,7 +16,8 @@ impl Lowering<'_, '_, '_, '_> {
                 .iter()
                 .position(|&(_, value)| value == end)
                 .map(|index| self.code.finals.remove(index).0);
-            let pointer = self.code.restricted(Some(stream.start), lathe_isa::Units::ALL, home);
+            let pointer = self.code.variable(stream.start);
+            self.code.results.extend(home.map(|home| (home, pointer)));
             self.stepped.extend((stream.step != 0).then_some((pointer, stream.step)));
             pointer
         });

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod inner;
 mod memory;
+mod storage;
 mod totals;
 
 use alloc::{format, string::String, vec, vec::Vec};
@@ -111,11 +112,6 @@ impl VectorUnit for Rvv {
         .run()
     }
 
-    fn registers(&self, count: u8, align: u8) -> Vec<Register> {
-        let firsts = (8..32).chain(1..8).filter(|first| first % align == 0 && first + count <= 32);
-        firsts.map(|first| Register { first: Unit(V0.0 + first), count }).collect()
-    }
-
     /// A part is a distance from the group's first register.
     fn spell(&self, env: &Env, register: Register, part: u8) -> String {
         format!("{}", env.name(Unit(register.first.0 + part)))
@@ -167,7 +163,7 @@ impl Lowering<'_, '_, '_, '_> {
         shape(&mut self.code.main, Form::Branch(0));
         self.code.main[1].text =
             format!("vsetvli {length}, {left}, {}", self.vector_type(self.first_width.unwrap_or(plan.bits)));
-        self.code.trip_cost = self.code.cost_from(0);
+        self.code.trip = 0..self.code.main.len();
         plan.totals.iter().zip(totals).try_for_each(|(total, register)| self.finish_total(total, register))
     }
 
@@ -224,7 +220,7 @@ impl Lowering<'_, '_, '_, '_> {
         }
         self.first_width.get_or_insert(bits);
         let form = if bits == widest { Form::Plain } else { Form::Apart };
-        self.code.main.push(Line { text, cost: ARITHMETIC * self.size(widest), form });
+        self.code.main.push(Line { form, ..Line::plain(text, ARITHMETIC * self.size(widest)) });
     }
 
     fn configure_setup(&mut self, text: String) {

@@ -71,7 +71,7 @@ impl Lowering<'_, '_, '_, '_> {
 
     pub(super) fn finish_total(&mut self, total: &Total, register: Temp) -> Result<(), Reason> {
         let (env, of, wide) = (self.study.env, &total.of, self.total_width(total));
-        let (result, word) = (env.name(of.unit), env.word_bits);
+        let (result, word) = (self.code.result(of.unit, env.convention.vector), env.word_bits);
         if self.width.replace(wide) != Some(wide) {
             append!(self.code.main, 1, "vsetivli zero, 1, e{wide}, m1, ta, ma");
         }
@@ -81,7 +81,7 @@ impl Lowering<'_, '_, '_, '_> {
         }
         append!(self.code.main, 4, "vmv.x.s {result}, {register}");
         if let Some((unit, start)) = of.upper {
-            let (upper, amount) = (env.name(unit), self.code.scratch());
+            let (upper, amount) = (self.code.result(unit, env.convention.vector), self.code.scratch());
             append!(self.code.main, 1, "li {amount}, 32");
             append!(self.code.main, 1, "vsetivli zero, 1, e64, m1, ta, ma");
             append!(self.code.main, 2, "vsrl.vx {register}, {register}, {amount}");

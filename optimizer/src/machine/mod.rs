@@ -1,0 +1,3 @@
+//! Instructions as table rows with operands, virtual or physical.
+
+pub mod sequence;
