@@ -67,6 +67,9 @@ pub enum Operation {
     Multiply,
     MultiplyHighSigned,
     MultiplyHighUnsigned,
+    /// Rounds toward zero. What a divisor of zero gives is the processor's choice.
+    DivideSigned,
+    DivideUnsigned,
     And,
     Or,
     Xor,
@@ -80,6 +83,8 @@ pub enum Operation {
     MaxUnsigned,
     /// Copies the highest of this many low bits upward.
     SignExtend(u8),
+    /// The low 32 bits of its input, under bits that the architecture leaves undefined.
+    LowWord,
     CountLeadingZeros,
     /// One if the relation holds between two integers, otherwise zero.
     Compare(Condition),

@@ -13,7 +13,6 @@
 )]
 
 extern crate alloc;
-extern crate std; //DEBUG
 
 mod analysis;
 mod codegen;

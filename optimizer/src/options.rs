@@ -9,6 +9,8 @@ use crate::FunctionProfile;
 pub enum Pass {
     /// Drops redundant mask moves and merges VPT blocks.
     Predicates,
+    /// Inlines small leaf functions into loops.
+    Inline,
     /// Vectorizes scalar loops.
     Vectorize,
     /// Folds a vector loop and the scalar loop for its remainder into one loop.
@@ -37,8 +39,9 @@ pub enum Pass {
 
 impl Pass {
     /// Every pass, with the name that `--disable` takes.
-    pub const ALL: [(Self, &'static str); 13] = [
+    pub const ALL: [(Self, &'static str); 14] = [
         (Self::Predicates, "predicates"),
+        (Self::Inline, "inline"),
         (Self::Vectorize, "vectorize"),
         (Self::FoldRemainder, "fold-remainder"),
         (Self::FoldTail, "fold-tail"),

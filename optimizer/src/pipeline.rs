@@ -27,6 +27,7 @@ use crate::{
     },
     session::{Fate, Log, Session},
     target::backend,
+    vectorize::inline,
     verify::{COUNTER_UNSET, Listing},
 };
 
@@ -34,7 +35,15 @@ use crate::{
 const RETREATS: [&[Pass]; 3] = [
     &[],
     &[Pass::WhileLoops, Pass::Schedule],
-    &[Pass::WhileLoops, Pass::Schedule, Pass::Vectorize, Pass::FoldRemainder, Pass::Hoist, Pass::FoldTail],
+    &[
+        Pass::WhileLoops,
+        Pass::Schedule,
+        Pass::Inline,
+        Pass::Vectorize,
+        Pass::FoldRemainder,
+        Pass::Hoist,
+        Pass::FoldTail,
+    ],
 ];
 
 const UNKNOWN_MEMORY: &str = "loops in this file stay scalar, since nothing says that their memory is ordinary; compile \
@@ -63,6 +72,7 @@ pub fn optimize(program: &mut Program, options: &Options) -> Report {
             env: &env,
             survey: &survey,
             facts: &facts,
+            hints: &hints,
             roles: roles.as_ref(),
             callers,
             report,
@@ -112,6 +122,7 @@ struct File<'e, 'p, 'a> {
     env: &'e Env<'p, 'a>,
     survey: &'e Survey,
     facts: &'e FileFacts,
+    hints: &'e [Hints],
     roles: Option<&'e Roles>,
     callers: Callers,
     report: Report,
@@ -133,28 +144,16 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         let word_aligned = starts_on_word(env.program.borrow().statements(), region.statements.start);
         let (mut log, mut result) = (Log::default(), None);
         let carries = cfg!(feature = "vectorize") && env.options.for_linker;
-        let is_wanted = env.options.remarks || carries || self.callers.has_work(number);
+        let is_wanted = env.options.remarks || env.options.vectorize || carries || self.callers.has_work(number);
         let source_bytes =
             LazyCell::new(|| measure(env, &env.program.borrow().statements()[region.statements.clone()], true).0);
         let mut is_cold = false;
         for withheld in RETREATS.into_iter().filter(|_| is_wanted) {
-            let mut session = self.begin(number, hints);
-            if cfg!(feature = "vectorize")
-                && !(env.options.profile.is_empty() || session.log.fates.is_empty())
-                && let Some(profile) = self.profile_of(number, *source_bytes)
-            {
-                session.follow(profile);
-                is_cold = profile.is_cold() && hints.vectorize.is_empty();
+            let mut session = self.transform(number, withheld, Vec::new(), &|| *source_bytes);
+            if let vain @ [_, ..] = &session.log.inlined_in_vain()[..] {
+                session = self.transform(number, withheld, vain.into(), &|| *source_bytes);
             }
-            session.log.withheld = withheld;
-            match session.function.barrier.map(Reason::Barrier).or(hints.excluded.then_some(Reason::Excluded)) {
-                Some(reason) => session.log.retract(&reason),
-                None => {
-                    session.prepare();
-                    env.backend.optimize(&mut session);
-                }
-            }
-            env.features.set(region.features);
+            is_cold = session.is_cold;
             log = session.log;
             result = session.changed.then(|| lay_out(env, &mut session.function, word_aligned)).flatten();
             if result.is_some() || !session.changed {
@@ -197,6 +196,37 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
             self.report.remarks.extend(remarks.into_iter().flatten().filter(|_| env.options.remarks));
         }
         result.map(|(statements, _)| statements)
+    }
+
+    /// Takes a function through the passes that are not `withheld`.
+    fn transform(
+        &mut self,
+        number: usize,
+        withheld: &'static [Pass],
+        keep_calls: Vec<usize>,
+        bytes: &dyn Fn() -> u32,
+    ) -> Session<'e, 'p, 'a> {
+        let (env, hints) = (self.env, &self.hints[number]);
+        let mut session = self.begin(number, hints);
+        (session.log.withheld, session.log.keep_calls) = (withheld, keep_calls);
+        if cfg!(feature = "vectorize")
+            && !(env.options.profile.is_empty() || session.log.fates.is_empty())
+            && let Some(profile) = self.profile_of(number, bytes())
+        {
+            session.follow(profile);
+        }
+        match session.function.barrier.map(Reason::Barrier).or(hints.excluded.then_some(Reason::Excluded)) {
+            Some(reason) => session.log.retract(&reason),
+            None => {
+                session.prepare();
+                if cfg!(feature = "vectorize") && env.options.vectorize && session.confinement.is_none() {
+                    session.run(|study, edits, log| inline::plan(study, edits, log, self.survey, self.hints));
+                }
+                env.backend.optimize(&mut session);
+            }
+        }
+        env.features.set(self.survey.regions[number].features);
+        session
     }
 
     fn profile_of(&mut self, number: usize, bytes: u32) -> Option<&'p FunctionProfile> {
@@ -296,7 +326,7 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         let (file, line, column) = self.env.position(fate.site?);
         // After vectorizing, later passes see only the fallback.
         let is_moot = |(_, reason): &(Pass, Reason)| {
-            matches!(fate.applied[..], [Pass::Vectorize | Pass::FoldRemainder, ..])
+            fate.is_vectorized()
                 || !fate.applied.is_empty() && matches!(reason, Reason::AlreadyHardware | Reason::AlreadyTailPredicated)
         };
         let declined = fate.declined.clone().filter(|declined| !is_moot(declined));

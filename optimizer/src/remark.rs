@@ -81,6 +81,7 @@ impl Pass {
     fn achievement(self) -> &'static str {
         match self {
             Self::Predicates => "predicates cleaned",
+            Self::Inline => "calls inlined",
             Self::Vectorize => "vectorized",
             Self::FoldRemainder => "merged with the vector loop before it",
             Self::FoldTail => "merged with its tail",
@@ -244,6 +245,8 @@ pub enum Reason {
     NoLaneForm(String),
     #[error("its values do not fit lanes of one width")]
     TooWide,
+    #[error("it divides by a number that has no exact reciprocal in lanes, or by no constant")]
+    Division,
     #[error("its float results would change, which needs --fast-math")]
     NeedsFastMath,
     #[error("there are not enough free registers")]

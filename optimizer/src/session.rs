@@ -29,6 +29,12 @@ pub struct Fate {
     pub stack_growth: u32,
 }
 
+impl Fate {
+    pub fn is_vectorized(&self) -> bool {
+        self.applied.iter().any(|pass| matches!(pass, Pass::Vectorize | Pass::FoldRemainder))
+    }
+}
+
 /// The fate of each loop of the input, by its header.
 #[derive(Default)]
 pub struct Log {
@@ -37,6 +43,8 @@ pub struct Log {
     pub plans: String,
     /// Passes that are off for this function alone.
     pub withheld: &'static [Pass],
+    /// The loops that inlining has been found not to help.
+    pub keep_calls: Vec<usize>,
     /// The first loop that would be vectorized if its memory were known to be ordinary.
     pub unknown_memory: Option<Place>,
     /// Rewrites that a pass's own check refused.
@@ -70,6 +78,17 @@ impl Log {
         }
     }
 
+    pub fn may_inline(&self, study: &Study, id: LoopId) -> bool {
+        self.headers.get(&study.loops[id].header).is_some_and(|number| !self.keep_calls.contains(number))
+    }
+
+    /// The loops whose calls were inlined, and that were not then vectorized.
+    pub fn inlined_in_vain(&self) -> Vec<usize> {
+        let is_vain =
+            |&number: &usize| self.fates[number].applied.contains(&Pass::Inline) && !self.fates[number].is_vectorized();
+        (0..self.fates.len()).filter(is_vain).collect()
+    }
+
     pub fn grow_stack(&mut self, study: &Study, id: LoopId, bytes: u32) {
         self.fate(study, id).into_iter().for_each(|fate| fate.stack_growth += bytes);
     }
@@ -92,6 +111,8 @@ pub struct Session<'e, 'p, 'a> {
     pub hints: &'e Hints,
     pub log: Log,
     pub changed: bool,
+    /// A profile has found next to no time in it, so it must not grow.
+    pub is_cold: bool,
     structure: Structure,
 }
 
@@ -120,11 +141,12 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
             let ops = function[block].ops.iter().chain(&function[block].jump);
             number.into_iter().for_each(|&number| log.fates[number].places.extend(ops.clone().map(|op| op.site.place)));
         }
-        Self { env, function, confinement: None, hints, log, changed: false, structure }
+        Self { env, function, confinement: None, hints, log, changed: false, is_cold: false, structure }
     }
 
     /// Marks each loop's header with what a profile says of the loop.
     pub fn follow(&mut self, profile: &FunctionProfile) {
+        self.is_cold = profile.is_cold() && self.hints.vectorize.is_empty();
         let has_loops = profile.loop_count == Some(self.log.fates.len());
         for (&header, &number) in &self.log.headers {
             let block = &mut self.function[header];

@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use hashbrown::HashMap;
 use lathe_isa::{
-    Architecture, Effects, Flow, Lanes, Operand, Role, Target, Units,
+    Architecture, Effects, Flow, Guard, Lanes, Operand, Role, Target, Units,
     semantics::{Decoded, Decoder, OpenBlock},
 };
 
@@ -101,6 +101,18 @@ impl<'c> Code<'c> {
             code.entries.extend(entries.map(|op| (op.decoded.address, number)));
         }
         code
+    }
+
+    /// Whether calls run a function, so that a build may have inlined it: a private one of straight code with no frame.
+    pub fn is_followed(&self, function: usize) -> bool {
+        let (symbol, pointer) = (&self.listing.functions[function], self.decoder.set().convention().stack_pointer);
+        let is_straight =
+            |op: &&Op| op.effects.flow == Flow::Next && !op.effects.pinned && !op.effects.reads.contains(pointer);
+        let end = self.ops[self.functions[function].clone()].iter().find(|op| !is_straight(op));
+        let returns = |op: &Op| {
+            op.effects.flow == Flow::Return && !op.effects.loads && op.decoded.instruction.guard() == Guard::Always
+        };
+        !symbol.is_global && !symbol.is_weak && end.is_some_and(returns)
     }
 
     /// A statement may be two instructions, as a RISC-V call or a long branch is, and padding may follow it.

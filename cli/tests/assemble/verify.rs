@@ -135,3 +135,22 @@ fn bad_input_is_refused() {
     workspace.expect(&verify("f.s --against absent.s"), 1, &["absent.s"]);
     workspace.expect(&verify("f.s"), 0, &["nothing was rewritten"]);
 }
+
+#[test]
+fn every_case_of_the_optimizer_does_what_its_input_does() {
+    let (workspace, mut count) = (Workspace::new(), 0);
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../optimizer/tests/cases")).unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().unwrap() == "s" {
+            let source = std::fs::read_to_string(&path).unwrap();
+            let mut header = source.lines().next().unwrap().split_whitespace().skip(1);
+            let (target, flags) =
+                (header.next().unwrap(), header.filter(|word| word.starts_with('-')).collect::<Vec<_>>());
+            workspace.write("case.s", &source);
+            workspace
+                .run(&format!("lathe verify --target {target} -O1 {} --effort 20 case.s # {path:?}", flags.join(" ")));
+            count += 1;
+        }
+    }
+    assert!(count > 20);
+}

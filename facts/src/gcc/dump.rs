@@ -119,7 +119,7 @@ fn item<'d>(record: &'d str, family: Family, results: &str) -> Option<Item<'d>> 
         "jump_insn" => probability(notes).map(|percent| format!("taken={percent}")),
         _ if has_volatile_access || body.contains("(unspec_volatile") => Some("volatile".into()),
         // An intrinsic's pattern need not show its access.
-        _ if body.contains("(mem") || body.contains("(unspec") => Some(ordinary(body)),
+        _ if body.contains("(mem") || body.contains("(unspec") => ordinary(body),
         _ => None,
     };
     let fact = fact.filter(|_| !pattern.is_empty()).unwrap_or_default();
@@ -154,13 +154,15 @@ fn probability(notes: &str) -> Option<u64> {
     Some(((number.min(CERTAIN) * 100) + CERTAIN / 2) / CERTAIN)
 }
 
-fn ordinary(body: &str) -> String {
+fn ordinary(body: &str) -> Option<String> {
     let attributes: Vec<(&str, u32)> =
         body.match_indices(" A").filter_map(|(at, _)| memory_attributes(body, at)).collect();
     let is_complete = attributes.len() == body.matches("(mem").count();
-    let mut fact = String::from(match attributes[..] {
-        [(text, _)] if is_complete && text.contains(" %sfp+") => "spill",
-        _ => "ordinary",
+    let mut fact = String::from(match attributes.iter().filter(|(text, _)| text.contains(" %sfp+")).count() {
+        0 => "ordinary",
+        spills if is_complete && spills == attributes.len() => "spill",
+        // It is apart neither from spills nor from other memory.
+        _ => return None,
     });
     let alignment = attributes.iter().map(|&(_, bits)| bits / 8).min().filter(|&bytes| is_complete && bytes > 1);
     fact.extend(alignment.map(|bytes| format!(" align={}", bytes.min(MOST_ALIGNMENT))));
@@ -173,7 +175,7 @@ fn ordinary(body: &str) -> String {
     {
         fact += &format!(" restrict={base}");
     }
-    fact
+    Some(fact)
 }
 
 /// The text of `[1 MEM[...]+0 S4 A32]` and its alignment in bits, given where ` A` stands.

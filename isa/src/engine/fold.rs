@@ -20,6 +20,8 @@ pub fn fold(operation: Operation, inputs: &[i64], bits: u8) -> Option<i64> {
         (Operation::MultiplyHighUnsigned, &[a, b]) => {
             ((u128::from(unsigned(a)) * u128::from(unsigned(b))) >> bits) as i64
         }
+        (Operation::DivideSigned, &[a, b]) => a.checked_div(b)?,
+        (Operation::DivideUnsigned, &[a, b]) => unsigned(a).checked_div(unsigned(b))? as i64,
         (Operation::And, &[a, b]) => a & b,
         (Operation::Or, &[a, b]) => a | b,
         (Operation::Xor, &[a, b]) => a ^ b,

@@ -159,6 +159,7 @@ impl Graph {
     pub fn narrowed(&mut self, value: Value, bits: u8) -> Value {
         let stripped = |graph: &Self, value: Value| match graph[value] {
             Node::Apply(Operation::SignExtend(from), [inner, ..]) if from >= bits => inner,
+            Node::Apply(Operation::LowWord, [inner, ..]) if bits <= 32 => inner,
             _ => graph
                 .with_constant(value, Operation::And)
                 .filter(|&(_, mask)| !mask as u64 & low_bits(bits) == 0)

@@ -40,7 +40,8 @@ impl Study<'_, '_, '_> {
         let depths = self.depths()?;
         let uses = self.frame_uses(&depths)?;
         // What a loop writes stops it from being vectorized; what it only reads costs a load before it.
-        let mut wanted: Vec<&Use> = uses.iter().filter(|it| it.is_plain_spill && height(it.at.block).is_some()).collect();
+        let mut wanted: Vec<&Use> =
+            uses.iter().filter(|it| it.is_plain_spill && height(it.at.block).is_some()).collect();
         wanted.sort_by_rank(|it| 2 * height(it.at.block).unwrap_or(0) + u32::from(!function[it.at].effects.stores));
         let first = self.env.convention.all.iter().last()?.0 + 1;
         let mut spare = Units::ALL.iter().filter(|unit| unit.0 >= first);
@@ -50,13 +51,17 @@ impl Study<'_, '_, '_> {
                 units.extend(spare.next().map(|unit| (unit, slot)));
             }
         }
-        let unit_of = |units: &[(Unit, Slot)], slot: &Slot| units.iter().find(|known| known.1 == *slot).map(|known| known.0);
-        let meet = |a: &Slot, b: &Slot| a.offset < b.offset + i64::from(b.bytes) && b.offset < a.offset + i64::from(a.bytes);
+        let unit_of =
+            |units: &[(Unit, Slot)], slot: &Slot| units.iter().find(|known| known.1 == *slot).map(|known| known.0);
+        let meet =
+            |a: &Slot, b: &Slot| a.offset < b.offset + i64::from(b.bytes) && b.offset < a.offset + i64::from(a.bytes);
         loop {
             let before = units.len();
             for found in &uses {
                 let is_whole = found.is_plain_spill && found.slots.iter().all(|slot| unit_of(&units, slot).is_some());
-                units.retain(|(_, slot)| found.slots.iter().all(|other| is_whole && other == slot || !meet(slot, other)));
+                units.retain(|(_, slot)| {
+                    found.slots.iter().all(|other| is_whole && other == slot || !meet(slot, other))
+                });
             }
             if units.len() == before {
                 break;
@@ -76,7 +81,9 @@ impl Study<'_, '_, '_> {
         for &block in self.cfg.order.iter().filter(|&&block| block != BlockId::ROOT) {
             let mut depth = *depths[block.index()].first()?;
             for (at, op) in function.positions(block) {
-                let leaves = at == function.last(block) && function[block].leave != Leave::Never && function[block].ends_in_branch();
+                let leaves = at == function.last(block)
+                    && function[block].leave != Leave::Never
+                    && function[block].ends_in_branch();
                 if op.writes().contains(pointer) && !op.is_call() && !leaves {
                     let (before, after) = (self.values.input(at, pointer), self.values.output(at, pointer));
                     depth += self.values.graph.distance(after, before).filter(|_| op.guard() == Guard::Always)?;
@@ -100,21 +107,31 @@ impl Study<'_, '_, '_> {
         let (function, convention, mut uses) = (self.function, self.env.convention, Vec::new());
         let accessors = self.cfg.order.iter().flat_map(|&block| function.positions(block));
         for (at, op) in accessors.filter(|(_, op)| op.accesses_memory() && !op.is_call()) {
-            let (pointer, depth) = (self.values.before(at, convention.stack_pointer), depths[at.block.index()][at.index as usize]);
+            let (pointer, depth) =
+                (self.values.before(at, convention.stack_pointer), depths[at.block.index()][at.index as usize]);
             let accesses = self.values.accesses(at).to_vec();
             let offset = |study: &Self, address: Value| study.values.graph.distance(address, pointer);
-            let slots: Vec<Slot> =
-                accesses.iter().filter_map(|it| Some(Slot { offset: offset(self, it.address)? + depth, bytes: it.bytes })).collect();
+            let slots: Vec<Slot> = accesses
+                .iter()
+                .filter_map(|it| Some(Slot { offset: offset(self, it.address)? + depth, bytes: it.bytes }))
+                .collect();
             if slots.is_empty() {
-                let bases: Vec<Value> = (op.reads & (convention.general | convention.stack_pointer)).iter().map(|it| self.values.input(at, it)).collect();
+                let bases: Vec<Value> = (op.reads & (convention.general | convention.stack_pointer))
+                    .iter()
+                    .map(|it| self.values.input(at, it))
+                    .collect();
                 let is_unstated = accesses.is_empty() && !op.writes().contains(convention.stack_pointer);
-                (!(is_spill(op) || is_unstated && bases.into_iter().any(|base| offset(self, base).is_some()))).then_some(())?;
+                (!(is_spill(op) || is_unstated && bases.into_iter().any(|base| offset(self, base).is_some())))
+                    .then_some(())?;
                 continue;
             }
             let is_plain = slots.len() == accesses.len()
                 && slots.len() <= 2
                 && accesses.iter().all(|it| it.value.is_some() && it.bytes <= self.env.word_bits / 8)
-                && !(op.fixed || op.is_vector() || op.writes().contains(convention.stack_pointer) || op.effects.flow != lathe_isa::Flow::Next);
+                && !(op.fixed
+                    || op.is_vector()
+                    || op.writes().contains(convention.stack_pointer)
+                    || op.effects.flow != lathe_isa::Flow::Next);
             uses.push(Use { at, slots, is_plain_spill: is_plain && is_spill(op) });
         }
         Some(uses)

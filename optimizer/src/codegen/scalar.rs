@@ -74,14 +74,29 @@ impl Input {
 pub fn general_class(env: &Env, allowed: Units) -> Class {
     let usable = (env.convention.general & allowed) - env.backend.awkward();
     let compact = env.backend.compact();
-    Class { bank: Bank::General, registers: (usable & compact).iter().chain((usable - compact).iter()).map(Register::from).collect() }
+    Class {
+        bank: Bank::General,
+        registers: (usable & compact).iter().chain((usable - compact).iter()).map(Register::from).collect(),
+    }
 }
 
 impl Selector {
     pub fn new(env: &Env) -> Self {
         let (sequence, known, overwritten, arrivals, loads) = Default::default();
         let (general, free, changed_slots) = (general_class(env, Units::ALL), Units::NONE, Units::NONE);
-        Self { sequence, known, overwritten, arrivals, arrival_point: 0, general, free, loads, depth: 0, changed_slots, headroom: None }
+        Self {
+            sequence,
+            known,
+            overwritten,
+            arrivals,
+            arrival_point: 0,
+            general,
+            free,
+            loads,
+            depth: 0,
+            changed_slots,
+            headroom: None,
+        }
     }
 
     /// Says what a unit holds from here on.
@@ -114,7 +129,8 @@ impl Selector {
 
     /// Lets whatever holds `value` stand for `equal` too.
     pub fn equate(&mut self, value: Value, equal: Value) {
-        let holders: Vec<_> = self.known.iter().filter(|known| known.0 == value).map(|known| (equal, known.1)).collect();
+        let holders: Vec<_> =
+            self.known.iter().filter(|known| known.0 == value).map(|known| (equal, known.1)).collect();
         self.known.extend(holders.into_iter().filter(|_| value != equal));
     }
 
@@ -125,7 +141,8 @@ impl Selector {
 
     /// From here on, values are taken out of their physical registers anew.
     pub fn arrive_here(&mut self) {
-        let copy = |(unit, register): (Unit, Virtual)| Instruction::copy(register.into(), Location::Physical(unit.into()));
+        let copy =
+            |(unit, register): (Unit, Virtual)| Instruction::copy(register.into(), Location::Physical(unit.into()));
         self.sequence.instructions.splice(self.arrival_point..self.arrival_point, self.arrivals.drain(..).map(copy));
         self.arrival_point = self.sequence.instructions.len();
     }
@@ -136,13 +153,14 @@ impl Selector {
             self.known.append(&mut self.overwritten);
             self.select(study, value, MAX_DEPTH)
         })
-        .or_else(|| { if std::env::var_os("DBG").is_some() { std::eprintln!("NC {}", show(&study.values.graph, value, 5)); } None }) //DEBUG
     }
 
     /// Leaves for [`Label::Fallback`] unless a relation holds.
     pub fn require(&mut self, study: &mut Study, (relation, a, b): (Condition, Value, Value)) -> Option<()> {
         let (env, free, graph) = (study.env, self.free, &study.values.graph);
-        let masked = graph.with_constant(a, Operation::And).filter(|_| relation == Condition::Eq && graph.as_constant(b) == Some(0));
+        let masked = graph
+            .with_constant(a, Operation::And)
+            .filter(|_| relation == Condition::Eq && graph.as_constant(b) == Some(0));
         let constant = graph.as_constant(b);
         let by_bits = masked.and_then(|(tested, mask)| {
             self.attempt(|it| {
@@ -154,7 +172,9 @@ impl Selector {
             let first = self.select(study, a, MAX_DEPTH)?;
             let branch = |it: &mut Self, second: Input| {
                 let registers = [first, second.register().unwrap_or(first)];
-                it.emit(env, &registers, |units| env.backend.branch_if(env, (relation.inverse(), units[0], second.in_unit(units[1])), free))
+                it.emit(env, &registers, |units| {
+                    env.backend.branch_if(env, (relation.inverse(), units[0], second.in_unit(units[1])), free)
+                })
             };
             constant.and_then(|constant| branch(self, Input::Constant(constant))).or_else(|| {
                 let second = self.select(study, b, MAX_DEPTH)?;
@@ -192,7 +212,12 @@ impl Selector {
     }
 
     /// Appends what `make` gives for units that stand for the registers.
-    fn emit<Ops: IntoIterator<Item = Op>>(&mut self, env: &Env, registers: &[Virtual], make: impl FnOnce(&[Unit]) -> Option<Ops>) -> Option<()> {
+    fn emit<Ops: IntoIterator<Item = Op>>(
+        &mut self,
+        env: &Env,
+        registers: &[Virtual],
+        make: impl FnOnce(&[Unit]) -> Option<Ops>,
+    ) -> Option<()> {
         let placeholder = |register| self.general.registers[registers.iter().take_while(|&&it| it != register).count()];
         let pairs: Vec<(Location, Register)> = registers.iter().map(|&it| (it.into(), placeholder(it))).collect();
         let ops = make(&pairs.iter().map(|(_, placeholder)| placeholder.first).collect::<Vec<_>>())?;
@@ -211,12 +236,17 @@ impl Selector {
     /// How far above the stack pointer an address is.
     fn frame_offset(&self, study: &Study, address: Value) -> Option<i64> {
         let pointer = Source::Unit(study.env.convention.stack_pointer);
-        self.known.iter().filter(|known| known.1 == pointer).find_map(|known| study.values.graph.distance(address, known.0))
+        self.known
+            .iter()
+            .filter(|known| known.1 == pointer)
+            .find_map(|known| study.values.graph.distance(address, known.0))
     }
 
     fn use_frame(&mut self, usage: FrameUse, offset: i64) -> Virtual {
         let to = self.fresh();
-        self.sequence.instructions.push(Instruction::new(Kind::Frame(usage, offset), [Operand::written(to.into())].into()));
+        self.sequence
+            .instructions
+            .push(Instruction::new(Kind::Frame(usage, offset), [Operand::written(to.into())].into()));
         to
     }
 
@@ -243,7 +273,8 @@ impl Selector {
 
     /// The known values, those that need no load first.
     fn at_hand(&self, study: &Study) -> Vec<(Value, Source)> {
-        let is_in_frame = |it: &(Value, Source)| matches!(it.1, Source::Unit(unit) if !study.env.convention.general.contains(unit));
+        let is_in_frame =
+            |it: &(Value, Source)| matches!(it.1, Source::Unit(unit) if !study.env.convention.general.contains(unit));
         let (far, mut near): (Vec<_>, Vec<_>) = self.known.iter().copied().partition(is_in_frame);
         near.extend(far);
         near
@@ -254,7 +285,8 @@ impl Selector {
         let constant = study.values.graph.as_constant(value);
         // A constant that is made here can be made again in place of a spill.
         let holder = self.at_hand(study).into_iter().find(|known| known.0 == value);
-        let is_slot = |known: &(Value, Source)| matches!(known.1, Source::Unit(unit) if study.function.slots.get(unit).is_some());
+        let is_slot =
+            |known: &(Value, Source)| matches!(known.1, Source::Unit(unit) if study.function.slots.get(unit).is_some());
         if let Some(known) = holder.filter(|known| constant.is_none() || !is_slot(known)) {
             return Some(self.fetch(study, known));
         }
@@ -291,10 +323,12 @@ impl Selector {
         match study.values.graph[value].clone() {
             Node::Sum(sum) => self.sum(study, sum.linear(), value, depth),
             Node::Load(_, address, bytes) if self.loads.contains(&value) => self.load(study, address, bytes, depth),
-            Node::Apply(Operation::Select, [condition, chosen, other]) => self.choose(study, condition, chosen, other, depth),
-            Node::Apply(operation, [a, b, _]) => {
-                self.attempt(|it| it.binary(study, (operation, a, b), depth)).or_else(|| self.by_shifts(study, value, depth))
+            Node::Apply(Operation::Select, [condition, chosen, other]) => {
+                self.choose(study, condition, chosen, other, depth)
             }
+            Node::Apply(operation, [a, b, _]) => self
+                .attempt(|it| it.binary(study, (operation, a, b), depth))
+                .or_else(|| self.by_shifts(study, value, depth)),
             _ => None,
         }
     }
@@ -304,7 +338,8 @@ impl Selector {
             return Some(self.use_frame(FrameUse::Load { bytes, is_constant: false }, offset));
         }
         let (env, graph) = (study.env, &mut study.values.graph);
-        let near = self.known.iter().filter_map(|known| graph.distance(address, known.0)).min_by_key(|it| it.unsigned_abs());
+        let near =
+            self.known.iter().filter_map(|known| graph.distance(address, known.0)).min_by_key(|it| it.unsigned_abs());
         let offset = near.unwrap_or(graph.linear(address).constant);
         let base = graph.offset(address, offset.wrapping_neg());
         let (base, to) = (self.select(study, base, depth)?, self.fresh());
@@ -312,9 +347,17 @@ impl Selector {
         Some(to)
     }
 
-    fn choose(&mut self, study: &mut Study, condition: Value, chosen: Value, other: Value, depth: u8) -> Option<Virtual> {
+    fn choose(
+        &mut self,
+        study: &mut Study,
+        condition: Value,
+        chosen: Value,
+        other: Value,
+        depth: u8,
+    ) -> Option<Virtual> {
         let (env, free, (relation, a, b)) = (study.env, self.free, study.values.graph.relation(condition, false));
-        let (a, b, other) = (self.select(study, a, depth)?, self.input(study, b, depth)?, self.input(study, other, depth)?);
+        let (a, b, other) =
+            (self.select(study, a, depth)?, self.input(study, b, depth)?, self.input(study, other, depth)?);
         let (chosen, to) = (self.select(study, chosen, depth)?, self.fresh());
         self.sequence.instructions.push(Instruction::copy(to.into(), chosen.into()));
         self.emit(env, &[to, a, b.register().unwrap_or(a), other.register().unwrap_or(a)], |units| {
@@ -346,7 +389,12 @@ impl Selector {
         }
     }
 
-    fn binary(&mut self, study: &mut Study, (operation, a, b): (Operation, Value, Value), depth: u8) -> Option<Virtual> {
+    fn binary(
+        &mut self,
+        study: &mut Study,
+        (operation, a, b): (Operation, Value, Value),
+        depth: u8,
+    ) -> Option<Virtual> {
         let env = study.env;
         if b == NO_INPUT {
             let a = self.select(study, a, depth).filter(|_| matches!(operation, Operation::SignExtend(_)))?;
@@ -355,7 +403,8 @@ impl Selector {
         let (a, constant) = (self.select(study, a, depth)?, study.values.graph.as_constant(b));
         constant.and_then(|constant| self.compute(env, operation, a, Input::Constant(constant))).or_else(|| {
             // Two shifts clear high bits as quickly as a mask is made, and need no register for it.
-            let is_wide_mask = |mask: i64| operation == Operation::And && mask >= 1 << 11 && mask & mask.wrapping_add(1) == 0;
+            let is_wide_mask =
+                |mask: i64| operation == Operation::And && mask >= 1 << 11 && mask & mask.wrapping_add(1) == 0;
             let b = self.select(study, b, depth).filter(|_| !constant.is_some_and(is_wide_mask))?;
             self.compute(env, operation, a, Input::Register(b))
         })
@@ -368,7 +417,8 @@ impl Selector {
             let graph = &mut study.values.graph;
             let quotient = graph.with_constant(term, Operation::ShiftRightUnsigned);
             if let Some((x, amount @ 1..32)) = quotient.filter(|&(_, amount)| multiple == -1 << (amount & 31)) {
-                let (whole, low) = (graph.scale(term, -multiple), graph.with(Operation::And, x, low_bits(amount as u8) as i64));
+                let (whole, low) =
+                    (graph.scale(term, -multiple), graph.with(Operation::And, x, low_bits(amount as u8) as i64));
                 let (added, rest) = (graph.add(value, whole), graph.subtract(low, x));
                 let masked = graph.add(added, rest);
                 if graph.linear(masked).terms.len() < sum.terms.len()
@@ -380,11 +430,15 @@ impl Selector {
         }
         let graph = &mut study.values.graph;
         let parts = match sum.terms[..] {
-            _ if sum.constant != 0 => (Operation::Add, graph.offset(value, sum.constant.wrapping_neg()), graph.constant(sum.constant)),
+            _ if sum.constant != 0 => {
+                (Operation::Add, graph.offset(value, sum.constant.wrapping_neg()), graph.constant(sum.constant))
+            }
             [(term, multiple)] if multiple > 0 && multiple.count_ones() == 1 => {
                 (Operation::ShiftLeft, term, graph.constant(multiple.ilog2().into()))
             }
-            [(term, multiple)] if multiple < 0 => (Operation::Multiply, graph.scale(term, multiple.checked_neg()?), graph.constant(-1)),
+            [(term, multiple)] if multiple < 0 => {
+                (Operation::Multiply, graph.scale(term, multiple.checked_neg()?), graph.constant(-1))
+            }
             [(term, multiple)] => (Operation::Multiply, term, graph.constant(multiple)),
             _ => {
                 let &(term, multiple) = sum.terms.iter().min_by_key(|(_, multiple)| *multiple)?;
@@ -403,7 +457,11 @@ impl Selector {
             let Some(distance) = study.values.graph.distance(value, first.0) else { continue };
             let near = self.attempt(|it| {
                 let first = it.fetch(study, first);
-                if distance == 0 { Some(first) } else { it.compute(env, Operation::Add, first, Input::Constant(distance)) }
+                if distance == 0 {
+                    Some(first)
+                } else {
+                    it.compute(env, Operation::Add, first, Input::Constant(distance))
+                }
             });
             if near.is_some() {
                 return near;
@@ -419,17 +477,33 @@ impl Selector {
             let rest = graph.linear(rest);
             for &second in &known {
                 let (graph, part) = (&study.values.graph, study.values.graph.linear(second.0));
-                let Some(factor) = rest.terms.first().zip(part.terms.first()).and_then(|(x, y)| x.1.checked_div(y.1)) else { continue };
-                let scaled = part.terms.iter().map(|&(term, multiple)| (term, graph.wrap(multiple.wrapping_mul(factor))));
+                let Some(factor) = rest.terms.first().zip(part.terms.first()).and_then(|(x, y)| x.1.checked_div(y.1))
+                else {
+                    continue;
+                };
+                let scaled =
+                    part.terms.iter().map(|&(term, multiple)| (term, graph.wrap(multiple.wrapping_mul(factor))));
                 let constant = graph.wrap(rest.constant.wrapping_sub(part.constant.wrapping_mul(factor)));
-                if !factor.unsigned_abs().is_power_of_two() || !scaled.eq(rest.terms.iter().copied()) || constant != 0 && !with_constant {
+                if !factor.unsigned_abs().is_power_of_two()
+                    || !scaled.eq(rest.terms.iter().copied())
+                    || constant != 0 && !with_constant
+                {
                     continue;
                 }
                 let made = self.attempt(|it| {
                     let (first, second) = (it.fetch(study, first), it.fetch(study, second));
-                    let second = if factor.unsigned_abs() == 1 { Input::Register(second) } else { Input::Shifted(second, factor.trailing_zeros()) };
-                    let sum = it.compute(env, if factor > 0 { Operation::Add } else { Operation::Subtract }, first, second)?;
-                    if constant == 0 { Some(sum) } else { it.compute(env, Operation::Add, sum, Input::Constant(constant)) }
+                    let second = if factor.unsigned_abs() == 1 {
+                        Input::Register(second)
+                    } else {
+                        Input::Shifted(second, factor.trailing_zeros())
+                    };
+                    let sum =
+                        it.compute(env, if factor > 0 { Operation::Add } else { Operation::Subtract }, first, second)?;
+                    if constant == 0 {
+                        Some(sum)
+                    } else {
+                        it.compute(env, Operation::Add, sum, Input::Constant(constant))
+                    }
                 });
                 if made.is_some() {
                     return made;
@@ -439,4 +513,3 @@ impl Selector {
         None
     }
 }
-pub fn show(g: &crate::analysis::graph::Graph, v: Value, d: u8) -> alloc::string::String { use alloc::format; if d == 0 { return "_".into() } match &g[v] { Node::Constant(c) => format!("{c}"), Node::Sum(s) => format!("({}{})", s.terms.iter().map(|t| format!("{}*{}+", t.1, show(g, t.0, d-1))).collect::<alloc::string::String>(), s.constant), Node::Apply(o, _) => format!("{o:?}({})", g[v].inputs().map(|i| show(g, i, d-1)).collect::<Vec<_>>().join(",")), Node::Phi(b,u) => format!("phi{}.{}", b.0, u.0), Node::Token(t,_) => format!("tok{}#{}", t >> 8 & 7, v.0), o => format!("{o:?}") } } //DEBUG

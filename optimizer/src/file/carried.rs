@@ -8,7 +8,7 @@ use lathe_facts::remarks::{self, Loop};
 use lathe_isa::Flow;
 
 use super::survey::Region;
-use crate::{Pass, Remark, session::Fate};
+use crate::{Remark, session::Fate};
 
 #[derive(Default)]
 pub struct Carried(Vec<(SectionId, SymbolId, SymbolId, Loop)>);
@@ -38,7 +38,7 @@ impl Carried {
                         && let Some(remark) = &remarks[number]
                         && behind.remove(&label)
                     {
-                        let is_vectorized = matches!(remark.applied[..], [Pass::Vectorize | Pass::FoldRemainder, ..]);
+                        let is_vectorized = fates[number].is_vectorized();
                         let (number, loops) = (number as u32, fates.len() as u32);
                         let advice = remark.declined.as_ref().and_then(|(_, reason)| reason.advice());
                         let message = advice.map_or(remark.to_string(), |advice| format!("{remark}; {advice}"));

@@ -185,8 +185,7 @@ impl Op {
     /// Whether writing registers is all that it does. A literal load is such an instruction.
     pub fn is_pure(&self) -> bool {
         let effects = &self.effects;
-        let literal =
-            self.instruction.symbolic().is_some() && (effects.reads & Units::run(Unit(0), 32)).is_empty();
+        let literal = self.instruction.symbolic().is_some() && (effects.reads & Units::run(Unit(0), 32)).is_empty();
         let acts = matches!(
             effects.role,
             Role::Nop | Role::Protection | Role::ClearTail | Role::LoopStart { tail_bits: Some(_) }

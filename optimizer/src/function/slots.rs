@@ -40,7 +40,8 @@ impl Function {
     /// Makes each of `accesses` read or write its units in place of memory.
     pub fn promote_slots(&mut self, env: &Env, slots: Slots, accesses: &[(At, [Option<Unit>; 2])]) {
         for &(at, units) in accesses {
-            let (op, touched) = (&mut self[at.block].ops[at.index as usize], units.into_iter().flatten().collect::<Units>());
+            let (op, touched) =
+                (&mut self[at.block].ops[at.index as usize], units.into_iter().flatten().collect::<Units>());
             *(if op.effects.stores { &mut op.effects.writes } else { &mut op.effects.reads }) |= touched;
             (op.slots, op.effects.loads, op.effects.stores) = (units, false, false);
             env.derive_reads(op);

@@ -48,7 +48,8 @@ pub struct Operand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Label {
     Inner(u8),
-    /// The code that the sequence is a version of, which must find its registers as they were.
+    /// The code that the sequence is a version of, which must find its registers as they were. After
+    /// [`Kind::Save`], the way there restores them.
     Fallback,
     /// The code after it.
     Exit,
@@ -128,7 +129,8 @@ impl Instruction {
         let mut operands: Vec<Operand> = Vec::new();
         let mut named = Units::NONE;
         for (register, access) in env.registers(&op) {
-            let Some(&(location, placeholder)) = placeholders.iter().find(|(_, it)| it.units().contains(register.first))
+            let Some(&(location, placeholder)) =
+                placeholders.iter().find(|(_, it)| it.units().contains(register.first))
             else {
                 named |= register;
                 continue;
@@ -199,10 +201,18 @@ impl Sequence {
         &self.classes[register.0 as usize]
     }
 
+    /// The index of [`Kind::Save`].
+    pub fn save(&self) -> usize {
+        self.instructions.iter().take_while(|instruction| !matches!(instruction.kind, Kind::Save)).count()
+    }
+
     /// The physical registers whose values are copied into virtual ones.
     pub fn physical_sources(&self) -> Units {
-        let operands = self.instructions.iter().flat_map(|instruction| &instruction.operands).filter(|operand| operand.reads);
-        operands.filter_map(|it| if let Location::Physical(register) = it.location { Some(register.units()) } else { None }).collect()
+        let operands =
+            self.instructions.iter().flat_map(|instruction| &instruction.operands).filter(|operand| operand.reads);
+        operands
+            .filter_map(|it| if let Location::Physical(register) = it.location { Some(register.units()) } else { None })
+            .collect()
     }
 
     /// Says that a register holds nothing before its first mention, and drops the copies and frame loads that nothing

@@ -86,14 +86,19 @@ impl<'l, 's, 'p, 'a> Assembler<'l, 's, 'p, 'a> {
         let register = match self.code.temps[temp.id] {
             Class::General { value: Some(value), varies: false, .. } => self.value(value)?,
             Class::General { value, allowed, .. } => {
-                let (start, class) = (value.map(|value| self.value(value)).transpose()?, general_class(self.study.env, allowed));
+                let (start, class) =
+                    (value.map(|value| self.value(value)).transpose()?, general_class(self.study.env, allowed));
                 let register = self.selector.sequence.add(class);
-                self.selector.sequence.instructions.extend(start.map(|start| Instruction::copy(register.into(), start.into())));
+                self.selector
+                    .sequence
+                    .instructions
+                    .extend(start.map(|start| Instruction::copy(register.into(), start.into())));
                 register
             }
-            Class::Vector { count, align } => {
-                self.selector.sequence.add(sequence::Class { bank: Bank::Vector, registers: self.unit.registers(count, align).into() })
-            }
+            Class::Vector { count, align } => self
+                .selector
+                .sequence
+                .add(sequence::Class { bank: Bank::Vector, registers: self.unit.registers(count, align).into() }),
             Class::Float(_) | Class::Physical(_) => return Err(Reason::NotComputable),
         };
         Ok(*self.virtuals[temp.id].insert(register))
@@ -101,7 +106,9 @@ impl<'l, 's, 'p, 'a> Assembler<'l, 's, 'p, 'a> {
 
     fn physical(&self, temp: Temp) -> Result<Option<Register>, Reason> {
         Ok(match self.code.temps[temp.id] {
-            Class::Float(value) => Some(self.floats.iter().find(|held| held.1 == value).ok_or(Reason::NotComputable)?.0.into()),
+            Class::Float(value) => {
+                Some(self.floats.iter().find(|held| held.1 == value).ok_or(Reason::NotComputable)?.0.into())
+            }
             Class::Physical(unit) => Some(unit.into()),
             _ => None,
         })
@@ -129,7 +136,8 @@ impl<'l, 's, 'p, 'a> Assembler<'l, 's, 'p, 'a> {
                 None => {
                     let register = self.virtual_for(temp)?;
                     let known = placeholders.iter().find(|known| known.0 == register.into()).map(|known| known.1);
-                    let unused = self.selector.sequence.class(register).registers.iter().find(|it| !it.units().meets(taken));
+                    let unused =
+                        self.selector.sequence.class(register).registers.iter().find(|it| !it.units().meets(taken));
                     let placeholder = known.or(unused.copied()).ok_or(Reason::Registers)?;
                     placeholders.extend(known.is_none().then_some((register.into(), placeholder)));
                     taken |= placeholder;
@@ -143,7 +151,9 @@ impl<'l, 's, 'p, 'a> Assembler<'l, 's, 'p, 'a> {
             (Form::Copy, &[to, from]) if to.1.count == from.1.count && temps.iter().all(|temp| temp.part == 0) => {
                 return Ok(vec![Instruction::copy(to.0, from.0)]);
             }
-            (Form::Branch(label), _) => (Some(if label == EXIT { Label::Exit } else { Label::Inner(label) }), env.anywhere),
+            (Form::Branch(label), _) => {
+                (Some(if label == EXIT { Label::Exit } else { Label::Inner(label) }), env.anywhere)
+            }
             _ => (None, ""),
         };
         let ops = env.expand(format_args!("{text}{label}")).ok_or(Reason::NoLaneForm(text))?;

@@ -19,8 +19,8 @@ use crate::{
 };
 
 /// The most instructions and blocks in a loop that is vectorized.
-const MAX_OPS: usize = 160;
-const MAX_BLOCKS: usize = 24;
+const MAX_OPS: usize = 800;
+const MAX_BLOCKS: usize = 48;
 
 pub struct Candidate {
     pub kernel: Kernel,
@@ -46,6 +46,7 @@ pub struct Candidate {
     /// The cycles of a scalar trip without its inner loop, and of one trip of that.
     pub scalar_cost: u32,
     pub inner_cost: u32,
+    pub inner_trips: i64,
 }
 
 impl Candidate {
@@ -54,12 +55,16 @@ impl Candidate {
         check_shape(study, id)?;
         let inner =
             inner_loop(study, id)?.map(|inner| check_shape(study, inner).and_then(|()| Inner::of(study, inner)));
-        let mut translation = Translation::of(study, id, inner.transpose()?)?;
+        let inner = inner.transpose()?;
+        let inner_trips = inner.as_ref().map_or(0, |inner| inner.likely_trips);
+        let mut translation = Translation::of(study, id, inner)?;
+        translation.reload_delayed(study);
         translation.kernel.classify(study, core::mem::take(&mut translation.carried))?;
         check_accesses(study, &translation.kernel)?;
         check_hoisted(study, &translation.kernel)?;
         let Ending { exit, trips, stale } = Ending::of(study, &mut translation)?;
-        let Translation { mut kernel, count, spelled_trips, preheader, facts, premise, written, ends, .. } = translation;
+        let Translation { mut kernel, count, spelled_trips, preheader, facts, premise, written, ends, .. } =
+            translation;
         let (live, trip) = (study.liveness.live_in(header), kernel.index);
         let idle: Units = kernel
             .reductions
@@ -74,7 +79,9 @@ impl Candidate {
             .map(|unit| (unit, study.values.at_end(preheader, unit)))
             .collect();
         let slots = function.slots.all();
-        let cost = |op: &Op| u32::from(!matches!(op.role(), Role::LoopEnd { .. })) + u32::from(op.effects.loads || op.reads.meets(slots));
+        let cost = |op: &Op| {
+            u32::from(!matches!(op.role(), Role::LoopEnd { .. })) + u32::from(op.effects.loads || op.reads.meets(slots))
+        };
         let own = study.loops.blocks(id).iter().filter(|&&block| study.loops.innermost(block) == Some(id));
         let scalar_cost = own.flat_map(|&block| &function[block].ops).map(cost).sum();
         let inner_cost = ops(study, id).map(cost).sum::<u32>() - scalar_cost;
@@ -96,6 +103,7 @@ impl Candidate {
             held,
             scalar_cost,
             inner_cost,
+            inner_trips,
         })
     }
 }

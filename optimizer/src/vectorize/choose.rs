@@ -32,11 +32,13 @@ impl Request<'_> {
         let isa = study.env.isa;
         // A spill in the loop outweighs a few instructions before it.
         let length = |version: &Version| {
-            let cycles = version.costs.0 + 4 * version.costs.1 + self.unit.setup_cost((version.split + version.prelude) as u32);
+            let cycles =
+                version.costs.0 + 4 * version.costs.1 + self.unit.setup_cost((version.split + version.prelude) as u32);
             let ops = version.allocation.code.iter().flat_map(|(ops, _)| ops);
             (cycles, ops.map(|op| u32::from(isa.size(op.instruction))).sum::<u32>())
         };
-        let best = self.lower(study)?.versions(study).min_by_key(|verdict| verdict.as_ref().map_or((u32::MAX, 0), length));
+        let best =
+            self.lower(study)?.versions(study).min_by_key(|verdict| verdict.as_ref().map_or((u32::MAX, 0), length));
         best.unwrap_or(Err(Reason::Registers))
     }
 }
@@ -60,11 +62,12 @@ pub fn choose(
     });
     let fewest = (least * i128::from(kernel.unrolled)).clamp(1, 1 << 20) as i64;
     let (own, inner_trip) = (f64::from(candidate.scalar_cost), f64::from(candidate.inner_cost));
-    let inner_trips = kernel.nest.as_ref().map_or(0, |nest| nest.likely_trips);
+    let inner_trips = candidate.inner_trips;
     let scalar = (own + inner_trip * inner_trips as f64) / kernel.unrolled as f64;
     let score = |version: &Version| counts.iter().map(|&count| version.cost(count, scalar)).product::<f64>();
     let (mut best, mut refusal): (Option<(Version, Plan, u8)>, _) = (None, Reason::TooWide);
-    let mut refuse = |reason: Reason| refusal = if { if std::env::var_os("DBG").is_some() { std::eprintln!("refuse {reason}"); } false } { reason } else if matches!(refusal, Reason::TooWide) { reason } else { refusal.clone() };
+    let mut refuse =
+        |reason: Reason| refusal = if matches!(refusal, Reason::TooWide) { reason } else { refusal.clone() };
     let mut printer = Printer::new(study, kernel.id, scalar, log);
     for bits in [8, 16, 32, 64] {
         let Ok(plan) = Plan::of(study, candidate, unit, bits).map_err(&mut refuse) else { continue };
@@ -98,6 +101,12 @@ pub fn choose(
     let is_forced = hint.is_some_and(|hint| hint.width.is_some() || hint.interleave.is_some());
     let (version, plan, factor) =
         best.ok_or(if is_forced && refusal == Reason::TooWide { Reason::HintUnmet } else { refusal })?;
+    let (_, trip, _) = version.costs;
+    if hint.is_none()
+        && unit.slowness() * f64::from(trip) > scalar * (version.shape.lanes * version.shape.copies) as f64
+    {
+        return Err(Reason::Unprofitable);
+    }
     let rival = inner.map(|inner| own + inner.cost(inner_trips, inner_trip)).filter(|_| hint.is_none());
     if rival.is_some_and(|rival| counts.iter().map(|&count| rival * count as f64).product::<f64>() < score(&version)) {
         return Err(Reason::InnerGainsMore);

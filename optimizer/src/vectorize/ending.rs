@@ -44,7 +44,8 @@ impl Ending {
         let last = study.values.graph.offset(count.trips, -1);
         ends.retain(|&(unit, value)| {
             let fixed = kernel.substitute(study, value, &[(kernel.index, last)]);
-            (study.scalars() | counter).contains(unit) && study.is_invariant(id, fixed)
+            let is_known = study.is_invariant(id, fixed) || kernel.is_loadable(study, value);
+            (study.scalars() | counter).contains(unit) && is_known
         });
         kernel.simplify_totals(study, exit.as_ref().filter(|exit| !exit.live.meets(telltales)))?;
         let unknown = written - ends.iter().map(|&(unit, _)| unit).collect::<Units>() - totals - env.convention.sticky;

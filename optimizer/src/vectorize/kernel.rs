@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 use lathe_facts::Memory;
-use lathe_isa::{Condition, Value};
+use lathe_isa::{Condition, Operation, Value};
 
 use super::{
     leaf::{Leaf, as_load},
@@ -123,6 +123,36 @@ impl Kernel {
         let (first, inner) = self.on_first_inner_trip(study, address)?;
         let (start, step) = self.affine(study, first).filter(|(_, step)| step.unsigned_abs() <= MAX_STEP)?;
         Some(Stream { start, step, inner })
+    }
+
+    /// The start and step of an address that rises evenly by an amount that is known only at run time.
+    pub fn stride(&self, study: &mut Study, address: Value) -> Option<(Value, Value)> {
+        let [first, second] =
+            self.evenly_spaced(study, address, self.index, &|study, term| study.is_invariant(self.id, term))?;
+        let step = study.values.graph.subtract(second, first);
+        study.values.graph.as_constant(step).is_none().then_some((first, step))
+    }
+
+    /// A sum's values when `index` is zero and one, if it is a multiple of that by an invariant, and of `is_other` terms.
+    pub fn evenly_spaced(
+        &self,
+        study: &mut Study,
+        sum: Value,
+        index: Value,
+        is_other: &dyn Fn(&mut Study, Value) -> bool,
+    ) -> Option<[Value; 2]> {
+        let is_even = |study: &mut Study, term| match study.values.graph[term] {
+            Node::Apply(Operation::Multiply, [a, b, _]) if (a == index) != (b == index) => {
+                study.is_invariant(self.id, if a == index { b } else { a })
+            }
+            _ => term == index || is_other(study, term),
+        };
+        study.values.graph.linear(sum).terms.iter().all(|&(term, _)| is_even(study, term)).then(|| {
+            [0, 1].map(|trip| {
+                let trip = study.values.graph.constant(trip);
+                self.substitute(study, sum, &[(index, trip)])
+            })
+        })
     }
 
     /// Rebuilds a value from the bottom up. `change` may replace a node before its inputs are looked at.

@@ -13,6 +13,7 @@ mod candidate;
 mod choose;
 pub mod code;
 mod ending;
+pub mod inline;
 pub mod kernel;
 mod leaf;
 mod mirror;
@@ -23,6 +24,7 @@ pub mod plan;
 mod precision;
 mod print;
 pub mod reduction;
+mod reload;
 mod remainder;
 mod request;
 mod reroll;
@@ -88,6 +90,16 @@ pub trait VectorUnit: Storage {
     /// The cost of the instructions before the loop, most of which wait for the one before.
     fn setup_cost(&self, instructions: u32) -> u32 {
         instructions
+    }
+
+    /// How much longer a trip takes than its cost says, beside scalar code, where more units can run that.
+    fn slowness(&self) -> f64 {
+        1.0
+    }
+
+    /// Whether a record of several lanes' size is best moved in whole lanes, which then need no alignment.
+    fn joins_fields_of_wide_records(&self) -> bool {
+        false
     }
 
     fn has_floats(&self, _: &Env, _bits: u8) -> bool {

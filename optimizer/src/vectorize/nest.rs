@@ -5,12 +5,13 @@
 
 use alloc::vec::Vec;
 
-use lathe_isa::{Operation, Unit, Value};
+use lathe_isa::{Unit, Value};
 
 use super::{
     body::Step,
     kernel::{Access, Kernel},
     leaf::{Leaf, as_load},
+    reduction::Carried,
     translate::{Translation, Translator},
 };
 use crate::{
@@ -21,10 +22,15 @@ use crate::{
         graph::{NO_INPUT, Node},
         loops::LoopId,
     },
+    passes::prepare::ops,
 };
 
 /// The count that an inner loop is costed at, if its bounds allow.
 const LIKELY_TRIPS: i128 = 16;
+
+/// An inner loop of a constant count is unrolled, up to this many trips and instructions.
+const MAX_UNROLLED_TRIPS: i64 = 8;
+const MAX_UNROLLED_OPS: i64 = 128;
 
 /// A value that passes from one inner trip to the next.
 #[derive(Clone, Copy)]
@@ -47,7 +53,9 @@ pub struct Nest {
 /// An inner loop in terms of what the outer loop's registers hold.
 pub struct Inner {
     pub step: Step,
-    nest: Nest,
+    pub likely_trips: i64,
+    /// Nothing, if it has been unrolled.
+    nest: Option<Nest>,
     kernel: Kernel,
 }
 
@@ -55,13 +63,33 @@ impl Inner {
     pub fn of(study: &mut Study, id: LoopId) -> Result<Self, Reason> {
         let inner = Translation::of(study, id, None)?;
         let leave = inner.count.leave.filter(|_| inner.is_bottom_tested(study)).ok_or(Reason::EarlyExit)?;
-        let Translation { kernel, count, carried, written, ends, .. } = inner;
+        let Translation { mut kernel, count, carried, written, ends, .. } = inner;
         if kernel.accesses.iter().any(|access| access.is_store) {
             return Err(Reason::InnerStores);
         }
         // Such a load passes for invariant, even in the outer loop, which does store.
         if !kernel.hoisted.is_empty() {
             return Err(Reason::OnePlace);
+        }
+        let branch = study.function.last(count.exit);
+        // A hardware loop's end does not step its counter on the way out.
+        let end_of = |unit: Unit| {
+            ends.iter().find(|end| end.0 == unit && !study.function[branch].writes().contains(unit)).map(|end| end.1)
+        };
+        let ends: Vec<(Unit, Option<Value>)> = written.iter().map(|unit| (unit, end_of(unit))).collect();
+        let leftover =
+            |study: &mut Study, index, unit| Leaf::Leftover(unit).value(study, id, [index, NO_INPUT], u8::MAX);
+        let size = ops(study, id).count() as i64;
+        if let Some(trips @ 1..=MAX_UNROLLED_TRIPS) = study.values.graph.as_constant(count.trips)
+            && trips * size <= MAX_UNROLLED_OPS
+        {
+            let last = kernel.unroll(study, &carried, trips);
+            let result = |&(unit, end): &(Unit, Option<Value>)| match end {
+                Some(end) => (unit, kernel.substitute(study, end, &last)),
+                None => (unit, leftover(study, kernel.index, unit)),
+            };
+            let step = Step { id, leave, results: ends.iter().map(result).collect() };
+            return Ok(Self { step, likely_trips: trips, nest: None, kernel });
         }
         let graph = &mut study.values.graph;
         let (index, last) = (kernel.index, graph.offset(count.trips, -1));
@@ -72,18 +100,15 @@ impl Inner {
         };
         let threads: Vec<Thread> =
             carried.iter().map(|it| (it.phi, it.start, it.next)).chain([counting]).map(thread).collect();
-        let branch = study.function.last(count.exit);
-        let result = |unit: Unit| {
-            // A hardware loop's end does not step its counter on the way out.
-            let end = ends.iter().find(|end| end.0 == unit && !study.function[branch].writes().contains(unit));
-            let known = end.and_then(|&(_, end)| after_loop(study, &kernel, &threads, end, last));
-            (unit, known.unwrap_or_else(|| Leaf::Leftover(unit).value(study, id, [index, NO_INPUT], u8::MAX)))
+        let result = |&(unit, end): &(Unit, Option<Value>)| {
+            let known = end.and_then(|end| after_loop(study, &kernel, &threads, end, last));
+            (unit, known.unwrap_or_else(|| leftover(study, index, unit)))
         };
-        let step = Step { id, leave, results: written.iter().map(result).collect() };
+        let step = Step { id, leave, results: ends.iter().map(result).collect() };
         let (least, most) = kernel.facts.range(&study.values.graph, count.trips).bounds(false);
         let profiled = study.function[study.loops[id].header].likely_trips;
         let likely_trips = profiled.map_or(LIKELY_TRIPS, i128::from).clamp(least, most).clamp(1, 1 << 10) as i64;
-        Ok(Self { step, nest: Nest { trips: count.trips, likely_trips, index, threads }, kernel })
+        Ok(Self { step, likely_trips, nest: Some(Nest { trips: count.trips, likely_trips, index, threads }), kernel })
     }
 }
 
@@ -105,19 +130,30 @@ impl Translator<'_> {
             let value = self.translate(study, value);
             study.is_invariant(self.kernel.id, value).then_some(value).ok_or(Reason::InnerVaries)
         };
-        nest.trips = uniform(study, nest.trips)?;
+        if let Some(nest) = &mut nest {
+            nest.trips = uniform(study, nest.trips)?;
+        }
         let checks =
             kernel.checks.iter().map(|&(relation, a, b)| Ok((relation, uniform(study, a)?, uniform(study, b)?)));
         let checks: Vec<_> = checks.collect::<Result<_, Reason>>()?;
         self.kernel.checks.extend(checks);
-        for thread in &mut nest.threads {
+        for thread in nest.iter_mut().flat_map(|nest| &mut nest.threads) {
             [thread.start, thread.next] = [thread.start, thread.next].map(|value| self.translate(study, value));
         }
         for access in kernel.accesses {
             let value = self.translate(study, access.value);
-            let (address, mask, _) = as_load(&study.values.graph, value).ok_or(Reason::UnboundedAddress)?;
+            let (address, mask) = match study.values.graph[value] {
+                Node::Load(_, address, _) => {
+                    self.kernel.hoisted.push(value);
+                    (address, study.values.graph.constant(1))
+                }
+                _ => as_load(&study.values.graph, value)
+                    .map(|(address, mask, _)| (address, mask))
+                    .ok_or(Reason::UnboundedAddress)?,
+            };
             self.kernel.accesses.push(Access { address, mask, value, ..access });
         }
+        let Some(nest) = nest else { return Ok(()) };
         self.kernel.nest = Some(nest);
         // An outcome is a leaf, which would hide a recurrence through the inner loop.
         let roots: Vec<Value> = self.kernel.roots().collect();
@@ -129,21 +165,28 @@ impl Translator<'_> {
 }
 
 impl Kernel {
+    /// Makes its accesses those of all its `trips`. Gives what the leaves stand for on the last one.
+    fn unroll(&mut self, study: &mut Study, carried: &[Carried], trips: i64) -> Vec<(Value, Value)> {
+        let (body, mut leaves) = (core::mem::take(&mut self.accesses), Vec::new());
+        for trip in 0..trips {
+            let now =
+                |it: &Carried| (it.phi, if trip == 0 { it.start } else { self.substitute(study, it.next, &leaves) });
+            leaves = carried.iter().map(now).collect();
+            leaves.push((self.index, study.values.graph.constant(trip)));
+            for access in &body {
+                let [address, mask, value] =
+                    [access.address, access.mask, access.value].map(|it| self.substitute(study, it, &leaves));
+                self.accesses.push(Access { address, mask, value, ..*access });
+            }
+        }
+        leaves
+    }
+
     /// An address on the first inner trip, and the invariant that each further one adds, if it adds any.
     pub fn on_first_inner_trip(&self, study: &mut Study, address: Value) -> Option<(Value, Option<Value>)> {
         let Some(&Nest { index, .. }) = self.nest.as_ref() else { return Some((address, None)) };
-        let is_even = |study: &mut Study, term| match study.values.graph[term] {
-            Node::Apply(Operation::Multiply, [a, b, _]) if (a == index) != (b == index) => {
-                study.is_invariant(self.id, if a == index { b } else { a })
-            }
-            _ => term == index || !self.mentions(study, term, index),
-        };
-        study.values.graph.linear(address).terms.iter().all(|&(term, _)| is_even(study, term)).then(|| {
-            let [first, second] = [0, 1].map(|trip| {
-                let trip = study.values.graph.constant(trip);
-                self.substitute(study, address, &[(index, trip)])
-            });
-            (first, (first != second).then(|| study.values.graph.subtract(second, first)))
-        })
+        let [first, second] =
+            self.evenly_spaced(study, address, index, &|study, term| !self.mentions(study, term, index))?;
+        Some((first, (first != second).then(|| study.values.graph.subtract(second, first))))
     }
 }

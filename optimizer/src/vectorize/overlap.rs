@@ -18,7 +18,7 @@ const MAX_TABLE: i128 = 1 << 20;
 /// How many bytes a window may be widened by.
 const SLACK: i64 = 16;
 /// The most checks that a loop gets.
-const MAX_CHECKS: usize = 8;
+const MAX_CHECKS: usize = 24;
 /// Without a bound on the lanes, a known distance of fewer trips than this is refused outright.
 const FEW_TRIPS: i64 = 16;
 
@@ -28,7 +28,7 @@ struct Footprint {
     start: Value,
     step: i64,
     size: i64,
-    /// Further bytes that an inner loop reaches.
+    /// Further bytes that an inner loop or a stride reaches.
     extent: Option<Value>,
 }
 
@@ -43,7 +43,13 @@ struct Window {
 }
 
 impl Kernel {
-    fn footprint(&self, study: &mut Study, access: &Access, checks: &mut Vec<Check>) -> Option<Footprint> {
+    fn footprint(
+        &self,
+        study: &mut Study,
+        access: &Access,
+        count: Value,
+        checks: &mut Vec<Check>,
+    ) -> Option<Footprint> {
         let size = i64::from(access.bytes);
         if let Some(Stream { start, step, inner }) = self.stream(study, access.address) {
             let mut footprint = Footprint { start, step, size, extent: None };
@@ -63,6 +69,18 @@ impl Kernel {
                     Some(graph.offset(extent, -constant)).filter(|&rest| graph.as_constant(rest) != Some(0));
             }
             return (step.unsigned_abs() < 1 << 16).then_some(footprint);
+        }
+        let is_plain_load = !access.is_store && study.values.graph.as_constant(access.mask) == Some(1);
+        if let Some((start, step)) = self.stride(study, access.address).filter(|_| is_plain_load) {
+            let graph = &mut study.values.graph;
+            let steps = graph.offset(count, -1);
+            checks.push((Condition::Ge, step, graph.constant(0)));
+            return Some(Footprint {
+                start,
+                step: 0,
+                size,
+                extent: Some(graph.apply(Operation::Multiply, &[steps, step])),
+            });
         }
         let (base, offset) = self.split_address(study, access.address);
         let (low, high) = self.facts.range(&study.values.graph, offset).bounds(true);
@@ -93,8 +111,12 @@ impl Kernel {
                 .filter(|&(position, other)| !other.is_store || position < store_position)
                 .filter(|(_, other)| !other.memory.origin().is_apart_from(store.memory.origin()))
             {
-                let footprints =
-                    self.footprint(study, first, &mut checks).zip(self.footprint(study, store, &mut checks));
+                let footprints = self.footprint(study, first, count, &mut checks).zip(self.footprint(
+                    study,
+                    store,
+                    count,
+                    &mut checks,
+                ));
                 let (x, y) = footprints.ok_or(Reason::UnboundedAddress)?;
                 // The nearest trip of `first` that the scalar loop makes after the store, counted from the store's.
                 let nearest = i64::from(position < store_position);

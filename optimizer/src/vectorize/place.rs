@@ -22,6 +22,19 @@ use crate::{
 
 /// The most places that are tried between the first and the last.
 const MAX_SPLITS: usize = 10;
+/// How far back the registers are looked for that the function has written.
+const MAX_DOMINATORS: usize = 64;
+
+/// How the checks find their registers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Checks {
+    /// What one has computed serves the next, and the set-up.
+    Shared,
+    /// Each computes all that it needs.
+    Apart,
+    /// They have the borrowed registers too, which a failed one gives back.
+    AfterSaving,
+}
 
 impl Lowered<'_> {
     /// The versions that branch off at each place, the likeliest first.
@@ -29,7 +42,7 @@ impl Lowered<'_> {
         let ops = &study.function[self.request.candidate.preheader].ops;
         let stack_pointer = study.env.convention.stack_pointer;
         // The checks may make the loop's own loads, which may read what is pushed.
-        let checks_load = !self.request.candidate.kernel.hoisted.is_empty();
+        let checks_load = !self.loads.is_empty();
         let has_barrier = study.function[self.request.candidate.preheader].has_barrier;
         let has_table = study.function.unwind_table.frame.is_some();
         let is_movable = |op: &Op| {
@@ -44,27 +57,40 @@ impl Lowered<'_> {
         };
         let early = ops.iter().rposition(|op| !is_movable(op)).map_or(0, |index| index + 1);
         let later = (early + 1..=ops.len()).rev().take(1).chain((early + 1..ops.len()).take(MAX_SPLITS));
-        [early].into_iter().chain(later).map(move |split| match self.place(study, split, true) {
-            Err(Reason::Registers) if self.checks.len() > 1 => self.place(study, split, false),
-            verdict => verdict,
+        [early].into_iter().chain(later).map(move |split| {
+            let styles = [Checks::Shared, Checks::Apart, Checks::AfterSaving]
+                .into_iter()
+                .take(if self.checks.is_empty() { 1 } else { 3 });
+            let mut verdicts = styles.map(|style| self.place(study, split, style));
+            verdicts.find(|verdict| !matches!(verdict, Err(Reason::Registers))).unwrap_or(Err(Reason::Registers))
         })
     }
 
-    /// The version that branches off after `split` instructions of the preheader. If it `shares`, what one check has
-    /// computed serves the next and the set-up, which takes registers where none can be borrowed yet.
-    fn place(&self, study: &mut Study, split: usize, shares: bool) -> Result<Version, Reason> {
+    /// The version that branches off after `split` instructions of the preheader.
+    fn place(&self, study: &mut Study, split: usize, style: Checks) -> Result<Version, Reason> {
         let (env, candidate, unit) = (study.env, self.request.candidate, self.request.unit);
         if let Some(unit) = (self.code.reserved & study.function.contract.reserved).iter().next() {
             return Err(Reason::Reserved(env.describe(unit)));
         }
         let mut selector = self.selector(study, split);
-        self.make_checks(study, &mut selector, shares)?;
+        let save = |selector: &mut Selector| {
+            selector.sequence.instructions.push(Instruction::new(Kind::Save, Vec::new()));
+            selector.arrive_here();
+        };
+        if style == Checks::AfterSaving {
+            save(&mut selector);
+        }
+        self.make_checks(study, &mut selector, style == Checks::Shared)?;
         let floats: Vec<(Unit, Value)> =
             candidate.held.iter().copied().filter(|&(unit, _)| env.convention.vector.contains(unit)).collect();
         let float_units: Units = floats.iter().map(|&(unit, _)| unit).collect();
         let prelude = self.make_prelude(study, &mut selector, split, float_units);
-        selector.sequence.instructions.push(Instruction::new(Kind::Save, Vec::new()));
-        selector.arrive_here();
+        match style {
+            // It could change what has been saved, or the stack pointer.
+            Checks::AfterSaving if prelude > 0 => return Err(Reason::Registers),
+            Checks::AfterSaving => selector.arrive_here(),
+            _ => save(&mut selector),
+        }
         selector.learn(study, &candidate.kernel.facts);
         (selector.free, selector.changed_slots) = (!self.live, candidate.written | self.request.totals());
         Assembler::new(study, unit, &self.code, &mut selector, floats).run()?;
@@ -81,7 +107,10 @@ impl Lowered<'_> {
         let cycles = |phase| in_phase(phase).map(|(instruction, (_, cost))| instruction.times * cost).sum::<u32>();
         let straight = in_phase(Phase::Entry).map(|(_, (ops, _))| ops.len() as u32).sum::<u32>();
         let waits = cycles(Phase::Entry).saturating_sub(straight);
-        let once = unit.setup_cost(straight - prelude as u32) + waits + cycles(Phase::Once) + allocation.shelter.saved_bytes(env) / 4;
+        let once = unit.setup_cost(straight - prelude as u32)
+            + waits
+            + cycles(Phase::Once)
+            + allocation.shelter.saved_bytes(env) / 4;
         let costs = (once, cycles(Phase::Trip), self.code.tail.as_ref().map(|_| cycles(Phase::Tail)));
         Ok(Version { split, prelude, allocation, resumes: self.request.resumes(self.shape), shape: self.shape, costs })
     }
@@ -92,12 +121,14 @@ impl Lowered<'_> {
         let live = study.liveness.through(function, at.block)[split];
         let written: Units = function[at.block].ops[..split].iter().map(Op::writes).collect();
         let known = (trusted(study, at.block) & env.convention.general) | ((written | live) & study.scalars());
-        (known | env.convention.stack_pointer).iter().for_each(|unit| selector.hold(unit, study.values.before(at, unit)));
+        (known | env.convention.stack_pointer)
+            .iter()
+            .for_each(|unit| selector.hold(unit, study.values.before(at, unit)));
         let (_, most) = candidate.facts.range(&study.values.graph, candidate.trips).bounds(false);
         selector.headroom = Some((candidate.trips, most.leading_zeros() - (128 - u32::from(env.word_bits))));
         (selector.free, selector.depth, selector.changed_slots) = (!live, function.slots.depth(at), Units::ALL);
         (selector.sequence.fallback, selector.sequence.exit) = (live, self.live);
-        selector.loads.clone_from(&candidate.kernel.hoisted);
+        selector.loads.clone_from(&self.loads);
         selector.learn(study, &candidate.facts);
         selector.equate(candidate.spelled_trips, candidate.count.trips);
         selector
@@ -111,7 +142,9 @@ impl Lowered<'_> {
             let facts = if candidate.premise == Some(check) { &candidate.facts } else { &candidate.kernel.facts };
             match facts.decide(&study.values.graph, relation, a, b) {
                 Some(false) => return Err(Reason::NeverTaken),
-                None if !self.checks[..index].contains(&check) => selector.require(study, check).ok_or(Reason::NotComputable)?,
+                None if !self.checks[..index].contains(&check) => {
+                    selector.require(study, check).ok_or(Reason::NotComputable)?
+                }
                 _ => {}
             }
             if !shares {
@@ -123,7 +156,8 @@ impl Lowered<'_> {
 
     /// Appends the rest of the preheader, as far as it makes `floats` or what is read after the loop. Gives its length.
     fn make_prelude(&self, study: &mut Study, selector: &mut Selector, split: usize, floats: Units) -> usize {
-        let (function, pointer, candidate) = (study.function, study.env.convention.stack_pointer, self.request.candidate);
+        let (function, pointer, candidate) =
+            (study.function, study.env.convention.stack_pointer, self.request.candidate);
         let mut needed = (self.live - candidate.written) | pointer | floats;
         let mut kept = Vec::new();
         for (at, op) in function.positions(candidate.preheader).skip(split).rev() {
@@ -132,7 +166,9 @@ impl Lowered<'_> {
         }
         for &(at, op) in kept.iter().rev() {
             selector.run(*op);
-            (op.writes() & (study.scalars() | pointer)).iter().for_each(|unit| selector.hold(unit, study.values.output(at, unit)));
+            (op.writes() & (study.scalars() | pointer))
+                .iter()
+                .for_each(|unit| selector.hold(unit, study.values.output(at, unit)));
         }
         selector.depth = function.slots.depth(function.end(candidate.preheader));
         kept.len()
@@ -150,8 +186,29 @@ impl Lowered<'_> {
         borrowable.retain(|&unit| self.request.unit.can_save(env, unit));
         // One whose value the loop reads is at work already.
         let read = sequence.physical_sources();
-        borrowable.sort_by_rank(|&unit| read.contains(unit));
+        // A register that the function has written has been saved, if its caller needs that.
+        let earlier =
+            core::iter::successors(Some(self.request.candidate.preheader), |&block| study.cfg.dominator(block));
+        let saved = || {
+            earlier
+                .skip(1)
+                .take(MAX_DOMINATORS)
+                .flat_map(|block| &study.function[block].ops)
+                .map(Op::writes)
+                .collect::<Units>()
+        };
+        let parkable = (env.options.no_frame_growth || study.function.fixed_frame.is_some())
+            .then(|| saved() | (convention.general - convention.preserved - convention.link));
+        borrowable.sort_by_rank(|&unit| {
+            2 * u8::from(parkable.is_some_and(|it| !it.contains(unit))) + u8::from(read.contains(unit))
+        });
         let spare = convention.vector - self.live - results - code.reserved - floats;
-        Ok(Permissions { borrowable, clobbered: code.reserved & preserved, untouchable: results | reserved, spare })
+        Ok(Permissions {
+            borrowable,
+            clobbered: code.reserved & preserved,
+            untouchable: results | reserved,
+            spare,
+            parkable,
+        })
     }
 }

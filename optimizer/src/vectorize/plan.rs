@@ -81,6 +81,14 @@ pub enum Kind {
         bytes: u8,
         signed: bool,
     },
+    /// Loads from `start + i * step` on trip `i`, for a step that is known only at run time.
+    Strided {
+        start: Value,
+        step: Value,
+        bytes: u8,
+        signed: bool,
+        is_aligned: bool,
+    },
     /// What the input was one trip earlier, or `start` on the first.
     Previous {
         start: Value,
@@ -206,7 +214,14 @@ impl Plan {
     /// How many readers each recipe has. One with none is dead.
     pub fn readers(&self) -> Vec<usize> {
         let mut readers = vec![0; self.recipes.len()];
-        self.sinks().flat_map(|(_, inputs)| inputs).for_each(|input| readers[input.0] += 1);
+        let stores = self.stores.iter().flat_map(|store| [Some(store.value), store.mask]);
+        let terms = self
+            .totals
+            .iter()
+            .flat_map(|total| &total.terms)
+            .flat_map(|term| [Some(term.value), term.factor, term.mask]);
+        let threads = self.inner.iter().flat_map(|inner| &inner.threads).flat_map(|thread| [thread.start, thread.next]);
+        stores.chain(terms).flatten().chain(threads).for_each(|input| readers[input.0] += 1);
         for (index, recipe) in self.recipes.iter().enumerate().rev() {
             let weight = usize::from(readers[index] > 0);
             recipe.inputs.iter().for_each(|input| readers[input.0] += weight);
@@ -364,6 +379,7 @@ impl Plan {
                 Kind::Load { element, .. } => format!("load {}", self.place(element)),
                 Kind::Broadcast { element, .. } => format!("broadcast {}", self.place(element)),
                 Kind::Gather { bytes, .. } => format!("gather {bytes} bytes"),
+                Kind::Strided { bytes, step, .. } => format!("load {bytes} bytes, stride {}", describe(step)),
                 Kind::Previous { .. } => "previous".into(),
                 Kind::Widen(operation) => format!("widen {operation:?}"),
                 Kind::Idiom(idiom) => format!("{idiom:?}").replace("(true)", " signed").replace("(false)", " unsigned"),

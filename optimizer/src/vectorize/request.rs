@@ -19,6 +19,8 @@ pub struct Lowered<'r> {
     pub request: Request<'r>,
     pub checks: Vec<Check>,
     pub code: Code,
+    /// The loads that may be made before it.
+    pub loads: Vec<Value>,
     /// What is read after it.
     pub live: Units,
     pub shape: Shape,
@@ -68,11 +70,12 @@ impl<'r> Request<'r> {
 
         let resumed = self.resumes(shape).then(|| study.liveness.live_in(candidate.header));
         let live: Units = resumed.into_iter().chain(candidate.exit.as_ref().map(|exit| exit.live)).collect();
-        let mut code = Code::default();
+        let (mut code, mut loads) = (Code::default(), kernel.hoisted.clone());
         for unit in ((live & candidate.written) - self.totals()).iter() {
             let &(_, value) =
                 candidate.ends.iter().find(|end| end.0 == unit).ok_or_else(|| Reason::Carried(env.describe(unit)))?;
             let value = kernel.substitute(study, value, &[(candidate.trip, last)]);
+            let value = kernel.with_hoisted_loads(study, value, &mut loads);
             code.finals.push((unit, kernel.facts.refine(&mut study.values.graph, value)));
         }
         let counter = env.backend.hardware_loops(env).map(|hardware| hardware.counter);
@@ -81,7 +84,7 @@ impl<'r> Request<'r> {
         self.hand_over(study, &mut code, left.map(|(_, value)| value), trips, shape)?;
         checks.append(&mut code.checks);
 
-        Ok(Lowered { request: *self, checks, code, live, shape })
+        Ok(Lowered { request: *self, checks, code, loads, live, shape })
     }
 
     /// Whether the scalar loop may have to finish.

@@ -17,7 +17,7 @@ impl Kernel {
         let is_ordered = self.reductions.iter().any(|reduction| matches!(reduction.operation, Operation::FloatAdd(_)))
             && !study.env.options.fast_math;
         if self.delayed.is_empty() && self.nest.is_none() && !is_ordered {
-            [8, 4, 2].into_iter().any(|factor| self.reroll_by(study, factor).is_some());
+            [16, 8, 4, 2].into_iter().any(|factor| self.reroll_by(study, factor).is_some());
         }
     }
 

@@ -30,7 +30,17 @@ impl Plan {
         bits: u8,
     ) -> Result<Self, Reason> {
         let (kernel, held, plan) = (&candidate.kernel, &candidate.held, Self { bits, ..Self::default() });
-        Builder { study, kernel, unit, held, plan, lanes: Default::default(), threads: Vec::new() }.finish()
+        Builder {
+            study,
+            kernel,
+            unit,
+            held,
+            plan,
+            lanes: Default::default(),
+            known: Default::default(),
+            threads: Vec::new(),
+        }
+        .finish()
     }
 }
 
@@ -39,8 +49,8 @@ impl Builder<'_, '_, '_, '_> {
         let kernel = self.kernel;
         self.find_streams();
         let stores: Vec<&Access> = kernel.accesses.iter().filter(|access| access.is_store).collect();
-        if let Some(store) = self.packed_store(&stores).transpose()? {
-            self.plan.stores.push(store);
+        if let Some(packed) = self.packed_stores(&stores).transpose()? {
+            self.plan.stores = packed;
         } else {
             for store in stores {
                 let element = self.element(store.address, store.bytes)?;
@@ -122,12 +132,13 @@ impl Builder<'_, '_, '_, '_> {
         self.graph().as_constant(mask).is_none_or(|constant| constant == 0).then(|| self.mask(mask)).transpose()
     }
 
-    /// The address and size of the record around an access, if unmasked accesses like it fill one that a lane can hold.
+    /// The address and size of the record around an access, or of a lane's worth of it, if unmasked accesses like it
+    /// fill the record.
     fn record(&mut self, address: Value, bytes: u8, is_store: bool) -> Option<(Value, u8)> {
         let (_, step) = self.kernel.affine(self.study, address)?;
-        let size = u8::try_from(step)
-            .ok()
-            .filter(|&size| size > bytes && size.is_power_of_two() && size <= self.plan.bits / 8)?;
+        let (lane, most) = (self.plan.bits / 8, if self.unit.joins_fields_of_wide_records() { 2 } else { 1 });
+        let size = u8::try_from(step).ok().filter(|&size| size.is_power_of_two() && size <= most * lane)?.min(lane);
+        (size > bytes).then_some(())?;
         let always = self.graph().constant(1);
         let (graph, accesses) = (&self.study.values.graph, &self.kernel.accesses);
         let like =
@@ -135,7 +146,7 @@ impl Builder<'_, '_, '_, '_> {
         let has = |offset: i64| like.clone().any(|access| graph.distance(access.address, address) == Some(offset));
         let fields = (0..step).step_by(bytes.into());
         let back = fields.clone().find(|back| fields.clone().all(|field| has(field - back)))?;
-        Some((self.graph().offset(address, -back), size))
+        Some((self.graph().offset(address, -(back % i64::from(size))), size))
     }
 
     pub fn load(&mut self, leaf: Value, signed: bool) -> Built {
@@ -159,6 +170,14 @@ impl Builder<'_, '_, '_, '_> {
                 if stream.step == 0 { Kind::Broadcast { element, signed } } else { Kind::Load { element, signed } };
             return Ok(self.add(kind, mask.as_slice()));
         }
+        if let Some((start, step)) = self
+            .kernel
+            .stride(self.study, address)
+            .filter(|_| mask.is_none() && bytes * 8 <= bits && self.kernel.nest.is_none())
+        {
+            let is_aligned = self.is_aligned(address, bytes);
+            return Ok(self.add(Kind::Strided { start, step, bytes, signed, is_aligned }, &[]));
+        }
         self.plan.gathers_may_misalign |= !self.is_aligned(address, bytes);
         // Offsets are unsigned, so the base is the lowest address that they can reach.
         let (base, offset) = self.kernel.split_address(self.study, address);
@@ -175,26 +194,32 @@ impl Builder<'_, '_, '_, '_> {
         Ok(self.add(Kind::Gather { base, bytes, signed }, &inputs))
     }
 
-    /// One store for all of a loop's, if they fill a record that a lane can hold.
-    fn packed_store(&mut self, stores: &[&Access]) -> Option<Result<Store, Reason>> {
+    /// Stores of whole lanes for all of a loop's, if those fill a record.
+    fn packed_stores(&mut self, stores: &[&Access]) -> Option<Result<Vec<Store>, Reason>> {
         let bytes = stores.first()?.bytes;
-        let (first, size) = self
-            .record(stores[0].address, bytes, true)
-            .filter(|&(_, size)| usize::from(size / bytes) == stores.len())?;
+        let (_, step) = self.kernel.affine(self.study, stores[0].address)?;
+        let records: Vec<(Value, u8)> =
+            stores.iter().map(|store| self.record(store.address, bytes, true)).collect::<Option<_>>()?;
+        let is_near = |store: &&Access| {
+            self.study.values.graph.distance(store.address, stores[0].address).is_some_and(|it| it.abs() < step)
+        };
+        (step / i64::from(bytes) == stores.len() as i64 && stores.iter().all(is_near)).then_some(())?;
         let mut pack = || {
-            let mut fields = Vec::new();
-            for store in stores {
+            let mut packed: Vec<(Value, Store)> = Vec::new();
+            for (store, &(first, size)) in stores.iter().zip(&records) {
                 let shift = 8 * self.graph().distance(store.address, first).unwrap_or(0);
                 let is_top = shift + 8 * i64::from(bytes) == 8 * i64::from(size);
                 let field = if is_top { store.value } else { self.graph().extend(store.value, bytes * 8, false) };
                 let field = self.lanes_of(field)?;
-                fields.push(self.with(Operation::ShiftLeft, field, shift));
+                let field = self.with(Operation::ShiftLeft, field, shift);
+                match packed.iter_mut().find(|known| known.0 == first) {
+                    Some((_, known)) => known.value = self.add(Kind::Widen(Operation::Or), &[known.value, field]),
+                    None => {
+                        packed.push((first, Store { element: self.element(first, size)?, value: field, mask: None }))
+                    }
+                }
             }
-            let value = fields
-                .into_iter()
-                .reduce(|a, b| self.add(Kind::Widen(Operation::Or), &[a, b]))
-                .ok_or(Reason::TooWide)?;
-            Ok(Store { element: self.element(first, size)?, value, mask: None })
+            Ok(packed.into_iter().map(|(_, store)| store).collect())
         };
         Some(pack())
     }

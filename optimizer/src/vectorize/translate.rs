@@ -202,7 +202,13 @@ impl Translator<'_> {
             // An inner loop's load is a leaf already.
             _ if let Some((address, mask, bytes)) = as_load(&study.values.graph, value) => {
                 let (address, mask) = (self.address(study, address), self.translate(study, mask));
-                self.kernel.load(study, address, mask, bytes)
+                let is_steady =
+                    study.is_invariant(self.kernel.id, address) && study.values.graph.as_constant(mask) == Some(1);
+                if is_steady {
+                    self.kernel.hoist(study, address, bytes)
+                } else {
+                    self.kernel.load(study, address, mask, bytes)
+                }
             }
             _ => {
                 let inputs: Vec<Value> = node.inputs().map(|input| self.translate(study, input)).collect();

@@ -67,11 +67,14 @@ impl Version {
         };
         // Each block's instructions, the label that it starts with, and the one that it branches to.
         let (mut blocks, mut site) = (vec![(Vec::<Op>::new(), None, None)], early);
-        let checks = self.allocation.instructions().enumerate().filter(|(_, it)| it.0.target() == Some(Label::Fallback));
-        let unchecked = checks.last().map_or(0, |(index, _)| index + 1);
-        let save = self.allocation.instructions().position(|it| matches!(it.0.kind, Kind::Save)).unwrap_or(0);
+        let mut switch_block = None;
+        let checks =
+            self.allocation.instructions().enumerate().filter(|(_, it)| it.0.target() == Some(Label::Fallback));
+        let (checked, save) = (checks.last().map_or(0, |(index, _)| index + 1), self.allocation.save());
+        let unchecked = if checked > save { 0 } else { checked };
         for (index, (instruction, (ops, _))) in self.allocation.instructions().enumerate() {
             if let Some(switch) = (has_switch && index == unchecked).then(|| switch(study.env)).flatten() {
+                switch_block = Some(blocks.len());
                 blocks.push((vec![at(early)(switch)], None, Some(Label::Fallback)));
                 blocks.push((Vec::new(), None, None));
             }
@@ -80,7 +83,8 @@ impl Version {
                 Kind::Save => site = inside,
                 _ => {}
             }
-            let (end, is_prelude) = (blocks.len() - 1, (unchecked..save).contains(&index) && instruction.operands.is_empty());
+            let (end, is_prelude) =
+                (blocks.len() - 1, (unchecked..save).contains(&index) && instruction.operands.is_empty());
             blocks[end].0.extend(ops.iter().copied().map(at(site.filter(|_| !is_prelude))));
             if let Some(label) = instruction.target() {
                 blocks[end].2 = Some(label);
@@ -103,16 +107,18 @@ impl Version {
             ops.extend(&onward.ops);
         }
         let ids: Vec<BlockId> = blocks.iter_mut().map(|(ops, ..)| add(edits, core::mem::take(ops))).collect();
+        let restoration = self.allocation.restoration().iter().copied().map(at(inside));
+        let retreat = (checked > save).then(|| add(edits, restoration.collect()));
         let scalar = add(edits, function[preheader].ops[self.split..].to_vec());
         (self.split..function[preheader].ops.len()).for_each(|index| edits.set(preheader.at(index), None));
 
         let chain: Vec<BlockId> = [preheader].into_iter().chain(ids.iter().copied()).collect();
-        let labelled = |label| match label {
-            Label::Fallback => Some(scalar),
+        let labelled = |index, label| match label {
+            Label::Fallback => retreat.filter(|_| Some(index) != switch_block).or(Some(scalar)),
             Label::Exit => candidate.count.leave,
             Label::Inner(_) => blocks.iter().position(|block| block.1 == Some(label)).map(|index| ids[index]),
         };
-        let taken = [None].into_iter().chain(blocks.iter().map(|block| block.2.and_then(labelled)));
+        let taken = [None].into_iter().chain(blocks.iter().enumerate().map(|(index, block)| labelled(index, block.2?)));
         for (index, (&block, taken)) in chain.iter().zip(taken).enumerate() {
             edits.set_successors(block, taken, chain.get(index + 1).copied().or((!returns).then_some(destination)));
         }
@@ -122,6 +128,7 @@ impl Version {
         if returns {
             edits.set_return(chain[chain.len() - 1]);
         }
+        retreat.into_iter().for_each(|retreat| edits.set_successors(retreat, None, Some(scalar)));
         edits.set_successors(scalar, None, Some(header));
     }
 }

@@ -322,6 +322,7 @@ impl Run<'_> {
         }
         let is_own = |callee| matches!(callee, Callee::Local(function) if function == self.function);
         let is_call = |&callee: &Callee| match callee {
+            Callee::Local(function) if code.is_followed(function) => false,
             _ if self.open_call.is_some() => true,
             Callee::Unseen => true,
             Callee::Local(_) => !is_own(callee) && self.stack_pointer() == STACK,

@@ -35,7 +35,7 @@ pub fn is_faithful(sequence: &Sequence, homes: &[Option<Home>], borrowed: Units,
     loop {
         let mut state: State = tracked.iter().map(|unit| (Cell::Unit(unit), Name::Unit(unit))).collect();
         let mut has_changed = false;
-        for instruction in &sequence.instructions {
+        for (index, instruction) in sequence.instructions.iter().enumerate() {
             if let Kind::Label(label) = instruction.kind {
                 meet(&mut at_labels, label, &mut state);
             }
@@ -44,7 +44,15 @@ pub fn is_faithful(sequence: &Sequence, homes: &[Option<Home>], borrowed: Units,
             }
             match instruction.target() {
                 Some(Label::Inner(label)) => has_changed |= meet(&mut at_labels, label, &mut state.clone()),
-                Some(Label::Fallback) if !checker.are_in_place(sequence.fallback, &state) => return false,
+                Some(Label::Fallback) => {
+                    let mut state = state.clone();
+                    if index > sequence.save() {
+                        checker.restore(&mut state);
+                    }
+                    if !checker.are_in_place(sequence.fallback, &state) {
+                        return false;
+                    }
+                }
                 Some(Label::Exit) if !checker.are_in_place(sequence.exit, &state) => return false,
                 _ => {}
             }
@@ -79,10 +87,16 @@ impl Checker<'_> {
         (units & self.tracked).iter().all(|unit| state.contains(&(Cell::Unit(unit), Name::Unit(unit))))
     }
 
+    fn restore(&self, state: &mut State) {
+        self.borrowed.iter().for_each(|unit| transfer(state, Cell::Unit(unit), Cell::Saved(unit)));
+    }
+
     fn cells(&self, location: Location) -> Vec<Cell> {
         let (home, size) = match location {
             Location::Physical(register) => (Some(Home::Register(register)), register.count),
-            Location::Virtual(register) => (self.homes[register.0 as usize], self.sequence.class(register).registers[0].count),
+            Location::Virtual(register) => {
+                (self.homes[register.0 as usize], self.sequence.class(register).registers[0].count)
+            }
         };
         match home {
             Some(Home::Register(register)) => register.units().iter().map(Cell::Unit).collect(),
@@ -94,9 +108,9 @@ impl Checker<'_> {
     fn names(&self, operand: &Operand) -> Vec<Name> {
         match operand.name {
             Some(Location::Physical(register)) => register.units().iter().map(Name::Unit).collect(),
-            Some(Location::Virtual(register)) => {
-                (0..self.sequence.class(register).registers[0].count).map(|index| Name::Virtual(register, index)).collect()
-            }
+            Some(Location::Virtual(register)) => (0..self.sequence.class(register).registers[0].count)
+                .map(|index| Name::Virtual(register, index))
+                .collect(),
             None => Vec::new(),
         }
     }
@@ -106,20 +120,24 @@ impl Checker<'_> {
         let is_there = |operand: &Operand| {
             let (cells, names) = (self.cells(operand.location), self.names(operand));
             let is_untracked = |name: &Name| matches!(name, Name::Unit(unit) if !self.tracked.contains(*unit));
-            !cells.is_empty() && cells.into_iter().zip(names).all(|entry| is_untracked(&entry.1) || state.contains(&entry))
+            !cells.is_empty()
+                && cells.into_iter().zip(names).all(|entry| is_untracked(&entry.1) || state.contains(&entry))
         };
         if !operands.iter().filter(|operand| operand.reads).all(is_there) {
             return false;
         }
         match instruction.kind {
             Kind::Save => self.borrowed.iter().for_each(|unit| transfer(state, Cell::Saved(unit), Cell::Unit(unit))),
-            Kind::Restore => self.borrowed.iter().for_each(|unit| transfer(state, Cell::Unit(unit), Cell::Saved(unit))),
+            Kind::Restore => self.restore(state),
             Kind::Copy => {
                 let [to, from] = [0, 1].map(|index| self.cells(operands[index].location));
                 to.into_iter().zip(from).for_each(|(to, from)| transfer(state, to, from));
-                for (to, from) in self.names(&operands[0]).into_iter().zip(self.names(&operands[1])).filter(|(to, from)| to != from) {
+                for (to, from) in
+                    self.names(&operands[0]).into_iter().zip(self.names(&operands[1])).filter(|(to, from)| to != from)
+                {
                     state.retain(|&(_, name)| name != to);
-                    let holders: Vec<Cell> = state.iter().filter(|entry| entry.1 == from).map(|entry| entry.0).collect();
+                    let holders: Vec<Cell> =
+                        state.iter().filter(|entry| entry.1 == from).map(|entry| entry.0).collect();
                     state.extend(holders.into_iter().map(|cell| (cell, to)));
                 }
             }
@@ -130,12 +148,16 @@ impl Checker<'_> {
 
     fn compute(&self, instruction: &Instruction, state: &mut State) -> bool {
         let written = instruction.operands.iter().filter(|operand| operand.writes);
-        let mut results: Vec<(Cell, Name)> =
-            written.clone().flat_map(|operand| self.cells(operand.location).into_iter().zip(self.names(operand))).collect();
+        let mut results: Vec<(Cell, Name)> = written
+            .clone()
+            .flat_map(|operand| self.cells(operand.location).into_iter().zip(self.names(operand)))
+            .collect();
         if let Kind::Op { implicit: [reads, writes], is_early_clobber, .. } = instruction.kind {
             let inputs = instruction.operands.iter().filter(|operand| !operand.writes);
             let mut inputs = inputs.flat_map(|operand| self.cells(operand.location));
-            if !self.are_in_place(reads, state) || is_early_clobber && inputs.any(|cell| results.iter().any(|it| it.0 == cell)) {
+            if !self.are_in_place(reads, state)
+                || is_early_clobber && inputs.any(|cell| results.iter().any(|it| it.0 == cell))
+            {
                 return false;
             }
             results.extend((writes & self.tracked).iter().map(|unit| (Cell::Unit(unit), Name::Unit(unit))));
@@ -143,7 +165,8 @@ impl Checker<'_> {
         // An instruction that needs a register for itself may change it while it is saved.
         let is_stale = |entry: &(Cell, Name)| results.iter().any(|result| result.0 == entry.0 || result.1 == entry.1);
         state.retain(|entry| matches!(entry, (Cell::Saved(_), Name::Unit(_))) || !is_stale(entry));
-        let are_apart = results.iter().enumerate().all(|(index, one)| results[..index].iter().all(|other| other.0 != one.0));
+        let are_apart =
+            results.iter().enumerate().all(|(index, one)| results[..index].iter().all(|other| other.0 != one.0));
         state.extend(results);
         are_apart
     }

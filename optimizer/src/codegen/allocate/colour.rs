@@ -49,9 +49,11 @@ impl<'c> Colouring<'c> {
     pub fn of(sequence: &'c Sequence, ranges: &'c Ranges, residences: &[Residence], borrowed: Units) -> Self {
         let count = sequence.classes.len();
         let (tenants, registers) = (vec![Vec::new(); Unit::COUNT], vec![None; count]);
-        let mut colouring = Self { sequence, ranges, needs: vec![Need::default(); count], tenants, registers, losers: Vec::new() };
+        let mut colouring =
+            Self { sequence, ranges, needs: vec![Need::default(); count], tenants, registers, losers: Vec::new() };
         colouring.survey(residences, borrowed);
-        let is_wanted = |it: &Virtual| ranges.of_virtual(*it).length() > 0 && residences[it.0 as usize] != Residence::Memory;
+        let is_wanted =
+            |it: &Virtual| ranges.of_virtual(*it).length() > 0 && residences[it.0 as usize] != Residence::Memory;
         let mut order: Vec<Virtual> = (0..count as u32).map(Virtual).filter(is_wanted).collect();
         // In the order of their starts, intervals need no more registers than are ever live at once.
         order.sort_by_rank(|&register| {
@@ -73,7 +75,11 @@ impl<'c> Colouring<'c> {
                 need.writers += u32::from(operand.writes);
             }
         }
-        let writes: Vec<(u32, Units)> = (0..).zip(instructions).map(|(at, it)| (2 * at + 1, physical(it, borrowed)[1])).filter(|it| !it.1.is_empty()).collect();
+        let writes: Vec<(u32, Units)> = (0..)
+            .zip(instructions)
+            .map(|(at, it)| (2 * at + 1, physical(it, borrowed)[1]))
+            .filter(|it| !it.1.is_empty())
+            .collect();
         for instruction in instructions.iter().filter(|instruction| matches!(instruction.kind, Kind::Copy)) {
             match [0, 1].map(|index| instruction.operands[index].location) {
                 [Location::Virtual(to), Location::Physical(from)] => {
@@ -93,7 +99,9 @@ impl<'c> Colouring<'c> {
         for (index, need) in self.needs.iter_mut().enumerate() {
             let length = self.ranges.of_virtual(Virtual(index as u32)).length();
             need.weight = match residences[index] {
-                Residence::Either { is_recomputable } => (need.weight << 16) / u64::from(length.max(1)) >> u32::from(is_recomputable),
+                Residence::Either { is_recomputable } => {
+                    (need.weight << 16) / u64::from(length.max(1)) >> u32::from(is_recomputable)
+                }
                 _ => PINNED,
             };
         }
@@ -140,15 +148,18 @@ impl<'c> Colouring<'c> {
 
     fn settle(&mut self, register: Virtual, wished: Units) {
         // Once the hinted ones have had their turn, no register is wished for any more.
-        let is_restricted = self.sequence.class(register).registers.len() <= 8 && self.sequence.class(register).registers[0].count == 1;
+        let is_restricted =
+            self.sequence.class(register).registers.len() <= 8 && self.sequence.class(register).registers[0].count == 1;
         let wished = if is_restricted { wished } else { Units::NONE };
         if let Some(free) = self.find_free(register, wished) {
             return self.assign(register, Some(free));
         }
         let weight = |register: &Virtual| self.needs[register.0 as usize].weight;
-        let contests = self.sequence.class(register).registers.iter().filter_map(|&it| Some((it, self.rivals(register, it)?)));
-        let mut contests: Vec<(u64, Register, Vec<Virtual>)> =
-            contests.map(|(candidate, rivals)| (rivals.iter().map(weight).fold(0, u64::saturating_add), candidate, rivals)).collect();
+        let contests =
+            self.sequence.class(register).registers.iter().filter_map(|&it| Some((it, self.rivals(register, it)?)));
+        let mut contests: Vec<(u64, Register, Vec<Virtual>)> = contests
+            .map(|(candidate, rivals)| (rivals.iter().map(weight).fold(0, u64::saturating_add), candidate, rivals))
+            .collect();
         contests.sort_by_rank(|contest| contest.0.min(PINNED) as i64);
         let own = weight(&register);
         for (_, candidate, rivals) in &contests {

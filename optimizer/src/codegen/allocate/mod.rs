@@ -39,6 +39,11 @@ pub trait Storage: Sync {
     /// Saves general registers and the first callee-saved vector ones, and makes room for slots.
     fn save(&self, env: &Env, general: Units, vectors: u8, slot_bytes: u16, spare: Units) -> Option<Saves>;
 
+    /// Moves general registers into `spare` ones, where nothing may be pushed.
+    fn park(&self, _: &Env, _general: Units, _spare: Units) -> Option<Saves> {
+        None
+    }
+
     /// The callee-saved vector registers that can be saved, in the order in which they are.
     fn savable(&self) -> &'static [Register] {
         &[]
@@ -66,6 +71,8 @@ pub struct Permissions {
     pub untouchable: Units,
     /// These are neither live nor read.
     pub spare: Units,
+    /// If the frame must not grow, the general registers that can be moved without a word to an unwinder.
+    pub parkable: Option<Units>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,16 +105,31 @@ impl Allocation {
         self.sequence.instructions.iter().zip(&self.code)
     }
 
+    pub fn save(&self) -> usize {
+        self.sequence.save()
+    }
+
+    /// The instructions that give back what was borrowed.
+    pub fn restoration(&self) -> &[Op] {
+        self.instructions().find(|it| matches!(it.0.kind, Kind::Restore)).map_or(&[], |(_, (ops, _))| ops)
+    }
+
     /// Whether the checker finds every value where it is read.
     pub fn is_faithful(&self) -> bool {
         check::is_faithful(&self.sequence, &self.homes, self.borrowed, self.tracked)
     }
 }
 
-pub fn allocate(env: &Env, storage: &dyn Storage, mut sequence: Sequence, may: &Permissions) -> Result<Allocation, Reason> {
+pub fn allocate(
+    env: &Env,
+    storage: &dyn Storage,
+    mut sequence: Sequence,
+    may: &Permissions,
+) -> Result<Allocation, Reason> {
     sequence.tidy();
     let tracked = env.convention.general | env.convention.vector;
-    let mut allocator = Allocator { env, storage, sequence, residences: Vec::new(), general: may.clobbered, vectors: 0 };
+    let mut allocator =
+        Allocator { env, storage, sequence, residences: Vec::new(), general: may.clobbered, vectors: 0 };
     allocator.coalesce(&mut Ranges::of(&allocator.sequence, may.clobbered, tracked));
     let mut ranges = Ranges::of(&allocator.sequence, may.clobbered, tracked);
     allocator.find_residences(&ranges);
@@ -116,9 +138,10 @@ pub fn allocate(env: &Env, storage: &dyn Storage, mut sequence: Sequence, may: &
         let is_stuck = colouring.losers.iter().any(|&loser| colouring.is_pinned(loser));
         let Colouring { registers, losers, .. } = colouring;
         if losers.is_empty() {
-            let mut homes: Vec<Option<Home>> = registers.into_iter().map(|register| register.map(Home::Register)).collect();
+            let mut homes: Vec<Option<Home>> =
+                registers.into_iter().map(|register| register.map(Home::Register)).collect();
             let slot_bytes = allocator.assign_slots(&ranges, &mut homes).ok_or(Reason::Registers)?;
-            return allocator.finish(homes, slot_bytes, may.spare, tracked).ok_or(Reason::Registers);
+            return allocator.finish(homes, slot_bytes, may, tracked).ok_or(Reason::Registers);
         }
         if !allocator.borrow_for(&losers, &ranges, may) {
             if is_stuck {
@@ -148,17 +171,23 @@ impl Allocator<'_, '_, '_> {
 
     /// The positions at which slots exist.
     fn saved_span(&self) -> core::ops::Range<u32> {
-        let find = |wanted: fn(&Kind) -> bool| self.sequence.instructions.iter().position(|it| wanted(&it.kind)).unwrap_or(0) as u32;
-        2 * find(|kind| matches!(kind, Kind::Save))..2 * find(|kind| matches!(kind, Kind::Restore))
+        let restore = self.sequence.instructions.iter().take_while(|it| !matches!(it.kind, Kind::Restore)).count();
+        2 * self.sequence.save() as u32..2 * restore as u32
     }
 
     fn find_residences(&mut self, ranges: &Ranges) {
         let (span, recomputations) = (self.saved_span(), self.recomputations());
         let residence = |(index, recomputation): (usize, &Option<usize>)| {
             let (live, bank) = (ranges.of_virtual(Virtual(index as u32)), self.sequence.classes[index].bank);
-            let has_slot = span.contains(&live.start()) && live.end() <= span.end && self.storage.slot_bytes(self.env, bank).is_some();
+            let has_slot = span.contains(&live.start())
+                && live.end() <= span.end
+                && self.storage.slot_bytes(self.env, bank).is_some();
             // Between two neighbours, a stand-in would need the register just as long.
-            if has_slot && live.length() > 2 { Residence::Either { is_recomputable: recomputation.is_some() } } else { Residence::Register }
+            if has_slot && live.length() > 2 {
+                Residence::Either { is_recomputable: recomputation.is_some() }
+            } else {
+                Residence::Register
+            }
         };
         self.residences = recomputations.iter().enumerate().map(residence).collect();
     }
@@ -171,15 +200,29 @@ impl Allocator<'_, '_, '_> {
         let usable: Units = classes.clone().flat_map(|class| class.registers.iter()).map(|it| it.units()).collect();
         // Any other general register can make room by taking over from one that is usable.
         let left = may.borrowable.iter().filter(|&&unit| !self.general.contains(unit));
-        let general = left.min_by_key(|&&unit| !usable.contains(unit)).filter(|_| usable.meets(self.env.convention.general));
+        let general =
+            left.min_by_key(|&&unit| !usable.contains(unit)).filter(|_| usable.meets(self.env.convention.general));
         self.general |= general.into_iter().copied().collect::<Units>();
         let next = self.storage.savable().get(usize::from(self.vectors)).map(|it| it.units());
         self.vectors += u8::from(next.is_some_and(|next| usable.meets(next) && !may.untouchable.meets(next)));
         self.borrowed() != before
     }
 
-    fn finish(self, homes: Vec<Option<Home>>, slot_bytes: u16, spare: Units, tracked: Units) -> Option<Allocation> {
-        let saves = self.storage.save(self.env, self.general, self.vectors, slot_bytes, spare)?;
+    fn finish(
+        self,
+        homes: Vec<Option<Home>>,
+        slot_bytes: u16,
+        may: &Permissions,
+        tracked: Units,
+    ) -> Option<Allocation> {
+        let used =
+            homes.iter().filter_map(|home| if let Some(Home::Register(it)) = home { Some(it.units()) } else { None });
+        let spare = may.spare - used.collect::<Units>();
+        let can_park = may
+            .parkable
+            .is_some_and(|parkable| (self.general - parkable).is_empty() && (self.vectors, slot_bytes) == (0, 0));
+        let parked = can_park.then(|| self.storage.park(self.env, self.general, spare)).flatten();
+        let saves = parked.or_else(|| self.storage.save(self.env, self.general, self.vectors, slot_bytes, spare))?;
         let shelter = saves.push.last().map(|&(_, shelter)| shelter).unwrap_or_default();
         let (mut code, mut current) = (Vec::new(), Shelter::default());
         for instruction in &self.sequence.instructions {
@@ -206,14 +249,21 @@ impl Allocator<'_, '_, '_> {
     }
 
     /// An instruction with its registers and its cycles, or nothing for a copy that has become needless.
-    fn rewrite(&self, instruction: &Instruction, homes: &[Option<Home>], depth: u32, spare: Units) -> Option<Option<(Op, u32)>> {
+    fn rewrite(
+        &self,
+        instruction: &Instruction,
+        homes: &[Option<Home>],
+        depth: u32,
+        spare: Units,
+    ) -> Option<Option<(Op, u32)>> {
         let (env, stack_pointer) = (self.env, self.env.convention.stack_pointer);
         let home = |index: usize| match instruction.operands[index].location {
             Location::Physical(register) => Some(Home::Register(register)),
             Location::Virtual(register) => homes[register.0 as usize],
         };
         let register = |index: usize| if let Home::Register(register) = home(index)? { Some(register) } else { None };
-        let spilled = |(op, cost): (Op, u32)| (Op { memory: if op.accesses_memory() { SPILLED } else { op.memory }, ..op }, cost);
+        let spilled =
+            |(op, cost): (Op, u32)| (Op { memory: if op.accesses_memory() { SPILLED } else { op.memory }, ..op }, cost);
         Some(Some(match instruction.kind {
             Kind::Op { op, .. } if instruction.operands.is_empty() => (op, instruction.cost),
             Kind::Op { op, .. } => {
@@ -221,14 +271,19 @@ impl Allocator<'_, '_, '_> {
                 let rename = |old: Register, _| {
                     let mut pairs = instruction.operands.iter().map(|operand| operand.placeholder).zip(&registers);
                     let found = pairs.find(|(placeholder, _)| placeholder.units().contains(old.first));
-                    found.map_or(old, |(placeholder, new)| Register { first: Unit(new.first.0 + old.first.0 - placeholder.first.0), ..old })
+                    found.map_or(old, |(placeholder, new)| Register {
+                        first: Unit(new.first.0 + old.first.0 - placeholder.first.0),
+                        ..old
+                    })
                 };
                 (env.rebuild(&op, op.guard(), &rename)?, instruction.cost)
             }
             Kind::Frame(usage, offset) => {
                 let (unit, offset) = (register(0)?.first, offset + i64::from(depth));
                 let op = match usage {
-                    FrameUse::Address => env.backend.compute(env, Operation::Add, unit, stack_pointer, Second::Constant(offset)),
+                    FrameUse::Address => {
+                        env.backend.compute(env, Operation::Add, unit, stack_pointer, Second::Constant(offset))
+                    }
                     FrameUse::Load { bytes, .. } => env.backend.load(env, unit, stack_pointer, offset, bytes),
                     FrameUse::Store { bytes } => env.backend.store(env, unit, stack_pointer, offset, bytes),
                 };
@@ -239,9 +294,13 @@ impl Allocator<'_, '_, '_> {
                 (Home::Register(to), Home::Register(from)) if env.convention.general.contains(to.first) => {
                     (env.backend.copy(env, to.first, from.first)?, 1)
                 }
-                (Home::Register(to), Home::Register(from)) => (self.storage.copy_vector(env, to, from)?, instruction.cost),
+                (Home::Register(to), Home::Register(from)) => {
+                    (self.storage.copy_vector(env, to, from)?, instruction.cost)
+                }
                 (Home::Register(to), Home::Slot(slot)) => spilled(self.storage.transfer(env, to, slot, false, spare)?),
-                (Home::Slot(slot), Home::Register(from)) => spilled(self.storage.transfer(env, from, slot, true, spare)?),
+                (Home::Slot(slot), Home::Register(from)) => {
+                    spilled(self.storage.transfer(env, from, slot, true, spare)?)
+                }
                 (Home::Slot(_), Home::Slot(_)) => return None,
             },
         }))

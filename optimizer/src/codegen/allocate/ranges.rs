@@ -52,7 +52,8 @@ impl Ranges {
     /// Between [`Kind::Save`] and [`Kind::Restore`], the `borrowed` registers are free. Only `tracked` units count.
     pub fn of(sequence: &Sequence, borrowed: Units, tracked: Units) -> Self {
         let count = Unit::COUNT + sequence.classes.len();
-        let mut walk = Walk { sequence, borrowed, tracked, at_labels: Vec::new(), ends: vec![None; count], lives: Vec::new() };
+        let mut walk =
+            Walk { sequence, borrowed, tracked, at_labels: Vec::new(), ends: vec![None; count], lives: Vec::new() };
         while walk.run() {}
         walk.lives.iter_mut().for_each(|live| live.0.reverse());
         Self(walk.lives)
@@ -106,16 +107,23 @@ impl Walk<'_> {
     fn run(&mut self) -> bool {
         self.lives = vec![Live::default(); self.ends.len()];
         let (sequence, mut is_stale, mut consulted) = (self.sequence, false, Vec::new());
+        let save = sequence.save();
         self.read_units(sequence.exit, 2 * sequence.instructions.len() as u32);
         for (index, instruction) in sequence.instructions.iter().enumerate().rev() {
             let (reading, writing) = (2 * index as u32, 2 * index as u32 + 1);
             match (instruction.target(), &instruction.kind) {
+                (Some(Label::Fallback), _) if index > save => {
+                    self.read_units(sequence.fallback - self.borrowed, writing + 1)
+                }
                 (Some(Label::Fallback), _) => self.read_units(sequence.fallback, writing + 1),
                 (Some(Label::Exit), _) => self.read_units(sequence.exit, writing + 1),
                 (Some(Label::Inner(label)), _) => {
                     consulted.push(label);
                     let known = self.at_labels.iter().find(|known| known.0 == label);
-                    known.iter().flat_map(|known| &known.1).for_each(|&id| _ = self.ends[id].get_or_insert(writing + 1));
+                    known
+                        .iter()
+                        .flat_map(|known| &known.1)
+                        .for_each(|&id| _ = self.ends[id].get_or_insert(writing + 1));
                 }
                 (None, &Kind::Label(label)) => {
                     let live: Vec<usize> = (0..self.ends.len()).filter(|&id| self.ends[id].is_some()).collect();

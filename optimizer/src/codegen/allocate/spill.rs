@@ -5,14 +5,19 @@ use alloc::vec::Vec;
 use lathe_assembler::SortByRank;
 use lathe_isa::Flow;
 
-use super::{Allocator, Home, Residence, colour::frequency, ranges::{Live, Ranges}};
+use super::{
+    Allocator, Home, Residence,
+    colour::frequency,
+    ranges::{Live, Ranges},
+};
 use crate::machine::sequence::{Class, FrameUse, Instruction, Kind, Location, Operand, Virtual};
 
 impl Allocator<'_, '_, '_> {
     /// Makes one register of two that a copy joins and that are never live together, the most frequent copies first.
     pub(super) fn coalesce(&mut self, ranges: &mut Ranges) {
         let sequence = &mut self.sequence;
-        let mut copies: Vec<&Instruction> = sequence.instructions.iter().filter(|it| matches!(it.kind, Kind::Copy)).collect();
+        let mut copies: Vec<&Instruction> =
+            sequence.instructions.iter().filter(|it| matches!(it.kind, Kind::Copy)).collect();
         copies.sort_by_rank(|copy| -(frequency(copy) as i64));
         let mut leaders: Vec<Virtual> = (0..sequence.classes.len() as u32).map(Virtual).collect();
         let leader = |leaders: &[Virtual], mut register: Virtual| {
@@ -22,7 +27,9 @@ impl Allocator<'_, '_, '_> {
             register
         };
         for copy in copies {
-            let [Location::Virtual(to), Location::Virtual(from)] = [0, 1].map(|it| copy.operands[it].location) else { continue };
+            let [Location::Virtual(to), Location::Virtual(from)] = [0, 1].map(|it| copy.operands[it].location) else {
+                continue;
+            };
             let [to, from] = [to, from].map(|register| leader(&leaders, register));
             let [one, other] = [to, from].map(|register| &sequence.classes[register.0 as usize]);
             let shared = one.registers.iter().copied().filter(|register| other.registers.contains(register));
@@ -45,7 +52,10 @@ impl Allocator<'_, '_, '_> {
         for (index, instruction) in self.sequence.instructions.iter().enumerate() {
             let stands_alone = match &instruction.kind {
                 Kind::Op { op, implicit, .. } => {
-                    op.effects.flow == Flow::Next && op.is_pure() && implicit[1].is_empty() && (implicit[0] - self.env.backend.tail_state()).is_empty()
+                    op.effects.flow == Flow::Next
+                        && op.is_pure()
+                        && implicit[1].is_empty()
+                        && (implicit[0] - self.env.backend.tail_state()).is_empty()
                 }
                 Kind::Frame(usage, _) => matches!(usage, FrameUse::Address | FrameUse::Load { is_constant: true, .. }),
                 _ => false,
@@ -63,7 +73,9 @@ impl Allocator<'_, '_, '_> {
     /// Keeps these registers in memory, or computes them anew for each reader.
     pub(super) fn spill(&mut self, losers: &[Virtual]) {
         let recomputations = self.recomputations();
-        let recomputed = |register: Virtual| recomputations.get(register.0 as usize).copied().flatten().filter(|_| losers.contains(&register));
+        let recomputed = |register: Virtual| {
+            recomputations.get(register.0 as usize).copied().flatten().filter(|_| losers.contains(&register))
+        };
         losers.iter().for_each(|loser| self.residences[loser.0 as usize] = Residence::Memory);
         let old = core::mem::take(&mut self.sequence.instructions);
         for (index, original) in old.iter().enumerate() {
@@ -77,7 +89,8 @@ impl Allocator<'_, '_, '_> {
             for (position, operand) in instruction.operands.iter_mut().enumerate().filter(|it| in_memory[it.0]) {
                 let Location::Virtual(spilled) = operand.location else { continue };
                 // A copy is itself a load or a store, unless it is between two slots.
-                let is_between_slots = position == 1 && in_memory[0] && original.operands[0].location != operand.location;
+                let is_between_slots =
+                    position == 1 && in_memory[0] && original.operands[0].location != operand.location;
                 if matches!(original.kind, Kind::Copy) && !is_between_slots && recomputed(spilled).is_none() {
                     continue;
                 }

@@ -174,7 +174,13 @@ impl Backend for Arm {
     }
 
     fn store(&self, env: &Env, from: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
-        op!(env, "str{} {}, [{}, #{offset}]", ["b", "h", ""].get(usize::from(bytes / 2))?, env.name(from), env.name(base))
+        op!(
+            env,
+            "str{} {}, [{}, #{offset}]",
+            ["b", "h", ""].get(usize::from(bytes / 2))?,
+            env.name(from),
+            env.name(base)
+        )
     }
 
     fn branch_if(&self, env: &Env, (relation, a, b): (Condition, Unit, Second), free: Units) -> Option<Vec<Op>> {

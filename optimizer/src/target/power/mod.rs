@@ -102,7 +102,8 @@ impl Backend for Power {
     }
 
     fn store(&self, env: &Env, from: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
-        op!(env, "st{} {},{offset}({})", ['b', 'h', 'w', 'd'].get(bytes.ilog2() as usize)?, from.0, base.0).filter(|_| base.0 != 0)
+        op!(env, "st{} {},{offset}({})", ['b', 'h', 'w', 'd'].get(bytes.ilog2() as usize)?, from.0, base.0)
+            .filter(|_| base.0 != 0)
     }
 
     fn branch_if(&self, env: &Env, (relation, a, b): (Condition, Unit, Second), free: Units) -> Option<Vec<Op>> {

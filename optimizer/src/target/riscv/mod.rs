@@ -77,7 +77,13 @@ impl Backend for RiscV {
     }
 
     fn store(&self, env: &Env, from: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
-        op!(env, "s{} {}, {offset}({})", ['b', 'h', 'w', 'd'].get(bytes.ilog2() as usize)?, env.name(from), env.name(base))
+        op!(
+            env,
+            "s{} {}, {offset}({})",
+            ['b', 'h', 'w', 'd'].get(bytes.ilog2() as usize)?,
+            env.name(from),
+            env.name(base)
+        )
     }
 
     fn branch_if(&self, env: &Env, (relation, a, b): (Condition, Unit, Second), _: Units) -> Option<Vec<Op>> {

@@ -57,7 +57,12 @@ impl Builder<'_, '_, '_, '_> {
                 return self.make(Kind::Idiom(idiom(signed)), &[a, b]);
             }
         }
-        let (a, b) = self.factors(value).filter(|_| 2 * bits <= word && constant < 2 * bits).ok_or(Reason::TooWide)?;
+        let addend = Some(self.graph().linear(value).constant)
+            .filter(|&it| (0..1i128 << bits).contains(&it.into()))
+            .unwrap_or(0);
+        let product = self.graph().offset(value, -addend);
+        let (a, b) =
+            self.factors(product).filter(|_| 2 * bits <= word && constant < 2 * bits).ok_or(Reason::TooWide)?;
         let signed = self
             .whole(&[a, b])
             .filter(|signed| usable(signed) && self.has(Idiom::MultiplyHigh(*signed)))
@@ -66,7 +71,17 @@ impl Builder<'_, '_, '_, '_> {
         if !signed && 2 * bits == word && operation == Operation::ShiftRightSigned && constant > bits {
             return Err(Reason::TooWide);
         }
-        let high = self.make(Kind::Idiom(Idiom::MultiplyHigh(signed)), &[a, b])?;
+        let mut high = self.make(Kind::Idiom(Idiom::MultiplyHigh(signed)), &[a, b])?;
+        if addend != 0 {
+            let compared = [self.lanes_of(value)?, self.constant(addend)];
+            let carried = [
+                self.add(Kind::Widen(Operation::Compare(Condition::Lo)), &compared),
+                self.constant(1),
+                self.constant(0),
+            ];
+            let carry = self.add(Kind::Widen(Operation::Select), &carried);
+            high = self.add(Kind::Widen(Operation::Add), &[high, carry]);
+        }
         if constant >= bits {
             return Ok(self.with(right(signed), high, constant - bits));
         }
@@ -76,6 +91,39 @@ impl Builder<'_, '_, '_, '_> {
             self.with(Operation::ShiftLeft, high, bits - constant),
         ];
         Ok(self.add(Kind::Widen(Operation::Or), &parts))
+    }
+
+    /// Divides by a constant, through the high half of a product with its reciprocal.
+    pub(super) fn quotient(&mut self, dividend: Value, divisor: Value, signed: bool) -> Built {
+        let (bits, (low, high)) = (self.plan.bits, self.range(dividend));
+        let divisor = self.graph().as_constant(divisor).filter(|&divisor| divisor > 1).ok_or(Reason::Division)? as u128;
+        let (is_signed, most) = match low {
+            0.. if self.fits(dividend, false) => (false, high as u128),
+            _ if signed && self.fits(dividend, true) => (true, low.unsigned_abs().max(high.unsigned_abs())),
+            _ if !signed && bits == self.study.env.word_bits => (false, u128::from(low_bits(bits))),
+            _ => return Err(Reason::TooWide),
+        };
+        // The reciprocal is rounded up, and its excess must never add up to a whole one.
+        let exact = |shift: u8| {
+            let (one, reciprocal) = (1u128 << (bits + shift), (1u128 << (bits + shift)).div_ceil(divisor));
+            let excess = reciprocal * divisor - one;
+            (reciprocal >> bits == 0 && (excess > 0 || !is_signed) && most.checked_mul(excess)? < one)
+                .then_some((reciprocal, shift))
+        };
+        let (reciprocal, shift) =
+            (0..bits).find_map(exact).filter(|_| self.has(Idiom::MultiplyHigh(is_signed))).ok_or(Reason::Division)?;
+        let inputs = [self.lanes_of(dividend)?, self.constant(reciprocal as i64)];
+        let mut product = self.add(Kind::Idiom(Idiom::MultiplyHigh(is_signed)), &inputs);
+        if !is_signed {
+            return Ok(self.with(Operation::ShiftRightUnsigned, product, shift.into()));
+        }
+        // A lane takes such a reciprocal for a negative number.
+        if reciprocal >> (bits - 1) != 0 {
+            product = self.add(Kind::Widen(Operation::Add), &[product, inputs[0]]);
+        }
+        let parts = [(product, shift), (inputs[0], bits - 1)]
+            .map(|(lanes, by)| self.with(Operation::ShiftRightSigned, lanes, by.into()));
+        Ok(self.add(Kind::Widen(Operation::Subtract), &parts))
     }
 
     pub(super) fn extremum(&mut self, value: Value, operation: Operation, a: Value, b: Value) -> Built {

@@ -39,6 +39,7 @@ pub struct Builder<'b, 's, 'p, 'a> {
     pub held: &'b [(Unit, Value)],
     pub plan: Plan,
     pub lanes: HashMap<Value, RecipeId>,
+    pub known: HashMap<Recipe, RecipeId>,
     /// The inner loop's threads that are in use, in the order of their numbers.
     pub threads: Vec<Thread>,
 }
@@ -50,10 +51,10 @@ impl Builder<'_, '_, '_, '_> {
 
     pub fn add(&mut self, kind: Kind, inputs: &[RecipeId]) -> RecipeId {
         let (recipes, recipe) = (&mut self.plan.recipes, Recipe { kind, inputs: inputs.into() });
-        RecipeId(recipes.iter().position(|known| *known == recipe).unwrap_or_else(|| {
+        *self.known.entry(recipe.clone()).or_insert_with(|| {
             recipes.push(recipe);
-            recipes.len() - 1
-        }))
+            RecipeId(recipes.len() - 1)
+        })
     }
 
     pub fn constant(&mut self, constant: i64) -> RecipeId {
@@ -217,6 +218,8 @@ impl Builder<'_, '_, '_, '_> {
             MultiplyHighSigned | MultiplyHighUnsigned if bits == word && self.has(Idiom::MultiplyHigh(true)) => {
                 self.make(Kind::Idiom(Idiom::MultiplyHigh(operation == MultiplyHighSigned)), &[a, b])
             }
+            DivideSigned | DivideUnsigned => self.quotient(a, b, operation == DivideSigned),
+            LowWord if bits <= 32 => self.lanes_of(a),
             MinSigned | MaxSigned | MinUnsigned | MaxUnsigned => self.extremum(value, operation, a, b),
             Select => {
                 let inputs = [self.mask(a)?, self.lanes_of(b)?, self.lanes_of(c)?];
@@ -346,6 +349,16 @@ impl Builder<'_, '_, '_, '_> {
             Node::Sum(sum) if sum.constant == 0 && sum.terms.len() == 1 => {
                 Some((sum.terms[0].0, self.graph().constant(sum.terms[0].1)))
             }
+            // A factor has been multiplied into each term.
+            Node::Sum(sum) => {
+                let common = sum
+                    .terms
+                    .iter()
+                    .map(|term| term.1)
+                    .fold(sum.constant.unsigned_abs(), |a, b| gcd(a, b.unsigned_abs()));
+                let common = i64::try_from(common).ok().filter(|&common| common > 1)?;
+                Some((self.graph().divide_exactly(value, common)?, self.graph().constant(common)))
+            }
             _ => None,
         }
     }
@@ -363,4 +376,8 @@ impl Builder<'_, '_, '_, '_> {
 
 pub fn width(precision: Precision) -> u8 {
     16 << precision as u8
+}
+
+fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
 }

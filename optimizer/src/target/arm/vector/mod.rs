@@ -300,6 +300,19 @@ impl Lowering<'_, '_, '_, '_> {
                 )?;
                 to
             }
+            // Narrower offsets might not reach.
+            Kind::Strided { .. } if bits < 32 => return Err(Reason::TooWide),
+            Kind::Strided { start, step, bytes, signed, is_aligned } => {
+                [start, step].into_iter().filter(|_| !is_aligned).for_each(|part| self.require_alignment(part, bytes));
+                let (zero, stride) =
+                    (self.study.values.graph.constant(0), self.study.values.graph.scale(step, self.lanes));
+                let (offsets, to, pointer) = (self.ramp(zero, 1), self.code.vector(), self.code.variable(start));
+                let (step, stride) = (self.code.scalar(step), self.code.scalar(stride));
+                append!(self.code.setup, VECTOR, "vmul.i32 {offsets}, {offsets}, {step}");
+                self.transfer(to, (bytes, bits, Some(signed)), &format!("[{pointer}, {offsets}]"), None, false)?;
+                append!(self.latch, 1, "add {pointer}, {pointer}, {stride}");
+                to
+            }
             Kind::Previous { start } => {
                 let (current, carry) = (self.vector(recipe.inputs[0])?, self.code.variable(start));
                 let to = self.copy(current);

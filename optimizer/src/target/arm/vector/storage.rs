@@ -63,6 +63,16 @@ impl Storage for Helium {
         Some(saves)
     }
 
+    fn park(&self, env: &Env, general: Units, spare: Units) -> Option<Saves> {
+        let (mut saves, mut keepers) = (Saves::default(), spare.iter());
+        for unit in general.iter() {
+            let (unit, keeper) = (env.name(unit), env.name(keepers.next()?));
+            saves.push.push((op!(env, "vmov {keeper}, {unit}")?, Shelter::default()));
+            saves.pop.push((op!(env, "vmov {unit}, {keeper}")?, Shelter::default()));
+        }
+        Some(saves)
+    }
+
     fn savable(&self) -> &'static [Register] {
         &CALLEE_SAVED
     }

@@ -88,7 +88,8 @@ impl Lowering<'_, '_, '_, '_> {
 
     pub(super) fn finish_total(&mut self, total: &Total, [low, other]: [Temp; 2]) -> Result<(), Reason> {
         let (env, bits, of) = (self.study.env, self.bits, &total.of);
-        let result = if of.operation == Operation::Add { low } else { self.code.result(of.unit, env.convention.vector) };
+        let result =
+            if of.operation == Operation::Add { low } else { self.code.result(of.unit, env.convention.vector) };
         let fold = self.fold_mnemonic(total);
         let main = &mut self.code.main;
         match of.operation {

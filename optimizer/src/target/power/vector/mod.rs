@@ -90,6 +90,14 @@ impl VectorUnit for Vsx {
         2 * instructions
     }
 
+    fn slowness(&self) -> f64 {
+        1.75
+    }
+
+    fn joins_fields_of_wide_records(&self) -> bool {
+        true
+    }
+
     fn less_is_ordered(&self) -> bool {
         true
     }
@@ -394,6 +402,7 @@ impl Lowering<'_, '_, '_, '_> {
                 let offsets = self.vector(recipe.inputs[0])?;
                 self.gather(base, offsets, bytes, signed)
             }
+            Kind::Strided { .. } => return unsupported("a stride that is no constant"),
             Kind::Load { .. } | Kind::Gather { .. } => return unsupported("a conditional load"),
             _ => self.compute(id)?,
         };

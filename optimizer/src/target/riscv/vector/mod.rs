@@ -384,6 +384,16 @@ impl Lowering<'_, '_, '_, '_> {
                     .for_each(|line| line.cost = 3 + Rvv.shape(self.plan, self.factor).lanes as u32);
                 self.extended(to, bytes * 8, bits, signed)?
             }
+            Kind::Strided { start, step, bytes, signed, is_aligned } => {
+                self.require_alignment([start, step].into_iter().filter(|_| !is_aligned), bytes);
+                let (to, pointer, step, distance) =
+                    (self.group(bytes * 8)?, self.code.variable(start), self.code.scalar(step), self.code.scratch());
+                let lanes = Rvv.shape(self.plan, self.factor).lanes as u32;
+                append!(self.code.main, 3 + lanes, "vlse{}.v {to}, ({pointer}), {step}", bytes * 8);
+                append!(self.code.main, 2, "mul {distance}, {}, {step}", self.length);
+                append!(self.code.main, 1, "add {pointer}, {pointer}, {distance}");
+                self.extended(to, bytes * 8, bits, signed)?
+            }
             Kind::Previous { start } => {
                 let (current, to, last, carry, index) = (
                     self.vector(recipe.inputs[0])?,

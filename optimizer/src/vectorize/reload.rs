@@ -1,0 +1,131 @@
+//! Values that the scalar loop keeps in registers, and that the vector loop may as well load.
+
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+use lathe_facts::Origin;
+use lathe_isa::{Operation, Value};
+
+use super::{
+    kernel::{Access, Kernel},
+    leaf::as_load,
+    reduction::Carried,
+    translate::Translation,
+};
+use crate::{
+    analysis::{Study, facts::extension, graph::Node},
+    function::{At, BlockId, Op},
+};
+
+/// How many blocks before the loop a first value may have been loaded in.
+const REACH: usize = 3;
+
+impl Translation {
+    /// Undoes predictive commoning: a register that holds what the last trip loaded becomes a load of that.
+    pub fn reload_delayed(&mut self, study: &mut Study) {
+        while let Some((index, access, value)) = self
+            .carried
+            .iter()
+            .enumerate()
+            .find_map(|(index, it)| self.earlier_load(study, it).map(|found| (index, found.0, found.1)))
+        {
+            let (kernel, pair) = (&mut self.kernel, [(self.carried.remove(index).phi, value)]);
+            let mut accesses = core::mem::take(&mut kernel.accesses);
+            let fields = accesses.iter_mut().flat_map(|it| [&mut it.address, &mut it.mask, &mut it.value]);
+            let nexts = self.carried.iter_mut().map(|it| &mut it.next).chain(self.ends.iter_mut().map(|it| &mut it.1));
+            fields.chain(nexts).for_each(|value| *value = kernel.substitute(study, *value, &pair));
+            accesses.splice(
+                ..0,
+                (!accesses.iter().any(|known| !known.is_store && known.value == access.value)).then_some(access),
+            );
+            kernel.accesses = accesses;
+        }
+    }
+
+    /// The load that gives what a register holds on every trip, the first too, and the register's value in terms of it.
+    fn earlier_load(&self, study: &mut Study, register: &Carried) -> Option<(Access, Value)> {
+        let kernel = &self.kernel;
+        let leaf = loaded(study, register.next).filter(|_| kernel.nest.is_none())?;
+        let access = kernel.unchanging_load(study, leaf)?;
+        let (start, step) = kernel.affine(study, access.address)?;
+        let first = unconverted(study, register.start);
+        let Node::Load(at, address, bytes) = study.values.graph[first] else { return None };
+        let is_alike = study.values.graph.distance(start, address) == Some(step)
+            && bytes == access.bytes
+            && kernel.substitute(study, register.next, &[(leaf, first)]) == register.start;
+        (is_alike && is_fresh(study, at, self.preheader)).then_some(())?;
+        let address = study.values.graph.offset(access.address, -step);
+        let value = kernel.load(study, address, access.mask, bytes);
+        Some((Access { address, value, ..access }, kernel.substitute(study, register.next, &[(leaf, value)])))
+    }
+}
+
+/// What a value extends or takes for a float, or else itself.
+fn unconverted(study: &Study, value: Value) -> Value {
+    let graph = &study.values.graph;
+    match graph[value] {
+        Node::Apply(Operation::FloatFromBits(_), [bits, ..]) => bits,
+        _ => extension(graph, value).map_or(value, |(inner, ..)| inner),
+    }
+}
+
+/// The leaf of the load that a value is.
+fn loaded(study: &Study, value: Value) -> Option<Value> {
+    Some(unconverted(study, value)).filter(|&leaf| as_load(&study.values.graph, leaf).is_some())
+}
+
+/// Whether memory at the end of `preheader` is sure to hold what the instruction at `at` loaded.
+fn is_fresh(study: &Study, at: At, preheader: BlockId) -> bool {
+    let (load, pointer) = (&study.function[at], study.env.convention.stack_pointer);
+    // No pointer reaches a frame whose address is never taken.
+    let is_private =
+        |op: &Op| study.function.fixed_frame.is_none() && op.reads.contains(pointer) && !load.reads.contains(pointer);
+    let is_harmless = |op: &Op| {
+        !op.is_call()
+            && !op.effects.pinned
+            && (!op.effects.stores || op.memory.origin() == Origin::Spill || is_private(op))
+    };
+    for block in core::iter::successors(Some(preheader), |&block| study.cfg.sole_predecessor(block)).take(REACH) {
+        let later = &study.function[block].ops[if block == at.block { at.index as usize } else { 0 }..];
+        if study.function[block].has_barrier || !later.iter().all(is_harmless) {
+            return false;
+        }
+        if block == at.block {
+            return load.memory.is_ordinary() && load.memory.origin() != Origin::Spill;
+        }
+    }
+    false
+}
+
+impl Kernel {
+    /// The access of a load that every trip makes, if nothing that the loop stores can change what it finds.
+    fn unchanging_load(&self, study: &Study, leaf: Value) -> Option<Access> {
+        let mut alike = self.accesses.iter().filter(|access| !access.is_store && access.value == leaf);
+        let is_apart = |load: &Access| {
+            self.accesses.iter().all(|it| !it.is_store || it.memory.origin().is_apart_from(load.memory.origin()))
+        };
+        alike.find(|load| study.values.graph.as_constant(load.mask) == Some(1) && is_apart(load)).copied()
+    }
+
+    /// Whether a value is a load that could be made before the loop, once the trip's number is known.
+    pub fn is_loadable(&self, study: &mut Study, value: Value) -> bool {
+        let leaf = loaded(study, value)
+            .filter(|_| !matches!(study.values.graph[value], Node::Apply(Operation::FloatFromBits(_), _)));
+        leaf.and_then(|leaf| self.unchanging_load(study, leaf))
+            .is_some_and(|load| self.affine(study, load.address).is_some())
+    }
+
+    /// The value of a load from an address that is the same on every trip.
+    pub fn hoist(&self, study: &mut Study, address: Value, bytes: u8) -> Value {
+        let (at, home) = (study.loops[self.id].header.at(0), study.values.graph.ranked_home(address));
+        study.values.graph.leaf(Node::Load(at, address, bytes), home, bytes * 8)
+    }
+
+    /// A value whose loads are made before the loop. Adds them to `loads`.
+    pub fn with_hoisted_loads(&self, study: &mut Study, value: Value, loads: &mut Vec<Value>) -> Value {
+        self.transform(study, value, &mut HashMap::new(), &mut |study, node| {
+            let (address, _, bytes) = as_load(&study.values.graph, node)?;
+            Some(*loads.push_mut(self.hoist(study, address, bytes)))
+        })
+    }
+}
