@@ -30,6 +30,7 @@ mod print;
 mod program;
 #[cfg(feature = "riscv")]
 mod riscv;
+mod search;
 mod sort;
 
 pub use layout::Measure;

@@ -1,6 +1,6 @@
 //! Sorting by a number. The library's sorts cost kilobytes of code for each type and key, and here all share one.
 
-use alloc::vec::Vec;
+use alloc::{collections::BinaryHeap, vec::Vec};
 
 /// A stable sort for lists of any type.
 pub trait SortByRank<T> {
@@ -17,7 +17,12 @@ impl<T> SortByRank<T> for [T] {
 
 /// Takes each item's rank and place, and asks for the swaps that put the items in order.
 fn arrange(mut sources: Vec<(i64, usize)>, swap: &mut dyn FnMut(usize, usize)) {
-    sources.sort_unstable();
+    if cfg!(target_os = "none") {
+        // Slower, in a tenth of the code.
+        sources = BinaryHeap::from(sources).into_sorted_vec();
+    } else {
+        sources.sort_unstable();
+    }
     for start in 0..sources.len() {
         let mut place = start;
         loop {

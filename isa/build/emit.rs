@@ -1,6 +1,9 @@
 //! Writes a compiled table as flat Rust arrays.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap},
+};
 
 use crate::{
     Fallible,
@@ -62,11 +65,15 @@ pub fn statics(table: &Table) -> Fallible<String> {
         }
     }
 
-    let (mut names, mut mnemonics) = (String::new(), Vec::new());
+    // Many a name is a part of a longer one.
+    let mut longest_first: Vec<&str> = entries.iter().map(|entry| entry.0).collect();
+    longest_first.sort_by_key(|name| Reverse(name.len()));
+    let names = longest_first.iter().fold(String::new(), |all, name| if all.contains(name) { all } else { all + name });
+    let mut mnemonics = Vec::new();
     let mut buckets = vec![usize::from(NONE); (entries.len() * 3 / 2).next_power_of_two()];
     for (index, (name, members)) in entries.iter().enumerate() {
-        mnemonics.extend([names.len(), name.len() | members.len() << 8, places[members[0]]]);
-        names += name;
+        let offset = names.find(name).ok_or("a name was left out")?;
+        mnemonics.extend([offset, name.len() | members.len() << 8, places[members[0]]]);
         let mask = buckets.len() - 1;
         let free = (hash(name.as_bytes())..).find(|probe| buckets[probe & mask] == NONE.into());
         buckets[free.unwrap_or(0) & mask] = index;

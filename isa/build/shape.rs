@@ -7,7 +7,11 @@ use crate::{
 
 /// For each choice of optional groups, in the order in which the matcher tries them: eight bytes of tokens,
 /// how many of those are certain, and a bit for each group that is left out. A count comes first.
+/// Firmware gets none, since it has more need of the bytes than of the speed.
 pub fn shapes(syntax: &[u8], fields: &[Field]) -> Vec<u8> {
+    if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "none") {
+        return vec![0];
+    }
     let groups = steps(syntax).filter(|&at| matches!(syntax[at], piece::OPTIONAL | piece::DITTO)).count();
     let mut bytes = vec![1 << groups];
     for choice in 0..1u8 << groups {

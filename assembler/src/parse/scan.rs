@@ -3,9 +3,10 @@
 use alloc::{borrow::Cow, vec::Vec};
 use core::ops::Range;
 
-use memchr::{memchr, memmem};
+use memchr::memchr;
 
 use crate::dialect::Facts;
+use crate::search::occurrences;
 
 const NAME: u8 = 1;
 const BLANK: u8 = 2;
@@ -117,7 +118,7 @@ impl Scanner {
             b'\n' => (PieceKind::LineEnd, start + 1, start + 1),
             first if is_name(first) => self.statement(text, start, skip(text, start + 1, is_name)),
             b'"' => self.statement(text, start, string_end(text, start)),
-            b'/' if text.get(start + 1) == Some(&b'*') => match memmem::find(&text[start + 2..], b"*/") {
+            b'/' if text.get(start + 1) == Some(&b'*') => match occurrences(&text[start + 2..], b"*/").next() {
                 Some(length) => (PieceKind::Comment, start + length + 4, start + length + 4),
                 None => (PieceKind::OpenComment, text.len(), text.len()),
             },
@@ -191,7 +192,7 @@ impl Scanner {
                 [b'"', ..] => string_end(&clean, at),
                 [b'\'', ..] => character_end(&clean, at),
                 [b'/', b'*', ..] => {
-                    let end = memmem::find(&clean[at + 2..], b"*/").map_or(clean.len(), |length| at + length + 4);
+                    let end = occurrences(&clean[at + 2..], b"*/").next().map_or(clean.len(), |length| at + length + 4);
                     clean[at..end].fill(b' ');
                     end
                 }

@@ -14,6 +14,7 @@ use super::{
     Detail, Expression, Place, SectionId, SymbolId,
     series::{self, Series},
 };
+use crate::search::occurrences;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Definition {
@@ -181,7 +182,7 @@ impl Symbols {
     pub fn new(source: &[u8]) -> Self {
         const STEM: &str = ".Llathe";
         let marks = |at: usize| 1 + source[at + STEM.len()..].iter().take_while(|&&byte| byte == b'_').count();
-        let unused = memchr::memmem::find_iter(source, STEM).map(marks).max().unwrap_or(0);
+        let unused = occurrences(source, STEM.as_bytes()).map(marks).max().unwrap_or(0);
         Self {
             list: Vec::new(),
             names: Vec::new(),

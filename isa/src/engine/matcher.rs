@@ -62,14 +62,14 @@ pub fn select<D: Dialect>(
     scanner: &mut Scanner,
 ) -> Option<(Instruction, &'static Traits)> {
     let start = scanner.at;
-    let shape = Shape::read(dialect, scanner);
+    let shape = (!cfg!(target_os = "none")).then(|| Shape::read(dialect, scanner));
     let mut attempt = Attempt::<D, false>::new(dialect, scanner);
     for index in mnemonic.rows.clone() {
-        let fit = match shape.judge(D::TABLES.shapes(index).0) {
+        let fit = match shape.as_ref().map_or(Verdict::Maybe, |shape| shape.judge(D::TABLES.shapes(index).0)) {
             Verdict::No => continue,
             _ if !filter.admits(D::TABLES.traits(index)) => continue,
             Verdict::Maybe => attempt.fit(index, D::TABLES.row(index)),
-            Verdict::Tokens { omitted } => attempt.fit_tokens(index, D::TABLES.row(index), &shape, omitted),
+            Verdict::Tokens { omitted } => attempt.fit_tokens(index, D::TABLES.row(index), shape.as_ref()?, omitted),
         };
         if let Some((index, row)) = fit {
             return Some(attempt.finish(index, row, filter.guard));

@@ -10,7 +10,7 @@ use crate::{Access, Features, Flow, Lanes, Operation, Role, Units};
 
 /// An architecture's rows. `K` tells apart the operands that its dialect treats specially.
 pub struct Tables<K: 'static> {
-    /// Every mnemonic, end to end.
+    /// Text that holds every mnemonic.
     pub names: &'static str,
     /// Three half-words for each mnemonic: its name's offset; that name's length and its number of rows; its first row.
     pub mnemonics: &'static [u8],
