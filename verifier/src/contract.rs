@@ -157,10 +157,9 @@ impl Contracts {
         (self.platform.set.convention().preserved - self.reserved) | vectors
     }
 
-    /// `exit` is the return, or the jump to another function, by which it leaves.
-    pub fn at_return(&self, code: &Code, function: usize, exit: &Op) -> Units {
+    /// `declared` is what the compiler says is read by the return, or by the jump to another function.
+    pub fn at_return(&self, code: &Code, function: usize, declared: Option<Units>) -> Units {
         let (described, convention) = (&code.listing.functions[function], self.platform.set.convention());
-        let declared = exit.site.reads.filter(|_| matches!(exit.effects.flow, Flow::Return | Flow::MaybeReturn));
         let by_convention = convention.results - self.unshared(described.is_variant);
         let results = described.returns.or(declared).unwrap_or(by_convention) - convention.link;
         results | described.live | self.read_after[function] | self.reserved | self.preserved(code, function)

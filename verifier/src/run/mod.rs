@@ -100,6 +100,8 @@ struct Run<'r> {
     calls: u32,
     /// The call whose callee has yet to be reached or to return.
     open_call: Option<usize>,
+    /// What the compiler says that the function's own last jump reads.
+    departure: Option<Units>,
     /// For each edge, its place in the record plus one.
     places: &'r mut Vec<u32>,
 }
@@ -149,8 +151,20 @@ pub fn run(code: &mut Code, function: usize, setting: &Setting, room: Room) -> R
     let (defined, written) =
         (if room.is_original { setting.contracts.given(function) } else { Units::NONE }, Units::NONE);
     let anchored = platform.set.convention().stack_pointer.into();
-    let mut run =
-        Run { setting, function, core, port, record, defined, written, anchored, calls: 0, open_call: None, places };
+    let mut run = Run {
+        setting,
+        function,
+        core,
+        port,
+        record,
+        defined,
+        written,
+        anchored,
+        calls: 0,
+        open_call: None,
+        departure: None,
+        places,
+    };
     let mut index = code.functions[function].start;
     run.enter(code.ops[index].decoded.address);
     let end = loop {
@@ -320,6 +334,10 @@ impl Run<'_> {
             Flow::Return | Flow::MaybeReturn => self.open_call = None,
             _ => {}
         }
+        let site = &code.ops[index].site;
+        if flow != Flow::Call && site.function == Some(self.function) {
+            self.departure = site.reads;
+        }
         let is_own = |callee| matches!(callee, Callee::Local(function) if function == self.function);
         let is_call = |&callee: &Callee| match callee {
             Callee::Local(function) if code.is_followed(function) => false,
@@ -379,7 +397,7 @@ impl Run<'_> {
             self.end_stretch(Event::Return, Units::NONE);
             return End::Finished;
         }
-        let live = self.setting.contracts.at_return(code, self.function, &code.ops[exit]);
+        let live = self.setting.contracts.at_return(code, self.function, code.ops[exit].site.reads.or(self.departure));
         self.defined |=
             self.setting.contracts.preserved(code, self.function) | code.listing.functions[self.function].live;
         self.end_stretch(Event::Return, live);
