@@ -84,7 +84,9 @@ pub fn optimize(program: &mut Program, options: &Options) -> Report {
             let statements = file.optimize_function(number, &hints[number], &mut switches[number]);
             replacements.extend(statements.map(|statements| (region.statements.clone(), statements)));
         }
-        file.warn();
+        if cfg!(feature = "vectorize") {
+            file.warn();
+        }
         (report, carried) = (file.report, file.carried);
     }
     if cfg!(feature = "vectorize") && !replacements.is_empty() {
@@ -150,7 +152,9 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         let mut is_cold = false;
         for withheld in RETREATS.into_iter().filter(|_| is_wanted) {
             let mut session = self.transform(number, withheld, Vec::new(), &|| *source_bytes);
-            if let vain @ [_, ..] = &session.log.inlined_in_vain()[..] {
+            if cfg!(feature = "vectorize")
+                && let vain @ [_, ..] = &session.log.inlined_in_vain()[..]
+            {
                 session = self.transform(number, withheld, vain.into(), &|| *source_bytes);
             }
             is_cold = session.is_cold;
@@ -273,6 +277,7 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         let structure = Structure::over(&function, cfg);
         let mut session = Session::new(self.env, function, structure, hints);
         session.confinement = match self.roles.and_then(|roles| roles.contexts[number]) {
+            _ if !cfg!(feature = "vectorize") => None,
             _ if self.facts.functions[number].lacks_vectors => Some(Reason::Unsupported),
             Some(Context::StartUp(entry)) => Some(Reason::StartUp(self.name(entry))),
             Some(Context::Handler(handler)) => Some(Reason::Handler(self.name(handler))),

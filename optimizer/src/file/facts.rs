@@ -68,5 +68,6 @@ fn named(env: &Env, name: &str) -> Units {
 
 fn bans_vectors(flags: &str, architecture: Architecture) -> bool {
     let mut bans = VECTOR_BANS.into_iter().chain((architecture == Architecture::Power).then_some(POWER_BAN));
-    bans.any(|(ban, undo)| flags.split(' ').rfind(|flag| [ban, undo].contains(flag)) == Some(ban))
+    cfg!(feature = "vectorize")
+        && bans.any(|(ban, undo)| flags.split(' ').rfind(|flag| [ban, undo].contains(flag)) == Some(ban))
 }

@@ -16,6 +16,7 @@ use crate::{
     analysis::{cfg::Cfg, values::Values},
     env::Env,
     function::{At, BlockId, Function, Leave, Op, lift::lift, pools::Literal},
+    target::start_up,
 };
 
 /// Routines that a compiler calls from any code, without a word in the source.
@@ -72,7 +73,7 @@ impl Roles {
                 }
             }
         }
-        let contexts = calls::scalar_contexts(&functions, env.backend.interrupts_save_vectors());
+        let contexts = calls::scalar_contexts(&functions, start_up(env).interrupts_save_vectors());
         Self { functions, callees, contexts }
     }
 
@@ -120,7 +121,7 @@ fn mark_vector_tables(env: &Env, survey: &Survey, functions: &mut [calls::Functi
             Kind::Instruction(_) => (offset, is_table) = (usize::MAX / 2, false),
             Kind::Bytes(run) => offset += program.bytes(run).len(),
             Kind::Value(value, form) if program.section(section).is_allocated() => {
-                let is_second = offset == 4 && env.backend.interrupts_save_vectors();
+                let is_second = offset == 4 && start_up(env).interrupts_save_vectors();
                 let is_standard = calls::is_table_section(program.section(section).name());
                 if let Some((symbol, 0 | 1)) = program.as_symbol(value) {
                     is_table |= is_standard || is_second && calls::is_entry_name(program.symbol(symbol).name());
@@ -156,9 +157,9 @@ impl Reader<'_, '_, '_> {
         let (env, function, cfg) = (self.env, self.function, Cfg::of(self.function));
         let mut values = Values::new(env, function, &cfg);
         let positions = cfg.order.iter().flat_map(|&block| function.positions(block));
-        let enablers: Vec<At> = match env.backend.may_turn_unit_on(env, function) {
+        let enablers: Vec<At> = match start_up(env).may_turn_unit_on(env, function) {
             true => positions
-                .filter(|(at, op)| env.backend.turns_unit_on(env, &mut values, *at, op))
+                .filter(|(at, op)| start_up(env).turns_unit_on(env, &mut values, *at, op))
                 .map(|it| it.0)
                 .collect(),
             false => Vec::new(),

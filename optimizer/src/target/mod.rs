@@ -32,6 +32,20 @@ pub fn backend(architecture: Architecture) -> Option<&'static dyn Backend> {
     }
 }
 
+/// Apart from [`backend`], so that firmware without the vectorizer holds none of it.
+pub fn start_up(env: &Env) -> &'static dyn StartUp {
+    match env.program.borrow().target().architecture() {
+        #[cfg(feature = "arm")]
+        Architecture::Arm => &arm::Arm,
+        #[cfg(feature = "power")]
+        Architecture::Power => &power::Power,
+        #[cfg(feature = "riscv")]
+        Architecture::RiscV => &riscv::RiscV,
+        #[allow(unreachable_patterns, reason = "it depends on the Cargo features")]
+        _ => unreachable!("an `Env` has a backend"),
+    }
+}
+
 /// The second input of an instruction.
 #[derive(Clone, Copy, Debug)]
 pub enum Second {
@@ -81,47 +95,16 @@ pub enum EndForm {
     Return,
 }
 
-/// Methods that make instructions give `None` where the target has no such form.
-pub trait Backend: Sync {
+pub trait Backend: Registers + Scalars + Loops + Blocks + Sync {
     /// Runs the target's passes on one function.
     fn optimize(&self, session: &mut Session);
+}
 
-    fn jump(&self, env: &Env) -> Option<Op>;
-    fn invert_branch(&self, env: &Env, branch: &Op) -> Option<Op>;
-    fn copy(&self, env: &Env, to: Unit, from: Unit) -> Option<Op>;
-    fn constant(&self, env: &Env, to: Unit, value: i64) -> Option<Vec<Op>>;
-    /// One instruction that leaves the flags alone.
-    fn compute(&self, env: &Env, operation: Operation, to: Unit, first: Unit, second: Second) -> Option<Op>;
-
-    /// Loads `bytes` and extends them with zeros.
-    fn load(&self, env: &Env, to: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op>;
-    fn store(&self, env: &Env, from: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op>;
-    /// Branches if a relation holds, and may change the flags in `free`.
-    fn branch_if(&self, env: &Env, test: (Condition, Unit, Second), free: Units) -> Option<Vec<Op>>;
-
-    /// The same for a test of whether any bit of `mask` is set, where that is shorter than masking first.
-    fn branch_if_any(&self, _: &Env, _tested: Unit, _mask: i64, _free: Units) -> Option<Vec<Op>> {
-        None
-    }
-
+/// What is known of the registers beyond the calling convention.
+pub trait Registers {
     /// The sticky flags that only scalar integer instructions raise.
     fn integer_sticky(&self) -> Units {
         Units::NONE
-    }
-
-    /// The four-byte encoding of a two-byte instruction, on a processor that runs vector loops faster from a word.
-    fn longer(&self, _: &Env, _: &Op) -> Option<Op> {
-        None
-    }
-
-    /// The two-byte encoding of a four-byte instruction, which may also set the flags.
-    fn shorter(&self, _: &Env, _: &Op) -> Option<Op> {
-        None
-    }
-
-    /// Whether a scalar float access faults at a misaligned address.
-    fn floats_must_be_aligned(&self) -> bool {
-        false
     }
 
     /// The state in which only a function that `.variant_cc` marks gets or gives a value.
@@ -134,27 +117,76 @@ pub trait Backend: Sync {
         Units::NONE
     }
 
-    /// Whether an interrupt saves the vector registers by itself.
-    fn interrupts_save_vectors(&self) -> bool {
-        false
-    }
-
-    /// Whether an instruction is known to turn the vector unit on.
-    fn turns_unit_on(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> bool;
-
-    /// Whether a function can hold such an instruction. This is asked of every function, so it must be quick.
-    fn may_turn_unit_on(&self, _: &Env, function: &Function) -> bool {
-        function.ops().any(|op| op.effects.pinned)
-    }
-
-    /// A warning, if an instruction is known to leave a state in which hardware loops fault.
-    fn spoils_loops(&self, _: &Env, _: &mut Values, _: At, _: &Op) -> Option<&'static str> {
-        None
-    }
-
     /// The registers that take part in the convention which `.variant_cc` marks.
     fn variant_registers(&self) -> Units {
         Units::NONE
+    }
+
+    /// General registers that a platform may reserve and read in its handlers, so that they cannot be borrowed.
+    fn reservable(&self) -> Units {
+        Units::NONE
+    }
+
+    /// Callee-saved registers that are borrowed even from a compiler that has not said what it keeps.
+    fn never_reserved(&self) -> Units {
+        Units::NONE
+    }
+
+    /// General registers that short encodings can name, where those are not the lowest.
+    fn compact(&self) -> Units {
+        Units::NONE
+    }
+
+    /// General registers that are not taken as scratch.
+    fn awkward(&self) -> Units {
+        Units::NONE
+    }
+
+    /// How many bits a unit has, if fewer than a word.
+    fn unit_bits(&self, _: Unit) -> u8 {
+        u8::MAX
+    }
+
+    /// A unit's name in a remark, where that is not its register's.
+    fn describe(&self, _: Unit) -> Option<String> {
+        None
+    }
+
+    /// What an instruction reads for its guard.
+    fn guard_reads(&self, _: Guard) -> Units {
+        Units::NONE
+    }
+
+    /// What a vector instruction reads for tail predication.
+    fn tail_state(&self) -> Units {
+        Units::NONE
+    }
+}
+
+/// Makes scalar instructions. Each method gives `None` where the target has no such form.
+pub trait Scalars {
+    fn jump(&self, env: &Env) -> Option<Op>;
+
+    fn invert_branch(&self, env: &Env, branch: &Op) -> Option<Op>;
+
+    fn copy(&self, env: &Env, to: Unit, from: Unit) -> Option<Op>;
+
+    fn constant(&self, env: &Env, to: Unit, value: i64) -> Option<Vec<Op>>;
+
+    /// One instruction that leaves the flags alone.
+    fn compute(&self, env: &Env, operation: Operation, to: Unit, first: Unit, second: Second) -> Option<Op>;
+
+    /// Loads `bytes` and extends them with zeros.
+    fn load(&self, env: &Env, to: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op>;
+
+    fn store(&self, env: &Env, from: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op>;
+
+    /// Branches if a relation holds, and may change the flags in `free`.
+    fn branch_if(&self, env: &Env, test: (Condition, Unit, Second), free: Units) -> Option<Vec<Op>>;
+
+    /// The same for a test of whether any bit of `mask` is set, where that is shorter than masking first.
+    fn branch_if_any(&self, _: &Env, _tested: Unit, _mask: i64, _free: Units) -> Option<Vec<Op>> {
+        None
     }
 
     /// Sets `to` to `value` if a relation holds, and may change the flags in `free`.
@@ -179,26 +211,24 @@ pub trait Backend: Sync {
         None
     }
 
-    /// General registers that a platform may reserve and read in its handlers, so that they cannot be borrowed.
-    fn reservable(&self) -> Units {
-        Units::NONE
+    /// The four-byte encoding of a two-byte instruction, on a processor that runs vector loops faster from a word.
+    fn longer(&self, _: &Env, _: &Op) -> Option<Op> {
+        None
     }
 
-    /// Callee-saved registers that are borrowed even from a compiler that has not said what it keeps.
-    fn never_reserved(&self) -> Units {
-        Units::NONE
+    /// The two-byte encoding of a four-byte instruction, which may also set the flags.
+    fn shorter(&self, _: &Env, _: &Op) -> Option<Op> {
+        None
     }
 
-    /// General registers that short encodings can name, where those are not the lowest.
-    fn compact(&self) -> Units {
-        Units::NONE
+    /// Whether a scalar float access faults at a misaligned address.
+    fn floats_must_be_aligned(&self) -> bool {
+        false
     }
+}
 
-    /// General registers that are not taken as scratch.
-    fn awkward(&self) -> Units {
-        Units::NONE
-    }
-
+/// The hardware loops.
+pub trait Loops {
     fn hardware_loops(&self, _: &Env) -> Option<&'static HardwareLoops> {
         None
     }
@@ -211,29 +241,17 @@ pub trait Backend: Sync {
         None
     }
 
+    /// A warning, if an instruction is known to leave a state in which hardware loops fault.
+    fn spoils_loops(&self, _: &Env, _: &mut Values, _: At, _: &Op) -> Option<&'static str> {
+        None
+    }
+}
+
+/// Instructions that govern their neighbours, or that a label names.
+pub trait Blocks {
     /// Whether a label on this instruction is there to name its address, and not to be jumped to.
     fn is_named_by_label(&self, _: &Env, _: &Op) -> bool {
         false
-    }
-
-    /// How many bits a unit has, if fewer than a word.
-    fn unit_bits(&self, _: Unit) -> u8 {
-        u8::MAX
-    }
-
-    /// A unit's name in a remark, where that is not its register's.
-    fn describe(&self, _: Unit) -> Option<String> {
-        None
-    }
-
-    /// What an instruction reads for its guard.
-    fn guard_reads(&self, _: Guard) -> Units {
-        Units::NONE
-    }
-
-    /// What a vector instruction reads for tail predication.
-    fn tail_state(&self) -> Units {
-        Units::NONE
     }
 
     /// The plain compare in an instruction that also opens a block.
@@ -248,5 +266,21 @@ pub trait Backend: Sync {
     /// Adds the instructions that open blocks for guarded ones.
     fn form_blocks(&self, _: &Env, _: &mut Function, ops: &[Op]) -> Option<Vec<Op>> {
         Some(ops.to_vec())
+    }
+}
+
+/// When the vector unit may be used. Only the vectorizer asks.
+pub trait StartUp {
+    /// Whether an interrupt saves the vector registers by itself.
+    fn interrupts_save_vectors(&self) -> bool {
+        false
+    }
+
+    /// Whether an instruction is known to turn the vector unit on.
+    fn turns_unit_on(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> bool;
+
+    /// Whether a function can hold such an instruction. This is asked of every function, so it must be quick.
+    fn may_turn_unit_on(&self, _: &Env, function: &Function) -> bool {
+        function.ops().any(|op| op.effects.pinned)
     }
 }

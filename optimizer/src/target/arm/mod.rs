@@ -27,7 +27,7 @@ use lathe_isa::{
     },
 };
 
-use super::{Backend, EndForm, HardwareLoops, Second};
+use super::{Backend, Blocks, EndForm, HardwareLoops, Loops, Registers, Scalars, Second, StartUp};
 use crate::{
     Reason,
     analysis::{probe::branch_test, values::Values},
@@ -89,7 +89,51 @@ impl Backend for Arm {
             blocks::note_merges(session);
         }
     }
+}
 
+impl Registers for Arm {
+    fn integer_sticky(&self) -> Units {
+        Q.into()
+    }
+
+    /// The static base of `-msingle-pic-base` and `-frwpi`.
+    fn reservable(&self) -> Units {
+        Unit(9).into()
+    }
+
+    /// Clang has no flag that reserves these.
+    fn never_reserved(&self) -> Units {
+        Units::run(Unit(4), 2)
+    }
+
+    fn unit_bits(&self, unit: Unit) -> u8 {
+        if unit == P0 { 16 } else { 32 }
+    }
+
+    fn describe(&self, unit: Unit) -> Option<String> {
+        match unit {
+            P0 => Some("p0".into()),
+            FLOAT_STICKY => Some("FPSCR".into()),
+            _ if FLAGS.contains(unit) => Some("the flags".into()),
+            _ => unit.0.checked_sub(S0.0).map(|single| format!("q{}", single / 4)),
+        }
+    }
+
+    fn guard_reads(&self, guard: Guard) -> Units {
+        let tested: [&[Unit]; 8] = [&[Z], &[C], &[N], &[V], &[C, Z], &[N, V], &[N, V, Z], &[]];
+        match guard {
+            Guard::Always => Units::NONE,
+            Guard::If(condition) => tested[condition as usize / 2].iter().copied().collect(),
+            Guard::Then | Guard::Else => P0.into(),
+        }
+    }
+
+    fn tail_state(&self) -> Units {
+        TAIL_SIZE.into()
+    }
+}
+
+impl Scalars for Arm {
     fn jump(&self, env: &Env) -> Option<Op> {
         op!(env, "b {}", env.anywhere)
     }
@@ -144,31 +188,6 @@ impl Backend for Arm {
         op!(env, "{mnemonic} {to}, {a}, {b}")
     }
 
-    fn move_if(
-        &self,
-        env: &Env,
-        (relation, a, b): (Condition, Unit, Second),
-        to: Unit,
-        value: Second,
-        free: Units,
-    ) -> Option<Vec<Op>> {
-        let compare = op!(env, "cmp {}, {}", env.name(a), b.text(env, "#")).filter(|_| (FLAGS - free).is_empty());
-        [compare, op!(env, "mov{} {}, {}", relation.name(), env.name(to), value.text(env, "#"))].into_iter().collect()
-    }
-
-    /// It may raise the Q flag, so nothing may read that.
-    fn saturate(&self, env: &Env, to: Unit, (from, shift): (Unit, i64), range: RangeInclusive<i64>) -> Option<Op> {
-        let (size, bits) = (range.end() + 1, range.end().count_ones());
-        let (kind, bits) = match *range.start() {
-            _ if size.count_ones() != 1 || !env.unobserved.contains(Q) => return None,
-            0 => ('u', bits),
-            least if least == -size => ('s', bits + 1),
-            _ => return None,
-        };
-        let shift = if shift == 0 { String::new() } else { format!(", asr #{shift}") };
-        op!(env, "{kind}sat {}, #{bits}, {}{shift}", env.name(to), env.name(from))
-    }
-
     fn load(&self, env: &Env, to: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
         op!(env, "ldr{} {}, [{}, #{offset}]", ["b", "h", ""].get(usize::from(bytes / 2))?, env.name(to), env.name(base))
     }
@@ -197,6 +216,35 @@ impl Backend for Arm {
         .collect()
     }
 
+    fn move_if(
+        &self,
+        env: &Env,
+        (relation, a, b): (Condition, Unit, Second),
+        to: Unit,
+        value: Second,
+        free: Units,
+    ) -> Option<Vec<Op>> {
+        let compare = op!(env, "cmp {}, {}", env.name(a), b.text(env, "#")).filter(|_| (FLAGS - free).is_empty());
+        [compare, op!(env, "mov{} {}, {}", relation.name(), env.name(to), value.text(env, "#"))].into_iter().collect()
+    }
+
+    /// It may raise the Q flag, so nothing may read that.
+    fn saturate(&self, env: &Env, to: Unit, (from, shift): (Unit, i64), range: RangeInclusive<i64>) -> Option<Op> {
+        let (size, bits) = (range.end() + 1, range.end().count_ones());
+        let (kind, bits) = match *range.start() {
+            _ if size.count_ones() != 1 || !env.unobserved.contains(Q) => return None,
+            0 => ('u', bits),
+            least if least == -size => ('s', bits + 1),
+            _ => return None,
+        };
+        let shift = if shift == 0 { String::new() } else { format!(", asr #{shift}") };
+        op!(env, "{kind}sat {}, #{bits}, {}{shift}", env.name(to), env.name(from))
+    }
+
+    fn push_and_pop(&self, env: &Env, unit: Unit) -> Option<(Op, Op)> {
+        op!(env, "push {{{}}}", env.name(unit)).zip(op!(env, "pop {{{}}}", env.name(unit)))
+    }
+
     fn longer(&self, env: &Env, op: &Op) -> Option<Op> {
         let text = env.text(op);
         let (mnemonic, operands) =
@@ -211,46 +259,12 @@ impl Backend for Arm {
         op!(env, "{}s.n {operands}", mnemonic.trim_end_matches(".w")).filter(is_alike)
     }
 
-    fn integer_sticky(&self) -> Units {
-        Q.into()
-    }
-
     fn floats_must_be_aligned(&self) -> bool {
         true
     }
+}
 
-    fn interrupts_save_vectors(&self) -> bool {
-        true
-    }
-
-    fn turns_unit_on(&self, _: &Env, values: &mut Values, at: At, op: &Op) -> bool {
-        modes::grants_access(values, at, op)
-    }
-
-    fn may_turn_unit_on(&self, env: &Env, function: &Function) -> bool {
-        function.ops().any(|op| modes::may_address_system(env, function, op))
-    }
-
-    fn spoils_loops(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> Option<&'static str> {
-        modes::spoils_tail_size(env, values, at, op).then_some(
-            "this sets FPSCR.LTPSIZE to other than 4, at which `le` faults; no loop in this file is given one",
-        )
-    }
-
-    /// The static base of `-msingle-pic-base` and `-frwpi`.
-    fn reservable(&self) -> Units {
-        Unit(9).into()
-    }
-
-    /// Clang has no flag that reserves these.
-    fn never_reserved(&self) -> Units {
-        Units::run(Unit(4), 2)
-    }
-
-    fn push_and_pop(&self, env: &Env, unit: Unit) -> Option<(Op, Op)> {
-        op!(env, "push {{{}}}", env.name(unit)).zip(op!(env, "pop {{{}}}", env.name(unit)))
-    }
-
+impl Loops for Arm {
     fn hardware_loops(&self, env: &Env) -> Option<&'static HardwareLoops> {
         env.has(feature::V8_1).then_some(&LOOPS)
     }
@@ -263,34 +277,16 @@ impl Backend for Arm {
         op!(env, "le lr, {}", env.anywhere).filter(|_| form == EndForm::Stay)
     }
 
+    fn spoils_loops(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> Option<&'static str> {
+        modes::spoils_tail_size(env, values, at, op).then_some(
+            "this sets FPSCR.LTPSIZE to other than 4, at which `le` faults; no loop in this file is given one",
+        )
+    }
+}
+
+impl Blocks for Arm {
     fn is_named_by_label(&self, _: &Env, op: &Op) -> bool {
         op.effects.flow == lathe_isa::Flow::Table
-    }
-
-    fn unit_bits(&self, unit: Unit) -> u8 {
-        if unit == P0 { 16 } else { 32 }
-    }
-
-    fn describe(&self, unit: Unit) -> Option<String> {
-        match unit {
-            P0 => Some("p0".into()),
-            FLOAT_STICKY => Some("FPSCR".into()),
-            _ if FLAGS.contains(unit) => Some("the flags".into()),
-            _ => unit.0.checked_sub(S0.0).map(|single| format!("q{}", single / 4)),
-        }
-    }
-
-    fn guard_reads(&self, guard: Guard) -> Units {
-        let tested: [&[Unit]; 8] = [&[Z], &[C], &[N], &[V], &[C, Z], &[N, V], &[N, V, Z], &[]];
-        match guard {
-            Guard::Always => Units::NONE,
-            Guard::If(condition) => tested[condition as usize / 2].iter().copied().collect(),
-            Guard::Then | Guard::Else => P0.into(),
-        }
-    }
-
-    fn tail_state(&self) -> Units {
-        TAIL_SIZE.into()
     }
 
     fn without_block(&self, env: &Env, op: &Op) -> Option<Op> {
@@ -303,5 +299,19 @@ impl Backend for Arm {
 
     fn form_blocks(&self, env: &Env, function: &mut Function, ops: &[Op]) -> Option<Vec<Op>> {
         blocks::form(env, function, ops)
+    }
+}
+
+impl StartUp for Arm {
+    fn interrupts_save_vectors(&self) -> bool {
+        true
+    }
+
+    fn turns_unit_on(&self, _: &Env, values: &mut Values, at: At, op: &Op) -> bool {
+        modes::grants_access(values, at, op)
+    }
+
+    fn may_turn_unit_on(&self, env: &Env, function: &Function) -> bool {
+        function.ops().any(|op| modes::may_address_system(env, function, op))
     }
 }

@@ -9,7 +9,7 @@ use lathe_isa::{
     power::unit::{CR0, CTR, V0, VS0, XER},
 };
 
-use super::{Backend, EndForm, HardwareLoops, Second};
+use super::{Backend, Blocks, EndForm, HardwareLoops, Loops, Registers, Scalars, Second, StartUp};
 use crate::{
     analysis::{probe::branch_test, values::Values},
     env::{Env, op},
@@ -36,7 +36,27 @@ impl Backend for Power {
         vectorize::run(session, &vector::Vsx);
         passes::hardware_loop::run(session);
     }
+}
 
+impl Registers for Power {
+    fn integer_sticky(&self) -> Units {
+        XER.into()
+    }
+
+    fn awkward(&self) -> Units {
+        Unit(0).into()
+    }
+
+    fn describe(&self, unit: Unit) -> Option<String> {
+        let kinds = [("r", Unit(0), 32), ("f", VS0, 32), ("v", V0, 32), ("cr", CR0, 8)];
+        let named = |&(prefix, first, count): &(&str, Unit, u8)| {
+            Units::run(first, count).contains(unit).then(|| format!("{prefix}{}", unit.0 - first.0))
+        };
+        kinds.iter().find_map(named).or((unit == CTR).then(|| "ctr".into()))
+    }
+}
+
+impl Scalars for Power {
     fn jump(&self, env: &Env) -> Option<Op> {
         op!(env, "b {}", env.anywhere)
     }
@@ -120,33 +140,9 @@ impl Backend for Power {
             .into_iter()
             .collect()
     }
+}
 
-    fn describe(&self, unit: Unit) -> Option<String> {
-        let kinds = [("r", Unit(0), 32), ("f", VS0, 32), ("v", V0, 32), ("cr", CR0, 8)];
-        let named = |&(prefix, first, count): &(&str, Unit, u8)| {
-            Units::run(first, count).contains(unit).then(|| format!("{prefix}{}", unit.0 - first.0))
-        };
-        kinds.iter().find_map(named).or((unit == CTR).then(|| "ctr".into()))
-    }
-
-    fn integer_sticky(&self) -> Units {
-        XER.into()
-    }
-
-    /// It sets the bit for VSX in the machine state register.
-    fn turns_unit_on(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> bool {
-        const VSX_AVAILABLE: u64 = 1 << 23;
-        (op.effects.reads & env.convention.general).iter().filter(|_| op.effects.pinned).any(|source| {
-            let value = values.input(at, source);
-            values.graph.certain(value) & VSX_AVAILABLE != 0
-                && ["mtmsr", "mtmsrd"].iter().any(|form| env.is_spelled(op, format_args!("{form} {}", source.0)))
-        })
-    }
-
-    fn awkward(&self) -> Units {
-        Unit(0).into()
-    }
-
+impl Loops for Power {
     fn hardware_loops(&self, _: &Env) -> Option<&'static HardwareLoops> {
         Some(&HardwareLoops { counter: CTR, zero_is_one: false, backward_reach: None, cycles_saved: 0 })
     }
@@ -161,5 +157,19 @@ impl Backend for Power {
             EndForm::Leave => op!(env, "bdz {}", env.anywhere),
             EndForm::Return => op!(env, "bdzlr"),
         }
+    }
+}
+
+impl Blocks for Power {}
+
+impl StartUp for Power {
+    /// It sets the bit for VSX in the machine state register.
+    fn turns_unit_on(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> bool {
+        const VSX_AVAILABLE: u64 = 1 << 23;
+        (op.effects.reads & env.convention.general).iter().filter(|_| op.effects.pinned).any(|source| {
+            let value = values.input(at, source);
+            values.graph.certain(value) & VSX_AVAILABLE != 0
+                && ["mtmsr", "mtmsrd"].iter().any(|form| env.is_spelled(op, format_args!("{form} {}", source.0)))
+        })
     }
 }

@@ -11,7 +11,7 @@ use lathe_isa::{
     riscv::unit::{V0, VL, VTYPE},
 };
 
-use super::{Backend, Second};
+use super::{Backend, Blocks, Loops, Registers, Scalars, Second, StartUp};
 use crate::{
     analysis::{probe::branch_test, values::Values},
     env::{Env, op},
@@ -27,7 +27,28 @@ impl Backend for RiscV {
         vectorize::run(session, &vector::Rvv);
         session.repeat(vsetvli::plan);
     }
+}
 
+impl Registers for RiscV {
+    fn marked_state(&self) -> Units {
+        Units::run(V0, 32) | VL | VTYPE
+    }
+
+    /// Clang leaves the mark off a `riscv_vector_cc` function that has no vector in its signature.
+    fn unmarked_variant_registers(&self) -> Units {
+        Units::run(Unit(V0.0 + 1), 7) | Units::run(Unit(V0.0 + 24), 8)
+    }
+
+    fn variant_registers(&self) -> Units {
+        Units::run(V0, 32)
+    }
+
+    fn compact(&self) -> Units {
+        Units::run(Unit(8), 8)
+    }
+}
+
+impl Scalars for RiscV {
     fn jump(&self, env: &Env) -> Option<Op> {
         op!(env, "j {}", env.anywhere)
     }
@@ -94,20 +115,19 @@ impl Backend for RiscV {
         };
         Some([branch_if(env, relation, a, b)?].into())
     }
+}
 
-    fn compact(&self) -> Units {
-        Units::run(Unit(8), 8)
+impl Loops for RiscV {}
+
+impl Blocks for RiscV {
+    /// `%pcrel_lo` names its `auipc` by a label.
+    fn is_named_by_label(&self, env: &Env, op: &Op) -> bool {
+        op.effects.flow == Flow::Next
+            && env.isa.fixups(op.instruction).iter().any(|fixup| fixup.origin != Origin::Absolute)
     }
+}
 
-    fn marked_state(&self) -> Units {
-        Units::run(V0, 32) | VL | VTYPE
-    }
-
-    /// Clang leaves the mark off a `riscv_vector_cc` function that has no vector in its signature.
-    fn unmarked_variant_registers(&self) -> Units {
-        Units::run(Unit(V0.0 + 1), 7) | Units::run(Unit(V0.0 + 24), 8)
-    }
-
+impl StartUp for RiscV {
     /// It sets a bit of the field VS in `mstatus` or `sstatus`.
     fn turns_unit_on(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> bool {
         const VECTOR_STATE: u64 = 3 << 9;
@@ -120,16 +140,6 @@ impl Backend for RiscV {
                     .iter()
                     .any(|(form, status)| env.is_spelled(op, format_args!("csrr{form} {result}, {status}, {name}")))
         })
-    }
-
-    fn variant_registers(&self) -> Units {
-        Units::run(V0, 32)
-    }
-
-    /// `%pcrel_lo` names its `auipc` by a label.
-    fn is_named_by_label(&self, env: &Env, op: &Op) -> bool {
-        op.effects.flow == Flow::Next
-            && env.isa.fixups(op.instruction).iter().any(|fixup| fixup.origin != Origin::Absolute)
     }
 }
 
