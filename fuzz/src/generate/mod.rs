@@ -3,6 +3,7 @@
 mod accesses;
 mod arithmetic;
 mod counters;
+mod crowds;
 mod csmith;
 mod expression;
 mod glue;
@@ -60,6 +61,8 @@ pub enum Family {
     Reserved,
     /// C loops of floats, whose exception flags are compared
     Exceptions,
+    /// C loops with more values than registers, and with small calls, strides and divisions
+    Crowds,
 }
 
 impl Family {
@@ -69,7 +72,7 @@ impl Family {
             Self::Calls | Self::Signatures | Self::Volatiles | Self::Reserved => true,
             // Arm's float loops need --fast-math.
             Self::Exceptions => !matches!(target, Target::CortexM55 | Target::Ppc32),
-            Self::Arithmetic | Self::Accesses | Self::Nests => target != Target::Ppc32,
+            Self::Arithmetic | Self::Accesses | Self::Nests | Self::Crowds => target != Target::Ppc32,
             Self::Intrinsics | Self::Predicates | Self::Remainders | Self::Glue => target == Target::CortexM55,
             Self::Vsetvli => matches!(target, Target::Rv64gcv | Target::Rv32gcv),
         }
@@ -92,14 +95,17 @@ impl Family {
 
     pub(crate) fn is_c(self) -> bool {
         self.has_surroundings()
-            || matches!(self, Self::Scalar | Self::Intrinsics | Self::Csmith | Self::Nests | Self::Remainders)
+            || matches!(
+                self,
+                Self::Scalar | Self::Intrinsics | Self::Csmith | Self::Nests | Self::Remainders | Self::Crowds
+            )
     }
 
     /// What a file of this family starts with.
     pub(crate) fn prelude(self, target: Target) -> String {
         let text = match (self, target) {
             _ if self.has_surroundings() => return [scalar::PRELUDE, surroundings::PRELUDE].concat(),
-            (Self::Scalar | Self::Nests, _) => scalar::PRELUDE,
+            (Self::Scalar | Self::Nests | Self::Crowds, _) => scalar::PRELUDE,
             (Self::Csmith, _) => csmith::PRELUDE,
             (Self::Intrinsics | Self::Remainders, _) => "#include <arm_mve.h>\n",
             (_, Target::CortexM55) => ".syntax unified\n.thumb\n",
@@ -129,6 +135,7 @@ impl Family {
             Self::Volatiles => each(&|number| surroundings::volatiles(target, dice, number)),
             Self::Reserved => each(&|number| surroundings::reserved(target, dice, number, register)),
             Self::Exceptions => each(&|number| surroundings::exceptions(target, dice, number)),
+            Self::Crowds => each(&|number| crowds::generate(target, dice, number)),
             Self::Csmith => vec![csmith::generate(dice)?],
             Self::Mutants => unreachable!("mutants have a source"),
         })

@@ -13,6 +13,7 @@ pub const PRELUDE: &str = "#include <stdint.h>
 #define MIN(a, b) ({ __auto_type p = (a); __auto_type q = (b); p < q ? p : q; })
 #define MAX(a, b) ({ __auto_type p = (a); __auto_type q = (b); p > q ? p : q; })
 #define ABS(a) ({ __auto_type p = (a); p < 0 ? -p : p; })
+#define HIDE(a) __asm__(\"\" : \"+r\"(a))
 static __attribute__((noinline)) void opaque(int64_t *out) { ++*(volatile int8_t *)(out + 10); }
 #define CLAMP(a, low, high) ({ __auto_type p = (a); p < low ? low : p > high ? high : p; })
 ";

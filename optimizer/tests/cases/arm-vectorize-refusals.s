@@ -13,7 +13,7 @@ long_body:
 	ble 9f
 1:
 	ldr r2, [r1], #4
-	.rept 160
+	.rept 820
 	eor r2, r2, r3
 	.endr
 	str r2, [r0], #4
@@ -35,7 +35,7 @@ many_blocks:
 	ble 9f
 1:
 	ldr r2, [r1], #4
-	.rept 13
+	.rept 26
 	cbz r2, 2f
 	subs r2, #1
 2:
@@ -133,11 +133,12 @@ only_reads:
 	.type many_arrays, %function
 many_arrays:
 	@ lathe: returns r0 r1 q0
-	push {r4, r5, r6, r7, r8, lr}
+	push {r4, r5, r6, r7, r8, r10, r11, lr}
 	cmp r3, #0
 	ble 9f
 	ldrd r4, r5, [r0, #-8]
 	ldr r6, [r0, #-12]
+	ldrd r10, r11, [r0, #-20]
 1:
 	ldr r7, [r0], #4
 	ldr r8, [r1], #4
@@ -147,10 +148,12 @@ many_arrays:
 	str r7, [r4], #4
 	str r7, [r5], #4
 	str r7, [r6], #4
+	str r7, [r10], #4
+	str r7, [r11], #4
 	subs r3, #1
 	bne 1b
 9:
-	pop {r4, r5, r6, r7, r8, pc}
+	pop {r4, r5, r6, r7, r8, r10, r11, pc}
 	.size many_arrays, . - many_arrays
 
 @ A sum that is stored on each trip is no reduction.

@@ -170,7 +170,7 @@ floats:
 	.size floats, . - floats
 
 @ There is no vector division.
-@ expect divides: no vector form of `sdiv
+@ expect divides: or by no constant
 	.global divides
 	.type divides, %function
 divides:

@@ -154,6 +154,7 @@ shift_by_lane:
 	blelr
 	mtctr 6
 1:
+	# lathe: vectorize
 	lwzu 9,4(4)
 	lwzu 10,4(5)
 	slw 9,9,10

@@ -64,7 +64,7 @@ high_product:
 	.size high_product, . - high_product
 
 # Division is not vectorized.
-# expect divides: no vector form of `div
+# expect divides: or by no constant
 	.global divides
 	.type divides, @function
 divides:
