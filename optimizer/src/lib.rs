@@ -15,9 +15,11 @@
 extern crate alloc;
 
 mod analysis;
+mod codegen;
 mod env;
 mod file;
 mod function;
+mod machine;
 mod options;
 mod passes;
 mod pipeline;

@@ -29,6 +29,12 @@ pub struct Fate {
     pub stack_growth: u32,
 }
 
+impl Fate {
+    pub fn is_vectorized(&self) -> bool {
+        self.applied.iter().any(|pass| matches!(pass, Pass::Vectorize | Pass::FoldRemainder))
+    }
+}
+
 /// The fate of each loop of the input, by its header.
 #[derive(Default)]
 pub struct Log {
@@ -37,6 +43,8 @@ pub struct Log {
     pub plans: String,
     /// Passes that are off for this function alone.
     pub withheld: &'static [Pass],
+    /// The loops that inlining has been found not to help.
+    pub keep_calls: Vec<usize>,
     /// The first loop that would be vectorized if its memory were known to be ordinary.
     pub unknown_memory: Option<Place>,
     /// Rewrites that a pass's own check refused.
@@ -70,6 +78,17 @@ impl Log {
         }
     }
 
+    pub fn may_inline(&self, study: &Study, id: LoopId) -> bool {
+        self.headers.get(&study.loops[id].header).is_some_and(|number| !self.keep_calls.contains(number))
+    }
+
+    /// The loops whose calls were inlined, and that were not then vectorized.
+    pub fn inlined_in_vain(&self) -> Vec<usize> {
+        let is_vain =
+            |&number: &usize| self.fates[number].applied.contains(&Pass::Inline) && !self.fates[number].is_vectorized();
+        (0..self.fates.len()).filter(is_vain).collect()
+    }
+
     pub fn grow_stack(&mut self, study: &Study, id: LoopId, bytes: u32) {
         self.fate(study, id).into_iter().for_each(|fate| fate.stack_growth += bytes);
     }
@@ -92,6 +111,8 @@ pub struct Session<'e, 'p, 'a> {
     pub hints: &'e Hints,
     pub log: Log,
     pub changed: bool,
+    /// A profile has found next to no time in it, so it must not grow.
+    pub is_cold: bool,
     structure: Structure,
 }
 
@@ -120,11 +141,12 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
             let ops = function[block].ops.iter().chain(&function[block].jump);
             number.into_iter().for_each(|&number| log.fates[number].places.extend(ops.clone().map(|op| op.site.place)));
         }
-        Self { env, function, confinement: None, hints, log, changed: false, structure }
+        Self { env, function, confinement: None, hints, log, changed: false, is_cold: false, structure }
     }
 
     /// Marks each loop's header with what a profile says of the loop.
     pub fn follow(&mut self, profile: &FunctionProfile) {
+        self.is_cold = profile.is_cold() && self.hints.vectorize.is_empty();
         let has_loops = profile.loop_count == Some(self.log.fates.len());
         for (&header, &number) in &self.log.headers {
             let block = &mut self.function[header];
@@ -152,12 +174,28 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
 
     fn run_and_clear(&mut self, pass: Planner) -> bool {
         let changed = self.edit(pass);
+        self.clear_up(changed)
+    }
+
+    fn clear_up(&mut self, changed: bool) -> bool {
         if changed {
             self.changed = true;
             _ = (0..ROUNDS).all(|_| self.edit(&mut |study, edits, _| dead_code::plan(study, edits)));
             self.edit(&mut |study, edits, _| prepare::add_preheaders(study, edits));
         }
         changed
+    }
+
+    /// Runs a pass to which the spill slots of loops are units.
+    pub fn run_over_slots(&mut self, mut pass: impl FnMut(&mut Study, &mut Edits, &mut Log)) -> bool {
+        let found = Study::new(self.env, &self.function, &self.structure).find_slots();
+        let Some((slots, accesses)) = found else { return self.run_and_clear(&mut pass) };
+        self.function.promote_slots(self.env, slots, &accesses);
+        self.structure = Structure::of(&self.function);
+        let changed = self.edit(&mut pass);
+        self.function.demote_slots(self.env);
+        self.structure = Structure::of(&self.function);
+        self.clear_up(changed)
     }
 
     pub fn repeat(&mut self, pass: impl Fn(&mut Study, &mut Edits, &mut Log)) {
