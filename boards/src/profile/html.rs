@@ -139,11 +139,13 @@ fn assembly(function: &Function, hottest: u64) -> Markup {
     counts.sort_unstable();
     let least = counts.len().checked_sub(LONGEST_LISTING).map_or(0, |index| counts[index].max(1));
     let runs = function.listing.chunk_by(|a, b| (a.cost.count < least) == (b.cost.count < least));
-    let mut room = 2 * LONGEST_LISTING;
+    let runs = runs.scan(2 * LONGEST_LISTING, |room, run| {
+        let shown = if run[0].cost.count < least { 0 } else { run.len().min(*room) };
+        *room -= shown;
+        Some((run, shown))
+    });
     markup! {
-        @for run in runs {
-            @let shown = if run[0].cost.count < least { 0 } else { run.len().min(room) };
-            @let _ = room -= shown;
+        @for (run, shown) in runs {
             @for listed in &run[..shown] { (heated(listed.cost.count, hottest, &format!("+{:x}", listed.offset), &listed.text)) }
             @if shown < run.len() { (heated(0, 0, "", &format!("… {} instructions", run.len() - shown))) }
         }

@@ -105,7 +105,8 @@ impl<'a> Placer<'_, 'a> {
             section.is_live = false;
             return;
         }
-        let is_own_note = section.object == LINKER && !section.has(flag::ALLOC);
+        let is_own_note =
+            (section.object == LINKER || section.name.starts_with(b".lathe.")) && !section.has(flag::ALLOC);
         if matches!(policy, Orphans::Warn | Orphans::Error) && section.size != 0 && !is_own_note {
             let message = error!("the script does not place {}", self.link.describe(id));
             self.link.messages.push(if policy == Orphans::Warn { message.warning() } else { message });

@@ -26,14 +26,17 @@ fn is_spill(op: &Op) -> bool {
     op.memory.origin() == Origin::Spill
 }
 
+/// An instruction, and the slots that it reads or writes.
+type SlotAccess = (At, [Option<Unit>; 2]);
+
 impl Study<'_, '_, '_> {
     /// The general registers, and the slots that stand as units.
     pub fn scalars(&self) -> Units {
         self.env.convention.general | self.function.slots.all()
     }
 
-    /// The slots, and the units that each of their instructions reads or writes.
-    pub fn find_slots(&mut self) -> Option<(Slots, Vec<(At, [Option<Unit>; 2])>)> {
+    /// The slots, and their instructions.
+    pub fn find_slots(&mut self) -> Option<(Slots, Vec<SlotAccess>)> {
         let (function, loops) = (self.function, self.loops);
         let height = |block: BlockId| loops.innermost(block).map(|id| loops[id].height).filter(|&height| height <= 1);
         function.ids().any(|block| height(block).is_some() && function[block].ops.iter().any(is_spill)).then_some(())?;

@@ -55,7 +55,7 @@ pub fn choose(
     let kernel = &candidate.kernel;
     let (least, most) = kernel.facts.range(&study.values.graph, candidate.count.trips).bounds(false);
     let profiled = study.function[study.loops[kernel.id].header].likely_trips;
-    let around = |trips: u32| [trips.div_ceil(2), trips, 2 * trips].map(|it| i64::from(it) * kernel.unrolled as i64);
+    let around = |trips: u32| [trips.div_ceil(2), trips, 2 * trips].map(|it| i64::from(it) * kernel.unrolled);
     let counts = profiled.map_or(COUNTS, around).map(|count| {
         i128::from(count).clamp(least * i128::from(kernel.unrolled), most * i128::from(kernel.unrolled)).min(1 << 20)
             as i64

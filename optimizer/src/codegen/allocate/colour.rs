@@ -100,7 +100,7 @@ impl<'c> Colouring<'c> {
             let length = self.ranges.of_virtual(Virtual(index as u32)).length();
             need.weight = match residences[index] {
                 Residence::Either { is_recomputable } => {
-                    (need.weight << 16) / u64::from(length.max(1)) >> u32::from(is_recomputable)
+                    ((need.weight << 16) / u64::from(length.max(1))) >> u32::from(is_recomputable)
                 }
                 _ => PINNED,
             };
