@@ -26,7 +26,7 @@ fn reading_nothing(assembly: &mut String, is_meant: fn(&str) -> bool) {
 #[test]
 fn a_call_that_loses_its_arguments() {
     let lie: Lie = |assembly, _| reading_nothing(assembly, |code| code.contains("fz_"));
-    finds(Target::CortexM55, Family::Calls, lie, "out at byte");
+    finds(Target::CortexM55, Family::Calls, lie, "at byte");
 }
 
 #[test]

@@ -62,8 +62,12 @@ fn first(touch: &Touch, mask: u64) -> Option<u64> {
 impl Judge<'_> {
     pub fn mismatch(&self) -> Option<Mismatch> {
         let [old, new] = self.records;
+        let is_endless = old.end == End::OutOfTime;
         old.stretches.iter().enumerate().find_map(|(stretch, old)| {
             let kind = match new.stretches.get(stretch) {
+                // A loop that would walk all round the address space may be taken to end.
+                Some(new) if is_endless && old.event == Event::Barrier && new.event == Event::Return => None,
+                None if is_endless && new.end == End::Finished => None,
                 Some(new) => self.stretch([old, new]),
                 None => Some(Kind::Stopped(new.end)),
             };

@@ -145,9 +145,7 @@ impl Callers {
         };
         // A compiler that has not listed what it was told to leave alone has shown only what it was not.
         let unproved = match env.program.borrow().is_compiled() && !is_described {
-            true => {
-                convention.general - convention.arguments - convention.link - env.backend.never_reserved() - written
-            }
+            true => convention.general - env.backend.never_reserved(convention) - convention.link - written,
             false => Units::NONE,
         };
         let falls_out = |block: &BlockId| function[*block].leave == Leave::Unknown && !function[*block].ends_in_call();

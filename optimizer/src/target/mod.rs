@@ -10,7 +10,7 @@ mod riscv;
 use alloc::{string::String, vec::Vec};
 use core::{fmt, ops::RangeInclusive};
 
-use lathe_isa::{Architecture, Condition, Guard, Operation, Unit, Units};
+use lathe_isa::{Architecture, Condition, Convention, Guard, Operation, Unit, Units};
 
 use crate::{
     analysis::values::Values,
@@ -127,9 +127,9 @@ pub trait Registers {
         Units::NONE
     }
 
-    /// Callee-saved registers that are borrowed even from a compiler that has not said what it keeps.
-    fn never_reserved(&self) -> Units {
-        Units::NONE
+    /// Registers that are used even in the code of a compiler that has not said what it keeps.
+    fn never_reserved(&self, convention: &Convention) -> Units {
+        convention.arguments
     }
 
     /// General registers that short encodings can name, where those are not the lowest.

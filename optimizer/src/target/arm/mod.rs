@@ -20,7 +20,7 @@ use alloc::{format, string::String, vec::Vec};
 use core::ops::RangeInclusive;
 
 use lathe_isa::{
-    Condition, Guard, Operation, Role, Unit, Units,
+    Condition, Convention, Guard, Operation, Role, Unit, Units,
     arm::{
         feature,
         unit::{C, FLAGS, FLOAT_STICKY, LR, N, P0, Q, S0, TAIL_SIZE, V, Z},
@@ -101,9 +101,9 @@ impl Registers for Arm {
         Unit(9).into()
     }
 
-    /// Clang has no flag that reserves these.
-    fn never_reserved(&self) -> Units {
-        Units::run(Unit(4), 2)
+    /// Clang has no flag that reserves `r4` or `r5`.
+    fn never_reserved(&self, convention: &Convention) -> Units {
+        convention.arguments | Units::run(Unit(4), 2)
     }
 
     fn unit_bits(&self, unit: Unit) -> u8 {

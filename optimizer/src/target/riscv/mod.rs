@@ -7,7 +7,7 @@ mod vector;
 use alloc::vec::Vec;
 
 use lathe_isa::{
-    Condition, Flow, Operation, Origin, Unit, Units,
+    Condition, Convention, Flow, Operation, Origin, Unit, Units,
     riscv::unit::{V0, VL, VTYPE},
 };
 
@@ -30,6 +30,11 @@ impl Backend for RiscV {
 }
 
 impl Registers for RiscV {
+    /// `t2` and `t3` are arguments only to nested functions.
+    fn never_reserved(&self, convention: &Convention) -> Units {
+        convention.arguments - Unit(7) - Unit(28)
+    }
+
     fn marked_state(&self) -> Units {
         Units::run(V0, 32) | VL | VTYPE
     }
