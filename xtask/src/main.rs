@@ -39,12 +39,8 @@ enum Task {
         #[arg(long, default_value = "")]
         only: String,
     },
-    /// Profile CMSIS-DSP with and without Lathe's rewrites, into target/profile/cmsis-dsp.html
-    Profile {
-        /// Only the functions with this in their name
-        #[arg(long, default_value = "")]
-        only: String,
-    },
+    /// Profile an application of CMSIS-DSP with and without Lathe's rewrites, into target/profile/cmsis-dsp.html
+    Profile,
     /// Write the example firmware, at -O2, to a board through a probe, and run it
     Flash {
         /// stm32n6, ra8, or a board file
@@ -119,7 +115,7 @@ fn run(task: Task) -> Result<()> {
         #[cfg(unix)]
         Task::Bench { suite: Some(Suite::Tools(flags)), .. } => tools::run(&flags),
         Task::Bench { suite: None, boards, only } => bench::run(&boards.emulated()?, &only),
-        Task::Profile { only } => dsp::profile(&only),
+        Task::Profile => dsp::profile(),
         Task::Flash { board, probe } => example::flash(&board, probe.as_deref()),
         Task::RustFirmware => rust_firmware::run(&bare_metal::Core::find()?),
         Task::Test => test::run(),

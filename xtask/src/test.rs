@@ -34,7 +34,8 @@ pub fn run() -> Result<()> {
     together([&|| shell::run(&mut command("cargo test --workspace --locked")), &|| {
         regression::run(&Board::built_in().filter(|board| board.qemu.is_some()).collect::<Vec<_>>())?;
         bench::run(&[Board::find("an547")?], "dot")?;
-        dsp::run(&dsp::Flags::only("_q7"))
+        dsp::run(&dsp::Flags::only("_q7"))?;
+        dsp::profile()
     }])?;
     rust_firmware::run(&core)
 }

@@ -2,7 +2,7 @@
 
 use lathe_boards::{Board, Firmware};
 
-use crate::{GCC, NEWLIB, common::Workspace, function, profile, with_builds};
+use crate::{GCC, NEWLIB, common::Workspace, function, profile, with_builds, with_shims};
 
 fn build(workspace: &Workspace, board: &str, body: &str) {
     let board = Board::find(board).unwrap();
@@ -52,6 +52,16 @@ fn remarks_pass_through_gnu_ld_and_leave_with_their_function() {
     ));
     workspace.expect("lathe profile --board an547 gnu.elf", 0, &["trips: vectorized"]);
     assert!(!workspace.run("arm-none-eabi-readelf -p .lathe.remarks gnu.elf").contains("lathe: off"));
+}
+
+#[test]
+fn a_script_that_forbids_orphans_need_not_place_the_remarks() {
+    let workspace = with_shims();
+    workspace.write("sum.c", "int sum(const int *x, int n) { int s = 0; while (n--) s += *x++; return s; }");
+    let others = "/DISCARD/ : { *(.comment .ARM.attributes) }";
+    workspace.write("strict.ld", format!("SECTIONS {{ .text : {{ *(.text*) }} {others} }}"));
+    workspace.run(&format!("{GCC} -Wa,-O2 -c sum.c && tools/ld -T strict.ld --orphan-handling=error sum.o -o sum.elf"));
+    workspace.expect("readelf -p .lathe.remarks sum.elf", 0, &["vectorized"]);
 }
 
 #[test]

@@ -38,11 +38,12 @@ pub struct Build {
 }
 
 impl<'b> Builder<'b> {
-    pub fn new(board: &'b Board, library: &'b Library, only: &str, disabled_passes: &[String]) -> Result<Self> {
+    /// `main` names the C file that calls the library.
+    pub fn new(board: &'b Board, library: &'b Library, main: &str, only: &str) -> Result<Self> {
         let mut options = board.options();
         (options.level, options.warnings) = (Level::O0, Warnings::Fail);
         let mut common = Firmware::new(board, board.emulation()?.counter)?;
-        let main = shell::root().join("firmware/cmsis-dsp/main.c");
+        let main = shell::root().join("firmware/cmsis-dsp").join(main);
         let chosen = format!("-DONLY={only:?}");
         let main = shell::output(library.compiler(Compiler::Gcc).args(["-O1", &chosen, "-o", "-"]).arg(main))?;
         let called_files: Vec<String> = library.files_used_by(&main).collect();
@@ -53,7 +54,6 @@ impl<'b> Builder<'b> {
             common.assemble(name, &library.assembly(Compiler::Gcc, name, &["-fdata-sections"])?, &options)?;
         }
         let called_files = called_files.into_iter().chain(HELPERS.map(String::from)).collect();
-        options.disabled_passes = disabled_passes.to_vec();
         Ok(Self { library, common, called_files, options })
     }
 

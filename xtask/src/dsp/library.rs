@@ -96,7 +96,9 @@ impl Library {
 
     /// The files that are named after a symbol in this assembly.
     pub fn files_used_by<'a>(&'a self, assembly: &'a str) -> impl Iterator<Item = String> {
-        let words = assembly.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+        // With -g, `.file` names headers, some of which share a name with a C file.
+        let lines = assembly.lines().filter(|line| !line.trim_start().starts_with(".file"));
+        let words = lines.flat_map(|line| line.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_'));
         words.filter(|word| self.files.contains_key(*word)).map(String::from)
     }
 

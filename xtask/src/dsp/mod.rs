@@ -48,7 +48,8 @@ pub fn run(flags: &Flags) -> Result<()> {
     emulation::require(slice::from_ref(&board))?;
     setup::require(&["arm-none-eabi-gcc", "clang-22", "llvm-mc-22", "pip"])?;
     let library = Library::open(flags.library.as_deref())?;
-    let builder = Builder::new(&board, &library, &flags.only, &flags.disable)?;
+    let mut builder = Builder::new(&board, &library, "main.c", &flags.only)?;
+    builder.options.disabled_passes = flags.disable.clone();
     let measure = |compiler: Compiler, level: Level| -> Result<Measured> {
         let name = compiler.name_at(level);
         eprintln!("Building and running {name}");
@@ -88,17 +89,17 @@ pub fn run(flags: &Flags) -> Result<()> {
     Ok(())
 }
 
-/// Builds the suite with and without rewrites, and has `lathe profile` set the two side by side.
-pub fn profile(only: &str) -> Result<()> {
+/// Builds an application of the library with and without rewrites, and has `lathe profile` set the two side by side.
+pub fn profile() -> Result<()> {
     let board = Board::find("an547")?;
     emulation::require(slice::from_ref(&board))?;
     setup::require(&["arm-none-eabi-gcc", "pip"])?;
     let (library, folder) = (Library::open(None)?, shell::built("profile"));
-    let builder = Builder::new(&board, &library, only, &[])?;
+    let builder = Builder::new(&board, &library, "sonar.c", "")?;
     fs::create_dir_all(&folder)?;
     for (name, level) in [("plain.elf", Level::O0), ("lathe.elf", Level::O2)] {
         eprintln!("Building {name}");
-        fs::write(folder.join(name), builder.build(Compiler::GccWithLines, level)?.traced_image.elf)?;
+        fs::write(folder.join(name), builder.build(Compiler::GccWithLines, level)?.image.elf)?;
     }
     let arguments = "profile --board an547 lathe.elf --against plain.elf -o cmsis-dsp.html".split(' ');
     shell::run(Command::new(shell::lathe()?).args(arguments).current_dir(&folder))?;
