@@ -181,6 +181,8 @@ pub enum Reason {
     Unprofitable,
     #[error("the profile says that it is cold")]
     Cold,
+    #[error("by the profile, it would save too little time for {0} more bytes")]
+    NotWorthBytes(u32),
     #[error("the count of `{0}` does not fall by the number of lanes on each trip")]
     MaskStep(String),
     #[error("its tail masks differ in count or lane size")]

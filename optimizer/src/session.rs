@@ -10,7 +10,7 @@ use crate::{
     analysis::{Structure, Study, loops::LoopId},
     env::Env,
     file::hints::Hints,
-    function::{BlockId, Function, Site, edit::Edits},
+    function::{BlockId, Function, Heat, Site, edit::Edits},
     passes::{dead_code, prepare},
 };
 
@@ -148,10 +148,9 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
     pub fn follow(&mut self, profile: &FunctionProfile) {
         self.is_cold = profile.is_cold() && self.hints.vectorize.is_empty();
         let has_loops = profile.loop_count == Some(self.log.fates.len());
+        let of_function = Heat { is_cold: profile.is_cold(), ..Heat::default() };
         for (&header, &number) in &self.log.headers {
-            let block = &mut self.function[header];
-            (block.is_cold, block.likely_trips) =
-                if has_loops { profile.of_loop(number) } else { (profile.is_cold(), None) };
+            self.function[header].heat = if has_loops { profile.heat(number) } else { of_function };
         }
     }
 

@@ -67,6 +67,7 @@ impl Profile {
 
 #[derive(Deserialize)]
 struct Stored {
+    bytes: Option<u64>,
     functions: Vec<StoredFunction>,
 }
 
@@ -104,7 +105,7 @@ pub fn feedback(text: &[u8]) -> Result<Vec<FunctionProfile>> {
     let format = serde_json::from_slice::<Version>(text).context("not a profile in JSON")?.format;
     let format = format.context("not a profile: it has no `format`")?;
     ensure!(format == FORMAT, "the profile has format {format}, and this Lathe reads {FORMAT}");
-    let Stored { functions } = serde_json::from_slice(text).context("the profile is damaged")?;
+    let Stored { bytes, functions } = serde_json::from_slice(text).context("the profile is damaged")?;
     let total = functions.iter().map(|function| function.instructions as f64).sum::<f64>().max(1.0);
     let convert = |stored: StoredFunction| {
         // The profile may be of a build in which Lathe has already made a loop cheap.
@@ -112,7 +113,7 @@ pub fn feedback(text: &[u8]) -> Result<Vec<FunctionProfile>> {
             |it: &StoredLoop| if it.vectorized { it.instructions.saturating_mul(LIKELY_LANES - 1) as f64 } else { 0.0 };
         let mut function = FunctionProfile::new(stored.name, stored.source_bytes.unwrap_or(stored.bytes));
         function.share = (stored.instructions as f64 + stored.loops.iter().map(saved).sum::<f64>()) / total;
-        (function.file, function.loop_count) = (stored.file, stored.source_loops);
+        (function.file, function.firmware_bytes, function.loop_count) = (stored.file, bytes, stored.source_loops);
         for found in &stored.loops {
             let trips =
                 found.trips.zip(found.entries).filter(|_| !found.vectorized).map(|(all, entries)| all / entries.max(1));

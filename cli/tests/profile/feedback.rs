@@ -28,6 +28,19 @@ fn a_hot_loop_of_few_trips_stays_scalar() {
 }
 
 #[test]
+fn a_warm_loop_must_be_worth_its_bytes() {
+    let workspace = with_shims();
+    for (count, fate) in
+        [(150, "once: left alone: by the profile, it would save too little"), (512, "once: vectorized")]
+    {
+        workspace
+            .run(&format!("sed 's|size / 50|size - 500 + {count}|' app.c >warm.c; {GCC} {NEWLIB} warm.c -o old.elf"));
+        profile(&workspace, "--board an547 old.elf");
+        workspace.expect(&format!("{GCC} {BUILD} -c warm.c"), 0, &["mix: vectorized", fate]);
+    }
+}
+
+#[test]
 fn a_profile_of_older_code_is_used_where_it_fits() {
     let workspace = with_builds();
     profile(&workspace, "--board an547 old.elf");

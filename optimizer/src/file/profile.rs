@@ -5,8 +5,12 @@ use alloc::{string::String, vec::Vec};
 use lathe_assembler::Program;
 use lathe_isa::Architecture;
 
+use crate::function::Heat;
+
 /// Code with less than this share of a run's time is cold.
 const COLD_SHARE: f64 = 1.0 / 4000.0;
+/// Saving a hundredth of the time is worth this many hundredths of the firmware's size.
+const BYTES_PER_TIME: f64 = 4.0;
 /// Alignment may add this much to a function.
 const PADDING: u64 = 2;
 
@@ -22,6 +26,8 @@ pub struct FunctionProfile {
     pub bytes: u64,
     /// Its share of the time, from zero to one.
     pub share: f64,
+    /// The size of the firmware that it is part of.
+    pub firmware_bytes: Option<u64>,
     /// How many loops it has, if `loops` holds all that ran.
     pub loop_count: Option<usize>,
     /// The loops that ran.
@@ -50,18 +56,22 @@ impl LoopProfile {
 impl FunctionProfile {
     /// That of a function which never ran.
     pub fn new(name: String, bytes: u64) -> Self {
-        Self { name, file: None, bytes, share: 0.0, loop_count: None, loops: Vec::new() }
+        Self { name, file: None, bytes, share: 0.0, firmware_bytes: None, loop_count: None, loops: Vec::new() }
     }
 
     pub(crate) fn is_cold(&self) -> bool {
         self.share < COLD_SHARE
     }
 
-    /// Whether a loop is cold, and its trips.
-    pub(crate) fn of_loop(&self, number: usize) -> (bool, Option<u32>) {
+    pub(crate) fn heat(&self, number: usize) -> Heat {
         let versions = self.loops.iter().filter(|found| found.number == number);
         let trips = versions.clone().try_fold(0, |most, found| Some(found.trips?.max(most))).filter(|&trips| trips > 0);
-        (versions.map(|found| found.share).sum::<f64>() < COLD_SHARE, trips.map(|trips| trips.min(1 << 20) as u32))
+        let share: f64 = versions.map(|found| found.share).sum();
+        Heat {
+            is_cold: share < COLD_SHARE,
+            trips: trips.map(|trips| trips.min(1 << 20) as u32),
+            worth: self.firmware_bytes.map(|bytes| (share * BYTES_PER_TIME * bytes as f64) as u32),
+        }
     }
 
     /// Whether it can be of a function whose text takes `bytes`.

@@ -238,13 +238,21 @@ pub struct Block {
     pub has_data: bool,
     /// The compiler could move no access across some place in it.
     pub has_barrier: bool,
-    /// It heads a loop in which a profile has found next to no time.
-    pub is_cold: bool,
-    /// It heads a loop that made this many trips on average, in a profile.
-    pub likely_trips: Option<u32>,
+    /// What a profile says of the loop that it heads.
+    pub heat: Heat,
     /// Its neighbours in the layout.
     pub before: Option<BlockId>,
     pub after: Option<BlockId>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Heat {
+    /// The loop took next to no time.
+    pub is_cold: bool,
+    /// Its mean number of trips.
+    pub trips: Option<u32>,
+    /// The bytes of code that it would be worth to save all its time, without that of its inner loops.
+    pub worth: Option<u32>,
 }
 
 impl Block {

@@ -29,13 +29,12 @@ impl Request<'_> {
 
     /// The version with the fewest instructions before its loop.
     pub fn build(&self, study: &mut Study) -> Result<Version, Reason> {
-        let isa = study.env.isa;
+        let env = study.env;
         // A spill in the loop outweighs a few instructions before it.
         let length = |version: &Version| {
             let cycles =
                 version.costs.0 + 4 * version.costs.1 + self.unit.setup_cost((version.split + version.prelude) as u32);
-            let ops = version.allocation.code.iter().flat_map(|(ops, _)| ops);
-            (cycles, ops.map(|op| u32::from(isa.size(op.instruction))).sum::<u32>())
+            (cycles, version.bytes(env))
         };
         let best =
             self.lower(study)?.versions(study).min_by_key(|verdict| verdict.as_ref().map_or((u32::MAX, 0), length));
@@ -54,7 +53,7 @@ pub fn choose(
 ) -> Result<Version, Reason> {
     let kernel = &candidate.kernel;
     let (least, most) = kernel.facts.range(&study.values.graph, candidate.count.trips).bounds(false);
-    let profiled = study.function[study.loops[kernel.id].header].likely_trips;
+    let profiled = study.function[study.loops[kernel.id].header].heat.trips;
     let around = |trips: u32| [trips.div_ceil(2), trips, 2 * trips].map(|it| i64::from(it) * kernel.unrolled);
     let counts = profiled.map_or(COUNTS, around).map(|count| {
         i128::from(count).clamp(least * i128::from(kernel.unrolled), most * i128::from(kernel.unrolled)).min(1 << 20)
@@ -121,5 +120,15 @@ pub fn choose(
         true => (fewest..counts[0]).find(pays).filter(|&least| least > fewest.max(FEW)).unwrap_or(0),
         false => (counts[0]..=counts[1]).find(pays).filter(|_| is_worthwhile).ok_or(Reason::Unprofitable)?,
     };
-    Request { candidate, unit, plan: &plan, factor, least }.build(study)
+    let version = Request { candidate, unit, plan: &plan, factor, least }.build(study)?;
+    let worths = study.loops.blocks(kernel.id).iter().filter_map(|&block| study.function[block].heat.worth);
+    if let Some(worth) = worths.reduce(u32::saturating_add).filter(|_| hint.is_none()) {
+        let whole = |each: f64| each * counts[1] as f64 + scalar_setup;
+        let saved = (whole(rival.unwrap_or(scalar)) - version.cost(counts[1], scalar)) / whole(scalar);
+        let growth = version.bytes(study.env).saturating_sub(inner.map_or(0, |inner| inner.bytes(study.env)));
+        if saved * f64::from(worth) < f64::from(growth) {
+            return Err(Reason::NotWorthBytes(growth));
+        }
+    }
+    Ok(version)
 }

@@ -20,7 +20,7 @@ const MAX_INLINED: usize = 128;
 
 pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log, survey: &Survey, hints: &[Hints]) {
     let (function, loops) = (study.function, study.loops);
-    for id in loops.ids().filter(|&id| loops[id].height == 0 && !function[loops[id].header].is_cold) {
+    for id in loops.ids().filter(|&id| loops[id].height == 0 && !function[loops[id].header].heat.is_cold) {
         let calls = loops.blocks(id).iter().flat_map(|&block| function.positions(block)).filter(|(_, op)| op.is_call());
         let bodies: Option<Vec<(At, Vec<Op>)>> =
             calls.map(|(at, call)| Some((at, body(study.env, survey, hints, call)?))).collect();

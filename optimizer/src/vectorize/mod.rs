@@ -185,11 +185,11 @@ pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
 }
 
 fn is_cold(study: &Study, id: LoopId) -> bool {
-    study.function[study.loops[id].header].is_cold
+    study.function[study.loops[id].header].heat.is_cold
 }
 
 fn is_seldom_repeated(study: &Study, id: LoopId) -> bool {
-    if study.function[study.loops[id].header].likely_trips.is_some() {
+    if study.function[study.loops[id].header].heat.trips.is_some() {
         return false;
     }
     let [latch] = study.loops[id].latches[..] else { return false };

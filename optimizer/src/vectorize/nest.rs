@@ -106,7 +106,7 @@ impl Inner {
         };
         let step = Step { id, leave, results: ends.iter().map(result).collect() };
         let (least, most) = kernel.facts.range(&study.values.graph, count.trips).bounds(false);
-        let profiled = study.function[study.loops[id].header].likely_trips;
+        let profiled = study.function[study.loops[id].header].heat.trips;
         let likely_trips = profiled.map_or(LIKELY_TRIPS, i128::from).clamp(least, most).clamp(1, 1 << 10) as i64;
         Ok(Self { step, likely_trips, nest: Some(Nest { trips: count.trips, likely_trips, index, threads }), kernel })
     }

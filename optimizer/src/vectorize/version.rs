@@ -55,6 +55,10 @@ impl Version {
         f64::from(once) + f64::from(trip) * whole as f64 + tail
     }
 
+    pub fn bytes(&self, env: &Env) -> u32 {
+        self.allocation.code.iter().flat_map(|(ops, _)| ops).map(|op| u32::from(env.isa.size(op.instruction))).sum()
+    }
+
     /// With `has_switch`, the linker can send every entry to the scalar loop.
     pub fn install(self, study: &Study, candidate: &Candidate, has_switch: bool, edits: &mut Edits) {
         let (function, preheader, header) = (study.function, candidate.preheader, candidate.header);
