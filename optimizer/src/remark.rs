@@ -213,6 +213,8 @@ pub enum Reason {
     OnePlace,
     #[error("lanes that skip `{0}` could raise a float exception, which needs --fast-math")]
     GuardedFloat(String),
+    #[error("only the last result of `{0}` is used, and to lose the others' float exceptions needs --fast-math")]
+    UnusedFloat(String),
     #[error("{0} is reserved")]
     Reserved(String),
     #[error("the file sets FPSCR.LTPSIZE to a value at which a hardware loop faults")]

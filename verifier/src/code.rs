@@ -38,6 +38,11 @@ impl Op {
         pinned && loads && stores && (reads | writes).is_empty()
     }
 
+    /// It is RISC-V's `auipc`, whose result depends on where the code lies until a second half is added.
+    pub fn is_half_an_address(&self, target: Target) -> bool {
+        target.architecture() == Architecture::RiscV && self.decoded.unlabelled & 0x7f == AUIPC
+    }
+
     pub fn is_vector(&self) -> bool {
         self.effects.lanes != Lanes::Scalar
     }
@@ -71,6 +76,7 @@ pub struct Code<'c> {
 
 /// The major opcode of `b`.
 const POWER_JUMP: u32 = 18;
+const AUIPC: u32 = 0x17;
 
 /// Where a call goes.
 #[derive(Clone, Copy)]

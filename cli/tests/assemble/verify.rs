@@ -164,3 +164,14 @@ fn every_case_of_the_optimizer_does_what_its_input_does() {
     }
     assert!(count > 20);
 }
+
+#[test]
+fn half_an_address_may_change_when_code_moves() {
+    let workspace = Workspace::new();
+    let file = |before: &str| {
+        format!(".global f\nf: {before}\n1: auipc a1, %pcrel_hi(v)\nsw a0, %pcrel_lo(1b)(a1)\nret\n.data\nv: .word 0\n")
+    };
+    workspace.write("old.s", file("nop"));
+    workspace.write("new.s", file(""));
+    workspace.expect("lathe verify --target rv64gcv new.s --against old.s", 0, &["f: agrees"]);
+}

@@ -272,7 +272,10 @@ impl Function {
     /// The first block from `block` on that does anything.
     pub fn skip_empty(&self, block: BlockId) -> BlockId {
         let is_empty = |block: &Block| {
-            block.ops.is_empty() && block.leave == Leave::Never && !block.jump.is_some_and(|jump| jump.fixed)
+            block.ops.is_empty()
+                && !block.has_barrier
+                && block.leave == Leave::Never
+                && !block.jump.is_some_and(|jump| jump.fixed)
         };
         let onward = core::iter::successors(Some(block), |&block| self[block].next.filter(|_| is_empty(&self[block])));
         onward.take(16).last().unwrap_or(block)

@@ -331,3 +331,24 @@ never_unwound:
 	.size never_unwound, . - never_unwound
 	.cantunwind
 	.fnend
+
+@ The test would have to be laid out last, and the barrier would not go with it.
+@ expect barrier_at_test: left alone
+	.global barrier_at_test
+	.type barrier_at_test, %function
+barrier_at_test:
+	push {r4, lr}
+	cmp r2, #1
+	blt 9f
+	b 2f
+1:
+	str r3, [r0], #4
+	@ lathe-fact: barrier
+	subs r2, #1
+	beq 9f
+2:
+	ldr r3, [r1], #4
+	b 1b
+9:
+	pop {r4, pc}	@ lathe-fact: reads
+	.size barrier_at_test, . - barrier_at_test

@@ -146,3 +146,19 @@ secret_start:
 	bnez a2, 1b
 	ret
 	.size secret_start, . - secret_start
+
+# Any trip's product may overflow.
+# expect last_product: only the last result
+	.global last_product
+	.type last_product, @function
+last_product:
+1:
+	flw fa2, 0(a1)
+	fmul.s fa0, fa2, fa1
+	fsw fa2, 0(a0)
+	addi a0, a0, 4
+	addi a1, a1, 4
+	addi a2, a2, -1
+	bnez a2, 1b
+	ret
+	.size last_product, . - last_product

@@ -244,7 +244,7 @@ impl Run<'_> {
             self.port.accessor = self.accessor(op, index);
         }
         self.port.accessor.op = index as u32;
-        let is_vector = op.is_vector();
+        let (is_vector, is_half) = (op.is_vector(), op.is_half_an_address(self.port.platform.target));
         let (reads, stack_pointer) = (op.effects.reads, self.port.platform.set.convention().stack_pointer);
         let is_anchored = !accesses && reads.meets(self.anchored) && (reads - (self.anchored - writes)).is_empty();
         self.anchored = if is_anchored { self.anchored | writes } else { self.anchored - writes } | stack_pointer;
@@ -255,7 +255,8 @@ impl Run<'_> {
         let routine = code.ops[index].routine(code.decoder, || self.core.registers.signed(VECTOR_TYPE));
         let jump = self.core.execute(routine.ok_or(End::NoMeaning(index))?, &mut self.port);
         let jump = jump.map_err(|trap| self.trap(&code.ops[index], index, trap))?;
-        (self.defined, self.written) = (self.defined | writes, self.written | writes);
+        self.defined = if is_half { self.defined - writes } else { self.defined | writes };
+        self.written |= writes;
         if let Some(shadow) = &mut self.port.shadow {
             shadow.commit(if is_vector { writes } else { Units::NONE }, jump.is_some());
         }
