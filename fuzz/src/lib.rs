@@ -53,7 +53,9 @@ impl Hunt {
 
     /// Tries the function `fz_0_` of a file of assembly. Its buffers hold floats if the file has the word "floats".
     pub fn replay(&mut self, name: &str, source: &str) -> Result<()> {
-        batch::Batch::saved(&self.machine, name, source).run(&self.findings, &mut self.tally)
+        let mut batch = batch::Batch::saved(&self.machine, name, source);
+        batch.sample = Some(100);
+        batch.run(&self.findings, &mut self.tally)
     }
 
     /// How two versions of the function `fz_0_` differ, in their results or their memory accesses.

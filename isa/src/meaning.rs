@@ -127,6 +127,29 @@ pub enum Operation {
     FloatToBits(Precision),
 }
 
+impl Operation {
+    /// Whether some input makes it raise a float exception.
+    pub fn may_raise(self) -> bool {
+        use Operation::*;
+        matches!(
+            self,
+            FlagsOfFloatCompare(_)
+                | FloatCompare(..)
+                | FloatAdd(_)
+                | FloatSubtract(_)
+                | FloatMultiply(_)
+                | FloatDivide(_)
+                | FloatMultiplyAdd(_)
+                | FloatSquareRoot(_)
+                | FloatMin(_)
+                | FloatMax(_)
+                | FloatConvert(_)
+                | FloatFromInteger(..)
+                | FloatToInteger(..)
+        )
+    }
+}
+
 /// Receives a meaning. Every `read` gives the state before the instruction, whatever has been written since.
 /// The guard is the caller's business.
 pub trait Machine {

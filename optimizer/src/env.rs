@@ -77,12 +77,6 @@ impl<'p, 'a> Env<'p, 'a> {
         !(self.convention.sticky - self.unobserved - self.backend.integer_sticky()).is_empty()
     }
 
-    /// Whether an instruction can raise a float exception, whether or not the file looks.
-    pub fn may_raise_float_flags(&self, op: &Op) -> bool {
-        let writes = self.program.borrow().effects(op.instruction).writes;
-        writes.meets(self.convention.sticky - self.backend.integer_sticky())
-    }
-
     pub fn enabled(&self, pass: Pass) -> bool {
         self.rewrites_left.get() > 0 && !self.options.disabled.contains(&pass)
     }
@@ -114,9 +108,11 @@ impl<'p, 'a> Env<'p, 'a> {
 
     pub fn op(&self, instruction: Instruction, place: Place) -> Op {
         let mut effects = self.program.borrow().effects(instruction);
+        let raises =
+            !self.options.fast_math && effects.writes.meets(self.convention.sticky - self.backend.integer_sticky());
         effects.reads -= self.unobserved;
         effects.writes -= self.unobserved;
-        let mut op = Op::new(instruction, effects, place);
+        let mut op = Op { raises, ..Op::new(instruction, effects, place) };
         self.derive_reads(&mut op);
         op
     }

@@ -213,7 +213,7 @@ pub enum Reason {
     OnePlace,
     #[error("lanes that skip `{0}` could raise a float exception, which needs --fast-math")]
     GuardedFloat(String),
-    #[error("only the last result of `{0}` is used, and to lose the others' float exceptions needs --fast-math")]
+    #[error("not every result of `{0}` is used, and to lose their float exceptions needs --fast-math")]
     UnusedFloat(String),
     #[error("{0} is reserved")]
     Reserved(String),

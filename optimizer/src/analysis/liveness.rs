@@ -62,7 +62,7 @@ impl Liveness {
 }
 
 pub fn is_dead(op: &Op, live_after: Units) -> bool {
-    !op.writes().meets(live_after) && op.is_pure()
+    !op.writes().meets(live_after) && op.is_pure() && !op.raises
 }
 
 /// What is read outside the function if control leaves it at the end of `block`.

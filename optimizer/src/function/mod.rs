@@ -100,6 +100,8 @@ pub struct Op {
     pub marks_time: bool,
     /// It may run between a `dlstp` and its `letp`.
     pub tail_predicated: bool,
+    /// It may raise a float exception, and that matters.
+    pub raises: bool,
 }
 
 impl Op {
@@ -120,6 +122,7 @@ impl Op {
             inline_assembly: false,
             marks_time: false,
             tail_predicated: false,
+            raises: false,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use lathe_assembler::SortByRank;
 use lathe_isa::{Guard, Operation, Unit, Units, Value};
 
@@ -11,7 +11,7 @@ use crate::{
     Reason,
     analysis::{
         Study,
-        graph::Node,
+        graph::{Graph, Node},
         loops::LoopId,
         player::{MemoryAccess, Outcome, Player},
     },
@@ -36,6 +36,10 @@ impl Registers {
 
     pub fn units(&self) -> Units {
         self.0.iter().map(|&(unit, _)| unit).collect()
+    }
+
+    fn values(&self, units: Units) -> impl Iterator<Item = Value> {
+        self.0.iter().filter(move |&&(unit, _)| units.contains(unit)).map(|&(_, value)| value)
     }
 
     /// The value of a unit, which if it is unwritten is the one that it has before `start`.
@@ -94,6 +98,7 @@ pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Bo
     let mut arrivals: HashMap<BlockId, Vec<(Path, Registers)>> = HashMap::new();
     arrivals.insert(header, vec![Default::default()]);
     let (mut accesses, mut premises) = (Vec::<Masked>::new(), Vec::new());
+    let (mut float_results, mut used) = (Vec::<(At, Value)>::new(), Vec::new());
     for block in blocks {
         let Some(arriving) = arrivals.remove(&block) else { continue };
         let (path, mut registers) = merge(study, header, arriving);
@@ -105,6 +110,7 @@ pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Bo
             if accesses.iter().any(|masked| masked.access.is_store) {
                 return Err(Reason::InnerStores);
             }
+            used.extend(registers.values(study.liveness.live_in(block)));
             inner.results.iter().for_each(|&(unit, value)| registers.set(unit, value));
             arrivals.entry(inner.leave).or_default().push((path, registers));
             continue;
@@ -117,9 +123,10 @@ pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Bo
             }
             let guard = outcome.condition.filter(|_| matches!(op.guard(), Guard::If(_)));
             let is_guarded = !path.is_empty() || guard.is_some();
-            if is_guarded && !study.env.options.fast_math && study.env.may_raise_float_flags(op) {
+            if is_guarded && op.raises {
                 return Err(Reason::GuardedFloat(study.env.text(op)));
             }
+            float_results.extend(outcome.writes.iter().filter(|_| op.raises).map(|&(_, value)| (at, value)));
             let mask = conjunction(study, path.iter().copied().chain(guard));
             accesses.extend(outcome.accesses.iter().map(|&access| Masked { at, access, mask }));
             condition = outcome.condition;
@@ -148,7 +155,27 @@ pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Bo
         }
     }
     let (_, end) = merge(study, header, arrivals.remove(&header).unwrap_or_default());
-    Ok(Body { accesses, end, premises })
+    used.extend(
+        end.values(study.liveness.live_in(header))
+            .chain(accesses.iter().flat_map(|it| [it.access.address, it.mask].into_iter().chain(it.access.value))),
+    );
+    match cancelled(&study.values.graph, &float_results, used) {
+        Some(at) => Err(Reason::UnusedFloat(study.env.text(&function[at]))),
+        None => Ok(Body { accesses, end, premises }),
+    }
+}
+
+/// An instruction whose float operation has been simplified out of all the `used` values, and its exceptions with it.
+fn cancelled(graph: &Graph, results: &[(At, Value)], mut used: Vec<Value>) -> Option<At> {
+    let mut reached = HashSet::new();
+    while let Some(value) = used.pop().filter(|_| !results.is_empty()) {
+        if reached.insert(value) {
+            used.extend(graph[value].inputs());
+        }
+    }
+    let raises = |value| matches!(graph[value], Node::Apply(operation, _) if operation.may_raise());
+    let is_lost = |result| graph.search(result, &raises).is_some_and(|operation| !reached.contains(&operation));
+    results.iter().find(|&&(_, result)| is_lost(result)).map(|&(at, _)| at)
 }
 
 fn conjunction(study: &mut Study, conditions: impl Iterator<Item = Value>) -> Value {

@@ -162,7 +162,7 @@ fn check_accesses(study: &mut Study, kernel: &Kernel) -> Result<(), Reason> {
 /// Vector code computes only what reaches a store, a branch or a total, so other float work would raise no exception.
 fn check_exceptions(study: &Study, kernel: &Kernel) -> Result<(), Reason> {
     let (env, function, id) = (study.env, study.function, kernel.id);
-    if env.options.fast_math || !ops(study, id).any(|op| env.may_raise_float_flags(op)) {
+    if !ops(study, id).any(|op| op.raises) {
         return Ok(());
     }
     let totals: Units = kernel.reductions.iter().filter(|it| !it.terms.is_empty()).map(|it| it.unit).collect();
@@ -174,7 +174,7 @@ fn check_exceptions(study: &Study, kernel: &Kernel) -> Result<(), Reason> {
             for op in function[block].ops.iter().rev() {
                 if op.effects.stores || op.effects.flow != Flow::Next || op.writes().meets(live) {
                     live = op.live_before(live) - env.convention.sticky;
-                } else if env.may_raise_float_flags(op) {
+                } else if op.raises {
                     dropped = Some(op);
                 }
             }

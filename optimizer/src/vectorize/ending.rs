@@ -4,12 +4,12 @@ use alloc::vec::Vec;
 
 use lathe_isa::{Condition, Unit, Units, Value};
 
-use super::{reduction::Reduction, translate::Translation};
+use super::{leaf::Leaf, reduction::Reduction, translate::Translation};
 use crate::{
     Reason,
     analysis::{
         Study,
-        graph::{Graph, Node},
+        graph::{Graph, NO_INPUT, Node},
         loops::LoopId,
     },
     function::{At, BlockId},
@@ -28,7 +28,7 @@ impl Ending {
     /// Also simplifies the totals, and keeps only those `ends` that depend on nothing but the trip's number.
     pub fn of(study: &mut Study, translation: &mut Translation) -> Result<Self, Reason> {
         let (exit, is_bottom_tested) = (Exit::of(study, translation), translation.is_bottom_tested(study));
-        let Translation { kernel, ends, count, written, .. } = translation;
+        let Translation { kernel, ends, count, written, preheader, .. } = translation;
         let (env, id, written) = (study.env, kernel.id, *written);
         let header = study.loops[id].header;
         let totals: Units = kernel.reductions.iter().map(Reduction::units).collect();
@@ -41,7 +41,9 @@ impl Ending {
         let telltales = (copies - totals) | (written & env.convention.flags);
 
         let counter: Units = env.backend.hardware_loops(env).map(|hardware| hardware.counter).into_iter().collect();
-        let last = study.values.graph.offset(count.trips, -1);
+        // Which trip is the vector loop's last is not settled yet, and a particular one could cancel what varies.
+        let home = (study.cfg.rank(*preheader), *preheader);
+        let last = study.values.graph.leaf(Leaf::SomeTrip.node(id, [NO_INPUT; 2]), home, u8::MAX);
         ends.retain(|&(unit, value)| {
             let fixed = kernel.substitute(study, value, &[(kernel.index, last)]);
             let is_known = study.is_invariant(id, fixed) || kernel.is_loadable(study, value);
@@ -104,7 +106,7 @@ impl Exit {
                 return None;
             }
             for (at, op) in function.positions(count.exit).rev().skip(1) {
-                if op.writes().meets(live) {
+                if op.writes().meets(live) || op.raises {
                     last_words.insert(0, at);
                     live = op.live_before(live);
                 }

@@ -21,6 +21,8 @@ pub enum Leaf {
     Leftover(Unit),
     /// What a reduction leaves in its register.
     Total(Unit),
+    /// The number of one trip, of which nothing is known.
+    SomeTrip,
 }
 
 impl Leaf {
@@ -32,6 +34,7 @@ impl Leaf {
             Self::Outcome => (2, 0),
             Self::Leftover(unit) => (3, unit.0),
             Self::Total(unit) => (4, unit.0),
+            Self::SomeTrip => (5, 0),
         };
         Node::Token(id.number() << 11 | kind << 8 | u32::from(detail), inputs)
     }
@@ -43,7 +46,8 @@ impl Leaf {
             1 => Self::Load(detail),
             2 => Self::Outcome,
             3 => Self::Leftover(Unit(detail)),
-            _ => Self::Total(Unit(detail)),
+            4 => Self::Total(Unit(detail)),
+            _ => Self::SomeTrip,
         }
     }
 

@@ -148,7 +148,7 @@ secret_start:
 	.size secret_start, . - secret_start
 
 # Any trip's product may overflow.
-# expect last_product: only the last result
+# expect last_product: not every result
 	.global last_product
 	.type last_product, @function
 last_product:
@@ -162,3 +162,23 @@ last_product:
 	bnez a2, 1b
 	ret
 	.size last_product, . - last_product
+
+# The conversion cancels out of the sum, and may still be inexact.
+# expect cancelled_conversion: not every result
+	.global cancelled_conversion
+	.type cancelled_conversion, @function
+cancelled_conversion:
+1:
+	flw fa2, 0(a1)
+	fcvt.w.s a4, fa2, rtz
+	lw a5, 0(a0)
+	add a5, a5, a4
+	sub a4, a5, a4
+	sw a4, 0(a0)
+	li a5, 0
+	addi a0, a0, 4
+	addi a1, a1, 4
+	addi a2, a2, -1
+	bnez a2, 1b
+	ret
+	.size cancelled_conversion, . - cancelled_conversion
