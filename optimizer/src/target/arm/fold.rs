@@ -336,6 +336,7 @@ fn compare(simulator: &mut Simulator, shape: &Shape, has_whole: bool) -> Result<
     let live = simulator.study.liveness.through(function, shape.tail)[shape.copied as usize] - TAIL_SIZE;
     if old.first_difference(&new).is_some()
         || old.slots != new.slots
+        || !old.raises_as(&new)
         || !simulator.study.cfg.dominates(simulator.study.values.graph.home(tested), shape.guard)
     {
         return Err(Reason::TailDiffers);

@@ -54,6 +54,8 @@ pub struct Event {
 pub struct State {
     units: [Pair; Unit::COUNT / 2],
     pub events: Vec<Event>,
+    /// The float work that the active lanes have done, which may have raised exceptions.
+    pub raised: Vec<Value>,
     /// The words of the frame that have been stored, if no pointer can reach them. Their accesses are no events.
     pub slots: Option<Vec<(Value, Value)>>,
     /// Whether the hardware masks every vector instruction.
@@ -73,6 +75,11 @@ impl State {
     pub fn first_difference(&self, other: &Self) -> Option<At> {
         let same = self.events.iter().zip(&other.events).take_while(|(a, b)| a.what == b.what).count();
         self.events.get(same).or(other.events.get(same)).map(|event| event.at)
+    }
+
+    pub fn raises_as(&self, other: &Self) -> bool {
+        let covers = |one: &Self, other: &Self| other.raised.iter().all(|work| one.raised.contains(work));
+        covers(self, other) && covers(other, self)
     }
 
     /// The units of `live` in which the states differ.
@@ -110,8 +117,13 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
 
     /// The state before `at`, of which nothing is known but what the value graph says.
     pub fn state_before(&mut self, at: At) -> State {
-        let mut state =
-            State { units: [[NO_INPUT; 2]; Unit::COUNT / 2], events: Vec::new(), slots: None, tail_predicated: false };
+        let mut state = State {
+            units: [[NO_INPUT; 2]; Unit::COUNT / 2],
+            events: Vec::new(),
+            raised: Vec::new(),
+            slots: None,
+            tail_predicated: false,
+        };
         for unit in (0..state.units.len() as u8).map(Unit) {
             let value = self.study.values.before(at, unit);
             self.write_whole(&mut state, unit, value);
@@ -301,6 +313,9 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
         if (op.accesses_memory() || op.effects.flow != lathe_isa::Flow::Next) && !op.is_pure() {
             state.events.push(Event { at, what: everything });
         }
+        if op.raises {
+            state.raised.push(everything);
+        }
         everything
     }
 
@@ -371,6 +386,9 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
             let may_lose_lanes = !op.effects.stores && op.memory.is_ordinary();
             let what = if may_lose_lanes { self.chain(result[ACTIVE], [mask[ACTIVE]]) } else { whole };
             state.events.push(Event { at, what });
+        }
+        if op.raises {
+            state.raised.push(self.chain(result[ACTIVE], [mask[ACTIVE]]));
         }
         if op.writes().contains(P0) {
             let made = match op.role() {

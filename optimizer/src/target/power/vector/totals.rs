@@ -137,7 +137,7 @@ impl Lowering<'_, '_, '_, '_> {
                 if of.operation == Operation::Add { "add" } else { "xor" }
             );
         }
-        if of.is_extended && (wide >= of.bits || Self::starts_at_zero(total)) {
+        if of.is_extended && (wide >= of.bits || Self::starts_at_zero(total) || signed && !of.signed) {
             extend(self.code, of.bits, of.signed);
         }
         Ok(())

@@ -98,6 +98,8 @@ impl Lowering<'_, '_, '_, '_> {
         // The move extends the sign of the element.
         let is_lane_wide = of.operation != Operation::Add && wide < of.bits;
         let (bits, signed) = if is_lane_wide { (wide, total.terms[0].signed) } else { (of.bits, of.signed) };
+        // A lane's sign must not spread past the top of an unsigned total.
+        let (bits, signed) = if signed && !of.signed && of.is_extended { (of.bits, false) } else { (bits, signed) };
         if bits < word && (of.is_extended || is_lane_wide) && (bits, signed) != (wide, true) {
             append!(self.code.main, 1, "slli {result}, {result}, {}", word - bits);
             append!(self.code.main, 1, "sr{}i {result}, {result}, {}", if signed { 'a' } else { 'l' }, word - bits);
