@@ -86,7 +86,7 @@ impl Program<'_> {
         let set = self.set;
         let mut state = ParseState { features, detached: true, ..ParseState::default() };
         let mut reader = OperandReader::detached(self);
-        let expansion = set.parse(text.trim().as_bytes(), &mut state, &mut reader).ok()?;
+        let expansion = set.parse(text.trim_ascii().as_bytes(), &mut state, &mut reader).ok()?;
         (!reader.is_rejected).then_some(expansion)
     }
 

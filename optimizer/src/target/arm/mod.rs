@@ -249,14 +249,15 @@ impl Scalars for Arm {
         let text = env.text(op);
         let (mnemonic, operands) =
             text.split_once(' ').filter(|_| op.instruction.symbolic().is_none() && op.role() == Role::Ordinary)?;
-        op!(env, "{}.w {operands}", mnemonic.trim_end_matches(".n")).filter(|longer| longer.effects == op.effects)
+        op!(env, "{}.w {operands}", mnemonic.strip_suffix(".n").unwrap_or(mnemonic))
+            .filter(|longer| longer.effects == op.effects)
     }
 
     fn shorter(&self, env: &Env, op: &Op) -> Option<Op> {
         let text = env.text(op);
         let (mnemonic, operands) = text.split_once(' ').filter(|_| env.isa.size(op.instruction) == 4)?;
         let is_alike = |new: &Op| new.reads == op.reads && new.writes() - FLAGS == op.writes();
-        op!(env, "{}s.n {operands}", mnemonic.trim_end_matches(".w")).filter(is_alike)
+        op!(env, "{}s.n {operands}", mnemonic.strip_suffix(".w").unwrap_or(mnemonic)).filter(is_alike)
     }
 
     fn floats_must_be_aligned(&self) -> bool {
