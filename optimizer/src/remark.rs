@@ -255,6 +255,8 @@ pub enum Reason {
     NeedsFastMath,
     #[error("there are not enough free registers")]
     Registers,
+    #[error("its values do not fit the vector registers")]
+    VectorRegisters,
     #[error("{0} holds a value across it, and the vector loop needs that register")]
     InUse(String),
     #[error("a value that the vector loop needs cannot be computed from the registers before it")]

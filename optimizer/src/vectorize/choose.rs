@@ -10,6 +10,8 @@ use crate::{Reason, analysis::Study, file::hints::VectorizeHint};
 const COUNTS: [i64; 3] = [12, 64, 256];
 /// A version that loses only below this many elements loses too little to be worth a test of the count.
 const FEW: i64 = 4;
+/// Branches that do not join again can double a mask's steps each.
+const MAX_MASK_STEPS: u32 = 64;
 /// The fewest cycles that a scalar loop is taken to spend before its first trip.
 const SCALAR_SETUP: f64 = 4.0;
 
@@ -70,6 +72,10 @@ pub fn choose(
     let mut printer = Printer::new(study, kernel.id, scalar, log);
     for bits in [8, 16, 32, 64] {
         let Ok(plan) = Plan::of(study, candidate, unit, bits).map_err(&mut refuse) else { continue };
+        if plan.largest_mask() > MAX_MASK_STEPS {
+            refuse(Reason::TooManyPaths);
+            continue;
+        }
         let mut costs = String::new();
         for &factor in unit.factors() {
             let shape = unit.shape(&plan, factor);

@@ -270,6 +270,16 @@ impl Plan {
         false
     }
 
+    /// The most steps that one mask takes, if each is made anew from its comparisons.
+    pub fn largest_mask(&self) -> u32 {
+        let mut steps = Vec::<u32>::new();
+        for recipe in &self.recipes {
+            let parts = recipe.inputs.iter().map(|input| steps[input.0]);
+            steps.push(if recipe.kind.is_mask() { parts.fold(1, u32::saturating_add) } else { 0 });
+        }
+        steps.into_iter().max().unwrap_or(0)
+    }
+
     /// The vectors that a mask compares.
     pub fn compared(&self, mask: RecipeId) -> Vec<RecipeId> {
         let inputs = self[mask].inputs.iter().copied();

@@ -182,3 +182,86 @@ cancelled_conversion:
 	bnez a2, 1b
 	ret
 	.size cancelled_conversion, . - cancelled_conversion
+
+# Each test is repeated on both sides of the one before, so each mask is twice as long as the last.
+# expect unjoined: too many paths
+	.global unjoined
+	.type unjoined, @function
+unjoined:
+1:
+	li a4, 0
+.Lunjoined_a0:
+	lw a3, 0(a1)
+	add a4, a4, a3
+	bltz a3, .Lunjoined_b1
+	j .Lunjoined_a1
+.Lunjoined_a1:
+	lw a3, 8(a1)
+	add a4, a4, a3
+	bltz a3, .Lunjoined_b2
+	j .Lunjoined_a2
+.Lunjoined_b1:
+	lw a3, 12(a1)
+	add a4, a4, a3
+	bltz a3, .Lunjoined_b2
+	j .Lunjoined_a2
+.Lunjoined_a2:
+	lw a3, 16(a1)
+	add a4, a4, a3
+	bltz a3, .Lunjoined_b3
+	j .Lunjoined_a3
+.Lunjoined_b2:
+	lw a3, 20(a1)
+	add a4, a4, a3
+	bltz a3, .Lunjoined_b3
+	j .Lunjoined_a3
+.Lunjoined_a3:
+	lw a3, 24(a1)
+	add a4, a4, a3
+	bltz a3, .Lunjoined_b4
+	j .Lunjoined_a4
+.Lunjoined_b3:
+	lw a3, 28(a1)
+	add a4, a4, a3
+	bltz a3, .Lunjoined_b4
+	j .Lunjoined_a4
+.Lunjoined_a4:
+	lw a3, 32(a1)
+	add a4, a4, a3
+	bltz a3, .Lunjoined_b5
+	j .Lunjoined_a5
+.Lunjoined_b4:
+	lw a3, 36(a1)
+	add a4, a4, a3
+	bltz a3, .Lunjoined_b5
+	j .Lunjoined_a5
+.Lunjoined_a5:
+	lw a3, 40(a1)
+	add a4, a4, a3
+	bltz a3, .Lunjoined_b6
+	j .Lunjoined_a6
+.Lunjoined_b5:
+	lw a3, 44(a1)
+	add a4, a4, a3
+	bltz a3, .Lunjoined_b6
+	j .Lunjoined_a6
+.Lunjoined_a6:
+	lw a3, 48(a1)
+	add a4, a4, a3
+	bltz a3, .Lunjoined_b7
+	j .Lunjoined_a7
+.Lunjoined_b6:
+	lw a3, 52(a1)
+	add a4, a4, a3
+	bltz a3, .Lunjoined_b7
+	j .Lunjoined_a7
+.Lunjoined_a7:
+	neg a4, a4
+.Lunjoined_b7:
+	sw a4, 0(a0)
+	addi a0, a0, 4
+	addi a1, a1, 4
+	addi a2, a2, -1
+	bnez a2, 1b
+	ret
+	.size unjoined, . - unjoined

@@ -16,6 +16,9 @@ const TRIPS: u64 = 16;
 /// The weight of what cannot be spilled.
 const PINNED: u64 = u64::MAX >> 8;
 
+/// One loser that cannot be spilled dooms a colouring. A few more show what to borrow, and the rest only take time.
+const MOST_STUCK: usize = 4;
+
 /// What is known of one virtual register.
 #[derive(Clone, Default)]
 struct Need {
@@ -62,7 +65,15 @@ impl<'c> Colouring<'c> {
             rank << 32 | i64::from(ranges.of_virtual(register).start())
         });
         let wished: Units = colouring.needs.iter().flat_map(|need| &need.hints).map(|hint| hint.units()).collect();
-        order.into_iter().for_each(|register| colouring.settle(register, wished));
+        let mut stuck = 0;
+        for register in order {
+            let known = colouring.losers.len();
+            colouring.settle(register, wished);
+            stuck += colouring.losers[known..].iter().filter(|&&loser| colouring.is_pinned(loser)).count();
+            if stuck > MOST_STUCK {
+                break;
+            }
+        }
         colouring
     }
 

@@ -135,7 +135,10 @@ pub fn allocate(
     allocator.find_residences(&ranges);
     for _ in 0..MAX_ROUNDS {
         let colouring = Colouring::of(&allocator.sequence, &ranges, &allocator.residences, allocator.borrowed());
-        let is_stuck = colouring.losers.iter().any(|&loser| colouring.is_pinned(loser));
+        let mut pinned = colouring.losers.iter().filter(|&&loser| colouring.is_pinned(loser));
+        let is_stuck = pinned.clone().next().is_some();
+        let lacks_vectors = pinned.any(|&loser| allocator.sequence.class(loser).bank == Bank::Vector);
+        let vectors = allocator.vectors;
         let Colouring { registers, losers, .. } = colouring;
         if losers.is_empty() {
             let mut homes: Vec<Option<Home>> =
@@ -143,7 +146,12 @@ pub fn allocate(
             let slot_bytes = allocator.assign_slots(&ranges, &mut homes).ok_or(Reason::Registers)?;
             return allocator.finish(homes, slot_bytes, may, tracked).ok_or(Reason::Registers);
         }
-        if !allocator.borrow_for(&losers, &ranges, may) {
+        let has_borrowed = allocator.borrow_for(&losers, &ranges, may);
+        // No general register would help, nor another place for the checks, and a large loop has many to try.
+        if lacks_vectors && allocator.vectors == vectors {
+            return Err(Reason::VectorRegisters);
+        }
+        if !has_borrowed {
             if is_stuck {
                 break;
             }
