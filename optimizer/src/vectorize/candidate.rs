@@ -159,7 +159,7 @@ fn check_accesses(study: &mut Study, kernel: &Kernel) -> Result<(), Reason> {
     }
 }
 
-/// Vector code computes only what reaches a store, a branch or a total, so other float work would raise no exception.
+/// Vector code computes only what reaches a store, an exit or a total, so other float work would raise no exception.
 fn check_exceptions(study: &Study, kernel: &Kernel) -> Result<(), Reason> {
     let (env, function, id) = (study.env, study.function, kernel.id);
     if !ops(study, id).any(|op| op.raises) {
@@ -167,12 +167,20 @@ fn check_exceptions(study: &Study, kernel: &Kernel) -> Result<(), Reason> {
     }
     let totals: Units = kernel.reductions.iter().filter(|it| !it.terms.is_empty()).map(|it| it.unit).collect();
     let mut needed: HashMap<BlockId, Units> = [(study.loops[id].header, totals)].into_iter().collect();
+    // A branch within a trip matters once anything does that some trips skip.
+    let mut has_conditional_work = false;
     loop {
         let (mut has_grown, mut dropped) = (false, None);
         for &block in study.loops.blocks(id).iter().rev() {
             let mut live: Units = function[block].successors().filter_map(|next| needed.get(&next).copied()).collect();
+            let own = study.loops.innermost(block).unwrap_or(id);
+            let exits = function[block].successors().any(|next| !study.loops.contains(own, next));
             for op in function[block].ops.iter().rev() {
-                if op.effects.stores || op.effects.flow != Flow::Next || op.writes().meets(live) {
+                let is_work = op.effects.stores || op.writes().meets(live);
+                if is_work && !has_conditional_work && !study.loops.on_every_trip(study.cfg, own, block) {
+                    (has_conditional_work, has_grown) = (true, true);
+                }
+                if is_work || op.effects.flow != Flow::Next && (exits || has_conditional_work) {
                     live = op.live_before(live) - env.convention.sticky;
                 } else if op.raises {
                     dropped = Some(op);

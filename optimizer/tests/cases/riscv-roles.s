@@ -265,3 +265,24 @@ unjoined:
 	bnez a2, 1b
 	ret
 	.size unjoined, . - unjoined
+
+# The comparison steers nothing that is used.
+# expect idle_comparison: not every result
+	.global idle_comparison
+	.type idle_comparison, @function
+idle_comparison:
+1:
+	flw fa2, 0(a1)
+	flt.s a3, fa2, fa1
+	beqz a3, 2f
+	fmv.s fa3, fa2
+2:
+	fmv.s fa3, fa1
+	li a3, 0
+	fsw fa2, 0(a0)
+	addi a0, a0, 4
+	addi a1, a1, 4
+	addi a2, a2, -1
+	bnez a2, 1b
+	ret
+	.size idle_comparison, . - idle_comparison
