@@ -85,6 +85,8 @@ pub struct Step {
     pub leave: BlockId,
     /// What it leaves in each register that it writes.
     pub results: Vec<(Unit, Value)>,
+    /// The results then show what they are computed from.
+    pub is_unrolled: bool,
 }
 
 /// The conditions that must all hold for control to take a path.
@@ -110,7 +112,7 @@ pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Bo
             if accesses.iter().any(|masked| masked.access.is_store) {
                 return Err(Reason::InnerStores);
             }
-            used.extend(registers.values(study.liveness.live_in(block)));
+            used.extend(registers.values(study.liveness.live_in(block)).filter(|_| !inner.is_unrolled));
             inner.results.iter().for_each(|&(unit, value)| registers.set(unit, value));
             arrivals.entry(inner.leave).or_default().push((path, registers));
             continue;

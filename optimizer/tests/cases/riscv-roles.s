@@ -286,3 +286,25 @@ idle_comparison:
 	bnez a2, 1b
 	ret
 	.size idle_comparison, . - idle_comparison
+
+# Twice `xor` cancels the conversion, which shows once the inner loop is unrolled.
+# expect cancelled_within: not every result
+	.global cancelled_within
+	.type cancelled_within, @function
+cancelled_within:
+1:
+	flw fa2, 0(a1)
+	fcvt.w.s a4, fa2, rtz
+	li a5, 0
+	li a3, 2
+2:
+	xor a5, a5, a4
+	addi a3, a3, -1
+	bnez a3, 2b
+	sw a5, 0(a0)
+	addi a0, a0, 4
+	addi a1, a1, 4
+	addi a2, a2, -1
+	bnez a2, 1b
+	ret
+	.size cancelled_within, . - cancelled_within
