@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use lathe_assembler::SortByRank;
 use lathe_isa::{Guard, Operation, Unit, Units, Value};
 
@@ -11,7 +11,7 @@ use crate::{
     Reason,
     analysis::{
         Study,
-        graph::{Graph, Node},
+        graph::Node,
         loops::LoopId,
         player::{MemoryAccess, Outcome, Player},
     },
@@ -36,10 +36,6 @@ impl Registers {
 
     pub fn units(&self) -> Units {
         self.0.iter().map(|&(unit, _)| unit).collect()
-    }
-
-    fn values(&self, units: Units) -> impl Iterator<Item = Value> {
-        self.0.iter().filter(move |&&(unit, _)| units.contains(unit)).map(|&(_, value)| value)
     }
 
     /// The value of a unit, which if it is unwritten is the one that it has before `start`.
@@ -77,6 +73,8 @@ pub struct Body {
     pub end: Registers,
     /// The invariant conditions under which a trip runs its inner loop, which are taken to hold.
     pub premises: Vec<Check>,
+    /// What the instructions give that may raise a float exception.
+    pub float_results: Vec<(At, Value)>,
 }
 
 /// An inner loop as one step of a trip.
@@ -85,8 +83,6 @@ pub struct Step {
     pub leave: BlockId,
     /// What it leaves in each register that it writes.
     pub results: Vec<(Unit, Value)>,
-    /// The results then show what they are computed from.
-    pub is_unrolled: bool,
 }
 
 /// The conditions that must all hold for control to take a path.
@@ -100,7 +96,7 @@ pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Bo
     let mut arrivals: HashMap<BlockId, Vec<(Path, Registers)>> = HashMap::new();
     arrivals.insert(header, vec![Default::default()]);
     let (mut accesses, mut premises) = (Vec::<Masked>::new(), Vec::new());
-    let (mut float_results, mut used) = (Vec::<(At, Value)>::new(), Vec::new());
+    let mut float_results = Vec::new();
     for block in blocks {
         let Some(arriving) = arrivals.remove(&block) else { continue };
         let (path, mut registers) = merge(study, header, arriving);
@@ -112,7 +108,6 @@ pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Bo
             if accesses.iter().any(|masked| masked.access.is_store) {
                 return Err(Reason::InnerStores);
             }
-            used.extend(registers.values(study.liveness.live_in(block)).filter(|_| !inner.is_unrolled));
             inner.results.iter().for_each(|&(unit, value)| registers.set(unit, value));
             arrivals.entry(inner.leave).or_default().push((path, registers));
             continue;
@@ -157,27 +152,7 @@ pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Bo
         }
     }
     let (_, end) = merge(study, header, arrivals.remove(&header).unwrap_or_default());
-    used.extend(
-        end.values(study.liveness.live_in(header))
-            .chain(accesses.iter().flat_map(|it| [it.access.address, it.mask].into_iter().chain(it.access.value))),
-    );
-    match cancelled(&study.values.graph, &float_results, used) {
-        Some(at) => Err(Reason::UnusedFloat(study.env.text(&function[at]))),
-        None => Ok(Body { accesses, end, premises }),
-    }
-}
-
-/// An instruction whose float operation has been simplified out of all the `used` values, and its exceptions with it.
-fn cancelled(graph: &Graph, results: &[(At, Value)], mut used: Vec<Value>) -> Option<At> {
-    let mut reached = HashSet::new();
-    while let Some(value) = used.pop().filter(|_| !results.is_empty()) {
-        if reached.insert(value) {
-            used.extend(graph[value].inputs());
-        }
-    }
-    let raises = |value| matches!(graph[value], Node::Apply(operation, _) if operation.may_raise());
-    let is_lost = |result| graph.search(result, &raises).is_some_and(|operation| !reached.contains(&operation));
-    results.iter().find(|&&(_, result)| is_lost(result)).map(|&(at, _)| at)
+    Ok(Body { accesses, end, premises, float_results })
 }
 
 fn conjunction(study: &mut Study, conditions: impl Iterator<Item = Value>) -> Value {

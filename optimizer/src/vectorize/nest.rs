@@ -88,7 +88,7 @@ impl Inner {
                 Some(end) => (unit, kernel.substitute(study, end, &last)),
                 None => (unit, leftover(study, kernel.index, unit)),
             };
-            let step = Step { id, leave, results: ends.iter().map(result).collect(), is_unrolled: true };
+            let step = Step { id, leave, results: ends.iter().map(result).collect() };
             return Ok(Self { step, likely_trips: trips, nest: None, kernel });
         }
         let graph = &mut study.values.graph;
@@ -104,7 +104,7 @@ impl Inner {
             let known = end.and_then(|end| after_loop(study, &kernel, &threads, end, last));
             (unit, known.unwrap_or_else(|| leftover(study, index, unit)))
         };
-        let step = Step { id, leave, results: ends.iter().map(result).collect(), is_unrolled: false };
+        let step = Step { id, leave, results: ends.iter().map(result).collect() };
         let (least, most) = kernel.facts.range(&study.values.graph, count.trips).bounds(false);
         let profiled = study.function[study.loops[id].header].heat.trips;
         let likely_trips = profiled.map_or(LIKELY_TRIPS, i128::from).clamp(least, most).clamp(1, 1 << 10) as i64;

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use lathe_isa::{Condition, Operation, Unit, Units, Value};
 
 use super::{
@@ -17,13 +17,13 @@ use crate::{
     analysis::{
         Study,
         facts::{Facts, extension},
-        graph::Node,
+        graph::{Graph, Node},
         idioms::{extremum, recognize},
         liveness::leaving,
         loops::LoopId,
         trips::TripCount,
     },
-    function::{BlockId, Leave},
+    function::{At, BlockId, Leave},
 };
 
 /// A loop's kernel, before the registers that it carries are classified.
@@ -90,12 +90,17 @@ impl Translation {
             let value = body.end.read(study, header.at(0), unit);
             translator.translate(study, value)
         };
-        let carried = others
+        let carried: Vec<Carried> = others
             .iter()
             .zip(starts)
             .map(|(&(unit, phi), start)| Carried { unit, phi, start, next: end(study, unit) })
             .collect();
         let ends = (written - env.convention.flags).iter().map(|unit| (unit, end(study, unit))).collect();
+        let floats: Vec<_> = body.float_results.iter().map(|&(at, it)| (at, translator.translate(study, it))).collect();
+        let used = kernel.roots().chain(carried.iter().map(|it| it.next)).collect();
+        if let Some(at) = cancelled(&study.values.graph, &floats, used) {
+            return Err(Reason::UnusedFloat(env.text(&study.function[at])));
+        }
         Ok(Self { kernel, count, spelled_trips, preheader, facts: guards, premise, carried, written, ends })
     }
 
@@ -107,6 +112,19 @@ impl Translation {
         };
         self.count.stay == shape.header && (shape.latches == [self.count.exit] || shape.latches.iter().all(leaves))
     }
+}
+
+/// An instruction whose float operation has been simplified out of all the `used` values, and its exceptions with it.
+fn cancelled(graph: &Graph, results: &[(At, Value)], mut used: Vec<Value>) -> Option<At> {
+    let mut reached = HashSet::new();
+    while let Some(value) = used.pop().filter(|_| !results.is_empty()) {
+        if reached.insert(value) {
+            used.extend(graph[value].inputs());
+        }
+    }
+    let raises = |value| matches!(graph[value], Node::Apply(operation, _) if operation.may_raise());
+    let is_lost = |result| graph.search(result, &raises).is_some_and(|operation| !reached.contains(&operation));
+    results.iter().find(|&&(_, result)| is_lost(result)).map(|&(at, _)| at)
 }
 
 fn has_several_exits(study: &Study, id: LoopId) -> bool {

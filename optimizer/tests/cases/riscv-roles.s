@@ -168,11 +168,13 @@ last_product:
 	.global cancelled_conversion
 	.type cancelled_conversion, @function
 cancelled_conversion:
+	li a6, 1
 1:
 	flw fa2, 0(a1)
 	fcvt.w.s a4, fa2, rtz
 	lw a5, 0(a0)
 	add a5, a5, a4
+	mul a4, a4, a6
 	sub a4, a5, a4
 	sw a4, 0(a0)
 	li a5, 0
