@@ -76,6 +76,12 @@ pub struct Options {
     /// For `lathe --print-plans`.
     #[doc(hidden)]
     pub print_plans: Option<PlanFormat>,
+    /// For `lathe --print-after`.
+    #[doc(hidden)]
+    pub print_after: Vec<String>,
+    /// For `lathe --ignore-costs`.
+    #[doc(hidden)]
+    pub ignores_costs: bool,
     /// What becomes of warnings.
     pub warnings: Warnings,
     /// Symbols that are defined before the first line.
@@ -103,6 +109,8 @@ impl Options {
             source_is_temporary: false,
             lists_rewrites: false,
             print_plans: None,
+            print_after: Vec::new(),
+            ignores_costs: false,
             warnings: Warnings::Report,
             symbols: Vec::new(),
             object: ObjectOptions::default(),
@@ -143,6 +151,9 @@ impl Options {
             let names: Vec<&str> = Pass::ALL.iter().map(|&(_, name)| name).collect();
             Diagnostic::new(Severity::Error, format!("unknown pass `{name}`; the passes are {}", names.join(", ")))
         };
+        let passes = |names: &[String]| -> Result<Vec<Pass>, Diagnostic> {
+            names.iter().map(|name| Pass::named(name).ok_or_else(|| unknown(name))).collect()
+        };
         if self.level >= Level::O2 && !cfg!(feature = "vectorize") {
             return Err(Diagnostic::new(Severity::Error, "-O2 needs the Cargo feature `vectorize` of lathe-driver"));
         }
@@ -152,11 +163,9 @@ impl Options {
             ordinary_memory: self.ordinary_memory,
             only: self.only.clone(),
             skip: self.skip.clone(),
-            disabled: self
-                .disabled_passes
-                .iter()
-                .map(|name| Pass::named(name).ok_or_else(|| unknown(name)))
-                .collect::<Result<_, _>>()?,
+            disabled: passes(&self.disabled_passes)?,
+            print_after: passes(&self.print_after)?,
+            ignores_costs: self.ignores_costs,
             max_rewrites: self.max_rewrites.and_then(|most| most.try_into().ok()),
             no_frame_growth: !self.frame_growth,
             remarks: self.remarks,

@@ -63,13 +63,15 @@ impl Origin {
     }
 }
 
-/// What one comment says. The first four are about the next instruction.
+/// What one comment says. The first five are about the next instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fact<'t> {
     /// `ordinary align=4 restrict=1`, `spill` or `volatile`.
     Access(Memory),
     /// `reads r0 s0:8`: all that a call's callee, or a return's caller, reads. A register's size is in bytes.
     Reads(Units),
+    /// `noreturn r0`: the same for a call that does not return.
+    NoReturn(Units),
     /// `taken=90`: how many times in a hundred a branch is expected to be taken.
     Taken(u8),
     /// `barrier`: no access moves across this place.
@@ -90,7 +92,13 @@ impl<'t> Fact<'t> {
     /// Reads the text after [`MARKER`]. What grants anything is not known unless every word is understood.
     pub fn parse(text: &'t str, target: Target, isa: &dyn InstructionSet) -> Option<Self> {
         let (kind, rest) = text.split_once(' ').unwrap_or((text, ""));
-        let mut words = rest.split(' ').filter(|word| !word.is_empty());
+        let words = rest.split(' ').filter(|word| !word.is_empty());
+        let registers = || {
+            words.clone().try_fold(Units::NONE, |all, word| {
+                let (name, bytes) = word.split_once(':').unwrap_or((word, "1"));
+                Some(all | register_units(name, bytes.parse().ok()?, target, isa)?)
+            })
+        };
         Some(match kind {
             "volatile" => Self::Access(Memory::Volatile),
             "barrier" => Self::Barrier,
@@ -99,10 +107,7 @@ impl<'t> Fact<'t> {
             "reserved" => Self::Reserved(rest),
             "flags" => Self::Flags(rest),
             "function" if rest.is_empty() => Self::Function,
-            "reads" => Self::Reads(words.try_fold(Units::NONE, |all, word| {
-                let (name, bytes) = word.split_once(':').unwrap_or((word, "1"));
-                Some(all | register_units(name, bytes.parse().ok()?, target, isa)?)
-            })?),
+            "reads" | "noreturn" => registers().map(if kind == "reads" { Self::Reads } else { Self::NoReturn })?,
             "ordinary" | "spill" => {
                 let (mut alignment, mut origin) = (1, if kind == "spill" { Origin::Spill } else { Origin::Any });
                 for word in words {

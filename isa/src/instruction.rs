@@ -74,6 +74,21 @@ pub enum Operand {
     Symbolic(ExpressionId),
 }
 
+/// The registers that an operand could name instead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Choice {
+    /// What it names now.
+    pub register: Register,
+    /// How it is used.
+    pub access: Access,
+    /// The first unit of each register that it could name.
+    pub allowed: Units,
+    /// It must not overlap an output.
+    pub is_apart: bool,
+    /// It is an input that must be the same register as an output.
+    pub is_tied: bool,
+}
+
 /// An instruction's operands in the order of its full syntax.
 pub type Operands = heapless::Vec<Operand, 8>;
 

@@ -30,7 +30,7 @@ mod target;
 
 pub use effects::{Effects, Flow, Lanes, Role, Zero};
 pub use engine::{fold, sign_extend};
-pub use instruction::{Access, Expansion, ExpressionId, Fixup, Guard, Instruction, Operand, Operands, Origin};
+pub use instruction::{Access, Choice, Expansion, ExpressionId, Fixup, Guard, Instruction, Operand, Operands, Origin};
 pub use meaning::{Condition, Machine, Operation, Precision, Value};
 pub use register::{Convention, Register, Unit, Units};
 pub use set::{Argument, Context, Features, InstructionSet, OutOfRange, ParseError, ParseState};

@@ -4,7 +4,8 @@ use alloc::string::String;
 use core::fmt;
 
 use crate::{
-    Access, Convention, Effects, Expansion, ExpressionId, Fixup, Guard, Instruction, Machine, Operands, Register, Unit,
+    Access, Choice, Convention, Effects, Expansion, ExpressionId, Fixup, Guard, Instruction, Machine, Operands,
+    Register, Unit,
 };
 
 /// The optional parts of an instruction set that are enabled. Each architecture names its own bits.
@@ -116,6 +117,10 @@ pub trait InstructionSet: Sync {
     fn effects(&self, instruction: Instruction) -> Effects;
     /// Its operands.
     fn operands(&self, instruction: Instruction) -> Operands;
+    /// What each register operand could name in the instruction's most general encoding. A list has no choice.
+    fn choices(&self, instruction: Instruction) -> heapless::Vec<Choice, 8>;
+    /// The smallest encoding that does the same, and sets the flags as well or leaves them alone.
+    fn with_flags(&self, instruction: Instruction, features: Features, sets_flags: bool) -> Option<Instruction>;
     /// Plays what it computes, as far as its row says.
     fn meaning(&self, instruction: Instruction, machine: &mut dyn Machine);
 

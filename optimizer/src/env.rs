@@ -144,6 +144,20 @@ impl<'p, 'a> Env<'p, 'a> {
         Some(rebuilt)
     }
 
+    /// The same operation, setting the flags as well or leaving them alone.
+    pub fn with_flags(&self, op: &Op, sets_flags: bool) -> Option<Op> {
+        let instruction = self.isa.with_flags(op.instruction, self.features.get(), sets_flags).filter(|_| !op.fixed)?;
+        let mut changed = Op { instruction, effects: self.op(instruction, op.site.place).effects, ..*op };
+        self.derive_reads(&mut changed);
+        Some(changed)
+    }
+
+    /// The two-byte encoding of a four-byte instruction, which also sets the flags.
+    pub fn shorter(&self, op: &Op) -> Option<Op> {
+        let is_shorter = |new: &Op| self.isa.size(new.instruction) == 2 && new.reads == op.reads;
+        (self.isa.size(op.instruction) == 4).then(|| self.with_flags(op, true))?.filter(is_shorter)
+    }
+
     pub fn with_guard(&self, op: &Op, guard: Guard) -> Option<Op> {
         self.rebuild(op, guard, &|register, _| register)
     }
@@ -155,9 +169,13 @@ impl<'p, 'a> Env<'p, 'a> {
         }
         let renamed = self.rebuild(op, op.guard(), &|register, _| if register == from { to } else { register })?;
         // A register list transfers in numerical order, so renaming a member would permute it.
-        let listed = |operand: &_| matches!(operand, lathe_isa::Operand::List(list, _) if list.meets(from.units()));
-        (!renamed.touches().meets(from.units()) && !self.isa.operands(op.instruction).iter().any(listed))
-            .then_some(renamed)
+        (!(renamed.touches() | self.listed(op)).meets(from.units())).then_some(renamed)
+    }
+
+    /// The members of an instruction's register list.
+    pub fn listed(&self, op: &Op) -> Units {
+        let members = |operand| if let lathe_isa::Operand::List(list, _) = operand { list } else { Units::NONE };
+        self.isa.operands(op.instruction).into_iter().map(members).collect()
     }
 
     /// The registers that an instruction names, in the order of its syntax.

@@ -19,6 +19,7 @@ mod codegen;
 mod env;
 mod file;
 mod function;
+mod ir;
 mod machine;
 mod options;
 mod passes;
@@ -26,6 +27,7 @@ mod pipeline;
 mod remark;
 mod session;
 mod target;
+mod transform;
 mod vectorize;
 mod verify;
 

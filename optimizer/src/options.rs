@@ -35,11 +35,15 @@ pub enum Pass {
     Schedule,
     /// Places `vsetvli`.
     Vsetvli,
+    /// Takes a function through the IR, and allocates its registers anew.
+    Recompile,
+    /// Unrolls loops.
+    Unroll,
 }
 
 impl Pass {
     /// Every pass, with the name that `--disable` takes.
-    pub const ALL: [(Self, &'static str); 14] = [
+    pub const ALL: [(Self, &'static str); 16] = [
         (Self::Predicates, "predicates"),
         (Self::Inline, "inline"),
         (Self::Vectorize, "vectorize"),
@@ -54,6 +58,8 @@ impl Pass {
         (Self::Hoist, "hoist"),
         (Self::Schedule, "schedule"),
         (Self::Vsetvli, "vsetvli"),
+        (Self::Recompile, "recompile"),
+        (Self::Unroll, "unroll"),
     ];
 
     /// The pass with this name.
@@ -106,6 +112,10 @@ pub struct Options {
     pub lists_rewrites: bool,
     /// Where an earlier run spent its time.
     pub profile: Vec<FunctionProfile>,
+    /// Keep what is recompiled even where the model says that it is no cheaper.
+    pub ignores_costs: bool,
+    /// Print the IR after these passes.
+    pub print_after: Vec<Pass>,
     /// Print the vectorizer's plans and their costs.
     pub print_plans: Option<PlanFormat>,
 }

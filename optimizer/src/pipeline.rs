@@ -1,7 +1,7 @@
 //! Takes each function of a file through its target's passes, checks the result, and puts it back.
 
-use alloc::{format, string::String, vec, vec::Vec};
-use core::cell::LazyCell;
+use alloc::{boxed::Box, format, string::String, vec, vec::Vec};
+use core::cell::{LazyCell, OnceCell};
 
 use lathe_assembler::{Place, Program, SortByRank, Statement};
 use lathe_facts::calls::{self, Context};
@@ -9,6 +9,7 @@ use lathe_facts::calls::{self, Context};
 use crate::{
     FunctionProfile, Options, Pass, Reason, Remark, Report, Rewrite,
     analysis::{Structure, cfg::Cfg, values::Values},
+    codegen::select::rules::Rules,
     env::Env,
     file::{
         callers::Callers,
@@ -27,15 +28,18 @@ use crate::{
     },
     session::{Fate, Log, Session},
     target::backend,
+    transform::recompile,
     vectorize::inline,
     verify::{COUNTER_UNSET, Listing},
 };
 
 /// What is left out, in turn, while a rewritten function cannot be laid out.
-const RETREATS: [&[Pass]; 3] = [
+const RETREATS: [&[Pass]; 4] = [
     &[],
     &[Pass::WhileLoops, Pass::Schedule],
+    &[Pass::WhileLoops, Pass::Schedule, Pass::Recompile],
     &[
+        Pass::Recompile,
         Pass::WhileLoops,
         Pass::Schedule,
         Pass::Inline,
@@ -61,26 +65,29 @@ pub fn optimize(program: &mut Program, options: &Options) -> Report {
     let spoiled = spoiled_loops(&env, &survey);
     env.loops_are_spoiled = !spoiled.is_empty();
     report.warnings.extend(spoiled);
-    let (facts, has_work) = (FileFacts::of(&env, &survey), survey.regions.iter().any(|region| region.promising));
+    let facts = FileFacts::of(&env, &survey);
+    let is_promising = |number: usize| survey.regions[number].promising || may_recompile(&env, &facts, number);
+    let has_work = (0..survey.regions.len()).any(is_promising);
     let needs_roles = cfg!(feature = "vectorize") && (options.for_linker || options.vectorize && has_work);
     let roles = needs_roles.then(|| Roles::of(&env, &survey, &facts));
     let (mut replacements, mut switches) = (Vec::new(), vec![Vec::new(); survey.regions.len()]);
     let mut carried = Carried::default();
     if has_work {
-        let callers = Callers::of(&env, &survey, &hints);
+        let (callers, rules) = (Callers::of(&env, &survey, &hints), OnceCell::new());
         let mut file = File {
             env: &env,
             survey: &survey,
             facts: &facts,
             hints: &hints,
             roles: roles.as_ref(),
-            callers,
+            callers: &callers,
+            rules: &rules,
             report,
             carried,
             unknown_memory: None,
             outdated: Vec::new(),
         };
-        for (number, region) in survey.regions.iter().enumerate().filter(|(_, region)| region.promising) {
+        for (number, region) in survey.regions.iter().enumerate().filter(|&(number, _)| is_promising(number)) {
             let statements = file.optimize_function(number, &hints[number], &mut switches[number]);
             replacements.extend(statements.map(|statements| (region.statements.clone(), statements)));
         }
@@ -105,6 +112,12 @@ pub fn optimize(program: &mut Program, options: &Options) -> Report {
     report
 }
 
+/// Whether a function is a compiler's, and enough is known of its memory.
+fn may_recompile(env: &Env, facts: &FileFacts, number: usize) -> bool {
+    let is_vouched_for = env.options.ordinary_memory && env.program.borrow().is_compiled();
+    cfg!(feature = "vectorize") && env.options.vectorize && (facts.functions[number].is_described || is_vouched_for)
+}
+
 /// A warning for each instruction that leaves a state in which hardware loops fault.
 fn spoiled_loops(env: &Env, survey: &Survey) -> Vec<(Place, String)> {
     let mut warnings = Vec::new();
@@ -126,7 +139,8 @@ struct File<'e, 'p, 'a> {
     facts: &'e FileFacts,
     hints: &'e [Hints],
     roles: Option<&'e Roles>,
-    callers: Callers,
+    callers: &'e Callers,
+    rules: &'e OnceCell<Rules>,
     report: Report,
     carried: Carried,
     /// The first loop that would be vectorized if its memory were known to be ordinary.
@@ -276,6 +290,13 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         self.callers.bind(self.env, self.survey, self.facts, number, &mut function, &cfg);
         let structure = Structure::over(&function, cfg);
         let mut session = Session::new(self.env, function, structure, hints);
+        if may_recompile(self.env, self.facts, number) {
+            let (env, survey, callers, rules) = (self.env, self.survey, self.callers, self.rules);
+            session.recompiler = Some(Box::new(move |function, log| {
+                let rules = rules.get_or_init(|| Rules::of(env));
+                recompile(env, rules, function, &|call| callers.kept_by(env, survey, call), log)
+            }));
+        }
         session.confinement = match self.roles.and_then(|roles| roles.contexts[number]) {
             _ if !cfg!(feature = "vectorize") => None,
             _ if self.facts.functions[number].lacks_vectors => Some(Reason::Unsupported),

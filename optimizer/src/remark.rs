@@ -80,6 +80,8 @@ impl fmt::Display for Remark {
 impl Pass {
     fn achievement(self) -> &'static str {
         match self {
+            Self::Recompile => "recompiled",
+            Self::Unroll => "unrolled",
             Self::Predicates => "predicates cleaned",
             Self::Inline => "calls inlined",
             Self::Vectorize => "vectorized",
@@ -255,6 +257,10 @@ pub enum Reason {
     NeedsFastMath,
     #[error("there are not enough free registers")]
     Registers,
+    #[error("its values do not fit the frame's spill slots")]
+    Slots,
+    #[error("an instruction has no encoding for its new registers")]
+    NoEncoding,
     #[error("its values do not fit the vector registers")]
     VectorRegisters,
     #[error("{0} holds a value across it, and the vector loop needs that register")]

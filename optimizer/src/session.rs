@@ -1,6 +1,6 @@
 //! Runs passes over one function, and keeps a record of each loop's fate.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
 
 use hashbrown::HashMap;
 use lathe_assembler::{Place, SortByRank};
@@ -17,6 +17,7 @@ use crate::{
 /// How often a pass is run again while it finds work.
 const ROUNDS: usize = 4;
 
+pub type Recompiler<'e> = Box<dyn Fn(&Function, &mut Log) -> Option<Function> + 'e>;
 type Planner<'f> = &'f mut dyn FnMut(&mut Study, &mut Edits, &mut Log);
 
 #[derive(Clone, Debug)]
@@ -109,6 +110,8 @@ pub struct Session<'e, 'p, 'a> {
     /// Why it may not start to use the vector unit, unless the user asks for that.
     pub confinement: Option<Reason>,
     pub hints: &'e Hints,
+    /// Makes another version of it through the IR, if it may have one.
+    pub recompiler: Option<Recompiler<'e>>,
     pub log: Log,
     pub changed: bool,
     /// A profile has found next to no time in it, so it must not grow.
@@ -141,7 +144,17 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
             let ops = function[block].ops.iter().chain(&function[block].jump);
             number.into_iter().for_each(|&number| log.fates[number].places.extend(ops.clone().map(|op| op.site.place)));
         }
-        Self { env, function, confinement: None, hints, log, changed: false, is_cold: false, structure }
+        Self {
+            env,
+            function,
+            confinement: None,
+            hints,
+            recompiler: None,
+            log,
+            changed: false,
+            is_cold: false,
+            structure,
+        }
     }
 
     /// Marks each loop's header with what a profile says of the loop.
@@ -195,6 +208,22 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
         self.function.demote_slots(self.env);
         self.structure = Structure::of(&self.function);
         self.clear_up(changed)
+    }
+
+    /// Takes the function through the IR, and credits all its loops with that if the result is kept.
+    pub fn recompile(&mut self) {
+        let (env, pass) = (self.env, Pass::Recompile);
+        let is_wanted =
+            cfg!(feature = "vectorize") && env.enabled(pass) && !self.log.withheld.contains(&pass) && !self.is_cold;
+        if let Some(recompiler) = self.recompiler.take().filter(|_| is_wanted)
+            && let Some(function) = recompiler(&self.function, &mut self.log)
+            && env.permit(pass, function.site_at(BlockId::ENTRY.at(0)))
+        {
+            self.log.fates.iter_mut().for_each(|fate| fate.applied.push(pass));
+            (self.structure, self.function) = (Structure::of(&function), function);
+            self.function.mark_tail_predication(self.env);
+            self.clear_up(true);
+        }
     }
 
     pub fn repeat(&mut self, pass: impl Fn(&mut Study, &mut Edits, &mut Log)) {

@@ -27,6 +27,7 @@ What to rewrite:
   --only GLOB             Rewrite only these functions
   --skip GLOB             Leave these functions alone
   --disable PASS          Do not run this pass
+  --ignore-costs          Keep recompiled functions even where they seem no faster
   --max-rewrites N        Stop after N rewrites
 
 Checks and reports:
@@ -34,6 +35,7 @@ Checks and reports:
   --remarks[=text|json]   Say what was done to each loop, or why nothing was
   --no-missed-remarks     Leave out the loops to which nothing was done
   --print-plans[=text|dot]  Show the vectorizer's plans and their costs
+  --print-after PASS      Show each recompiled function's IR after this pass
 
 As in GNU as:
   -I DIR                  Search DIR for .include and .incbin
@@ -244,6 +246,8 @@ fn setting(words: &mut Words) -> Result<Option<Setting>, Failure> {
         "--only" => with(words.text()?, |options, glob| options.only.push(glob)),
         "--skip" => with(words.text()?, |options, glob| options.skip.push(glob)),
         "--disable" => with(words.text()?, |options, pass| options.disabled_passes.push(pass)),
+        "--print-after" => with(words.text()?, |options, pass| options.print_after.push(pass)),
+        "--ignore-costs" => Box::new(|options| options.ignores_costs = true),
         "--max-rewrites" => with(words.parsed()?, |options, count| options.max_rewrites = Some(count)),
         "--defsym" | "-defsym" => with(definition(words.pair()?)?, |options, symbol| options.symbols.push(symbol)),
         "--debug-prefix-map" => with(words.pair()?, |options, rule| options.object.prefix_map.push(rule)),

@@ -113,6 +113,11 @@ fn item<'d>(record: &'d str, family: Family, results: &str) -> Option<Item<'d>> 
     let fact = match kind {
         // Under `-msave-restore`, GCC makes tail calls so late that it does not list their arguments.
         "call_insn" if pattern.contains("sibcall") && !notes.contains("(use (") => None,
+        // It returns a second time, by a way that the code does not show.
+        "call_insn" if notes.contains("REG_SETJMP") => None,
+        "call_insn" if notes.contains("REG_NORETURN") && !pattern.contains("sibcall") => {
+            uses(record, family).map(|registers| format!("noreturn{registers}"))
+        }
         "call_insn" => uses(record, family).map(|registers| format!("reads{registers}")),
         "jump_insn" if body.contains("return)") => uses(body, family).map(|more| format!("reads{results}{more}")),
         "jump_insn" if body.contains("(use (label_ref") => Some("reads".into()),

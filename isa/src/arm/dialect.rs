@@ -48,6 +48,7 @@ impl Dialect for Arm {
     type Kind = Kind;
     const TABLES: &'static Tables<Kind> = &tables::TABLES;
     const SILENT: Option<(Unit, Option<i64>)> = Some((unit::PC, None));
+    const FLAG_SUFFIX: Option<char> = Some('s');
 
     fn target(&self) -> Target {
         Target::CortexM55

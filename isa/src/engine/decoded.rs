@@ -1,12 +1,12 @@
 //! Reads an instruction's operands back from its bits.
 
 use super::{
-    Dialect, Syntax,
+    Codec, Dialect, Syntax,
     field::NEGATIVE_ZERO,
     format::ROW_BITS,
     tables::{Piece, Row, Use},
 };
-use crate::{Access, Argument, Effects, ExpressionId, Instruction, Operand, Operands};
+use crate::{Access, Argument, Choice, Effects, ExpressionId, Instruction, Operand, Operands, Units};
 
 /// The bit of an instruction's spelling that says that the source chose its size. The others hold the operator.
 pub const FORCED: u8 = 0x80;
@@ -71,6 +71,26 @@ impl Instruction {
 
     pub(super) fn operands<D: Dialect>(self) -> Operands {
         D::TABLES.uses(self.table_row::<D>().syntax).map(|operand| self.operand::<D>(operand)).collect()
+    }
+
+    pub(super) fn choices<D: Dialect>(self) -> heapless::Vec<Choice, 8> {
+        let uses = || D::TABLES.uses(self.table_row::<D>().syntax);
+        // Such a field is stored as a function of the others.
+        let is_rigid = uses().any(|it| matches!((it.field.syntax, it.field.codec), (Syntax::Register(_), Codec::Own)));
+        let choice = |operand: Use<D::Kind>| {
+            let (field, Operand::Register(register, access)) = (operand.field, self.operand::<D>(operand)) else {
+                return None;
+            };
+            let Syntax::Register(class) = field.syntax else { return None };
+            let fits = |&number: &i64| field.encode::<D>(number, 0).is_some() && !field.is_among(field.avoid, number);
+            let allowed = match is_rigid || class.inner_bits != 0 {
+                true => register.first.into(),
+                false => (0..64).filter(fits).filter_map(|it| Some(field.register(it)?.first)).collect::<Units>(),
+            };
+            let is_tied = access == Access::Read && uses().any(|it| it.slot == operand.slot && it.access() != access);
+            Some(Choice { register, access, allowed, is_apart: operand.is_apart(), is_tied })
+        };
+        uses().filter_map(choice).collect()
     }
 
     pub(crate) fn effects<D: Dialect>(self) -> Effects {

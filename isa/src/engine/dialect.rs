@@ -51,6 +51,8 @@ pub trait Dialect: Sync + Sized + 'static {
     const TABLES: &'static Tables<Self::Kind>;
     /// A unit that is in no instruction's effects, and its value if that is fixed.
     const SILENT: Option<(Unit, Option<i64>)> = None;
+    /// What ends the mnemonic of an instruction's form that also sets the flags.
+    const FLAG_SUFFIX: Option<char> = None;
 
     fn target(&self) -> Target;
     fn features(&self) -> Features;

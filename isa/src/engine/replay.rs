@@ -6,7 +6,7 @@ use alloc::string::String;
 use core::num::NonZeroU32;
 
 use super::{
-    Dialect, Filter, Scanner, Syntax,
+    Dialect, Filter, LONGEST_MNEMONIC, Mnemonic, Scanner, Syntax,
     field::members,
     matcher::select,
     print,
@@ -58,11 +58,20 @@ fn replay<D: Dialect>(
     filter: Filter,
     argument: &dyn Fn(Use<D::Kind>) -> Argument,
 ) -> Option<(Instruction, bool)> {
+    replay_as(dialect, &D::TABLES.mnemonic(instruction.table_row::<D>().mnemonic), instruction, filter, argument)
+}
+
+fn replay_as<D: Dialect>(
+    dialect: &D,
+    mnemonic: &Mnemonic,
+    instruction: Instruction,
+    filter: Filter,
+    argument: &dyn Fn(Use<D::Kind>) -> Argument,
+) -> Option<(Instruction, bool)> {
     let mut text = heapless::String::<192>::new();
     print::operands::<D>(instruction, argument, &|id, out| write!(out, "?{}", id.0), &mut text).ok()?;
-    let mnemonic = D::TABLES.mnemonic(instruction.table_row::<D>().mnemonic);
     let mut context = Replay { unpredictable: false };
-    let (new, _) = select(dialect, &mnemonic, filter, &mut Scanner::new(text.as_bytes(), &mut context))?;
+    let (new, _) = select(dialect, mnemonic, filter, &mut Scanner::new(text.as_bytes(), &mut context))?;
     Some((new, context.unpredictable))
 }
 
@@ -121,6 +130,26 @@ pub fn with_constant<D: Dialect>(dialect: &D, instruction: Instruction, value: i
         Argument::Symbolic(_) => Argument::Constant(value),
         constant => constant,
     })
+}
+
+pub fn with_flags<D: Dialect>(
+    dialect: &D,
+    instruction: Instruction,
+    features: Features,
+    sets_flags: bool,
+) -> Option<Instruction> {
+    let old = D::TABLES.mnemonic(instruction.table_row::<D>().mnemonic).name;
+    let mut name = heapless::String::<LONGEST_MNEMONIC>::try_from(old).ok()?;
+    if sets_flags {
+        name.push(D::FLAG_SUFFIX?).ok()?
+    } else {
+        (name.pop() == D::FLAG_SUFFIX).then_some(())?
+    }
+    let (mnemonic, filter) = (D::TABLES.find(name.as_bytes())?, dialect.filter(features, instruction.guard));
+    let (new, unpredictable) = replay_as(dialect, &mnemonic, instruction, filter, &|it| instruction.argument::<D>(it))?;
+    let (flags, [old, made]) = (dialect.convention().flags, [instruction, new].map(Instruction::effects::<D>));
+    let is_alike = (old.reads - flags, old.writes - flags) == (made.reads - flags, made.writes - flags);
+    (is_alike && !unpredictable && made.writes.meets(flags) == sets_flags).then_some(new)
 }
 
 pub fn rebuild<D: Dialect>(

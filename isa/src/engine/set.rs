@@ -4,8 +4,8 @@ use core::fmt::{self, Write};
 
 use super::{Dialect, FORCED, Field, Scanner, interpret, print, replay};
 use crate::{
-    Access, Context, Convention, Effects, Expansion, Features, Fixup, Guard, Instruction, InstructionSet, Machine,
-    Operands, Origin, OutOfRange, ParseError, ParseState, Register, Unit,
+    Access, Choice, Context, Convention, Effects, Expansion, Features, Fixup, Guard, Instruction, InstructionSet,
+    Machine, Operands, Origin, OutOfRange, ParseError, ParseState, Register, Unit,
 };
 
 /// The instruction set that a dialect's tables describe.
@@ -103,6 +103,18 @@ impl<D: Dialect> InstructionSet for Engine<D> {
 
     fn operands(&self, instruction: Instruction) -> Operands {
         instruction.operands::<D>()
+    }
+
+    fn choices(&self, instruction: Instruction) -> heapless::Vec<Choice, 8> {
+        if !cfg!(feature = "allocation") {
+            return heapless::Vec::new();
+        }
+        let wider = (self.size(instruction) == 2).then(|| replay::in_size(&self.0, instruction, 4)).flatten();
+        wider.unwrap_or(instruction).choices::<D>()
+    }
+
+    fn with_flags(&self, instruction: Instruction, features: Features, sets_flags: bool) -> Option<Instruction> {
+        replay::with_flags(&self.0, instruction, features, sets_flags)
     }
 
     fn meaning(&self, instruction: Instruction, machine: &mut dyn Machine) {

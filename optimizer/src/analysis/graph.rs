@@ -108,6 +108,11 @@ impl Graph {
         })
     }
 
+    /// The same for one that may have only some bits set, and is the sign extension of so many.
+    pub fn leaf_with_bits(&mut self, node: Node, home: (u32, BlockId), (possible, signed_bits): (u64, u8)) -> Value {
+        self.insert(node, |_, _| Summary { possible, signed_bits, home })
+    }
+
     /// Adds a node as it is; the methods in `simplify` fold first.
     pub fn intern(&mut self, node: Node) -> Value {
         self.insert(node, Self::summarize)

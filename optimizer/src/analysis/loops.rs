@@ -65,7 +65,7 @@ impl Loops {
     fn gather(&mut self, function: &Function, cfg: &Cfg, header: BlockId, latches: Vec<BlockId>) {
         let id = LoopId(self.loops.len() as u32);
         let entering = &cfg.predecessors(header)[latches.len().min(cfg.predecessors(header).len())..];
-        let is_plain = |block: BlockId| function[block].next == Some(header) && !function[block].ends_in_branch();
+        let is_plain = |block: BlockId| function[block].only_leads_to(header);
         let preheader = if let [only] = *entering { Some(only).filter(|&only| is_plain(only)) } else { None };
         let tangled = header < BlockId::ENTRY || entering.iter().any(|&from| from < BlockId::ENTRY);
         let mut work = latches.clone();

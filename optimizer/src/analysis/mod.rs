@@ -9,6 +9,7 @@ pub mod liveness;
 pub mod loops;
 pub mod player;
 pub mod probe;
+pub mod products;
 #[cfg(test)]
 mod proofs;
 pub mod recurrence;

@@ -85,3 +85,64 @@ pub fn copy_of(env: &Env, op: &Op) -> Option<(Register, Register)> {
 pub fn branch_test(env: &Env, op: &Op) -> Option<(Condition, Units)> {
     probe(env, op).test.filter(|_| op.role() == Role::Ordinary)
 }
+
+/// Finds the register that each access of an instruction loads or stores.
+#[derive(Default)]
+struct Mover {
+    /// For each access, its unit, and whether a load extends its sign.
+    moved: heapless::Vec<Option<(Unit, bool)>, 16>,
+}
+
+/// A load's value is this plus twice the number of its access, and one more with its sign extended.
+const LOADED: u32 = 1 << 8;
+
+impl Machine for Mover {
+    fn constant(&mut self, _: i64) -> Value {
+        COMPUTED
+    }
+
+    fn symbolic(&mut self) -> Value {
+        COMPUTED
+    }
+
+    fn read(&mut self, unit: Unit) -> Value {
+        Value(unit.0.into())
+    }
+
+    fn apply(&mut self, operation: Operation, inputs: &[Value]) -> Value {
+        let is_load = matches!(inputs[0].0, number @ LOADED..0x200 if number % 2 == 0);
+        match operation {
+            Operation::SignExtend(_) if is_load => Value(inputs[0].0 + 1),
+            Operation::FloatFromBits(_) | Operation::FloatToBits(_) => inputs[0],
+            _ => COMPUTED,
+        }
+    }
+
+    fn test(&mut self, _: Condition, _: Units) -> Value {
+        COMPUTED
+    }
+
+    fn load(&mut self, _: Value, _: u8) -> Value {
+        let value = Value(LOADED + 2 * self.moved.len() as u32);
+        self.moved.push(None).map_or(COMPUTED, |()| value)
+    }
+
+    fn store(&mut self, _: Value, _: u8, value: Option<Value>) {
+        _ = self.moved.push(value.and_then(|value| u8::try_from(value.0).ok()).map(|unit| (Unit(unit), false)));
+    }
+
+    fn write(&mut self, unit: Unit, value: Value) {
+        if let Some(moved) = value.0.checked_sub(LOADED).and_then(|number| self.moved.get_mut(number as usize / 2)) {
+            *moved = Some((unit, value.0 % 2 == 1));
+        }
+    }
+
+    fn branch_if(&mut self, _: Value) {}
+}
+
+/// The register that each access loads or stores, and whether a load extends its sign, if none does more than that.
+pub fn transfers(env: &Env, op: &Op) -> Option<heapless::Vec<(Unit, bool), 16>> {
+    let mut mover = Mover::default();
+    env.isa.meaning(op.instruction, &mut mover);
+    mover.moved.into_iter().collect()
+}

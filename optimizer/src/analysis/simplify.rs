@@ -311,7 +311,7 @@ impl Graph {
     }
 }
 
-fn commutes(operation: Operation) -> bool {
+pub fn commutes(operation: Operation) -> bool {
     use Operation::*;
     matches!(
         operation,

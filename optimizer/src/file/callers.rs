@@ -36,7 +36,7 @@ impl Fate {
 
     fn before(self, op: &Op) -> Self {
         let killed = op.writes() - op.reads;
-        let at_call = if op.is_call() { Units::ALL } else { self.at_call };
+        let at_call = if op.is_call() && !op.is_declared { Units::ALL } else { self.at_call };
         // A trap's row names what a handler may change. What it reads is handed on as at any call.
         let read = if op.effects.flow == Flow::Trap { self.read } else { op.live_before(self.read) };
         Self { read, at_call: at_call - killed, at_return: self.at_return - killed }
@@ -51,6 +51,8 @@ struct Summary {
     inputs: Units,
     /// What it may hand to a function that it calls, where the compiler has not said.
     passes: Units,
+    /// What its own instructions write.
+    written: Units,
     /// What may hold its results.
     results: Units,
     /// What some caller is seen to read after it returns.
@@ -73,6 +75,7 @@ impl Callers {
             let unshared = unshared_vectors(env, survey, number, &function);
             summary.results = hints[number].returns.or(function.results).unwrap_or(env.convention.results - unshared);
             summary.passes -= unshared;
+            summary.written = function.ops().map(Op::writes).collect();
             summary.read_after = if survey.regions[number].unknown_caller { Units::ALL } else { hints[number].live };
         }
         // Even GCC keeps registers across such a call, when `-mlong-calls` makes one of a call that it can see.
@@ -88,6 +91,15 @@ impl Callers {
     /// Whether any pass could change a function.
     pub fn has_work(&self, number: usize) -> bool {
         self.0[number].has_work
+    }
+
+    /// What a compiler may have kept across a call, beyond the convention, because it saw the callee leave it alone.
+    pub fn kept_by(&self, env: &Env, survey: &Survey, call: &Op) -> Units {
+        match callee_of(env, call) {
+            Some(callee) if !env.program.borrow().symbol(callee).is_defined() => Units::NONE,
+            Some(callee) if let Some(number) = survey.owner(callee) => !self.0[number].written,
+            _ => Units::ALL,
+        }
     }
 
     fn propagate(&mut self, env: &Env) {
@@ -160,7 +172,7 @@ impl Callers {
             let private = callee.and_then(|callee| survey.owner(callee)).map_or(Units::NONE, |it| self.0[it].inputs);
             let is_variant = callee.is_some_and(|callee| env.program.borrow().symbol(callee).has_variant_convention());
             let undeclared = by_convention | if is_variant { env.backend.variant_registers() } else { Units::NONE };
-            always | (private - op.writes()) | if op.is_declared { Units::NONE } else { undeclared }
+            always | if op.is_declared { Units::NONE } else { undeclared | (private - op.writes()) }
         };
         let mut contract = Contract {
             on_return: expected | summary.results,
@@ -264,9 +276,8 @@ impl Summary {
                 Leave::Never => Fate::default(),
                 Leave::Return => Fate::RETURNED,
                 Leave::Unknown if !function[block].ends_in_call() => Fate { read: Units::ALL, ..Fate::default() },
-                Leave::TailCall(_) | Leave::Unknown => {
-                    Fate { read: Units::NONE, at_call: Units::ALL, at_return: Units::ALL }
-                }
+                Leave::TailCall(_) if function[block].ops.last().is_some_and(|op| op.is_declared) => Fate::RETURNED,
+                Leave::TailCall(_) | Leave::Unknown => Fate { at_call: Units::ALL, ..Fate::RETURNED },
             };
             function[block].successors().fold(leaving, |fate, next| fate.join(fates[next.index()]))
         };

@@ -189,16 +189,29 @@ impl Function {
         self[block].ops = ops;
     }
 
-    pub(super) fn place(&mut self, block: Block, position: Position) -> BlockId {
-        let id = BlockId(self.blocks.len() as u32);
+    pub fn place(&mut self, block: Block, position: Position) -> BlockId {
+        self.blocks.push(block);
+        let id = BlockId(self.blocks.len() as u32 - 1);
+        self.link(id, position);
+        id
+    }
+
+    fn link(&mut self, id: BlockId, position: Position) {
         let (before, after) = match position {
             Position::Before(after) => (self[after].before, Some(after)),
             Position::After(before) => (Some(before), self[before].after),
         };
-        self.blocks.push(Block { before, after, ..block });
+        (self[id].before, self[id].after) = (before, after);
         before.into_iter().for_each(|before| self[before].after = Some(id));
         after.into_iter().for_each(|after| self[after].before = Some(id));
-        id
+    }
+
+    /// Lays a block out elsewhere, with all its notes.
+    pub fn relocate(&mut self, id: BlockId, position: Position) {
+        let Block { before, after, .. } = self[id];
+        before.into_iter().for_each(|before| self[before].after = after);
+        after.into_iter().for_each(|after| self[after].before = before);
+        self.link(id, position);
     }
 
     fn copy_lines(&mut self, block: BlockId, from: &[BlockId]) {

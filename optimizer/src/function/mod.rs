@@ -24,7 +24,7 @@ use lathe_isa::{Effects, ExpressionId, Flow, Guard, Instruction, Lanes, Role, Un
 
 use self::frame::{RowId, Shelter};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BlockId(pub u32);
 
 impl BlockId {
@@ -84,6 +84,8 @@ pub struct Op {
     pub passed: Units,
     /// The compiler has said what the callee, or after a return the caller, reads.
     pub is_declared: bool,
+    /// The compiler has said that the call does not return.
+    pub never_returns: bool,
     pub memory: Memory,
     /// The units that its accesses are to, while slots stand as units.
     pub slots: [Option<Unit>; 2],
@@ -112,6 +114,7 @@ impl Op {
             reads: effects.reads,
             passed: Units::NONE,
             is_declared: false,
+            never_returns: false,
             memory: Memory::Unknown,
             slots: [None; 2],
             taken_percent: None,
@@ -269,6 +272,10 @@ impl Block {
         self.ops.iter().rfind(|op| op.role() != Role::Nop).is_some_and(Op::is_call)
     }
 
+    pub fn only_leads_to(&self, next: BlockId) -> bool {
+        (self.next, self.taken, self.leave) == (Some(next), None, Leave::Never) && !self.ends_in_branch()
+    }
+
     /// Whether the last instruction may go elsewhere than to `next`.
     pub fn ends_in_branch(&self) -> bool {
         self.ops.last().is_some_and(|op| op.effects.flow != Flow::Next && !op.is_call())
@@ -349,6 +356,11 @@ impl Function {
     /// The statements from the label of a pool that nothing can store to.
     pub fn pool(&self, label: SymbolId) -> Option<&[Statement]> {
         self.pools.get(&label).map(|&start| &self.notes[start as usize..])
+    }
+
+    pub fn add_note(&mut self, note: Statement) -> Notes {
+        self.notes.push(note);
+        Notes { start: self.notes.len() as u32 - 1, end: self.notes.len() as u32 }
     }
 
     /// One run of notes followed by another.

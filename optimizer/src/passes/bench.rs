@@ -44,7 +44,7 @@ impl Bench {
     pub fn shorten(&mut self, env: &Env) {
         let flags = env.convention.flags;
         if (flags - self.free).is_empty() && !self.ops.iter().any(|op| op.reads.meets(flags)) {
-            self.ops.iter_mut().for_each(|op| *op = env.backend.shorter(env, op).unwrap_or(*op));
+            self.ops.iter_mut().for_each(|op| *op = env.shorter(op).unwrap_or(*op));
         }
     }
 

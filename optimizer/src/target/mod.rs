@@ -16,6 +16,7 @@ use crate::{
     analysis::values::Values,
     env::Env,
     function::{At, Function, Op},
+    machine::cost::Costs,
     session::Session,
 };
 
@@ -98,6 +99,9 @@ pub enum EndForm {
 pub trait Backend: Registers + Scalars + Loops + Blocks + Sync {
     /// Runs the target's passes on one function.
     fn optimize(&self, session: &mut Session);
+    /// The text of its rules of selection.
+    fn rules(&self) -> &'static str;
+    fn costs(&self) -> &'static Costs;
 }
 
 /// What is known of the registers beyond the calling convention.
@@ -132,7 +136,11 @@ pub trait Registers {
         convention.arguments
     }
 
-    /// General registers that short encodings can name, where those are not the lowest.
+    /// The registers that each hold one scalar float.
+    fn floats(&self) -> Units;
+    /// The registers in which a compiler may keep the frame's address.
+    fn frame_pointers(&self) -> Units;
+    /// General registers that short encodings can name.
     fn compact(&self) -> Units {
         Units::NONE
     }
@@ -152,6 +160,13 @@ pub trait Registers {
         None
     }
 
+    /// A unit's name in printed IR.
+    fn unit_name(&self, env: &Env, unit: Unit) -> String {
+        let mut name = String::new();
+        let is_register = (env.convention.general | env.convention.stack_pointer).contains(unit)
+            && env.isa.write_register(unit.into(), &mut name).is_ok();
+        if is_register { name } else { alloc::format!("u{}", unit.0) }
+    }
     /// What an instruction reads for its guard.
     fn guard_reads(&self, _: Guard) -> Units {
         Units::NONE
@@ -171,6 +186,7 @@ pub trait Scalars {
 
     fn copy(&self, env: &Env, to: Unit, from: Unit) -> Option<Op>;
 
+    fn copy_float(&self, env: &Env, to: Unit, from: Unit) -> Option<Op>;
     fn constant(&self, env: &Env, to: Unit, value: i64) -> Option<Vec<Op>>;
 
     /// One instruction that leaves the flags alone.
@@ -216,11 +232,10 @@ pub trait Scalars {
         None
     }
 
-    /// The two-byte encoding of a four-byte instruction, which may also set the flags.
-    fn shorter(&self, _: &Env, _: &Op) -> Option<Op> {
-        None
+    /// Whether some instructions have a shorter encoding that sets the flags.
+    fn has_short_flag_forms(&self) -> bool {
+        false
     }
-
     /// Whether a scalar float access faults at a misaligned address.
     fn floats_must_be_aligned(&self) -> bool {
         false
@@ -254,6 +269,10 @@ pub trait Blocks {
         false
     }
 
+    /// Whether a directive early in a function may mark where callers in the same module enter it.
+    fn has_local_entries(&self) -> bool {
+        false
+    }
     /// The plain compare in an instruction that also opens a block.
     fn without_block(&self, _: &Env, _: &Op) -> Option<Op> {
         None

@@ -47,7 +47,7 @@ use self::{
 use crate::{
     Pass, Reason,
     analysis::{Study, loops::LoopId},
-    codegen::allocate::Storage,
+    codegen::colouring::Storage,
     env::Env,
     file::hints::VectorizeHint,
     function::{Op, edit::Edits},

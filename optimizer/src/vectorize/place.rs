@@ -12,7 +12,7 @@ use crate::{
     Reason,
     analysis::{Study, liveness::is_dead},
     codegen::{
-        allocate::{Permissions, allocate},
+        colouring::{Permissions, allocate},
         scalar::Selector,
     },
     function::{Op, frame::Shelter},

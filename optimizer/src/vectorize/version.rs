@@ -12,7 +12,7 @@ use lathe_isa::{Flow, Role};
 use super::{Shape, candidate::Candidate};
 use crate::{
     analysis::Study,
-    codegen::allocate::Allocation,
+    codegen::colouring::Allocation,
     env::Env,
     function::{
         BlockId, Leave, Op,

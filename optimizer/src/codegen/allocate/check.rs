@@ -1,179 +1,181 @@
-//! Checks an allocation by following each value through the registers and the stack. It uses nothing that the
-//! allocator computed but the places themselves.
+//! Checks an allocation by following each name through the registers and slots. It uses nothing that the allocator
+//! computed but the steps themselves.
 
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 
-use hashbrown::HashSet;
-use lathe_isa::{Unit, Units};
+use lathe_isa::{Guard, Register, Units};
 
-use super::Home;
-use crate::machine::sequence::{Instruction, Kind, Label, Location, Operand, Sequence, Virtual};
+use super::{Allocation, Step};
+use crate::{
+    analysis::cfg::Cfg,
+    function::{At, BlockId},
+    ir::{Body, Frame, Instruction, Kind, Name},
+};
 
-/// Where one unit's worth of a value can be.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Cell {
-    Unit(Unit),
-    /// A slot's offset, and a number within it.
-    Slot(u16, u8),
-    Saved(Unit),
+    /// A register, by its first unit and its size.
+    Register(u8, u8),
+    Slot(u32),
+    /// What an instruction would give if it ran again.
+    Result(At),
 }
 
-/// One unit's worth of a value, by its name before allocation.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Name {
-    Unit(Unit),
-    Virtual(Virtual, u8),
+impl From<Register> for Cell {
+    fn from(register: Register) -> Self {
+        Self::Register(register.first.0, register.count)
+    }
 }
 
 /// What is sure to be where.
-type State = HashSet<(Cell, Name)>;
+#[derive(Clone, Default)]
+struct State(Vec<(Name, Cell)>);
 
-/// Whether every read finds the value that it named, on every path.
-pub fn is_faithful(sequence: &Sequence, homes: &[Option<Home>], borrowed: Units, tracked: Units) -> bool {
-    let checker = Checker { sequence, homes, borrowed, tracked };
-    let mut at_labels: Vec<(u8, State)> = Vec::new();
-    loop {
-        let mut state: State = tracked.iter().map(|unit| (Cell::Unit(unit), Name::Unit(unit))).collect();
-        let mut has_changed = false;
-        for (index, instruction) in sequence.instructions.iter().enumerate() {
-            if let Kind::Label(label) = instruction.kind {
-                meet(&mut at_labels, label, &mut state);
-            }
-            if !checker.step(instruction, &mut state) {
-                return false;
-            }
-            match instruction.target() {
-                Some(Label::Inner(label)) => has_changed |= meet(&mut at_labels, label, &mut state.clone()),
-                Some(Label::Fallback) => {
-                    let mut state = state.clone();
-                    if index > sequence.save() {
-                        checker.restore(&mut state);
-                    }
-                    if !checker.are_in_place(sequence.fallback, &state) {
-                        return false;
-                    }
-                }
-                Some(Label::Exit) if !checker.are_in_place(sequence.exit, &state) => return false,
-                _ => {}
-            }
-        }
-        if !has_changed {
-            return checker.are_in_place(sequence.exit, &state);
-        }
+impl State {
+    fn holds(&self, cell: Cell, name: Name) -> bool {
+        self.0.contains(&(name, cell))
+    }
+
+    fn destroy(&mut self, units: Units) {
+        self.0.retain(|it| !matches!(it.1, Cell::Register(first, count) if units.meets(Units::run(lathe_isa::Unit(first), count))));
+    }
+
+    fn names(&self, cell: Cell) -> Vec<Name> {
+        self.0.iter().filter(|it| it.1 == cell).map(|it| it.0).collect()
+    }
+
+    fn fill(&mut self, register: Register, names: Vec<Name>) {
+        self.destroy(register.units());
+        self.0.extend(names.into_iter().map(|name| (name, register.into())));
+    }
+
+    /// Lets each first name stand for what the second does, all at once.
+    fn rename(&mut self, pairs: &[(Name, Name)]) {
+        let aliases = self
+            .0
+            .iter()
+            .flat_map(|&(name, cell)| pairs.iter().filter(move |pair| pair.1 == name).map(move |pair| (pair.0, cell)));
+        let aliases: Vec<(Name, Cell)> = aliases.collect();
+        self.0.retain(|entry| pairs.iter().all(|pair| pair.0 != entry.0));
+        self.0.extend(aliases);
     }
 }
 
-/// Leaves in both states what they have in common. Returns whether the label's has shrunk.
-fn meet(at_labels: &mut Vec<(u8, State)>, label: u8, state: &mut State) -> bool {
-    let Some((_, known)) = at_labels.iter_mut().find(|known| known.0 == label) else {
-        at_labels.push((label, state.clone()));
-        return false;
+/// Whether every instruction runs once, in order, and finds what it names in registers that it can use.
+pub fn is_faithful(body: &Body, cfg: &Cfg, allocation: &Allocation) -> bool {
+    let is_whole = |&id: &BlockId| {
+        let own = |step: &Step| if let Step::Run(at, _) | Step::Skip(at) = *step { Some(at) } else { None };
+        allocation.steps[id.index()]
+            .iter()
+            .filter_map(own)
+            .eq((0..body[id].instructions.len()).map(|index| id.at(index)))
     };
-    let before = known.len();
-    known.retain(|entry| state.contains(entry));
-    state.clone_from(known);
-    known.len() < before
-}
-
-struct Checker<'c> {
-    sequence: &'c Sequence,
-    homes: &'c [Option<Home>],
-    borrowed: Units,
-    tracked: Units,
-}
-
-impl Checker<'_> {
-    fn are_in_place(&self, units: Units, state: &State) -> bool {
-        (units & self.tracked).iter().all(|unit| state.contains(&(Cell::Unit(unit), Name::Unit(unit))))
-    }
-
-    fn restore(&self, state: &mut State) {
-        self.borrowed.iter().for_each(|unit| transfer(state, Cell::Unit(unit), Cell::Saved(unit)));
-    }
-
-    fn cells(&self, location: Location) -> Vec<Cell> {
-        let (home, size) = match location {
-            Location::Physical(register) => (Some(Home::Register(register)), register.count),
-            Location::Virtual(register) => {
-                (self.homes[register.0 as usize], self.sequence.class(register).registers[0].count)
-            }
-        };
-        match home {
-            Some(Home::Register(register)) => register.units().iter().map(Cell::Unit).collect(),
-            Some(Home::Slot(offset)) => (0..size).map(|index| Cell::Slot(offset, index)).collect(),
-            None => Vec::new(),
-        }
-    }
-
-    fn names(&self, operand: &Operand) -> Vec<Name> {
-        match operand.name {
-            Some(Location::Physical(register)) => register.units().iter().map(Name::Unit).collect(),
-            Some(Location::Virtual(register)) => (0..self.sequence.class(register).registers[0].count)
-                .map(|index| Name::Virtual(register, index))
-                .collect(),
-            None => Vec::new(),
-        }
-    }
-
-    fn step(&self, instruction: &Instruction, state: &mut State) -> bool {
-        let operands = &instruction.operands;
-        let is_there = |operand: &Operand| {
-            let (cells, names) = (self.cells(operand.location), self.names(operand));
-            let is_untracked = |name: &Name| matches!(name, Name::Unit(unit) if !self.tracked.contains(*unit));
-            !cells.is_empty()
-                && cells.into_iter().zip(names).all(|entry| is_untracked(&entry.1) || state.contains(&entry))
-        };
-        if !operands.iter().filter(|operand| operand.reads).all(is_there) {
-            return false;
-        }
-        match instruction.kind {
-            Kind::Save => self.borrowed.iter().for_each(|unit| transfer(state, Cell::Saved(unit), Cell::Unit(unit))),
-            Kind::Restore => self.restore(state),
-            Kind::Copy => {
-                let [to, from] = [0, 1].map(|index| self.cells(operands[index].location));
-                to.into_iter().zip(from).for_each(|(to, from)| transfer(state, to, from));
-                for (to, from) in
-                    self.names(&operands[0]).into_iter().zip(self.names(&operands[1])).filter(|(to, from)| to != from)
-                {
-                    state.retain(|&(_, name)| name != to);
-                    let holders: Vec<Cell> =
-                        state.iter().filter(|entry| entry.1 == from).map(|entry| entry.0).collect();
-                    state.extend(holders.into_iter().map(|cell| (cell, to)));
-                }
-            }
-            _ => return self.compute(instruction, state),
-        }
-        true
-    }
-
-    fn compute(&self, instruction: &Instruction, state: &mut State) -> bool {
-        let written = instruction.operands.iter().filter(|operand| operand.writes);
-        let mut results: Vec<(Cell, Name)> = written
-            .clone()
-            .flat_map(|operand| self.cells(operand.location).into_iter().zip(self.names(operand)))
-            .collect();
-        if let Kind::Op { implicit: [reads, writes], is_early_clobber, .. } = instruction.kind {
-            let inputs = instruction.operands.iter().filter(|operand| !operand.writes);
-            let mut inputs = inputs.flat_map(|operand| self.cells(operand.location));
-            if !self.are_in_place(reads, state)
-                || is_early_clobber && inputs.any(|cell| results.iter().any(|it| it.0 == cell))
-            {
+    let live = crate::ir::live::Live::of(body, cfg, |_| true);
+    let (mut states, mut is_stale) = (vec![None; body.blocks.len()], vec![false; body.blocks.len()]);
+    (states[BlockId::ROOT.index()], is_stale[BlockId::ROOT.index()]) = (Some(State::default()), true);
+    while is_stale.contains(&true) {
+        for &id in &cfg.order {
+            let Some(mut state) =
+                core::mem::take(&mut is_stale[id.index()]).then(|| states[id.index()].clone()).flatten()
+            else {
+                continue;
+            };
+            let mut frame = body.frame(body[id].frame);
+            if !allocation.steps[id.index()].iter().all(|step| follow(body, step, &mut frame, &mut state)) {
                 return false;
             }
-            results.extend((writes & self.tracked).iter().map(|unit| (Cell::Unit(unit), Name::Unit(unit))));
+            for next in body.outline[id].successors() {
+                let (mut state, phis) = (state.clone(), &body[next].phis);
+                state.rename(&phis.iter().filter_map(|phi| Some((phi.result, phi.from(id)?))).collect::<Vec<_>>());
+                state.0.retain(|entry| live.enters(next, entry.0) || phis.iter().any(|phi| phi.result == entry.0));
+                state.0.sort_unstable();
+                is_stale[next.index()] |= match &mut states[next.index()] {
+                    Some(State(known)) => {
+                        known.extract_if(.., |entry| state.0.binary_search(entry).is_err()).count() > 0
+                    }
+                    unknown => unknown.replace(state).is_none(),
+                };
+            }
         }
-        // An instruction that needs a register for itself may change it while it is saved.
-        let is_stale = |entry: &(Cell, Name)| results.iter().any(|result| result.0 == entry.0 || result.1 == entry.1);
-        state.retain(|entry| matches!(entry, (Cell::Saved(_), Name::Unit(_))) || !is_stale(entry));
-        let are_apart =
-            results.iter().enumerate().all(|(index, one)| results[..index].iter().all(|other| other.0 != one.0));
-        state.extend(results);
-        are_apart
     }
+    cfg.order.iter().all(is_whole)
 }
 
-fn transfer(state: &mut State, to: Cell, from: Cell) {
-    let names: Vec<Name> = state.iter().filter(|entry| entry.0 == from).map(|entry| entry.1).collect();
-    state.retain(|entry| entry.0 != to);
-    state.extend(names.into_iter().map(|name| (to, name)));
+fn follow<'b>(body: &'b Body, step: &Step, frame: &mut &'b Frame, state: &mut State) -> bool {
+    let instruction = |at: At| &body[at.block].instructions[at.index as usize];
+    let may_write =
+        |register: Register| body.registers.contains(register.first) && !register.units().meets(frame.unsaved);
+    match *step {
+        Step::Run(at, ref registers) => {
+            *frame = instruction(at).anchor.map_or(*frame, |id| body.frame(id));
+            return run(body, at, instruction(at), registers, frame, state);
+        }
+        Step::Skip(at) => match (instruction(at), &instruction(at).results[..]) {
+            (Instruction { kind: Kind::Copy, inputs, .. }, [to]) => state.rename(&[(to.name, inputs[0].name)]),
+            (skipped, [result]) if is_repeatable(skipped) => {
+                state.0.retain(|entry| entry.0 != result.name && entry.1 != Cell::Result(at));
+                state.0.push((result.name, Cell::Result(at)));
+            }
+            _ => return false,
+        },
+        // A bound name may be given to the caller's own register.
+        Step::Move { to, from } if body.registers.contains(to.first) => {
+            let names = state.names(from.into());
+            state.fill(to, names);
+        }
+        Step::Swap(one, other) if may_write(one) && may_write(other) => {
+            let names = [one, other].map(|it| state.names(it.into()));
+            [other, one].into_iter().zip(names).for_each(|(to, names)| state.fill(to, names));
+        }
+        Step::Load { to, slot } if frame.base.is_some() => state.fill(to, state.names(Cell::Slot(slot))),
+        Step::Store { slot, from } if frame.base.is_some() => {
+            let names = state.names(from.into());
+            state.0.retain(|entry| entry.1 != Cell::Slot(slot));
+            state.0.extend(names.into_iter().map(|name| (name, Cell::Slot(slot))));
+        }
+        Step::Remake { to, at } if instruction(at).inputs.iter().all(|it| state.holds(it.register.into(), it.name)) => {
+            state.fill(to, state.names(Cell::Result(at)))
+        }
+        _ => return false,
+    }
+    true
+}
+
+fn is_repeatable(instruction: &Instruction) -> bool {
+    let is_plain = instruction.op().is_none_or(|op| op.is_pure() && op.guard() == Guard::Always);
+    is_plain && instruction.anchor.is_none() && instruction.results.len() == 1
+}
+
+fn run(
+    body: &Body,
+    at: At,
+    instruction: &Instruction,
+    registers: &[Register],
+    frame: &Frame,
+    state: &mut State,
+) -> bool {
+    let (inputs, results) = registers.split_at(instruction.inputs.len());
+    let written: Units = results.iter().copied().collect();
+    let are_allowed = instruction.operands().zip(registers).all(|(operand, &register)| {
+        operand.choices.map_or(register == operand.register, |allowed| allowed.contains(register.first))
+    });
+    let are_read = instruction.inputs.iter().zip(inputs).all(|(input, &register)| {
+        state.holds(register.into(), input.name)
+            && input.tie.is_none_or(|tie| results[usize::from(tie)] == register)
+            && !(input.is_apart && register.units().meets(written))
+    });
+    let are_written =
+        instruction.results.iter().zip(results).all(|(result, register)| match body.home(result.name).binding() {
+            Some(unit) => unit == register.first,
+            None => !register.units().meets(frame.unsaved),
+        });
+    state.destroy(written | instruction.clobbers);
+    state.0.retain(|entry| entry.1 != Cell::Result(at) && instruction.results.iter().all(|it| it.name != entry.0));
+    state.0.extend(instruction.results.iter().zip(results).map(|(result, &register)| (result.name, register.into())));
+    if is_repeatable(instruction)
+        && instruction.inputs.iter().all(|input| body.home(input.name).class == crate::ir::Class::Special)
+    {
+        state.0.push((instruction.results[0].name, Cell::Result(at)));
+    }
+    are_allowed && are_read && are_written && written.len() == results.iter().map(|it| usize::from(it.count)).sum()
 }

@@ -1,216 +1,205 @@
-//! Gives each virtual register one physical one for its whole life, and says which of them find none.
+//! Advises on a register for each stay.
+//!
+//! A variable's stays that follow one another are a web. The webs that run most get their registers first. One that
+//! finds none is cut at its coldest links, where moves will then be, and its parts wait their turn.
 
-use alloc::{vec, vec::Vec};
+use alloc::{collections::BinaryHeap, vec, vec::Vec};
 
-use lathe_assembler::SortByRank;
-use lathe_isa::{Register, Unit, Units};
+use hashbrown::HashMap;
+use lathe_isa::{Register, Units};
 
-use super::{
-    Residence,
-    ranges::{Ranges, physical},
-};
-use crate::machine::sequence::{Instruction, Kind, Location, Phase, Sequence, Virtual};
+use super::{problem::Problem, variables::Variable, walk::Walk};
+use crate::{function::BlockId, ir::Leaders};
 
-/// How many trips a loop is taken to make, when one value is weighed against another.
-const TRIPS: u64 = 16;
-/// The weight of what cannot be spilled.
-const PINNED: u64 = u64::MAX >> 8;
+/// What the register that the input used is worth. It settles ties.
+const USUAL: f32 = 2e-4;
+/// How far ahead a register is seen to be wanted.
+const FORESIGHT: usize = 256;
 
-/// One loser that cannot be spilled dooms a colouring. A few more show what to borrow, and the rest only take time.
-const MOST_STUCK: usize = 4;
-
-/// What is known of one virtual register.
-#[derive(Clone, Default)]
-struct Need {
-    /// How often it is mentioned as the code runs, for each position that it is live at.
-    weight: u64,
-    writers: u32,
-    /// Registers that it is copied from or to.
-    hints: Vec<Register>,
-    /// A register that holds the same value throughout, so that the two can be one.
-    twin: Option<Register>,
-    /// Virtual registers that it is copied from or to.
-    partners: Vec<Virtual>,
+#[derive(Default)]
+pub struct Advice {
+    registers: HashMap<(Variable, u32), Register>,
+    /// The registers that are spoken for at each position.
+    busy: Vec<Units>,
+    /// What each loop had in registers when it came round.
+    residents: HashMap<BlockId, Vec<Variable>>,
 }
 
-pub struct Colouring<'c> {
-    sequence: &'c Sequence,
-    ranges: &'c Ranges,
-    needs: Vec<Need>,
-    /// The virtual registers in each unit.
-    tenants: Vec<Vec<Virtual>>,
-    pub registers: Vec<Option<Register>>,
-    /// Those that are left without a register.
-    pub losers: Vec<Virtual>,
-}
-
-pub fn frequency(instruction: &Instruction) -> u64 {
-    u64::from(instruction.times) * if instruction.phase == Phase::Trip { TRIPS } else { 1 }
-}
-
-impl<'c> Colouring<'c> {
-    pub fn of(sequence: &'c Sequence, ranges: &'c Ranges, residences: &[Residence], borrowed: Units) -> Self {
-        let count = sequence.classes.len();
-        let (tenants, registers) = (vec![Vec::new(); Unit::COUNT], vec![None; count]);
-        let mut colouring =
-            Self { sequence, ranges, needs: vec![Need::default(); count], tenants, registers, losers: Vec::new() };
-        colouring.survey(residences, borrowed);
-        let is_wanted =
-            |it: &Virtual| ranges.of_virtual(*it).length() > 0 && residences[it.0 as usize] != Residence::Memory;
-        let mut order: Vec<Virtual> = (0..count as u32).map(Virtual).filter(is_wanted).collect();
-        // In the order of their starts, intervals need no more registers than are ever live at once.
-        order.sort_by_rank(|&register| {
-            let (need, choices) = (&colouring.needs[register.0 as usize], sequence.class(register).registers.len());
-            let rank = if need.twin.is_some() { 0 } else { 2 * choices as i64 + i64::from(need.hints.is_empty()) };
-            rank << 32 | i64::from(ranges.of_virtual(register).start())
-        });
-        let wished: Units = colouring.needs.iter().flat_map(|need| &need.hints).map(|hint| hint.units()).collect();
-        let mut stuck = 0;
-        for register in order {
-            let known = colouring.losers.len();
-            colouring.settle(register, wished);
-            stuck += colouring.losers[known..].iter().filter(|&&loser| colouring.is_pinned(loser)).count();
-            if stuck > MOST_STUCK {
-                break;
-            }
-        }
-        colouring
+impl Advice {
+    pub fn register(&self, variable: Variable, key: u32) -> Option<Register> {
+        self.registers.get(&(variable, key)).copied()
     }
 
-    fn survey(&mut self, residences: &[Residence], borrowed: Units) {
-        let instructions = &self.sequence.instructions;
-        for instruction in instructions {
-            for (register, operand) in instruction.virtuals() {
-                let need = &mut self.needs[register.0 as usize];
-                need.weight += frequency(instruction) * (u64::from(operand.reads) + u64::from(operand.writes));
-                need.writers += u32::from(operand.writes);
-            }
+    pub fn residents(&self, header: BlockId) -> Option<&[Variable]> {
+        self.residents.get(&header).map(Vec::as_slice)
+    }
+
+    /// Those of `units` that stay free longest from a position on.
+    pub fn least_wanted(&self, units: Units, position: u32) -> Units {
+        let later = self.busy.iter().skip(position as usize).take(FORESIGHT);
+        later
+            .scan(units, |left, &busy| Some(*left - busy).filter(|it| !it.is_empty()).inspect(|it| *left = *it))
+            .last()
+            .unwrap_or(units)
+    }
+}
+
+/// Stays, and the links that hold them together.
+struct Web {
+    stays: Vec<usize>,
+    links: Vec<(usize, usize, f32)>,
+}
+
+struct Colouring<'c> {
+    problem: &'c Problem<'c>,
+    walk: &'c Walk,
+    busy: Vec<Units>,
+    colours: Vec<Option<Register>>,
+    /// For each stay, those whose register it would like, and how much.
+    friends: Vec<Vec<(usize, f32)>>,
+    webs: Vec<Web>,
+    /// By weight, and then the earliest first.
+    queue: BinaryHeap<(u32, core::cmp::Reverse<u32>, usize)>,
+}
+
+pub fn advise(problem: &Problem, walk: &Walk) -> Advice {
+    let (count, busy) = (walk.stays.len(), reservations(problem));
+    let (colours, friends) = (vec![None; count], vec![Vec::new(); count]);
+    let mut colouring = Colouring { problem, walk, busy, colours, friends, webs: Vec::new(), queue: BinaryHeap::new() };
+    for &(one, other, weight) in walk.links.iter().chain(&walk.wishes) {
+        colouring.friends[one].push((other, weight));
+        colouring.friends[other].push((one, weight));
+    }
+    let binding = |stay: usize| problem.binding(walk.stays[stay].variable);
+    (0..count).for_each(|stay| binding(stay).into_iter().for_each(|register| colouring.assign(stay, register)));
+    let links = walk.links.iter().copied().filter(|link| binding(link.0).is_none()).collect();
+    colouring.enqueue(Web { stays: (0..count).filter(|&stay| binding(stay).is_none()).collect(), links });
+    while let Some((_, _, number)) = colouring.queue.pop() {
+        let empty = Web { stays: Vec::new(), links: Vec::new() };
+        let mut web = core::mem::replace(&mut colouring.webs[number], empty);
+        if let Some(register) = colouring.choose(&web) {
+            web.stays.iter().for_each(|&stay| colouring.assign(stay, register));
+        } else if let Some(coldest) = web.links.iter().map(|link| link.2).reduce(f32::min) {
+            web.links.retain(|link| link.2 > 2.0 * coldest);
+            colouring.enqueue(web);
         }
-        let writes: Vec<(u32, Units)> = (0..)
-            .zip(instructions)
-            .map(|(at, it)| (2 * at + 1, physical(it, borrowed)[1]))
-            .filter(|it| !it.1.is_empty())
-            .collect();
-        for instruction in instructions.iter().filter(|instruction| matches!(instruction.kind, Kind::Copy)) {
-            match [0, 1].map(|index| instruction.operands[index].location) {
-                [Location::Virtual(to), Location::Physical(from)] => {
-                    let (need, live) = (&mut self.needs[to.0 as usize], self.ranges.of_virtual(to));
-                    let changes = writes.iter().any(|&(at, units)| units.meets(from.units()) && live.contains(at));
-                    need.twin = Some(from).filter(|_| need.writers == 1 && !changes);
-                    need.hints.push(from);
-                }
-                [Location::Physical(to), Location::Virtual(from)] => self.needs[from.0 as usize].hints.push(to),
-                [Location::Virtual(to), Location::Virtual(from)] => {
-                    self.needs[to.0 as usize].partners.push(from);
-                    self.needs[from.0 as usize].partners.push(to);
-                }
-                _ => {}
-            }
+    }
+    let coloured = walk
+        .stays
+        .iter()
+        .zip(&colouring.colours)
+        .filter_map(|(stay, colour)| Some(((stay.variable, stay.key), (*colour)?)));
+    let residents = |id| {
+        let (header, flow) = (problem.loops[id].header, |&latch: &BlockId| problem.body[latch].frequency);
+        let latch = problem.loops[id].latches.iter().max_by(|a, b| flow(a).total_cmp(&flow(b)))?;
+        Some((header, walk.exits[latch.index()].as_ref()?.0.iter().map(|seat| seat.1).collect()))
+    };
+    Advice {
+        registers: coloured.collect(),
+        busy: colouring.busy,
+        residents: problem.loops.ids().filter_map(residents).collect(),
+    }
+}
+
+/// The registers that frames and instructions take for themselves at each position.
+fn reservations(problem: &Problem) -> Vec<Units> {
+    let (body, mut busy) = (problem.body, Vec::new());
+    for &id in &problem.cfg.order {
+        let mut unsaved = body.frame(body[id].frame).unsaved;
+        busy.push(unsaved);
+        for line in &problem.lines[id.index()] {
+            let instruction = problem.instruction(line.at);
+            busy.push(unsaved | line.inputs.iter().filter_map(|input| input.fixed).collect::<Units>());
+            unsaved = instruction.anchor.map_or(unsaved, |frame| body.frame(frame).unsaved);
+            busy.push(
+                unsaved
+                    | instruction.clobbers
+                    | line.results.iter().filter_map(|result| result.fixed).collect::<Units>(),
+            );
         }
-        for (index, need) in self.needs.iter_mut().enumerate() {
-            let length = self.ranges.of_virtual(Virtual(index as u32)).length();
-            need.weight = match residences[index] {
-                Residence::Either { is_recomputable } => {
-                    ((need.weight << 16) / u64::from(length.max(1))) >> u32::from(is_recomputable)
-                }
-                _ => PINNED,
+        busy.push(unsaved);
+    }
+    busy
+}
+
+impl Colouring<'_> {
+    fn assign(&mut self, stay: usize, register: Register) {
+        self.colours[stay] = Some(register);
+        let stay = &self.walk.stays[stay];
+        self.busy[stay.start as usize..stay.end as usize].iter_mut().for_each(|busy| *busy |= register);
+    }
+
+    /// Queues each part of a web that its links hold together.
+    fn enqueue(&mut self, web: Web) {
+        let local = |stay: usize| web.stays.partition_point(|&it| it < stay) as u32;
+        let (mut parts, first) = (Leaders::new(web.stays.len()), self.webs.len());
+        web.links.iter().for_each(|link| parts.join(local(link.0), local(link.1)));
+        let mut numbers = vec![None; web.stays.len()];
+        for (index, &stay) in web.stays.iter().enumerate() {
+            let number = *numbers[parts.find(index as u32) as usize].get_or_insert(self.webs.len());
+            if number == self.webs.len() {
+                self.webs.push(Web { stays: Vec::new(), links: Vec::new() });
+            }
+            self.webs[number].stays.push(stay);
+        }
+        for &link in &web.links {
+            numbers[parts.find(local(link.0)) as usize]
+                .into_iter()
+                .for_each(|number| self.webs[number].links.push(link));
+        }
+        for (number, web) in self.webs.iter().enumerate().skip(first) {
+            let weight = |&index: &usize| {
+                let (stay, friends) =
+                    (&self.walk.stays[index], self.friends[index].iter().map(|it| it.1).filter(|&it| it > USUAL));
+                friends.sum::<f32>() + stay.pins.len() as f32 * self.problem.body[stay.block].frequency
             };
+            let start = self.walk.stays[web.stays[0]].start;
+            self.queue.push((
+                web.stays.iter().map(weight).sum::<f32>().abs().to_bits(),
+                core::cmp::Reverse(start),
+                number,
+            ));
         }
     }
 
-    pub fn is_pinned(&self, register: Virtual) -> bool {
-        self.needs[register.0 as usize].weight == PINNED
-    }
-
-    /// The virtual registers that are in the way of giving it `candidate`, unless a physical one is.
-    fn rivals(&self, register: Virtual, candidate: Register) -> Option<Vec<Virtual>> {
-        let (live, mut rivals) = (self.ranges.of_virtual(register), Vec::new());
-        for unit in candidate.units().iter() {
-            if self.needs[register.0 as usize].twin != Some(candidate) && live.overlaps(self.ranges.of_unit(unit)) {
-                return None;
+    /// The register that saves most moves, among those that are free throughout a web.
+    fn choose(&self, web: &Web) -> Option<Register> {
+        let (mut busy, mut allowed, mut gains) = (Units::NONE, Units::ALL, [0.0; lathe_isa::Unit::COUNT]);
+        for &index in &web.stays {
+            let (stay, mut from) = (&self.walk.stays[index], self.walk.stays[index].start as usize);
+            for pins in stay.pins.chunk_by(|a, b| a.0 == b.0) {
+                let (position, own) = (pins[0].0 as usize, pins.iter().map(|pin| pin.1).collect::<Units>());
+                busy |= self.busy[from.min(position)..position].iter().copied().collect::<Units>()
+                    | (self.busy[position] - own);
+                pins.iter()
+                    .for_each(|pin| gains[usize::from(pin.1.first.0)] += self.problem.body[stay.block].frequency);
+                from = position + 1;
             }
-            for &tenant in &self.tenants[usize::from(unit.0)] {
-                let other = self.ranges.of_virtual(tenant);
-                if other.end() > live.start() && live.overlaps(other) && !rivals.contains(&tenant) {
-                    rivals.push(tenant);
+            busy |= self.busy[from.min(stay.end as usize)..stay.end as usize].iter().copied().collect::<Units>();
+            allowed = allowed & if stay.allowed.is_empty() { Units::ALL } else { stay.allowed };
+            for &(friend, weight) in &self.friends[index] {
+                match self.colours[friend] {
+                    Some(colour) => gains[usize::from(colour.first.0)] += weight,
+                    None => self.walk.stays[friend]
+                        .pins
+                        .iter()
+                        .for_each(|pin| gains[usize::from(pin.1.first.0)] += weight / 4.0),
                 }
             }
         }
-        Some(rivals)
-    }
-
-    /// A free register: one that saves a copy, or else one that no other wishes for.
-    fn find_free(&self, register: Virtual, wished: Units) -> Option<Register> {
-        let (need, class) = (&self.needs[register.0 as usize], &self.sequence.class(register).registers);
-        let partners = need.partners.iter().filter_map(|partner| self.registers[partner.0 as usize]);
-        let hinted = need.hints.iter().copied().chain(partners).filter(|hint| class.contains(hint));
-        let unwished = class.iter().copied().filter(|candidate| !candidate.units().meets(wished));
-        let mut candidates = hinted.chain(unwished).chain(class.iter().copied());
-        candidates.find(|&candidate| self.rivals(register, candidate).is_some_and(|rivals| rivals.is_empty()))
-    }
-
-    fn assign(&mut self, register: Virtual, to: Option<Register>) {
-        let old = core::mem::replace(&mut self.registers[register.0 as usize], to);
-        for unit in old.iter().flat_map(|old| old.units().iter()) {
-            self.tenants[usize::from(unit.0)].retain(|&tenant| tenant != register);
-        }
-        to.iter().flat_map(|to| to.units().iter()).for_each(|unit| self.tenants[usize::from(unit.0)].push(register));
-    }
-
-    fn settle(&mut self, register: Virtual, wished: Units) {
-        // Once the hinted ones have had their turn, no register is wished for any more.
-        let is_restricted =
-            self.sequence.class(register).registers.len() <= 8 && self.sequence.class(register).registers[0].count == 1;
-        let wished = if is_restricted { wished } else { Units::NONE };
-        if let Some(free) = self.find_free(register, wished) {
-            return self.assign(register, Some(free));
-        }
-        let weight = |register: &Virtual| self.needs[register.0 as usize].weight;
-        let contests =
-            self.sequence.class(register).registers.iter().filter_map(|&it| Some((it, self.rivals(register, it)?)));
-        let mut contests: Vec<(u64, Register, Vec<Virtual>)> = contests
-            .map(|(candidate, rivals)| (rivals.iter().map(weight).fold(0, u64::saturating_add), candidate, rivals))
-            .collect();
-        contests.sort_by_rank(|contest| contest.0.min(PINNED) as i64);
-        let own = weight(&register);
-        for (_, candidate, rivals) in &contests {
-            if self.rehouse(register, *candidate, rivals) {
-                return;
-            }
-        }
-        match contests.first().filter(|contest| contest.0 < own) {
-            Some((_, candidate, rivals)) => {
-                rivals.iter().for_each(|&rival| self.assign(rival, None));
-                self.assign(register, Some(*candidate));
-                for &rival in rivals {
-                    match self.find_free(rival, Units::NONE) {
-                        Some(free) => self.assign(rival, Some(free)),
-                        None => self.losers.push(rival),
-                    }
-                }
-            }
-            None => self.losers.push(register),
-        }
-    }
-
-    /// Gives it `candidate`, if all that are there can go elsewhere.
-    fn rehouse(&mut self, register: Virtual, candidate: Register, rivals: &[Virtual]) -> bool {
-        const MOST_MOVED: usize = 3;
-        if rivals.len() > MOST_MOVED {
-            return false;
-        }
-        let before: Vec<Option<Register>> = rivals.iter().map(|rival| self.registers[rival.0 as usize]).collect();
-        rivals.iter().for_each(|&rival| self.assign(rival, None));
-        self.assign(register, Some(candidate));
-        let is_done = rivals.iter().all(|&rival| {
-            let free = self.find_free(rival, Units::NONE);
-            self.assign(rival, free);
-            free.is_some()
-        });
-        if !is_done {
-            self.assign(register, None);
-            rivals.iter().zip(before).for_each(|(&rival, old)| self.assign(rival, old));
-        }
-        is_done
+        let variable = self.walk.stays[web.stays[0]].variable;
+        self.problem.body.home(variable).unit.into_iter().for_each(|unit| gains[usize::from(unit.0)] += USUAL);
+        let free = self
+            .problem
+            .bank(variable)
+            .registers
+            .iter()
+            .copied()
+            .filter(|it| allowed.contains(it.first) && !it.units().meets(busy));
+        free.reduce(
+            |best, other| {
+                if gains[usize::from(other.first.0)] > gains[usize::from(best.first.0)] { other } else { best }
+            },
+        )
     }
 }

@@ -2,7 +2,7 @@
 
 use lathe_assembler::{Detail, Place};
 use lathe_facts::{Fact, Memory};
-use lathe_isa::{Flow, Units};
+use lathe_isa::{Flow, Guard, Units};
 
 use super::Lifter;
 use crate::function::Op;
@@ -14,6 +14,7 @@ pub struct Pending {
     place: Option<Place>,
     memory: Memory,
     reads: Option<Units>,
+    never_returns: bool,
     taken_percent: Option<u8>,
     /// Inline assembly has started, and has had no instruction or hint.
     pub is_in_empty_assembly: bool,
@@ -29,6 +30,7 @@ impl Lifter<'_, '_, '_> {
         match env.program.borrow().fact(detail) {
             Some(Fact::Access(memory)) if self.facts.memory != Memory::Volatile => self.facts.memory = memory,
             Some(Fact::Reads(units)) => self.facts.reads = Some(units),
+            Some(Fact::NoReturn(units)) => (self.facts.reads, self.facts.never_returns) = (Some(units), true),
             Some(Fact::Taken(percent)) => self.facts.taken_percent = Some(percent),
             Some(Fact::Access(_)) | None => {}
             Some(Fact::Barrier) => {
@@ -63,6 +65,7 @@ impl Lifter<'_, '_, '_> {
         let (facts, convention) = (&mut self.facts, &self.env.convention);
         facts.is_in_empty_assembly = false;
         (op.taken_percent, op.is_declared) = (facts.taken_percent, facts.reads.is_some());
+        op.never_returns = facts.never_returns && op.is_call() && op.guard() == Guard::Always;
         op.memory = match facts.memory {
             _ if !op.accesses_memory() => Memory::Unknown,
             Memory::Unknown if self.env.options.ordinary_memory => Memory::PLAIN,

@@ -33,6 +33,7 @@ use crate::{
     analysis::{probe::branch_test, values::Values},
     env::{Env, op},
     function::{At, Function, Op},
+    machine::cost::{Costs, timing},
     passes,
     session::Session,
     vectorize,
@@ -73,6 +74,7 @@ impl Backend for Arm {
             session.run(tail::plan);
         }
         passes::hardware_loop::run(session);
+        session.recompile();
         if has_vectors || session.changed {
             session.run(while_loop::simplify_counts);
             session.repeat(passes::copies::plan);
@@ -89,6 +91,16 @@ impl Backend for Arm {
             blocks::note_merges(session);
         }
     }
+
+    fn rules(&self) -> &'static str {
+        if cfg!(feature = "vectorize") { include_str!("select.rules") } else { "" }
+    }
+
+    fn costs(&self) -> &'static Costs {
+        const COSTS: Costs =
+            Costs([timing(1.0, 1), timing(1.0, 1), timing(1.1, 2), timing(1.1, 2), timing(1.1, 2), timing(6.0, 8)]);
+        &COSTS
+    }
 }
 
 impl Registers for Arm {
@@ -104,6 +116,18 @@ impl Registers for Arm {
     /// Clang has no flag that reserves `r4` or `r5`.
     fn never_reserved(&self, convention: &Convention) -> Units {
         convention.arguments | Units::run(Unit(4), 2)
+    }
+
+    fn floats(&self) -> Units {
+        Units::run(S0, 32)
+    }
+
+    fn frame_pointers(&self) -> Units {
+        Units::of(Unit(7)) | Unit(11)
+    }
+
+    fn compact(&self) -> Units {
+        Units::run(Unit(0), 8)
     }
 
     fn unit_bits(&self, unit: Unit) -> u8 {
@@ -154,6 +178,10 @@ impl Scalars for Arm {
 
     fn copy(&self, env: &Env, to: Unit, from: Unit) -> Option<Op> {
         op!(env, "mov {}, {}", env.name(to), env.name(from))
+    }
+
+    fn copy_float(&self, env: &Env, to: Unit, from: Unit) -> Option<Op> {
+        op!(env, "vmov.f32 {}, {}", env.name(to), env.name(from))
     }
 
     fn constant(&self, env: &Env, to: Unit, value: i64) -> Option<Vec<Op>> {
@@ -253,11 +281,8 @@ impl Scalars for Arm {
             .filter(|longer| longer.effects == op.effects)
     }
 
-    fn shorter(&self, env: &Env, op: &Op) -> Option<Op> {
-        let text = env.text(op);
-        let (mnemonic, operands) = text.split_once(' ').filter(|_| env.isa.size(op.instruction) == 4)?;
-        let is_alike = |new: &Op| new.reads == op.reads && new.writes() - FLAGS == op.writes();
-        op!(env, "{}s.n {operands}", mnemonic.strip_suffix(".w").unwrap_or(mnemonic)).filter(is_alike)
+    fn has_short_flag_forms(&self) -> bool {
+        true
     }
 
     fn floats_must_be_aligned(&self) -> bool {

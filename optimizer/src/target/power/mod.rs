@@ -14,6 +14,7 @@ use crate::{
     analysis::{probe::branch_test, values::Values},
     env::{Env, op},
     function::{At, Op},
+    machine::cost::{Costs, timing},
     passes,
     session::Session,
     vectorize,
@@ -35,12 +36,31 @@ impl Backend for Power {
     fn optimize(&self, session: &mut Session) {
         vectorize::run(session, &vector::Vsx);
         passes::hardware_loop::run(session);
+        session.recompile();
+    }
+
+    fn rules(&self) -> &'static str {
+        if cfg!(feature = "vectorize") { include_str!("select.rules") } else { "" }
+    }
+
+    fn costs(&self) -> &'static Costs {
+        const COSTS: Costs =
+            Costs([timing(1.0, 2), timing(1.2, 1), timing(1.2, 4), timing(1.6, 5), timing(1.4, 7), timing(10.0, 16)]);
+        &COSTS
     }
 }
 
 impl Registers for Power {
     fn integer_sticky(&self) -> Units {
         XER.into()
+    }
+
+    fn floats(&self) -> Units {
+        Units::run(VS0, 32)
+    }
+
+    fn frame_pointers(&self) -> Units {
+        Unit(31).into()
     }
 
     fn awkward(&self) -> Units {
@@ -75,6 +95,10 @@ impl Scalars for Power {
         op!(env, "mr {},{}", to.0, from.0)
     }
 
+    fn copy_float(&self, env: &Env, to: Unit, from: Unit) -> Option<Op> {
+        op!(env, "fmr {},{}", to.0 - VS0.0, from.0 - VS0.0)
+    }
+
     fn constant(&self, env: &Env, to: Unit, value: i64) -> Option<Vec<Op>> {
         let Ok(value) = i32::try_from(value) else {
             let (mut ops, to) = (self.constant(env, to, value >> 32)?, to.0);
@@ -94,6 +118,7 @@ impl Scalars for Power {
     fn compute(&self, env: &Env, operation: Operation, to: Unit, first: Unit, second: Second) -> Option<Op> {
         let (to, a, size) = (to.0, first.0, if env.word_bits == 64 { 'd' } else { 'w' });
         match (operation, second) {
+            (Operation::Xor, Second::Register(b)) => op!(env, "xor {to},{a},{}", b.0),
             // `addi` reads register 0 as zero.
             (Operation::Add, Second::Constant(b)) if a != 0 => op!(env, "addi {to},{a},{}", i16::try_from(b).ok()?),
             (Operation::Multiply, Second::Constant(-1)) => op!(env, "neg {to},{a}"),
@@ -160,7 +185,11 @@ impl Loops for Power {
     }
 }
 
-impl Blocks for Power {}
+impl Blocks for Power {
+    fn has_local_entries(&self) -> bool {
+        true
+    }
+}
 
 impl StartUp for Power {
     /// It sets the bit for VSX in the machine state register.

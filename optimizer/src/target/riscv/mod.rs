@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use lathe_isa::{
     Condition, Convention, Flow, Operation, Origin, Unit, Units,
-    riscv::unit::{V0, VL, VTYPE},
+    riscv::unit::{F0, V0, VL, VTYPE},
 };
 
 use super::{Backend, Blocks, Loops, Registers, Scalars, Second, StartUp};
@@ -16,6 +16,7 @@ use crate::{
     analysis::{probe::branch_test, values::Values},
     env::{Env, op},
     function::{At, Op},
+    machine::cost::{Costs, timing},
     session::Session,
     vectorize,
 };
@@ -26,6 +27,17 @@ impl Backend for RiscV {
     fn optimize(&self, session: &mut Session) {
         vectorize::run(session, &vector::Rvv);
         session.repeat(vsetvli::plan);
+        session.recompile();
+    }
+
+    fn rules(&self) -> &'static str {
+        if cfg!(feature = "vectorize") { include_str!("select.rules") } else { "" }
+    }
+
+    fn costs(&self) -> &'static Costs {
+        const COSTS: Costs =
+            Costs([timing(1.0, 1), timing(1.0, 1), timing(1.1, 3), timing(1.3, 3), timing(1.3, 4), timing(10.0, 20)]);
+        &COSTS
     }
 }
 
@@ -48,6 +60,14 @@ impl Registers for RiscV {
         Units::run(V0, 32)
     }
 
+    fn floats(&self) -> Units {
+        Units::run(F0, 32)
+    }
+
+    fn frame_pointers(&self) -> Units {
+        Unit(8).into()
+    }
+
     fn compact(&self) -> Units {
         Units::run(Unit(8), 8)
     }
@@ -66,6 +86,11 @@ impl Scalars for RiscV {
 
     fn copy(&self, env: &Env, to: Unit, from: Unit) -> Option<Op> {
         op!(env, "mv {}, {}", env.name(to), env.name(from))
+    }
+
+    fn copy_float(&self, env: &Env, to: Unit, from: Unit) -> Option<Op> {
+        let (to, from) = (env.name(to), env.name(from));
+        op!(env, "fmv.d {to}, {from}").or_else(|| op!(env, "fmv.s {to}, {from}"))
     }
 
     fn constant(&self, env: &Env, to: Unit, value: i64) -> Option<Vec<Op>> {

@@ -9,7 +9,7 @@ use lathe_isa::{
 
 use super::{Helium, VECTOR};
 use crate::{
-    codegen::allocate::{Saves, Storage},
+    codegen::colouring::{Saves, Storage},
     env::{Env, op},
     function::{Op, frame::Shelter},
     machine::sequence::Bank,

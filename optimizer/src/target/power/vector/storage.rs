@@ -10,7 +10,7 @@ use lathe_isa::{
 
 use super::Vsx;
 use crate::{
-    codegen::allocate::{Saves, Storage},
+    codegen::colouring::{Saves, Storage},
     env::{Env, op},
     function::{Op, frame::Shelter},
     machine::sequence::Bank,

@@ -7,7 +7,7 @@ use lathe_isa::{Operation, Register, Unit, Units, riscv::unit::V0};
 
 use super::Rvv;
 use crate::{
-    codegen::allocate::{Saves, Storage},
+    codegen::colouring::{Saves, Storage},
     env::{Env, op},
     function::{Op, frame::Shelter},
     machine::sequence::Bank,

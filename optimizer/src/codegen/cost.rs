@@ -1,0 +1,49 @@
+//! What a whole function costs, as it is laid out.
+
+use alloc::{vec, vec::Vec};
+
+use crate::{
+    analysis::cfg::Cfg,
+    env::Env,
+    function::{BlockId, Function},
+    ir::Body,
+    machine::cost::OVERHEAD,
+};
+
+pub struct Cost {
+    /// What each block adds to a run of the function.
+    pub cycles: Vec<f32>,
+    pub bytes: u32,
+}
+
+impl Cost {
+    /// `body` has the same blocks, and says how often they run.
+    pub fn of(env: &Env, function: &Function, body: &Body) -> Self {
+        let (cfg, mut cost) = (Cfg::of(function), Self { cycles: vec![0.0; function.blocks.len()], bytes: 0 });
+        // Blocks that start at the same address share a number; `run` is that of the blocks just passed.
+        let (mut runs, mut run) = (vec![0; function.blocks.len()], 1);
+        for id in function.layout().collect::<Vec<BlockId>>().into_iter().rev() {
+            let block = &function[id];
+            let follows = |to: Option<BlockId>| to.is_some_and(|to| runs[to.index()] == run);
+            let is_inverted = follows(block.taken)
+                && block.jump.is_none()
+                && block.ops.last().is_some_and(|it| env.backend.invert_branch(env, it).is_some());
+            let jumps = cfg.is_reached(id) && block.next.is_some() && !follows(block.next) && !is_inverted;
+            if cfg.is_reached(id) {
+                let (cycles, bytes) = env.cost_of(&block.ops);
+                let is_passed = block.ops.is_empty() && block.label.is_none();
+                let jump =
+                    if jumps && !is_passed { OVERHEAD * body[id].frequency * (1.0 - body[id].taken) } else { 0.0 };
+                (cost.cycles[id.index()], cost.bytes) =
+                    (cycles * body[id].frequency + jump, cost.bytes + bytes + 2 * u32::from(jumps));
+            }
+            run += u32::from(jumps || !block.ops.is_empty() || block.has_data);
+            runs[id.index()] = run;
+        }
+        cost
+    }
+
+    pub fn total(&self) -> f32 {
+        self.cycles.iter().sum()
+    }
+}

@@ -1,0 +1,113 @@
+//! Changes to a body's control flow, and the removal of what they leave useless.
+
+use alloc::{vec, vec::Vec};
+
+use super::{Block, Body, Kind, Leaders, Name};
+use crate::function::{self, BlockId, Leave, edit::Position};
+
+impl Body {
+    /// Adds a block without successors.
+    pub fn add_block(&mut self, block: Block, position: Position) -> BlockId {
+        self.blocks.push(block);
+        self.outline.place(function::Block::default(), position)
+    }
+
+    /// How often control goes from one block to another.
+    pub fn flow(&self, from: BlockId, to: BlockId) -> f32 {
+        let (edges, block) = (&self.outline[from], &self[from]);
+        let share = |edge: Option<BlockId>, share: f32| if edge == Some(to) { share } else { 0.0 };
+        match edges.fan.len() {
+            0 => block.frequency * (share(edges.taken, block.taken) + share(edges.next, 1.0 - block.taken)),
+            ways => block.frequency / ways as f32,
+        }
+    }
+
+    /// Whether a block may go to more than one place.
+    pub fn forks(&self, block: BlockId) -> bool {
+        let edges = &self.outline[block];
+        edges.successors().count() + usize::from(edges.leave != Leave::Never) > 1
+            || self[block].instructions.last().is_some_and(|last| last.ends_block())
+    }
+
+    /// Makes the edges from `from` to `old` lead to `new`. Phis are the caller's business.
+    pub fn redirect(&mut self, from: BlockId, old: BlockId, new: BlockId) {
+        let function::Block { taken, next, .. } = &mut self.outline[from];
+        [taken, next].into_iter().filter(|edge| **edge == Some(old)).for_each(|edge| *edge = Some(new));
+    }
+
+    /// Tells the phis of `block` that what came from `old` now comes from `new`.
+    pub fn rename_predecessor(&mut self, block: BlockId, old: BlockId, new: BlockId) {
+        let inputs = self[block].phis.iter_mut().flat_map(|phi| &mut phi.inputs);
+        inputs.filter(|input| input.0 == old).for_each(|input| input.0 = new);
+    }
+
+    /// Puts an empty block on an edge.
+    pub fn split_edge(&mut self, from: BlockId, to: BlockId, position: Position) -> BlockId {
+        let frame = self[from].frame_at(self[from].end());
+        let block = self.add_block(Block { frame, frequency: self.flow(from, to), ..Block::default() }, position);
+        self.outline[block].next = Some(to);
+        self.redirect(from, to, block);
+        self.rename_predecessor(to, from, block);
+        block
+    }
+
+    /// Removes copies, phis that choose among equals, and all that no effect depends on.
+    pub fn clean(&mut self) {
+        let mut leaders = Leaders::new(self.homes.len());
+        for instruction in self.blocks.iter().flat_map(|block| &block.instructions) {
+            if let (Kind::Copy, [from], [to]) = (&instruction.kind, &instruction.inputs[..], &instruction.results[..])
+                && !self.home(from.name).is_bound
+                && !self.home(to.name).is_bound
+            {
+                leaders.join(to.name.0, from.name.0);
+            }
+        }
+        let mut has_changed = true;
+        while core::mem::take(&mut has_changed) {
+            for block in &mut self.blocks {
+                block.phis.retain(|phi| {
+                    let own = leaders.of(phi.result);
+                    let mut others = phi.inputs.iter().map(|input| leaders.of(input.1)).filter(|&name| name != own);
+                    let only = others.next().filter(|&first| others.all(|other| other == first));
+                    only.inspect(|only| (_, has_changed) = (leaders.join(own.0, only.0), true)).is_none()
+                });
+            }
+        }
+        self.rename_uses(|name| leaders.of(name));
+        self.remove_dead();
+    }
+
+    fn remove_dead(&mut self) {
+        // The block that defines each name, and its phi or else its instruction.
+        let mut sources = vec![(0, None, 0); self.homes.len()];
+        let mut work: Vec<Name> = Vec::new();
+        for (number, block) in self.blocks.iter().enumerate() {
+            for (index, phi) in block.phis.iter().enumerate() {
+                sources[phi.result.index()] = (number, Some(index), 0);
+            }
+            for (index, instruction) in block.instructions.iter().enumerate() {
+                instruction.results.iter().for_each(|result| sources[result.name.index()] = (number, None, index));
+                work.extend(instruction.inputs.iter().filter(|_| !instruction.is_removable()).map(|it| it.name));
+            }
+        }
+        let mut is_needed = vec![false; self.homes.len()];
+        while let Some(name) = work.pop() {
+            match sources[name.index()] {
+                _ if core::mem::replace(&mut is_needed[name.index()], true) => {}
+                (block, Some(phi), _) => work.extend(self.blocks[block].phis[phi].inputs.iter().map(|it| it.1)),
+                (block, None, index) => {
+                    work.extend(self.blocks[block].instructions[index].inputs.iter().map(|it| it.name))
+                }
+            }
+        }
+        for block in &mut self.blocks {
+            block.phis.retain(|phi| is_needed[phi.result.index()]);
+            block
+                .instructions
+                .retain(|it| !it.is_removable() || it.results.iter().any(|it| is_needed[it.name.index()]));
+            for given in block.instructions.iter_mut().filter(|it| matches!(it.kind, Kind::Given)) {
+                given.results.retain(|result| is_needed[result.name.index()]);
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The cost model: what an instruction takes, as data for each target.
+
+use lathe_isa::{Condition, Guard, Machine, Operation, Role, Unit, Units, Value};
+
+use crate::{env::Env, function::Op};
+
+/// The kinds of work that take different times.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Work {
+    Simple,
+    Store,
+    Load,
+    Multiply,
+    Float,
+    Divide,
+}
+
+#[derive(Clone, Copy)]
+pub struct Timing {
+    /// What it adds to the time of code that has other things to do meanwhile.
+    pub cycles: f32,
+    /// The cycles until its result can be used.
+    pub latency: u32,
+}
+
+/// A target's timings, in the order of [`Work`].
+pub struct Costs(pub [Timing; 6]);
+
+pub const fn timing(cycles: f32, latency: u32) -> Timing {
+    Timing { cycles, latency }
+}
+
+/// The cycles that a byte of code is worth on each run of its function.
+pub const BYTE: f32 = 0.02;
+/// A jump, or the instruction that opens an IT block.
+pub const OVERHEAD: f32 = 1.0;
+
+impl Env<'_, '_> {
+    pub fn timing(&self, op: &Op) -> Timing {
+        let mut work = Classifier(Work::Simple);
+        match (op.effects.loads, op.effects.stores) {
+            (true, _) => work.0 = Work::Load,
+            (_, true) => work.0 = Work::Store,
+            _ => self.isa.meaning(op.instruction, &mut work),
+        }
+        self.backend.costs().0[work.0 as usize]
+    }
+
+    /// The cycles of one instruction, without any that opens its block.
+    pub fn cycles(&self, op: &Op) -> f32 {
+        match op.role() {
+            _ if op.switch.is_some() => 0.0,
+            Role::LoopEnd { .. } => 0.5,
+            // Such a pair is two instructions in one row.
+            _ => self.timing(op).cycles + f32::from(u8::from(self.isa.size(op.instruction) > 4)),
+        }
+    }
+
+    /// The cycles and the bytes of straight code.
+    pub fn cost_of(&self, ops: &[Op]) -> (f32, u32) {
+        let (mut cycles, mut bytes, mut open) = (0.0, 0, None);
+        for op in ops {
+            open = match (op.guard(), open) {
+                (Guard::If(this), Some((first, room @ 1..))) if this as u8 / 2 == first => Some((first, room - 1)),
+                (Guard::If(first), _) => {
+                    (cycles, bytes) = (cycles + OVERHEAD, bytes + 2);
+                    Some((first as u8 / 2, 3))
+                }
+                _ => None,
+            };
+            (cycles, bytes) = (cycles + self.cycles(op), bytes + u32::from(self.isa.size(op.instruction)));
+        }
+        (cycles, bytes)
+    }
+}
+
+/// Finds the slowest operation in a meaning.
+struct Classifier(Work);
+
+impl Machine for Classifier {
+    fn constant(&mut self, _: i64) -> Value {
+        Value(0)
+    }
+
+    fn symbolic(&mut self) -> Value {
+        Value(0)
+    }
+
+    fn read(&mut self, _: Unit) -> Value {
+        Value(0)
+    }
+
+    fn apply(&mut self, operation: Operation, _: &[Value]) -> Value {
+        use Operation::*;
+        self.0 = self.0.max(match operation {
+            Multiply | MultiplyHighSigned | MultiplyHighUnsigned => Work::Multiply,
+            DivideSigned | DivideUnsigned | FloatDivide(_) | FloatSquareRoot(_) => Work::Divide,
+            _ if operation.may_raise() => Work::Float,
+            _ => Work::Simple,
+        });
+        Value(0)
+    }
+
+    fn test(&mut self, _: Condition, _: Units) -> Value {
+        Value(0)
+    }
+
+    fn load(&mut self, _: Value, _: u8) -> Value {
+        Value(0)
+    }
+
+    fn store(&mut self, _: Value, _: u8, _: Option<Value>) {}
+
+    fn write(&mut self, _: Unit, _: Value) {}
+
+    fn branch_if(&mut self, _: Value) {}
+}

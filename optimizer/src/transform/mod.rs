@@ -1,0 +1,93 @@
+//! Compiles a function again: lifts it to the IR, improves it there, and keeps the result if it is cheaper.
+
+mod loops;
+mod scalar;
+
+use alloc::format;
+
+use lathe_isa::{Register, Units};
+
+use crate::{
+    Pass, Reason,
+    analysis::{cfg::Cfg, loops::Loops},
+    codegen::{
+        allocate::{Bank, allocate},
+        cost::Cost,
+        lower::lower,
+        schedule::pressure,
+        select::rules::Rules,
+    },
+    env::Env,
+    function::{Function, Op},
+    ir::{
+        Body, Class,
+        lift::{lift, reshape},
+    },
+    machine::cost::BYTE,
+    session::Log,
+};
+
+/// The share of its time that new code must save, since the model is only a model.
+const LEAST_GAIN: f32 = 0.01;
+
+/// A cheaper version of a function. `kept_by` gives what a call keeps beyond the convention.
+pub fn recompile(
+    env: &Env,
+    rules: &Rules,
+    function: &Function,
+    kept_by: &dyn Fn(&Op) -> Units,
+    log: &mut Log,
+) -> Option<Function> {
+    let verdict = attempt(env, rules, function, kept_by, log);
+    if let Some(reason) = verdict.as_ref().err().filter(|_| !env.options.print_after.is_empty()) {
+        log.plans += &format!("not recompiled: {reason}\n");
+    }
+    verdict.ok()
+}
+
+fn attempt(
+    env: &Env,
+    rules: &Rules,
+    function: &Function,
+    kept_by: &dyn Fn(&Op) -> Units,
+    log: &mut Log,
+) -> Result<Function, Reason> {
+    let (function, start) = reshape(env, function);
+    let mut body = lift(env, &function, start, kept_by)?;
+    let before = Cost::of(env, &function, &body);
+    let mut apply = |body: &mut Body, pass: Pass, transform: &dyn Fn(&mut Body, &Cfg, &Loops)| {
+        if env.enabled(pass) {
+            let cfg = Cfg::of(&body.outline);
+            transform(body, &cfg, &Loops::of(&body.outline, &cfg));
+        }
+        if env.options.print_after.contains(&pass) {
+            body.print(env, &mut log.plans);
+        }
+    };
+    apply(&mut body, Pass::Recompile, &|_, _, _| {});
+    apply(&mut body, Pass::Simplify, &|body, cfg, loops| scalar::combine::run(env, rules, body, cfg, loops));
+    let general = body.registers & env.convention.general;
+    loops::add_preheaders(&mut body);
+    apply(&mut body, Pass::Hoist, &|body, cfg, loops| loops::hoist::run(body, cfg, loops, general));
+    apply(&mut body, Pass::Schedule, &|body, cfg, _| pressure::run(body, cfg, general));
+    let banks = banks(env, &body);
+    let allocation = allocate(&mut body, &banks)?;
+    let made = lower(env, &body, &allocation).ok_or(Reason::NoEncoding)?;
+    let after = Cost::of(env, &made, &body);
+    if !env.options.print_after.is_empty() {
+        log.plans += &format!("cost {} {} bytes {} {}\n", before.total(), after.total(), before.bytes, after.bytes);
+    }
+    let growth = BYTE * (after.bytes as f32 - before.bytes as f32);
+    let pays = after.total() + growth.max(0.0) < (1.0 - LEAST_GAIN) * before.total();
+    if pays || env.options.ignores_costs { Ok(made) } else { Err(Reason::Unprofitable) }
+}
+
+fn banks(env: &Env, body: &Body) -> [Bank; 2] {
+    let (general, compact) = (body.registers & env.convention.general, env.backend.compact());
+    let registers = (general & compact).iter().chain((general - compact).iter()).map(Register::from).collect();
+    let floats = (body.registers - general).iter().map(Register::from).collect();
+    [
+        Bank { class: Class::General, registers, slots: body.slots.len() },
+        Bank { class: Class::Float, registers: floats, slots: 0 },
+    ]
+}

@@ -1,0 +1,181 @@
+//! How many of each name's low bits can make a difference.
+
+use alloc::{vec, vec::Vec};
+
+use lathe_isa::{Condition, Guard, Machine, Operation, Unit, Units, Value};
+
+use crate::{
+    analysis::cfg::Cfg,
+    env::Env,
+    ir::{Body, Instruction, Kind, Name},
+};
+
+/// For so many bits of a value, `min(bits + shift, most)` of a register are needed.
+#[derive(Clone, Copy)]
+struct Need {
+    unit: Unit,
+    shift: i16,
+    most: i16,
+}
+
+/// That, from a name to a name.
+struct Edge {
+    result: Name,
+    input: Name,
+    shift: i16,
+    most: i16,
+}
+
+pub fn demands(env: &Env, body: &Body, cfg: &Cfg) -> Vec<u8> {
+    let word = i16::from(env.word_bits);
+    let (mut demands, mut edges) = (vec![0; body.homes.len()], Vec::new());
+    for &id in &cfg.order {
+        for phi in &body[id].phis {
+            edges.extend(phi.inputs.iter().map(|input| Edge {
+                result: phi.result,
+                input: input.1,
+                shift: 0,
+                most: word,
+            }));
+        }
+        body[id].instructions.iter().for_each(|instruction| describe(env, instruction, &mut demands, &mut edges));
+    }
+    let mut has_changed = true;
+    while core::mem::take(&mut has_changed) {
+        for edge in edges.iter().rev() {
+            let (wanted, known) = (demands[edge.result.index()], demands[edge.input.index()]);
+            // Around a loop, a shift would raise a demand one step at a time.
+            let needed = if wanted == 0 { 0 } else { (wanted + edge.shift).clamp(1, edge.most.max(1)) };
+            let needed = if known > 0 && needed > known { (needed as u16).next_multiple_of(8) as i16 } else { needed };
+            demands[edge.input.index()] = known.max(needed);
+            has_changed |= needed > known;
+        }
+    }
+    demands.into_iter().map(|bits| bits.clamp(1, word) as u8).collect()
+}
+
+fn describe(env: &Env, instruction: &Instruction, demands: &mut [i16], edges: &mut Vec<Edge>) {
+    let word = i16::from(env.word_bits);
+    let mut tracer = Tracer { word, values: Vec::new(), writes: Vec::new(), effects: Vec::new(), accesses: 0 };
+    let is_plain = match &instruction.kind {
+        Kind::Copy => {
+            return edges.push(Edge {
+                result: instruction.results[0].name,
+                input: instruction.inputs[0].name,
+                shift: 0,
+                most: word,
+            });
+        }
+        Kind::Op(op) if instruction.anchor.is_none() && !instruction.ends_block() && !op.is_vector() && !op.raises => {
+            env.isa.meaning(op.instruction, &mut tracer);
+            op.accesses_memory() == (tracer.accesses > 0) && (op.is_pure() || op.accesses_memory())
+        }
+        _ => false,
+    };
+    for input in &instruction.inputs {
+        let (unit, demand) = (input.register.first, &mut demands[input.name.index()]);
+        let effects = tracer.effects.iter().filter(|need| need.unit == unit).map(|need| need.most);
+        *demand = effects.chain([*demand, if is_plain { 0 } else { word }]).max().unwrap_or(word);
+        for result in instruction.results.iter().filter(|_| is_plain) {
+            let mut add = |shift, most| edges.push(Edge { result: result.name, input: input.name, shift, most });
+            match tracer.writes.iter().rfind(|write| write.0 == result.register.first) {
+                Some(&(_, value)) if env.convention.general.contains(unit) => tracer
+                    .needs(value)
+                    .iter()
+                    .filter(|need| need.unit == unit)
+                    .for_each(|need| add(need.shift, need.most)),
+                _ => add(word, word),
+            }
+            if unit == result.register.first && instruction.op().is_some_and(|op| op.guard() != Guard::Always) {
+                add(0, word);
+            }
+        }
+    }
+}
+
+/// Follows the registers that each value of one meaning is made from.
+struct Tracer {
+    word: i16,
+    values: Vec<(Option<i64>, Vec<Need>)>,
+    writes: Vec<(Unit, Value)>,
+    /// What addresses and stored values need.
+    effects: Vec<Need>,
+    accesses: usize,
+}
+
+impl Tracer {
+    fn value(&mut self, constant: Option<i64>, needs: Vec<Need>) -> Value {
+        self.values.push((constant, needs));
+        Value(self.values.len() as u32 - 1)
+    }
+
+    fn needs(&self, value: Value) -> &[Need] {
+        &self.values[value.0 as usize].1
+    }
+
+    /// What a value needs, if an operation needs `min(bits + shift, most)` of it.
+    fn through(&self, value: Value, shift: i16, most: i16) -> impl Iterator<Item = Need> {
+        self.needs(value).iter().map(move |need| Need {
+            shift: (shift + need.shift).min(256),
+            most: need.most.min(most + need.shift),
+            ..*need
+        })
+    }
+
+    fn observe(&mut self, value: Value, bits: i16) {
+        let needs: Vec<Need> = self.through(value, self.word, bits).collect();
+        self.effects.extend(needs);
+    }
+}
+
+impl Machine for Tracer {
+    fn constant(&mut self, value: i64) -> Value {
+        self.value(Some(value), Vec::new())
+    }
+
+    fn symbolic(&mut self) -> Value {
+        self.value(None, Vec::new())
+    }
+
+    fn read(&mut self, unit: Unit) -> Value {
+        self.value(None, vec![Need { unit, shift: 0, most: self.word }])
+    }
+
+    fn apply(&mut self, operation: Operation, inputs: &[Value]) -> Value {
+        use Operation::*;
+        let (word, constant) = (self.word, inputs.get(1).and_then(|second| self.values[second.0 as usize].0));
+        let rule = |index: usize| match (operation, constant, index) {
+            (And, Some(mask), _) => (0, word.min(64 - mask.leading_zeros() as i16)),
+            (Add | Subtract | Multiply | And | Or | Xor, ..) | (Select, _, 1..) | (ShiftLeft, None, 0) => (0, word),
+            (ShiftLeft, Some(amount @ 0..64), _) => (-amount as i16, word),
+            (ShiftRightSigned | ShiftRightUnsigned, Some(amount @ 0..64), _) => (amount as i16, word),
+            (SignExtend(bits), ..) => (0, bits.into()),
+            _ => (word, word),
+        };
+        let needs =
+            inputs.iter().enumerate().flat_map(|(index, &input)| self.through(input, rule(index).0, rule(index).1));
+        self.value(None, needs.collect())
+    }
+
+    fn test(&mut self, _: Condition, _: Units) -> Value {
+        self.value(None, Vec::new())
+    }
+
+    fn load(&mut self, address: Value, _: u8) -> Value {
+        self.observe(address, self.word);
+        self.accesses += 1;
+        self.value(None, Vec::new())
+    }
+
+    fn store(&mut self, address: Value, bytes: u8, value: Option<Value>) {
+        self.observe(address, self.word);
+        value.into_iter().for_each(|value| self.observe(value, self.word.min(8 * i16::from(bytes))));
+        self.accesses += usize::from(value.is_some());
+    }
+
+    fn write(&mut self, unit: Unit, value: Value) {
+        self.writes.push((unit, value));
+    }
+
+    fn branch_if(&mut self, _: Value) {}
+}

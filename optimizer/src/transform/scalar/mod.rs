@@ -1,0 +1,5 @@
+//! Transforms of straight code.
+
+pub mod combine;
+mod demand;
+mod memory;
