@@ -73,6 +73,9 @@ impl Body {
                 });
             }
         }
+        for name in 0..self.homes.len() {
+            self.homes[leaders.find(name as u32) as usize].was_spilled |= self.homes[name].was_spilled;
+        }
         self.rename_uses(|name| leaders.of(name));
         self.remove_dead();
     }

@@ -53,11 +53,13 @@ pub struct Home {
     pub unit: Option<Unit>,
     /// It must be there.
     pub is_bound: bool,
+    /// The input kept it in a slot at some time.
+    pub was_spilled: bool,
 }
 
 impl Home {
     pub const fn of(class: Class) -> Self {
-        Self { class, unit: None, is_bound: false }
+        Self { class, unit: None, is_bound: false, was_spilled: false }
     }
 
     pub fn binding(self) -> Option<Unit> {

@@ -66,12 +66,16 @@ fn attempt(
     };
     apply(&mut body, Pass::Recompile, &|_, _, _| {});
     apply(&mut body, Pass::Simplify, &|body, cfg, loops| scalar::combine::run(env, rules, body, cfg, loops));
-    let general = body.registers & env.convention.general;
+    let (general, plain) = (body.registers & env.convention.general, body.clone());
     loops::add_preheaders(&mut body);
     apply(&mut body, Pass::Hoist, &|body, cfg, loops| loops::hoist::run(body, cfg, loops, general));
     apply(&mut body, Pass::Schedule, &|body, cfg, _| pressure::run(body, cfg, general));
     let banks = banks(env, &body);
-    let allocation = allocate(&mut body, &banks)?;
+    // What moves may need more slots than the frame has.
+    let allocation = allocate(&mut body, &banks).or_else(|_| {
+        body = plain;
+        allocate(&mut body, &banks)
+    })?;
     let made = lower(env, &body, &allocation).ok_or(Reason::NoEncoding)?;
     let after = Cost::of(env, &made, &body);
     if !env.options.print_after.is_empty() {

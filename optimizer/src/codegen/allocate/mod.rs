@@ -92,26 +92,33 @@ pub fn allocate(body: &mut Body, banks: &[Bank]) -> Result<Allocation, Reason> {
     variables::isolate_phis(body);
     let cfg = Cfg::of(&body.outline);
     let loops = Loops::of(&body.outline, &cfg);
-    let problem = Problem::of(body, &cfg, &loops, banks)?;
+    let mut problem = Problem::of(body, &cfg, &loops, banks)?;
+    let allocation = match solve(&problem) {
+        Err(Reason::Slots) => {
+            problem.variables.spill_as_before(body);
+            solve(&problem).or(Err(Reason::Slots))
+        }
+        settled => settled,
+    }?;
+    check::is_faithful(body, &cfg, &allocation).then_some(allocation).ok_or(Reason::Unverified)
+}
+
+/// The best of a few walks, each of which takes advice from the one before.
+fn solve(problem: &Problem) -> Result<Allocation, Reason> {
+    let overhead = |verdict: &Result<Allocation, Reason>| verdict.as_ref().map_or(f32::MAX, |it| it.overhead(problem.body));
     let (mut advice, mut best) = (Advice::default(), Err(Reason::Registers));
-    for _ in 0..MAX_WALKS {
-        let Some(mut walk) = walk::run(&problem, &advice) else { break };
-        let is_settled = !walk.has_strayed;
-        if !is_settled {
-            advice = colour::advise(&problem, &walk);
+    for round in 1..=MAX_WALKS {
+        let Some(mut walk) = walk::run(problem, &advice) else { break };
+        let is_last = round == MAX_WALKS || !walk.has_strayed;
+        if !is_last {
+            advice = colour::advise(problem, &walk);
         }
-        let found = stores::place(&problem, &mut walk)
-            .ok_or(Reason::Registers)
-            .and_then(|()| tidy::finish(&problem, walk.steps));
-        let overhead = |verdict: &Result<Allocation, Reason>| verdict.as_ref().map_or(f32::MAX, |it| it.overhead(body));
-        if overhead(&found) <= overhead(&best) {
-            best = found;
-        }
-        if is_settled {
+        let found = stores::place(problem, &mut walk).ok_or(Reason::Registers).and_then(|()| tidy::finish(problem, walk.steps));
+        let has_helped = round <= 2 || overhead(&found) < overhead(&best);
+        best = if overhead(&found) <= overhead(&best) { found } else { best };
+        if is_last || !has_helped {
             break;
         }
     }
-    best.and_then(|allocation| {
-        check::is_faithful(body, &cfg, &allocation).then_some(allocation).ok_or(Reason::Unverified)
-    })
+    best
 }

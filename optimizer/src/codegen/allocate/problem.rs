@@ -116,7 +116,7 @@ impl<'p> Problem<'p> {
     /// Whether a variable can be out of registers under a frame.
     pub fn can_leave(&self, variable: Variable, frame: &Frame) -> bool {
         let has_slot = frame.base.is_some() && self.bank(variable).slots > 0 && !self.body.home(variable).is_bound;
-        has_slot || self.variables.makers[variable.index()].is_some()
+        has_slot && self.variables.may_spill[variable.index()] || self.variables.makers[variable.index()].is_some()
     }
 
     pub fn instruction(&self, at: At) -> &'p Instruction {

@@ -28,6 +28,8 @@ pub struct Variables {
     pub makers: Vec<Option<At>>,
     /// For each variable, how many instructions change it.
     pub writers: Vec<u32>,
+    /// For each variable, whether it may be given a slot.
+    pub may_spill: Vec<bool>,
 }
 
 /// Gives each phi names that nothing else uses, and each edge into a join a block that only leads there.
@@ -129,6 +131,13 @@ fn covers(outer: &Life, inner: &Life) -> bool {
 }
 
 impl Variables {
+    /// Leaves the slots to the variables that had them in the input.
+    pub fn spill_as_before(&mut self, body: &Body) {
+        self.may_spill.fill(false);
+        let spilled = self.of.iter().zip(&body.homes).filter(|(_, home)| home.was_spilled);
+        spilled.filter_map(|(variable, _)| *variable).for_each(|variable| self.may_spill[variable.index()] = true);
+    }
+
     pub fn of(body: &Body, cfg: &Cfg) -> Result<Self, Reason> {
         let count = body.homes.len();
         let placed = || {
@@ -197,7 +206,7 @@ impl Variables {
                 }
             }
         }
-        Ok(Self { of, makers, writers })
+        Ok(Self { of, makers, writers, may_spill: vec![true; count] })
     }
 }
 

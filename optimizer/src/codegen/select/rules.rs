@@ -276,7 +276,7 @@ impl Rules {
             let name = |unit: Unit| Some((Register::from(unit), known.iter().rfind(|it| it.0 == unit)?.1));
             let inputs: Vec<(Register, Name)> = op.reads.iter().filter_map(name).collect();
             let home = |unit: Unit| match form.flags.contains(unit) {
-                true => Home { class: Class::Special, unit: Some(unit), is_bound: true },
+                true => Home { unit: Some(unit), is_bound: true, ..Home::of(Class::Special) },
                 false => Home::of(if unit == self.float { Class::Float } else { Class::General }),
             };
             let results: Vec<(Register, Name)> =

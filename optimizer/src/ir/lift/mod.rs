@@ -98,7 +98,7 @@ pub fn lift(env: &Env, function: &Function, start: BlockId, kept_by: &dyn Fn(&Op
 }
 
 fn screen(function: &Function) -> Result<(), Reason> {
-    let is_exact = |op: &Op| op.marks_time || op.role() == Role::Protection || op.effects.pinned && !op.is_call();
+    let is_exact = |op: &Op| op.role() == Role::Protection || op.effects.pinned && !op.is_call();
     let falls_out = |block: &function::Block| block.leave == Leave::Unknown && !block.ends_in_call();
     Err(Reason::Barrier(match () {
         () if function[BlockId::ROOT].fan != [BlockId::ENTRY] || function.has_foreign_entry => "has several entries",
@@ -125,29 +125,31 @@ fn split(function: &mut Function, id: BlockId, index: usize) -> BlockId {
     rest
 }
 
-/// Gives what follows a local entry point a block of its own, since callers may skip all before it.
-fn split_at_local_entry(env: &Env, function: &mut Function) -> Option<BlockId> {
-    let first = function.skip_empty(BlockId::ENTRY);
-    let is_entry = |op: &Op| function.notes(op.notes).iter().any(|note| matches!(note.kind, Kind::Anchored(_)));
-    let index = function[first]
-        .ops
-        .iter()
-        .position(|op| is_entry(op) || op.writes().meets(env.convention.general) || !op.is_pure() && !op.fixed)?;
-    (env.backend.has_local_entries() && is_entry(&function[first].ops[index])).then_some(())?;
-    let rest = split(function, first, index);
+/// The block at a local entry point. Callers in the same module skip all that comes before it.
+fn local_entry(env: &Env, function: &mut Function) -> Option<BlockId> {
+    let only_finds_module = |&id: &BlockId| {
+        let is_plain = function[id].ops.iter().all(|op| !op.writes().meets(env.convention.general) && !op.accesses_memory());
+        function[id].after.filter(|&after| is_plain && function[id].only_leads_to(after) && function[id].jump.is_none())
+    };
+    let early: Vec<BlockId> = core::iter::successors(Some(BlockId::ENTRY), only_finds_module).take(4).collect();
+    let is_marked = |&id: &BlockId| function.notes(function[id].lead).iter().any(|note| matches!(note.kind, Kind::Anchored(_)));
+    let early = &early[..=early.iter().position(is_marked).filter(|_| env.backend.has_local_entries())?];
+    let start = early[early.len() - 1];
+    let is_branched_to = |block: &function::Block| block.taken == Some(start) || block.jump.is_some() && block.next == Some(start);
+    (!function.blocks.iter().any(is_branched_to)).then_some(())?;
+    function[BlockId::ROOT].fan.retain(|entry| *entry == BlockId::ENTRY || !early.contains(entry));
+    // It was fixed only to stay after the directive.
     let reserved = function.contract.reserved;
-    let op = &mut function[rest].ops[0];
-    op.fixed = op.memory == Memory::Volatile || op.inline_assembly || op.writes().meets(reserved);
-    function[first].tail = core::mem::take(&mut function[rest].ops[0].notes);
-    function[BlockId::ROOT].fan.retain(|&entry| entry == BlockId::ENTRY || entry != first);
-    Some(rest)
+    let first = function[start].ops.first_mut()?;
+    first.fixed = first.memory == Memory::Volatile || first.inline_assembly || first.writes().meets(reserved);
+    Some(start)
 }
 
 /// A copy without the edges from calls that never return, and in which only a jump table leads to the table's labels.
 /// With it comes the block at which its body starts.
 pub fn reshape(env: &Env, function: &Function) -> (Function, BlockId) {
     let mut function = function.clone();
-    let start = split_at_local_entry(env, &mut function).unwrap_or(BlockId::ENTRY);
+    let start = local_entry(env, &mut function).unwrap_or(BlockId::ENTRY);
     for block in function.blocks.iter_mut().filter(|block| block.jump.is_none()) {
         if block.ops.iter().rfind(|op| op.role() != Role::Nop).is_some_and(|op| op.never_returns) {
             (block.next, block.leave) = (None, Leave::Unknown);
