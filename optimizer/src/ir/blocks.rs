@@ -53,14 +53,20 @@ impl Body {
 
     /// Removes copies, phis that choose among equals, and all that no effect depends on.
     pub fn clean(&mut self) {
-        let mut leaders = Leaders::new(self.homes.len());
+        let (mut leaders, mut moved) = (Leaders::new(self.homes.len()), Vec::new());
         for instruction in self.blocks.iter().flat_map(|block| &block.instructions) {
             if let (Kind::Copy, [from], [to]) = (&instruction.kind, &instruction.inputs[..], &instruction.results[..])
                 && !self.home(from.name).is_bound
                 && !self.home(to.name).is_bound
             {
                 leaders.join(to.name.0, from.name.0);
+                moved.push((from.name, self.home(to.name).unit));
             }
+        }
+        // A value that the input moved to a callee-saved register had to be there.
+        let saved = self.frame(self[self.start].frame).unsaved;
+        for (name, unit) in moved.into_iter().filter(|it| it.1.is_some_and(|unit| saved.contains(unit))) {
+            self.homes[leaders.of(name).index()].unit = unit;
         }
         let mut has_changed = true;
         while core::mem::take(&mut has_changed) {

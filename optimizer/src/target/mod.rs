@@ -138,6 +138,10 @@ pub trait Registers {
 
     /// The registers that each hold one scalar float.
     fn floats(&self) -> Units;
+    /// How many bytes below the stack pointer no handler touches.
+    fn red_zone(&self, _: &Env) -> i64 {
+        0
+    }
     /// The registers in which a compiler may keep the frame's address.
     fn frame_pointers(&self) -> Units;
     /// General registers that short encodings can name.

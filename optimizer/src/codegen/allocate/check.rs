@@ -9,7 +9,7 @@ use super::{Allocation, Step};
 use crate::{
     analysis::cfg::Cfg,
     function::{At, BlockId},
-    ir::{Body, Frame, Instruction, Kind, Name},
+    ir::{Body, Class, Frame, Instruction, Kind, Name},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -157,7 +157,8 @@ fn run(
     let (inputs, results) = registers.split_at(instruction.inputs.len());
     let written: Units = results.iter().copied().collect();
     let are_allowed = instruction.operands().zip(registers).all(|(operand, &register)| {
-        operand.choices.map_or(register == operand.register, |allowed| allowed.contains(register.first))
+        let choices = operand.choices.filter(|_| body.home(operand.name).class != Class::Special);
+        choices.map_or(register == operand.register, |allowed| allowed.contains(register.first))
     });
     let are_read = instruction.inputs.iter().zip(inputs).all(|(input, &register)| {
         state.holds(register.into(), input.name)
@@ -173,7 +174,7 @@ fn run(
     state.0.retain(|entry| entry.1 != Cell::Result(at) && instruction.results.iter().all(|it| it.name != entry.0));
     state.0.extend(instruction.results.iter().zip(results).map(|(result, &register)| (result.name, register.into())));
     if is_repeatable(instruction)
-        && instruction.inputs.iter().all(|input| body.home(input.name).class == crate::ir::Class::Special)
+        && instruction.inputs.iter().all(|input| body.home(input.name).class == Class::Special)
     {
         state.0.push((instruction.results[0].name, Cell::Result(at)));
     }

@@ -19,7 +19,10 @@ use alloc::vec::Vec;
 
 use lathe_isa::Register;
 
-use self::{colour::Advice, problem::Problem};
+use self::{
+    colour::{Advice, Order},
+    problem::Problem,
+};
 use crate::{
     Reason,
     analysis::{cfg::Cfg, loops::Loops},
@@ -27,8 +30,13 @@ use crate::{
     ir::{Body, Class},
 };
 
-/// The most walks. The first learns what each loop keeps in registers, and each further one takes advice.
-const MAX_WALKS: usize = 4;
+/// The most walks, with those that run out of slots.
+const MAX_WALKS: usize = 10;
+/// The orders in which webs are coloured, in turn. The first walk learns what each loop keeps in registers, so advice
+/// that comes from it is partly stale.
+const ORDERS: [Order; 3] = [Order::Longest, Order::Longest, Order::Heaviest];
+/// When moves are no more than this share of all that runs, no further advice is sought.
+const FEW_MOVES: f32 = 0.004;
 
 /// The registers of a class, in the order in which to use them.
 #[derive(Clone, Debug)]
@@ -75,15 +83,22 @@ pub struct Allocation {
 }
 
 impl Allocation {
-    /// How many moves, spills and reloads run.
-    fn overhead(&self, body: &Body) -> f32 {
+    /// How many instructions run, and how many of them are moves, spills or reloads.
+    fn overhead(&self, body: &Body) -> (f32, f32) {
         let count = |step: &Step| match step {
             Step::Skip(_) => 0.0,
             Step::Swap(..) => 3.0,
             _ => 1.0,
         };
-        let code = |steps: &Vec<Step>| steps.iter().map(count).sum::<f32>();
-        self.steps.iter().zip(&body.blocks).map(|(steps, block)| code(steps) * (block.frequency + 1e-3)).sum()
+        let total = |counts: fn(&&Step) -> bool| {
+            let blocks = self.steps.iter().zip(&body.blocks);
+            blocks
+                .map(|(steps, block)| {
+                    steps.iter().filter(counts).map(count).sum::<f32>() * (block.frequency + walk::SPACE)
+                })
+                .sum()
+        };
+        (total(|_| true), total(|step| !matches!(step, Step::Run(..))))
     }
 }
 
@@ -92,33 +107,34 @@ pub fn allocate(body: &mut Body, banks: &[Bank]) -> Result<Allocation, Reason> {
     variables::isolate_phis(body);
     let cfg = Cfg::of(&body.outline);
     let loops = Loops::of(&body.outline, &cfg);
-    let mut problem = Problem::of(body, &cfg, &loops, banks)?;
-    let allocation = match solve(&problem) {
-        Err(Reason::Slots) => {
-            problem.variables.spill_as_before(body);
-            solve(&problem).or(Err(Reason::Slots))
-        }
-        settled => settled,
-    }?;
+    let allocation = solve(&mut Problem::of(body, &cfg, &loops, banks)?)?;
     check::is_faithful(body, &cfg, &allocation).then_some(allocation).ok_or(Reason::Unverified)
 }
 
 /// The best of a few walks, each of which takes advice from the one before.
-fn solve(problem: &Problem) -> Result<Allocation, Reason> {
-    let overhead = |verdict: &Result<Allocation, Reason>| verdict.as_ref().map_or(f32::MAX, |it| it.overhead(problem.body));
-    let (mut advice, mut best) = (Advice::default(), Err(Reason::Registers));
-    for round in 1..=MAX_WALKS {
+fn solve(problem: &mut Problem) -> Result<Allocation, Reason> {
+    let (mut advice, mut best, mut refusal) = (Advice::default(), None::<(f32, Allocation)>, Reason::Registers);
+    let mut orders = ORDERS.into_iter();
+    for _ in 0..MAX_WALKS {
         let Some(mut walk) = walk::run(problem, &advice) else { break };
-        let is_last = round == MAX_WALKS || !walk.has_strayed;
-        if !is_last {
-            advice = colour::advise(problem, &walk);
-        }
-        let found = stores::place(problem, &mut walk).ok_or(Reason::Registers).and_then(|()| tidy::finish(problem, walk.steps));
-        let has_helped = round <= 2 || overhead(&found) < overhead(&best);
-        best = if overhead(&found) <= overhead(&best) { found } else { best };
-        if is_last || !has_helped {
-            break;
-        }
+        let finished =
+            stores::place(problem, &mut walk).map(|()| tidy::finish(problem, core::mem::take(&mut walk.steps)));
+        let is_done = match finished {
+            // With those kept in registers, others are spilled that can share slots.
+            Some(Err(homeless)) => {
+                homeless.iter().for_each(|variable| problem.variables.may_spill[variable.index()] = false);
+                refusal = Reason::Slots;
+                continue;
+            }
+            Some(Ok(found)) => {
+                let (overhead, moves) = found.overhead(problem.body);
+                best = best.filter(|best| best.0 < overhead).or(Some((overhead, found)));
+                moves <= FEW_MOVES * overhead
+            }
+            None => false,
+        };
+        let Some(order) = orders.next().filter(|_| !is_done) else { break };
+        advice = colour::advise(problem, &walk, order);
     }
-    best
+    best.map(|best| best.1).ok_or(refusal)
 }

@@ -6,7 +6,6 @@ use lathe_isa::{Register, Units};
 
 use super::{Allocation, Step, problem::Problem, variables::is_remakeable};
 use crate::{
-    Reason,
     function::BlockId,
     ir::{
         Class, Name,
@@ -14,7 +13,8 @@ use crate::{
     },
 };
 
-pub fn finish(problem: &Problem, mut steps: Vec<Vec<Step>>) -> Result<Allocation, Reason> {
+/// Fails with the variables that find no slot.
+pub fn finish(problem: &Problem, mut steps: Vec<Vec<Step>>) -> Result<Allocation, Vec<Name>> {
     let live = drop_idle(problem, &mut steps);
     hoist_over_branches(problem, &mut steps, &live);
     let slots = assign_slots(problem, &mut steps)?;
@@ -107,8 +107,8 @@ fn hoist_over_branches(problem: &Problem, steps: &mut [Vec<Step>], live: &[Units
     }
 }
 
-/// Gives variables that are never in memory together the same slot. The most used get the first.
-fn assign_slots(problem: &Problem, steps: &mut [Vec<Step>]) -> Result<Vec<Class>, Reason> {
+/// Gives variables that are never in memory together the same slot.
+fn assign_slots(problem: &Problem, steps: &mut [Vec<Step>]) -> Result<Vec<Class>, Vec<Name>> {
     let (body, count) = (problem.body, problem.body.homes.len());
     let (mut events, mut written) = (Vec::new(), vec![BlockId::ROOT; count]);
     for &id in &problem.cfg.order {
@@ -150,8 +150,9 @@ fn assign_slots(problem: &Problem, steps: &mut [Vec<Step>]) -> Result<Vec<Class>
         steps.reverse();
     }
     let mut order: Vec<usize> = (0..count).filter(|&variable| uses[variable] > 0).collect();
-    order.sort_by_key(|&variable| core::cmp::Reverse(rivals[variable].len()));
-    let (mut slots, mut numbers) = (Vec::new(), vec![None; count]);
+    order
+        .sort_by_key(|&variable| core::cmp::Reverse((problem.variables.was_spilled[variable], rivals[variable].len())));
+    let (mut slots, mut numbers, mut homeless) = (Vec::new(), vec![None; count], Vec::new());
     for variable in order {
         let (class, mut is_taken) = (body.homes[variable].class, vec![false; slots.len()]);
         rivals[variable]
@@ -159,15 +160,21 @@ fn assign_slots(problem: &Problem, steps: &mut [Vec<Step>]) -> Result<Vec<Class>
             .filter_map(|&rival| numbers[rival as usize])
             .for_each(|slot: usize| is_taken[slot] = true);
         let slot = (0..slots.len()).find(|&slot| !is_taken[slot] && slots[slot] == class).unwrap_or(slots.len());
+        if slot == slots.len()
+            && slots.iter().filter(|&&it| it == class).count() == problem.bank(Name(variable as u32)).slots
+        {
+            homeless.push(Name(variable as u32));
+            continue;
+        }
         slots.extend((slot == slots.len()).then_some(class));
         numbers[variable] = Some(slot);
     }
-    if problem.banks.iter().any(|bank| slots.iter().filter(|&&class| class == bank.class).count() > bank.slots) {
-        return Err(Reason::Slots);
+    if !homeless.is_empty() {
+        return Err(homeless);
     }
     for step in steps.iter_mut().flatten() {
         if let Step::Load { slot, .. } | Step::Store { slot, .. } = step {
-            *slot = numbers[*slot as usize].ok_or(Reason::Unverified)? as u32;
+            *slot = numbers[*slot as usize].ok_or(Vec::new())? as u32;
         }
     }
     Ok(slots)

@@ -28,7 +28,8 @@ pub struct Variables {
     pub makers: Vec<Option<At>>,
     /// For each variable, how many instructions change it.
     pub writers: Vec<u32>,
-    /// For each variable, whether it may be given a slot.
+    /// For each variable, whether the input had it in a slot, and whether it may be given one.
+    pub was_spilled: Vec<bool>,
     pub may_spill: Vec<bool>,
 }
 
@@ -131,13 +132,6 @@ fn covers(outer: &Life, inner: &Life) -> bool {
 }
 
 impl Variables {
-    /// Leaves the slots to the variables that had them in the input.
-    pub fn spill_as_before(&mut self, body: &Body) {
-        self.may_spill.fill(false);
-        let spilled = self.of.iter().zip(&body.homes).filter(|(_, home)| home.was_spilled);
-        spilled.filter_map(|(variable, _)| *variable).for_each(|variable| self.may_spill[variable.index()] = true);
-    }
-
     pub fn of(body: &Body, cfg: &Cfg) -> Result<Self, Reason> {
         let count = body.homes.len();
         let placed = || {
@@ -206,7 +200,13 @@ impl Variables {
                 }
             }
         }
-        Ok(Self { of, makers, writers, may_spill: vec![true; count] })
+        let mut was_spilled = vec![false; count];
+        of.iter()
+            .zip(&body.homes)
+            .filter(|it| it.1.was_spilled)
+            .filter_map(|it| *it.0)
+            .for_each(|it| was_spilled[it.index()] = true);
+        Ok(Self { of, makers, writers, was_spilled, may_spill: vec![true; count] })
     }
 }
 

@@ -128,14 +128,17 @@ fn split(function: &mut Function, id: BlockId, index: usize) -> BlockId {
 /// The block at a local entry point. Callers in the same module skip all that comes before it.
 fn local_entry(env: &Env, function: &mut Function) -> Option<BlockId> {
     let only_finds_module = |&id: &BlockId| {
-        let is_plain = function[id].ops.iter().all(|op| !op.writes().meets(env.convention.general) && !op.accesses_memory());
+        let is_plain =
+            function[id].ops.iter().all(|op| !op.writes().meets(env.convention.general) && !op.accesses_memory());
         function[id].after.filter(|&after| is_plain && function[id].only_leads_to(after) && function[id].jump.is_none())
     };
     let early: Vec<BlockId> = core::iter::successors(Some(BlockId::ENTRY), only_finds_module).take(4).collect();
-    let is_marked = |&id: &BlockId| function.notes(function[id].lead).iter().any(|note| matches!(note.kind, Kind::Anchored(_)));
+    let is_marked =
+        |&id: &BlockId| function.notes(function[id].lead).iter().any(|note| matches!(note.kind, Kind::Anchored(_)));
     let early = &early[..=early.iter().position(is_marked).filter(|_| env.backend.has_local_entries())?];
     let start = early[early.len() - 1];
-    let is_branched_to = |block: &function::Block| block.taken == Some(start) || block.jump.is_some() && block.next == Some(start);
+    let is_branched_to =
+        |block: &function::Block| block.taken == Some(start) || block.jump.is_some() && block.next == Some(start);
     (!function.blocks.iter().any(is_branched_to)).then_some(())?;
     function[BlockId::ROOT].fan.retain(|entry| *entry == BlockId::ENTRY || !early.contains(entry));
     // It was fixed only to stay after the directive.
@@ -286,12 +289,39 @@ impl Lifter<'_, '_, '_> {
         }
     }
 
+    /// In a function that makes no call, where the stack pointer comes to rest, and what is free of the bytes below
+    /// it that no handler touches.
+    fn red_zone(&self) -> Option<(i64, Range<i64>)> {
+        let (env, word) = (self.env, i64::from(self.env.word_bits / 8));
+        let size = Some(env.backend.red_zone(env)).filter(|&size| size > 0 && !env.options.no_frame_growth)?;
+        let mut depths = self.lines.iter().map(|line| line.pointers[0].filter(|_| !line.op.is_call()));
+        let depth = depths.try_fold(0, |least: i64, depth| Some(least.min(depth?)))?;
+        let mut lowest = depth;
+        for line in self
+            .lines
+            .iter()
+            .filter(|line| line.step.reads_frame && !line.op.writes().contains(env.convention.stack_pointer))
+        {
+            // Without a frame, the function's own variables are there, and a pointer to one may reach any of it.
+            (depth < 0 || !line.step.accesses.is_empty() && line.op.writes().len() <= 1).then_some(())?;
+            for access in &line.step.accesses {
+                match access.address {
+                    frame::Known::Frame(offset) => lowest = lowest.min(offset),
+                    _ => (depth < 0).then_some(())?,
+                }
+            }
+        }
+        Some((depth, depth - size..lowest - lowest.rem_euclid(word)))
+    }
+
     /// Gives each block its frame, and each line the one after it.
     fn frames(&self, body: &mut Body, pointer: Option<usize>, offsets: &[i64]) -> Vec<FrameId> {
         let (env, index) = (self.env, pointer.unwrap_or(0));
         let spills = || self.lines.iter().filter(|line| !line.transfers.is_empty());
         let deepest = spills().filter_map(|line| line.pointers[0]).min().or(offsets.first().copied());
-        let settled = spills().find_map(|line| line.pointers[index]);
+        let (zone, word) = (self.red_zone(), env.word_bits / 8);
+        let deepest = deepest.or(zone.as_ref().map(|zone| zone.0));
+        let settled = spills().find_map(|line| line.pointers[index]).or(deepest.filter(|_| index == 0));
         let base = |line: &Line| {
             let depth = line.pointers[0].map(|depth| depth + i64::from(line.op.site.shelter.bytes(env)));
             let is_built =
@@ -304,7 +334,11 @@ impl Lifter<'_, '_, '_> {
                 .and_then(|at| env.backend.load(env, scratch, self.pointers[index], offset - at, env.word_bits / 8))
                 .is_some()
         };
-        body.slots = offsets.iter().copied().filter(is_near).collect();
+        let spare = zone
+            .filter(|zone| Some(zone.0) == deepest)
+            .into_iter()
+            .flat_map(|zone| zone.1.rev().filter(|it| it % i64::from(word) == 0));
+        body.slots = offsets.iter().copied().chain(spare.collect::<Vec<i64>>()).filter(is_near).collect();
         let mut frames = vec![FrameId::default(); self.lines.len()];
         for &id in &self.cfg.order {
             let span = self.spans[id.index()].clone();

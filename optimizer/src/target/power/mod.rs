@@ -59,6 +59,10 @@ impl Registers for Power {
         Units::run(VS0, 32)
     }
 
+    fn red_zone(&self, env: &Env) -> i64 {
+        if env.word_bits == 64 { 288 } else { 0 }
+    }
+
     fn frame_pointers(&self) -> Units {
         Unit(31).into()
     }

@@ -84,12 +84,11 @@ fn hoist(body: &mut Body, loops: &Loops, id: LoopId, preheader: BlockId, homes: 
             if !is_fit || !instruction.inputs.iter().all(|input| is_invariant(input.name)) {
                 return false;
             }
-            // It takes the place of a hoisted value that only it reads. A constant can be made again for nothing.
+            // It takes the place of a hoisted value that only it reads.
             let takes_over = instruction.inputs.iter().any(|it| {
                 homes[it.name.index()] == preheader && readers[&it.name] == 1 && !body.home(it.name).is_bound
             });
-            let is_constant = instruction.inputs.iter().all(|input| body.home(input.name).is_bound);
-            let goes = room > 0 || is_constant || takes_over && (room == 0 || !body.slots.is_empty());
+            let goes = room > 0 || takes_over && (room == 0 || !body.slots.is_empty());
             if goes {
                 (homes[result.name.index()], room) = (preheader, room - i32::from(!takes_over));
             }

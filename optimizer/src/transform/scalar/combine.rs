@@ -5,7 +5,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use lathe_isa::{Guard, Unit, Units, Value};
 
 use super::{demand::demands, memory::Contents};
@@ -13,7 +13,7 @@ use crate::{
     analysis::{
         cfg::Cfg,
         graph::{Graph, Node},
-        loops::Loops,
+        loops::{LoopId, Loops},
         player::MemoryAccess,
         probe::transfers,
     },
@@ -60,6 +60,8 @@ struct Program<'c> {
     /// The names that have each width of each value.
     holders: HashMap<(Value, u8), Vec<Name>>,
     block: BlockId,
+    /// It is in a loop that makes no call, so that constants can stay in registers.
+    can_hoist: bool,
     /// The first visited instruction of the block, and its last call.
     start: usize,
     call: usize,
@@ -148,9 +150,7 @@ impl Stock for Program<'_> {
     }
 
     fn weight(&self, graph: &Graph, value: Value) -> f32 {
-        let is_invariant =
-            self.loops.innermost(self.block).is_some_and(|id| !self.loops.contains(id, graph.home(value)));
-        if is_invariant && graph.as_constant(value).is_some() { 1.5 * HELD } else { 1.0 }
+        if self.can_hoist && graph.as_constant(value).is_some() { 1.5 * HELD } else { 1.0 }
     }
 }
 
@@ -181,14 +181,19 @@ pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops) 
         mentions: vec![0; count],
         holders: HashMap::new(),
         block: BlockId::ROOT,
+        can_hoist: false,
         start: 0,
         call: 0,
         awaited: HashMap::new(),
     };
+    let calls = |&id: &BlockId| body[id].instructions.iter().any(|it| it.op().is_some_and(Op::is_call));
+    let around = |id: BlockId| core::iter::successors(loops.innermost(id), |&id| loops[id].parent).take(8);
+    let calling: HashSet<LoopId> = body.ids().filter(calls).flat_map(around).collect();
     let mut ends = vec![Contents::default(); body.blocks.len()];
     let mut combiner = Combiner { env, rules, body, program, meanings, demands, contents: Contents::default() };
     for &id in &cfg.order {
         combiner.contents = cfg.sole_predecessor(id).map(|from| ends[from.index()].clone()).unwrap_or_default();
+        combiner.program.can_hoist = loops.innermost(id).is_some_and(|id| !calling.contains(&id));
         combiner.block(id);
         ends[id.index()] = core::mem::take(&mut combiner.contents);
     }

@@ -261,11 +261,14 @@ impl<'w> Walker<'w> {
     fn commit(&mut self, choice: Choice<'_, 'w>, after: Seats) -> Option<()> {
         let (problem, line, before) = (self.problem, choice.line, self.seats.clone());
         let (position, frequency, instruction) = (line.position, self.frequency(), problem.instruction(line.at));
-        for &(_, variable) in before.iter().filter(|seat| seat_of(&after, seat.1).is_none()) {
+        for &(register, variable) in before.iter().filter(|seat| seat_of(&after, seat.1).is_none()) {
             let is_evicted = self.next[variable.index()] != NEVER;
             self.dispensability(variable, &choice)?;
             self.is_dirty[variable.index()] &= !is_evicted;
+            // The later it is stored, the sooner its slot can be another's.
+            let site = self.frame.base.map(|_| (self.steps().len(), register));
             let stay = self.stay(variable);
+            stay.site = site.or(stay.site);
             (stay.end, stay.is_evicted) = (position.max(stay.start + 1), is_evicted);
         }
         if choice.seats != before {

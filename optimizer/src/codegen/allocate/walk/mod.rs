@@ -16,6 +16,9 @@ use super::{
 };
 use crate::{function::BlockId, ir::Frame};
 
+/// What the bytes of a move are worth, as runs of it.
+pub const SPACE: f32 = 2.0 * crate::machine::cost::BYTE;
+
 /// How a variable came to be in a register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arrival {
@@ -45,6 +48,12 @@ pub struct Stay {
     pub pins: Vec<(u32, Register)>,
 }
 
+impl Stay {
+    pub fn span(&self) -> core::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
 #[derive(Default)]
 pub struct Walk {
     pub steps: Vec<Vec<Step>>,
@@ -55,8 +64,6 @@ pub struct Walk {
     pub wishes: Vec<(usize, usize, f32)>,
     /// What is in registers at the end of each block, with the stays.
     pub exits: Vec<Option<(Seats, Vec<usize>)>>,
-    /// Advice could make it better.
-    pub has_strayed: bool,
 }
 
 struct Walker<'w> {
@@ -97,9 +104,7 @@ pub fn run(problem: &Problem, advice: &Advice) -> Option<Walk> {
     for (join, entry) in &joins {
         problem.cfg.predecessors(*join).iter().try_for_each(|&from| walker.resolve(from, *join, entry))?;
     }
-    let mut walk = walker.walk;
-    walk.has_strayed = walk.steps.iter().flatten().any(|step| !matches!(step, Step::Run(..) | Step::Skip(_)));
-    Some(walk)
+    Some(walker.walk)
 }
 
 impl Walker<'_> {
@@ -107,8 +112,9 @@ impl Walker<'_> {
         &mut self.walk.steps[self.block.index()]
     }
 
+    /// What a move here costs.
     fn frequency(&self) -> f32 {
-        self.problem.body[self.block].frequency
+        self.problem.body[self.block].frequency + SPACE
     }
 
     fn snapshot(&self) -> (Seats, Vec<usize>) {
@@ -174,9 +180,11 @@ impl Walker<'_> {
         let (block, live) = (&problem.body[from], &problem.entering[join.index()]);
         for (&(_, variable), stay) in seats.iter().zip(earlier) {
             match wanted.iter().position(|seat| seat.1 == variable) {
-                Some(index) => {
-                    self.walk.links.push((stay, later[index], block.frequency.min(problem.body.flow(from, join))))
-                }
+                Some(index) => self.walk.links.push((
+                    stay,
+                    later[index],
+                    block.frequency.min(problem.body.flow(from, join)) + SPACE,
+                )),
                 None => self.walk.stays[stay].is_evicted = live.binary_search_by_key(&variable, |it| it.0).is_ok(),
             }
         }
