@@ -46,6 +46,7 @@ const WORDS: &[(&str, &str)] = &[
     ("push", "Role::Push"),
     ("pop", "Role::Pop"),
     ("configure", "Role::Configure"),
+    ("high_address", "Role::HighAddress"),
     ("protection", "Role::Protection"),
     ("each", "Lanes::Each { bits: %, zero: Zero::%, float: false }"),
     ("each_float", "Lanes::Each { bits: %, zero: Zero::%, float: true }"),
@@ -105,7 +106,7 @@ impl Traits {
     pub fn rust(&self, vocabulary: &mut Vocabulary) -> Fallible<String> {
         let Self { size, loads, stores, checked, pinned, .. } = self;
         Ok(format!(
-            "Traits {{ features: Features(0{}), marks: 0{}, size: {size}, reads: {}, writes: {}, loads: {loads}, \
+            "Traits {{ features: &Features(0{}), marks: 0{}, size: {size}, reads: {}, writes: {}, loads: {loads}, \
              stores: {stores}, pinned: {pinned}, checked: {checked}, flow: {}, role: {}, lanes: {} }}",
             self.features.concat(),
             self.marks.concat(),

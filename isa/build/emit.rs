@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     Fallible,
-    format::{ALIAS, NONE, ROW_BITS, hash},
+    format::{ALIAS, NONE, PAGE_ROWS, ROW_BITS, TRAITS_BITS, hash},
     intern,
     table::Table,
 };
@@ -48,13 +48,18 @@ pub fn statics(table: &Table) -> Fallible<String> {
     }
 
     let (mut syntaxes, mut programs, mut traits) = (Pool::default(), Pool::default(), Vec::new());
-    let (mut rows, mut entries) = (Vec::new(), Vec::new());
+    let (mut rows, mut pages, mut entries) = (Vec::new(), Vec::new(), Vec::new());
     for (&name, members) in &groups {
         for row in members.iter().map(|&index| &table.rows[index]) {
             let (syntax, program) = (syntaxes.add(&row.syntax), programs.add(&row.program));
             let traits = intern(&mut traits, row.traits.as_str());
             let (bits, alias) = row.target.map_or((row.bits as usize, 0), |target| (places[target], ALIAS.into()));
-            rows.extend([bits & 0xffff, bits >> 16, entries.len(), syntax, traits | alias, program]);
+            if traits >= 1 << TRAITS_BITS {
+                return Err(format!("more than {} kinds of row", 1 << TRAITS_BITS));
+            }
+            pages.extend((rows.len() % PAGE_ROWS == 0).then_some(entries.len()));
+            let later = entries.len() - pages[rows.len() / PAGE_ROWS];
+            rows.push([bits & 0xffff, bits >> 16, syntax, traits | later << TRAITS_BITS | alias, program]);
         }
         entries.push((name, members));
     }
@@ -89,12 +94,13 @@ pub fn statics(table: &Table) -> Fallible<String> {
         |(name, members): &(String, String)| format!("const {}: &[(&str, i32)] = &[{members}];\n", name.to_uppercase());
     Ok(format!(
         "{}pub static TABLES: Tables<Kind> = Tables {{\nnames: {names:?},\nmnemonics: {},\nbuckets: {},\nrows: {},\n\
-         syntaxes: {},\nprograms: {},\ntraits: &[{}],\nfields: &[{}],\nsets: &[{}],\noperations: &[{}],\n\
+         pages: {},\nsyntaxes: {},\nprograms: {},\ntraits: &[{}],\nfields: &[{}],\nsets: &[{}],\noperations: &[{}],\n\
          features: &[{}],\n}};\n",
         table.keywords.iter().map(keywords).chain(meanings).collect::<String>(),
         halfwords(&mnemonics)?,
         halfwords(&buckets)?,
-        halfwords(&rows)?,
+        halfwords(rows.as_flattened())?,
+        halfwords(&pages)?,
         syntaxes.literal(),
         programs.literal(),
         traits.join(",\n"),

@@ -49,7 +49,7 @@ impl Field {
         let (codec, low, high) = match () {
             () if signed => ("Signed".into(), -half, half - 1),
             () if magnitude => ("Magnitude".into(), 1 - half, half - 1),
-            () if !among.is_empty() => (format!("Among(&{among:?})"), 0, 0),
+            () if !among.is_empty() => (format!("Among(&const {{ {among:?}.as_slice() }})"), 0, 0),
             () => ("Unsigned".to_owned(), 0, (1 << width) - 1),
         };
         let (low, high) = (bias + low * scale, bias + high * scale);
@@ -75,7 +75,7 @@ impl Field {
         let (syntax, is_register) = match syntax.split_once(':') {
             Some(("list", class)) => (format!("List(class::{class})"), true),
             Some(("keyword", set)) if table.keywords.iter().any(|(known, _)| known == set) => {
-                (format!("Keyword({})", set.to_uppercase()), false)
+                (format!("Keyword(&{})", set.to_uppercase()), false)
             }
             Some(_) => return Err(format!("unknown syntax `{syntax}`")),
             None => match *syntax {
@@ -99,7 +99,7 @@ impl Field {
             runs.iter().map(|&(place, from, width)| format!("run({place}, {from}, {})", ones(width))).collect();
         let rust = format!(
             "Field {{ syntax: Syntax::{syntax}, codec: Codec::{codec}, kind: Kind::{kind}, runs: &[{}], mask: {mask}, \
-             holes: {holes}, width: {width}, shift: {}, negated: {}, bias: {bias}, min: {min}, max: {max}, \
+             holes: {holes}, width: {width}, shift: {}, negated: {}, bias: {bias}, bounds: &[{min}, {max}], \
              refuse: {refuse}, avoid: {avoid}, zero: {zero:?}, default: {default}, origin: {origin} }}",
             runs.join(", "),
             scale.trailing_zeros(),

@@ -82,6 +82,8 @@ pub enum Role {
     Pop,
     /// Sets the vector length and type: `vsetvli`, `vsetivli`, `vsetvl`.
     Configure,
+    /// Gives the high part of an address, to which a later instruction adds the rest: `auipc`.
+    HighAddress,
     /// Marks a landing pad or signs or checks a return address: `bti`, `pac`, `aut`, `sg`, `hashst`.
     Protection,
 }

@@ -46,7 +46,7 @@ pub fn directive(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String>
         parser.program.number(cursor, "a tag")?
     };
     let value = parser.attribute_value(cursor)?;
-    parser.program.arm.attributes.0.insert(tag, value);
+    parser.program.arm.attributes.set(tag, value);
     Ok(())
 }
 
@@ -66,7 +66,7 @@ pub fn write(object: &mut Object) {
     }
     all.set_number(DSP_EXTENSION, (has(DSP) && has(V8)).into());
     all.set_number(MVE_ARCH, u64::from(has(MVE)) + u64::from(has(MVE_FLOAT)));
-    all.0.extend(state.attributes.0.iter().map(|(&tag, stated)| (tag, stated.clone())));
+    state.attributes.iter().for_each(|(tag, stated)| all.set(*tag, stated.clone()));
     let encoded = all.encode("aeabi", &[CONFORMANCE, NO_DEFAULTS], false);
     object.write_attributes(".ARM.attributes", elf::SHT_ARM_ATTRIBUTES, encoded);
 }

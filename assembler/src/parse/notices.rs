@@ -84,7 +84,7 @@ fn identify(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
 fn gnu_attribute(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     let tag = parser.program.number(cursor, "a tag")?;
     let value = parser.attribute_value(cursor)?;
-    parser.program.gnu_attributes.0.insert(tag, value);
+    parser.program.gnu_attributes.set(tag, value);
     Ok(())
 }
 

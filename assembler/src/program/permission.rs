@@ -18,7 +18,7 @@ impl Program<'_> {
                 use lathe_isa::arm::feature::{MVE, MVE_FLOAT};
                 const ARCHITECTURE_TAG: u32 = 6;
                 const MVE_TAG: u32 = 48;
-                let attribute = |tag| self.arm.attributes.0.get(&tag).and_then(|attribute| attribute.number);
+                let attribute = |tag| self.arm.attributes.number(tag);
                 let convention = flags.iter().rev().find_map(|flag| flag.strip_prefix("-mfloat-abi="));
                 // A file that states its architecture by attributes leaves out those that are zero.
                 match attribute(MVE_TAG).or(attribute(ARCHITECTURE_TAG).map(|_| 0)) {
@@ -32,7 +32,7 @@ impl Program<'_> {
             Architecture::Power => {
                 use lathe_isa::power::feature::{ALTIVEC, ANY, VSX};
                 const FLOAT_CONVENTION_TAG: u32 = 4;
-                let convention = self.gnu_attributes.0.get(&FLOAT_CONVENTION_TAG).and_then(|it| it.number);
+                let convention = self.gnu_attributes.number(FLOAT_CONVENTION_TAG);
                 ANY.0 | if convention.is_some_and(|it| it & 3 == 2) { ALTIVEC.0 | VSX.0 } else { 0 }
             }
             _ => 0,

@@ -153,7 +153,7 @@ fn attribute(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     let value = parser.attribute_value(cursor)?;
     let program = &mut *parser.program;
     if tag != ARCHITECTURE_TAG {
-        program.riscv.attributes.0.insert(tag, value);
+        program.riscv.attributes.set(tag, value);
         return Ok(());
     }
     let (text, bits) = (value.text.ok_or("the architecture is a string")?, program.target().word_bits());

@@ -37,7 +37,7 @@ impl Arm {
         }
         // Layout does not know the features, and must not choose a wide form that is not there.
         let wider = instruction.symbolic.and_then(|_| in_size(self, instruction, 4));
-        if wider.is_some_and(|wider| !feature::implied(features).has(wider.table_row::<Self>().traits.features)) {
+        if wider.is_some_and(|wider| !feature::implied(features).has(*wider.table_row::<Self>().traits.features)) {
             instruction.spelling |= FORCED;
         }
         Ok(instruction)

@@ -118,9 +118,9 @@ fn values<D: Dialect>(field: &Field<D::Kind>) -> String {
             if is_list { format!("a list drawn from {names}") } else { names }
         }
         (_, Codec::Among(values)) => one_of(values.iter().map(|value| format!("{value}"))),
-        _ if field.min == field.max => format!("{}", field.min),
-        _ if field.shift == 0 => format!("from {} to {}", field.min, field.max),
-        _ => format!("a multiple of {} from {} to {}", 1 << field.shift, field.min, field.max),
+        _ if field.min() == field.max() => format!("{}", field.min()),
+        _ if field.shift == 0 => format!("from {} to {}", field.min(), field.max()),
+        _ => format!("a multiple of {} from {} to {}", 1 << field.shift, field.min(), field.max()),
     }
 }
 

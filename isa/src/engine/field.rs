@@ -18,7 +18,7 @@ pub enum Syntax {
     /// An expression that is an address even when it is a constant.
     Label,
     /// One of these words. The first with a value is the one that is printed.
-    Keyword(&'static [(&'static str, i32)]),
+    Keyword(&'static &'static [(&'static str, i32)]),
     /// The dialect reads and writes it.
     Own,
 }
@@ -31,12 +31,13 @@ pub enum Codec {
     /// The highest bit is set to add the others, and clear to subtract them.
     Magnitude,
     /// As its index here.
-    Among(&'static [i16]),
+    Among(&'static &'static [i16]),
     /// The dialect encodes and decodes it.
     Own,
 }
 
 /// Neighbouring bits of the stored number, from bit `from` up, that are at `place` in the instruction.
+#[repr(Rust, packed(2))]
 pub struct Run {
     place: u8,
     from: u8,
@@ -47,7 +48,7 @@ pub const fn run(place: u8, from: u8, ones: u32) -> Run {
     Run { place, from, ones }
 }
 
-/// An operand, as a table declares it.
+/// An operand, as a table declares it. Firmware holds hundreds, so numbers are narrow and references are thin.
 pub struct Field<K> {
     pub syntax: Syntax,
     pub codec: Codec,
@@ -56,33 +57,41 @@ pub struct Field<K> {
     /// The bits that it fills in the instruction.
     pub mask: u32,
     /// Bits of the stored number that have no place, and must be zero.
-    pub holes: u32,
+    pub holes: u16,
     pub width: u8,
     /// The logarithm of the scale.
     pub shift: u8,
     /// The scale is negative.
     pub negated: bool,
-    pub bias: i32,
-    pub min: i64,
-    pub max: i64,
+    pub bias: i16,
+    /// The least and greatest values.
+    pub bounds: &'static [i64; 2],
     /// A bit for each small value, or member of a list, that is not allowed.
     pub refuse: u32,
     /// The same for those that are unpredictable.
     pub avoid: u32,
     /// The register number that stands for the number zero.
     pub zero: Option<u8>,
-    pub default: i32,
+    pub default: i16,
     pub origin: Origin,
 }
 
 impl<K: Copy> Field<K> {
+    pub fn min(&self) -> i64 {
+        self.bounds[0]
+    }
+
+    pub fn max(&self) -> i64 {
+        self.bounds[1]
+    }
+
     /// The instruction bits for a value. `bits` holds the opcode and the operands before this one.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn encode<D: Dialect<Kind = K>>(&self, value: i64, bits: u32) -> Option<u32> {
         if matches!(self.codec, Codec::Magnitude) && value == NEGATIVE_ZERO {
             return Some(0);
         }
-        if value < self.min || value > self.max || self.is_among(self.refuse, value) {
+        if value < self.min() || value > self.max() || self.is_among(self.refuse, value) {
             return None;
         }
         let stored = match self.codec {
@@ -91,7 +100,7 @@ impl<K: Copy> Field<K> {
             Codec::Among(values) => values.iter().position(|&known| i64::from(known) == value)? as u32,
             Codec::Own => D::encode(self.kind, value, bits)?,
         };
-        (stored & self.holes == 0).then(|| self.place(stored))
+        (stored & u32::from(self.holes) == 0).then(|| self.place(stored))
     }
 
     #[inline(always)]
@@ -121,7 +130,7 @@ impl<K: Copy> Field<K> {
         };
         let value = i64::from(self.bias) + (if self.negated { -steps } else { steps } << self.shift);
         // A range such as 1 to 32 in five bits wraps around.
-        if value < self.min { value + (1 << (self.width + self.shift)) } else { value }
+        if value < self.min() { value + (1 << (self.width + self.shift)) } else { value }
     }
 
     /// Whether a value, or any member of a list, is in a set of small numbers.
@@ -135,7 +144,7 @@ impl<K: Copy> Field<K> {
     }
 
     pub fn range(&self) -> OutOfRange {
-        OutOfRange { min: self.min, max: self.max, step: 1 << self.shift }
+        OutOfRange { min: self.min(), max: self.max(), step: 1 << self.shift }
     }
 
     /// Whether its value may be one that only layout or linking gives.

@@ -101,6 +101,9 @@ pub const LONGEST_MNEMONIC: usize = 24;
 pub const ROW_BITS: u32 = 13;
 /// Set beside the index of an alias's traits.
 pub const ALIAS: u16 = 1 << 15;
+/// Between that mark and the index of its traits, a row holds how many mnemonics have begun since its page did.
+pub const TRAITS_BITS: u32 = 10;
+pub const PAGE_ROWS: usize = 32;
 /// An empty place in the hash table.
 pub const NONE: u16 = u16::MAX;
 

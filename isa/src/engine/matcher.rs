@@ -27,7 +27,7 @@ pub struct Filter {
 impl Filter {
     #[inline(always)]
     pub(super) fn admits(&self, traits: &Traits) -> bool {
-        self.sizes & traits.size != 0 && self.admits_marks(traits.marks) && self.features.has(traits.features)
+        self.sizes & traits.size != 0 && self.admits_marks(traits.marks) && self.features.has(*traits.features)
     }
 
     #[inline(always)]
@@ -270,7 +270,7 @@ impl<'a, 'text, D: Dialect, const EXPLAIN: bool> Attempt<'a, 'text, D, EXPLAIN> 
             }
             Argument::Symbolic(expression) => {
                 let reference = self.dialect.reference(field, term.operator).ok_or(Mismatch::Symbolic)?;
-                if field.mask == 0 && field.min == field.max && reference.relocation.is_none() {
+                if field.mask == 0 && field.min() == field.max() && reference.relocation.is_none() {
                     return Err(Mismatch::Symbolic);
                 }
                 self.values[slot] = expression.0.get().into();

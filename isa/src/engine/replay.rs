@@ -94,7 +94,7 @@ fn in_next_row<D: Dialect>(instruction: Instruction, size: u8) -> Option<Instruc
     let (old, index) = (instruction.table_row::<D>(), instruction.row_index() + 1);
     let new = D::TABLES.mnemonic(old.mnemonic).rows.contains(&index).then(|| D::TABLES.row(index))?;
     let is_peer = new.target.is_none() && new.traits.size == size && new.traits.marks == old.traits.marks;
-    if !is_peer || !old.traits.features.has(new.traits.features) || instruction.symbolic.is_none() {
+    if !is_peer || !old.traits.features.has(*new.traits.features) || instruction.symbolic.is_none() {
         return None;
     }
     let (mut from, mut to, mut bits) = (old.syntax, new.syntax, new.bits);

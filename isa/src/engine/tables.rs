@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::{
     Field,
-    format::{ALIAS, NONE, hash, piece},
+    format::{ALIAS, NONE, PAGE_ROWS, TRAITS_BITS, hash, piece},
 };
 use crate::{Access, Features, Flow, Lanes, Operation, Role, Units};
 
@@ -16,8 +16,10 @@ pub struct Tables<K: 'static> {
     pub mnemonics: &'static [u8],
     /// An open-addressed hash table of half-words that index `mnemonics`.
     pub buckets: &'static [u8],
-    /// Six half-words for each row, which [`Tables::row`] names. An alias has its target in place of bits.
+    /// Five half-words for each row, which [`Tables::row`] names. An alias has its target in place of bits.
     pub rows: &'static [u8],
+    /// For each page of rows, a half-word: the mnemonic of its first.
+    pub pages: &'static [u8],
     /// For each syntax, its number of shapes, those shapes, and its pieces.
     pub syntaxes: &'static [u8],
     pub programs: &'static [u8],
@@ -31,7 +33,8 @@ pub struct Tables<K: 'static> {
 
 /// What many rows have in common.
 pub struct Traits {
-    pub features: Features,
+    /// Few sets of them occur, so sharing these saves room in firmware.
+    pub features: &'static Features,
     /// Properties that only the dialect understands.
     pub marks: u16,
     pub size: u8,
@@ -102,14 +105,14 @@ impl<K> Tables<K> {
     /// Just the traits of a row.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn traits(&self, index: u16) -> &'static Traits {
-        let [.., traits, _] = record::<6>(self.rows, index.into());
-        &self.traits[usize::from(traits & !ALIAS)]
+        let [.., traits, _] = record::<5>(self.rows, index.into());
+        &self.traits[usize::from(traits % (1 << TRAITS_BITS))]
     }
 
     /// Just the shapes of a row, which its syntax follows.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn shapes(&self, index: u16) -> (&'static [[u8; 10]], &'static [u8]) {
-        let [_, _, _, offset, ..] = record::<6>(self.rows, index.into());
+        let [_, _, offset, ..] = record::<5>(self.rows, index.into());
         let (count, rest) = self.syntaxes[offset.into()..].split_at(1);
         let (shapes, syntax) = rest.split_at(10 * usize::from(count[0]));
         (shapes.as_chunks().0, syntax)
@@ -117,11 +120,12 @@ impl<K> Tables<K> {
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn row(&self, index: u16) -> Row {
-        let [low, high, mnemonic, _, traits, program] = record(self.rows, index.into());
+        let [low, high, _, traits, program] = record(self.rows, index.into());
+        let [first_mnemonic] = record(self.pages, usize::from(index) / PAGE_ROWS);
         let is_alias = traits & ALIAS != 0;
         Row {
             bits: if is_alias { 0 } else { u32::from(high) << 16 | u32::from(low) },
-            mnemonic,
+            mnemonic: first_mnemonic + ((traits & !ALIAS) >> TRAITS_BITS),
             syntax: self.shapes(index).1,
             traits: self.traits(index),
             program,

@@ -73,7 +73,7 @@ pub fn read_term(field: &Field<Kind>, scanner: &mut Scanner) -> Option<Term> {
 
 /// Reads `0xffff8000` as the negative word that 32-bit code means by it.
 fn as_signed(field: &Field<Kind>, value: i64) -> i64 {
-    u32::try_from(value).ok().filter(|_| field.min < 0).map_or(value, |word| (word as i32).into())
+    u32::try_from(value).ok().filter(|_| field.min() < 0).map_or(value, |word| (word as i32).into())
 }
 
 pub fn encode(kind: Kind, value: i64) -> Option<u32> {

@@ -109,7 +109,7 @@ pub fn apply_operator(field: &Field<Kind>, operator: u8, value: i64) -> i64 {
     let (_, part @ 1..) = split(operator) else { return value };
     let (_, shift, adjusted) = PARTS[part];
     let half = value.wrapping_add(if adjusted { 0x8000 } else { 0 }) >> shift;
-    if field.min < 0 { (half as i16).into() } else { (half as u16).into() }
+    if field.min() < 0 { (half as i16).into() } else { (half as u16).into() }
 }
 
 fn half_word(operator: u8, is_aligned: bool, is_wide: bool) -> Option<RelocationType> {

@@ -105,10 +105,10 @@ impl Decoder {
         let mut patterns = Vec::new();
         for row in 0..(terms.rows.len() / 4) as u16 {
             let found = D::TABLES.row(row);
-            if found.target.is_none() && found.traits.size <= 4 && filters[0].features.has(found.traits.features) {
+            if found.target.is_none() && found.traits.size <= 4 && filters[0].features.has(*found.traits.features) {
                 let mask = !D::TABLES.uses(found.syntax).fold(0, |all, operand| all | operand.field.mask);
                 let (mnemonic, has_meaning) = (D::TABLES.mnemonic(found.mnemonic).name, terms.of_row(row).is_some());
-                let (bits, size, features) = (found.bits, found.traits.size, found.traits.features);
+                let (bits, size, features) = (found.bits, found.traits.size, *found.traits.features);
                 patterns.push(Pattern { mnemonic, mask, bits, size, features, has_meaning, row });
             }
         }

@@ -21,7 +21,7 @@ impl<D: Dialect> Subject<D> {
     pub fn further_rows_agree(&self, features: Features, oracle: &Oracle) {
         let usual = self.set.0.filter(self.set.0.features(), Guard::Always).features;
         let is_further =
-            |(row, line): &(u16, String)| !usual.has(D::TABLES.traits(*row).features) && !(oracle.errs_on)(line);
+            |(row, line): &(u16, String)| !usual.has(*D::TABLES.traits(*row).features) && !(oracle.errs_on)(line);
         let (rows, lines): (Vec<u16>, Vec<String>) =
             samples_with(self, features).into_iter().filter(is_further).unzip();
         assert!(!rows.is_empty());

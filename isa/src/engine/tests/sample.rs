@@ -24,7 +24,7 @@ pub fn samples_with<D: Dialect>(subject: &Subject<D>, features: Features) -> Vec
     let mut lines = Vec::new();
     for mnemonic in D::TABLES.mnemonics() {
         // Pairs have no bytes until they are linked.
-        let is_wanted = |row: Row| features.has(row.traits.features) && row.traits.size <= 4;
+        let is_wanted = |row: Row| features.has(*row.traits.features) && row.traits.size <= 4;
         for index in mnemonic.rows.filter(|&index| is_wanted(D::TABLES.row(index))) {
             let count = if D::TABLES.row(index).target.is_some() { 40 } else { 16 };
             for operands in (0..count).filter_map(|_| operands::<D>(index, &mut random)).collect::<Vec<_>>() {
@@ -67,12 +67,12 @@ fn operands<D: Dialect>(index: u16, random: &mut Rng) -> Option<String> {
 fn candidate<D: Dialect>(field: &Field<D::Kind>, bits: u32, random: &mut Rng) -> Option<i64> {
     let sparse = random.u32(..) & if random.bool() { random.u32(..) & random.u32(..) } else { !0 };
     let value = match (field.syntax, field.codec) {
-        (Syntax::Keyword(keywords), _) => random.choice(keywords)?.1.into(),
-        (_, Codec::Among(values)) => (*random.choice(values)?).into(),
+        (Syntax::Keyword(keywords), _) => random.choice(*keywords)?.1.into(),
+        (_, Codec::Among(values)) => (*random.choice(*values)?).into(),
         (Syntax::Register(_), _) if field.refuse != 0 && random.u8(..6) == 0 => field.refuse.ilog2().into(),
         (Syntax::List(_), Codec::Own) => ((2 << random.u32(..4)) - 1) << random.u32(..12),
         (Syntax::List(_), _) if random.u8(..4) == 0 => 1 << random.u32(..16),
-        (Syntax::Number | Syntax::Own, _) if field.mask == 0 && field.min != field.max => {
+        (Syntax::Number | Syntax::Own, _) if field.mask == 0 && field.min() != field.max() => {
             let byte = i64::from(random.u8(..));
             let run = ((1 << random.u32(1..8)) - 1) << random.u32(..25);
             let patterns =
