@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 // The parts of QEMU's interface that are used. Debian does not ship its header.
 struct block;
@@ -25,7 +26,8 @@ bool qemu_plugin_mem_is_store(uint32_t access);
 int qemu_plugin_version = 1;
 
 // The arguments, in order. Each pair is a range.
-enum { ORIGINAL, REWRITTEN, COMPARE, CODE, CODE_END, ARENA, ARENA_END, OUT, OUT_END, IMAGE_END, SETTINGS };
+enum { ORIGINAL, REWRITTEN, COMPARE, CODE, CODE_END, ARENA, ARENA_END, OUT, OUT_END, DATA, VARIABLES, IMAGE_END,
+       SAME_ACCESSES, MAY_STRAY, SETTINGS };
 static uint64_t settings[SETTINGS];
 static const char *architecture;
 
@@ -41,8 +43,18 @@ static bool within(int range, uint64_t address) { return settings[range] <= addr
 static bool is_in_code;
 static void enter_block(unsigned cpu, void *is_traced) { is_in_code = is_traced; }
 
+// The harness's variables change between calls, and a store to them or to the TOC spoils every later case too.
+static void stop_if_astray(uint64_t address, bool is_store) {
+    bool is_own = within(ARENA, address) || within(OUT, address) || address >= settings[VARIABLES];
+    if (is_own || (!is_store && address < settings[DATA])) return;
+    fprintf(stderr, " untested\n");
+    _exit(0);
+}
+
 static void record(unsigned cpu, uint32_t kind, uint64_t address, void *is_vector) {
     bool is_literal = within(CODE, address), is_on_stack = address >= settings[IMAGE_END];
+    if (is_in_code && settings[MAY_STRAY] && current == &traces[ORIGINAL])
+        stop_if_astray(address, qemu_plugin_mem_is_store(kind));
     if (!is_in_code || is_literal || is_on_stack || current->length == LONGEST) return;
     current->accesses[current->length++] = (struct access){
         within(ARENA, address) || within(OUT, address) ? address : SOME_GLOBAL,
@@ -62,7 +74,7 @@ static void show(const struct access *access, const struct access *end) {
 static void compare(void) {
     const struct access *old = traces[ORIGINAL].accesses, *old_end = old + traces[ORIGINAL].length;
     const struct access *new = traces[REWRITTEN].accesses, *new_end = new + traces[REWRITTEN].length;
-    if (traces[ORIGINAL].length == LONGEST) return;
+    if (!settings[SAME_ACCESSES] || traces[ORIGINAL].length == LONGEST) return;
     for (; old != old_end; old++) {
         if (new != new_end && same(old, new)) new++;
         else if (old->is_store || !old->is_lane) break;

@@ -3,7 +3,7 @@
 mod interpret;
 mod plant;
 
-use std::{fs, panic, path::Path};
+use std::{fs, panic, path::Path, process, time::Duration};
 
 use anyhow::{Context, Result};
 use lathe_driver::{Level, NoIncludes, Options, Remark, Target, Translation, assemble, optimize};
@@ -17,6 +17,7 @@ use crate::{
     generate::surroundings::reservable,
     machine::{Conditions, Machine, Verdict, describe, object},
     mutate::mutate,
+    watchdog::watched,
 };
 
 /// A level, and whether `--fast-math` is on.
@@ -25,8 +26,10 @@ const SETTINGS: [(Level, bool); 3] = [(Level::O1, false), (Level::O2, false), (L
 const NARROWED_PER_SETTING: usize = 2;
 /// How many instructions of a mutant are changed.
 const CHANGES: &[u32] = &[1, 1, 1, 2, 2, 3];
+/// How long Lathe may work on one file.
+const PATIENCE: Duration = Duration::from_secs(60);
 const PLAIN: Conditions =
-    Conditions { vector_bits: 128, agnostic_ones: true, exact_floats: false, same_accesses: false };
+    Conditions { vector_bits: 128, agnostic_ones: true, exact_floats: false, same_accesses: false, may_stray: false };
 
 pub struct Batch<'m> {
     machine: &'m Machine,
@@ -110,7 +113,7 @@ impl<'m> Batch<'m> {
         }
         let (vector_bits, agnostic_ones) = (dice.pick(&[128, 128, 256, 512]), dice.chance(70));
         let cases = family.generate(machine.target, &dice, size, register)?;
-        let conditions = Conditions { vector_bits, agnostic_ones, ..PLAIN };
+        let conditions = Conditions { vector_bits, agnostic_ones, may_stray: mutation.is_some(), ..PLAIN };
         let keeps_accesses = family == Family::Volatiles;
         let runs_all = matches!(family, Family::Intrinsics | Family::Predicates | Family::Glue | Family::Vsetvli);
         Ok(Self {
@@ -154,7 +157,8 @@ impl<'m> Batch<'m> {
     /// Compares a saved function with `changed`, as if `-O1` had made that of it.
     pub fn compare_with(&self, changed: &str) -> Result<Verdict> {
         let objects = [&self.subject(&self.cases)?.original[..], &object(self.machine.target, changed)?];
-        Ok(self.machine.compare(objects, &[&self.cases[0]], Conditions { same_accesses: true, ..PLAIN })?.remove(0))
+        let conditions = Conditions { same_accesses: true, may_stray: true, ..PLAIN };
+        Ok(self.machine.compare(objects, &[&self.cases[0]], conditions)?.remove(0))
     }
 
     fn conditions(&self, options: &Options) -> Conditions {
@@ -212,6 +216,20 @@ impl<'m> Batch<'m> {
         Ok(verdicts)
     }
 
+    /// Has Lathe work on a file. A thread cannot be stopped, so a hang saves the file and ends the process.
+    fn watch<T>(&self, assembly: &str, options: &Options, findings: &Path, work: impl FnOnce() -> T) -> T {
+        let folder = findings.join(format!("{}-hangs", self.title));
+        let report = || {
+            eprintln!("{}: Lathe has not finished in {PATIENCE:?}", folder.display());
+            let save = |name, text: &str| fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(name), text));
+            if let Err(error) = save("before.s", assembly).and_then(|()| save("fault.txt", &format!("{options:?}\n"))) {
+                eprintln!("cannot save the file: {error}");
+            }
+            process::exit(1)
+        };
+        watched(PATIENCE, report, work)
+    }
+
     /// Compares every rewritten case with its original, and saves each failure in a folder under `findings`.
     pub fn run(&self, findings: &Path, tally: &mut Tally) -> Result<()> {
         let mut subject = self.subject(&self.cases).with_context(|| self.title.clone())?;
@@ -229,10 +247,12 @@ impl<'m> Batch<'m> {
             }
             options.only.extend(cases.iter().filter(|_| fast_math).map(|case| case.glob()));
             let mut failures = Vec::new();
-            let rewritten = rewrite(&subject.assembly, &options).or_else(|_| {
-                failures = rejected(&subject.assembly, &options, &cases);
-                options.skip = failures.iter().map(|(case, _)| case.glob()).collect();
-                rewrite(&subject.assembly, &options)
+            let rewritten = self.watch(&subject.assembly, &options.clone(), findings, || {
+                rewrite(&subject.assembly, &options).or_else(|_| {
+                    failures = rejected(&subject.assembly, &options, &cases);
+                    options.skip = failures.iter().map(|(case, _)| case.glob()).collect();
+                    rewrite(&subject.assembly, &options)
+                })
             });
             let (object, remarks) = rewritten.map_err(anyhow::Error::msg).with_context(|| self.title.clone())?;
             let is_news = |remark: &&Remark| !remark.applied.is_empty() && !all_remarks.contains(*remark);
@@ -268,7 +288,8 @@ impl<'m> Batch<'m> {
         options.skip.clear();
         let conditions = self.conditions(&options);
         let fails = |options: &Options| -> Result<bool> {
-            let Ok((object, _)) = rewrite(&subject.assembly, options) else { return Ok(true) };
+            let rewritten = self.watch(&subject.assembly, options, folder, || rewrite(&subject.assembly, options));
+            let Ok((object, _)) = rewritten else { return Ok(true) };
             Ok(self.judge(&subject, &object, &[case], options)?[0].differs())
         };
         let own = remarks.iter().filter(|remark| case.owns(&remark.function));

@@ -13,6 +13,7 @@ mod mutate;
 mod parsers;
 mod tally;
 mod trace;
+mod watchdog;
 
 use std::path::{Path, PathBuf};
 
@@ -63,7 +64,7 @@ impl Hunt {
         match batch::Batch::saved(&self.machine, "pair", original).compare_with(changed)? {
             Verdict::Same => Ok(None),
             Verdict::Differs(report) => Ok(Some(report)),
-            Verdict::Untested => bail!("the original faults on every input"),
+            Verdict::Untested => bail!("the original faults on every input, or strays into the harness"),
         }
     }
 

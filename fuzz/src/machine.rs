@@ -19,7 +19,7 @@ const SECONDS: &str = "120";
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Same,
-    /// The original faulted on every input, or the emulator failed.
+    /// The original faulted on every input or strayed, or the emulator failed.
     Untested,
     Differs(String),
 }
@@ -40,6 +40,8 @@ pub struct Conditions {
     pub exact_floats: bool,
     /// The versions must also make the same memory accesses, as `-O1` promises.
     pub same_accesses: bool,
+    /// The original is a mutant, and shows nothing if it reaches the harness's memory.
+    pub may_stray: bool,
 }
 
 pub struct Machine {
@@ -202,7 +204,7 @@ impl Machine {
             Target::Power9 => "qemu-ppc64le -cpu power9".into(),
             _ => "qemu-ppc".into(),
         };
-        let tracing = conditions.same_accesses.then(|| self.tracer.arguments(executable)).transpose()?;
+        let tracing = self.tracer.arguments(executable, conditions)?;
         let mut words = emulator.split(' ');
         let mut command = Command::new("timeout");
         command.arg(SECONDS).args(words.next()).args(tracing.iter().flatten()).args(words);

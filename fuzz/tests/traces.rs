@@ -52,3 +52,18 @@ fn on_power() {
         &[("lwz 10, 0(4); stw 9, 0(3)", "stw 9, 0(3); lwz 10, 0(4)", "access 2 is a store")],
     );
 }
+
+#[test]
+fn a_function_that_strays_into_the_harness_shows_nothing() {
+    let hunt = Hunt::new(Target::Power9, Path::new(env!("CARGO_TARGET_TMPDIR"))).unwrap();
+    let judge = |access: &str| {
+        let file = |result| format!(".lcomm own, 8\n.global fz_0_\nfz_0_: {access}; li 3, {result}; blr\n");
+        hunt.difference(&file(0), &file(1))
+    };
+    for access in ["stw 6, 0(3)", "stw 6, -8(1)", "lis 9, own@ha; stw 6, own@l(9)"] {
+        assert!(judge(access).unwrap().unwrap().starts_with("the result"), "{access}");
+    }
+    for access in ["stw 6, -32768(2)", "lis 9, noise@ha; stw 6, noise@l(9)", "lis 9, noise@ha; lwz 6, noise@l(9)"] {
+        assert!(judge(access).unwrap_err().to_string().contains("strays"), "{access}");
+    }
+}

@@ -39,8 +39,8 @@ impl Batch<'_> {
         let mut options = options.clone();
         (options.remarks, options.only) = (false, cases.iter().map(|case| case.glob()).collect());
         let source = assembly.as_bytes();
-        let verification =
-            checked(verify("before.s", source, Reference::Assembled, &options, EFFORT, &mut NoIncludes))?;
+        let compare = || verify("before.s", source, Reference::Assembled, &options, EFFORT, &mut NoIncludes);
+        let verification = checked(self.watch(assembly, &options, findings, compare))?;
         // QEMU judges a mutant that differs, because it may depend on its own address.
         for case in cases.iter().filter(|_| self.mutation.is_none()) {
             let Some(fault) = difference(&verification, case) else { continue };

@@ -37,7 +37,8 @@ impl Batch<'_> {
         self.knowledge = Knowledge::MemoryAndResults;
         let (subject, mut options) = (self.subject(&self.cases)?, Options::new(self.machine.target));
         (options.level, options.ordinary_memory, options.remarks) = (Level::O2, true, true);
-        let translation = optimize("before.s", subject.assembly.as_bytes(), &options, &mut NoIncludes);
+        let rewrite = || optimize("before.s", subject.assembly.as_bytes(), &options, &mut NoIncludes);
+        let translation = self.watch(&subject.assembly, &options, findings, rewrite);
         let right = String::from_utf8(translation.output.with_context(|| describe(&translation.diagnostics))?)?;
         // A line marker would hide which mutant the assembler refuses.
         let is_marker = |line: &str| line.starts_with(['#', '@']) && line.contains(".c\"");
