@@ -4,7 +4,7 @@ use alloc::{collections::VecDeque, vec, vec::Vec};
 use core::ops::Range;
 
 use hashbrown::HashSet;
-use lathe_isa::{Flow, Guard, Role, Units};
+use lathe_isa::{Flow, Role, Units};
 
 use crate::code::Code;
 
@@ -38,7 +38,9 @@ impl Blocks {
         let targets: HashSet<usize> = ops.clone().filter_map(target).collect();
         let (mut all, mut owners) = (Vec::<Block>::new(), Vec::new());
         for index in ops.clone() {
-            let ends = |last: usize| !matches!(code.ops[last].effects.flow, Flow::Next | Flow::Call);
+            let ends = |last: usize| {
+                !matches!(code.ops[last].effects.flow, Flow::Next | Flow::Call) || code.ops[last].site.never_returns
+            };
             match all.last_mut().filter(|_| !ends(index - 1) && !targets.contains(&index)) {
                 Some(block) => block.ops.end = index + 1,
                 None => {
@@ -51,9 +53,7 @@ impl Blocks {
         for number in 0..blocks.all.len() {
             let last = blocks.all[number].ops.end - 1;
             let op = &code.ops[last];
-            let continues = matches!(op.effects.flow, Flow::Next | Flow::Call | Flow::Branch | Flow::MaybeReturn)
-                || op.decoded.instruction.guard() != Guard::Always;
-            blocks.all[number].next = own(op.end()).filter(|_| continues).and_then(|next| blocks.owner(next));
+            blocks.all[number].next = own(op.end()).filter(|_| op.may_continue()).and_then(|next| blocks.owner(next));
             blocks.all[number].targets = target(last).and_then(|it| blocks.owner(it)).into_iter().collect();
         }
         blocks.connect_tables(code);

@@ -38,9 +38,15 @@ impl Op {
         pinned && loads && stores && (reads | writes).is_empty()
     }
 
-    /// It is RISC-V's `auipc`, whose result depends on where the code lies until a second half is added.
-    pub fn is_half_an_address(&self, target: Target) -> bool {
-        target.architecture() == Architecture::RiscV && self.decoded.unlabelled & 0x7f == AUIPC
+    /// Its result depends on where the code lies until a second half is added.
+    pub fn is_half_an_address(&self) -> bool {
+        self.effects.role == Role::HighAddress
+    }
+
+    /// Whether the instruction after it can be the next to run.
+    pub fn may_continue(&self) -> bool {
+        let is_plain = matches!(self.effects.flow, Flow::Next | Flow::Call | Flow::Branch | Flow::MaybeReturn);
+        is_plain && !self.site.never_returns || self.decoded.instruction.guard() != Guard::Always
     }
 
     pub fn is_vector(&self) -> bool {
@@ -72,11 +78,12 @@ pub struct Code<'c> {
     at: HashMap<u64, u32>,
     /// The function that each entry point belongs to.
     entries: HashMap<u64, usize>,
+    /// By function: whether a call runs it.
+    pub followed: Vec<bool>,
 }
 
 /// The major opcode of `b`.
 const POWER_JUMP: u32 = 18;
-const AUIPC: u32 = 0x17;
 
 /// Where a call goes.
 #[derive(Clone, Copy)]
@@ -90,8 +97,16 @@ impl<'c> Code<'c> {
     pub fn new(decoder: &'c Decoder, image: Image, listing: &'c Listing) -> Self {
         let addresses: HashMap<u32, u64> = image.statements.iter().copied().collect();
         let (at, entries) = (HashMap::with_capacity(addresses.len()), HashMap::new());
-        let mut code =
-            Self { decoder, listing, image: image.into(), ops: Vec::new(), functions: Vec::new(), at, entries };
+        let mut code = Self {
+            decoder,
+            listing,
+            image: image.into(),
+            ops: Vec::new(),
+            functions: Vec::new(),
+            at,
+            entries,
+            followed: Vec::new(),
+        };
         for (number, function) in listing.functions.iter().enumerate() {
             let (first, mut block) = (code.ops.len(), OpenBlock::default());
             let starts: Vec<(u64, Site)> =
@@ -106,11 +121,20 @@ impl<'c> Code<'c> {
             let entries = code.ops[first..].iter().take(count).step_by(2);
             code.entries.extend(entries.map(|op| (op.decoded.address, number)));
         }
+        code.followed = (0..code.functions.len()).map(|function| code.may_be_inlined(function)).collect();
         code
     }
 
-    /// Whether calls run a function, so that a build may have inlined it: a private one of straight code with no frame.
-    pub fn is_followed(&self, function: usize) -> bool {
+    /// Follows the calls that the original does, whatever has become of their callees.
+    pub fn follow_as(&mut self, original: &Self) {
+        for (function, is_followed) in self.listing.functions.iter().zip(&mut self.followed) {
+            *is_followed =
+                original.listing.function_named(&function.name).map_or(*is_followed, |it| original.followed[it]);
+        }
+    }
+
+    /// Whether a function is a private one of straight code with no frame.
+    fn may_be_inlined(&self, function: usize) -> bool {
         let (symbol, pointer) = (&self.listing.functions[function], self.decoder.set().convention().stack_pointer);
         let is_straight =
             |op: &&Op| op.effects.flow == Flow::Next && !op.effects.pinned && !op.effects.reads.contains(pointer);
@@ -133,8 +157,9 @@ impl<'c> Code<'c> {
                 return;
             }
             let barriers = if address == room.start { site.barriers } else { [false; 2] };
+            let never_returns = site.never_returns && op.effects.flow == Flow::Call;
             address = op.end();
-            self.add(Op { site: Site { barriers, ..site }, ..op });
+            self.add(Op { site: Site { barriers, never_returns, ..site }, ..op });
         }
     }
 
@@ -211,6 +236,12 @@ impl<'c> Code<'c> {
 
     pub fn writes(&self, function: usize) -> Units {
         self.ops[self.functions[function].clone()].iter().map(|op| op.effects.writes).collect()
+    }
+
+    /// What a function and those that calls run may read or write, apart from what they pass on.
+    pub fn touches(&self, function: usize) -> Units {
+        let run = self.functions.iter().enumerate().filter(|&(other, _)| other == function || self.followed[other]);
+        run.flat_map(|(_, ops)| &self.ops[ops.clone()]).map(|op| op.effects.reads | op.effects.writes).collect()
     }
 
     pub fn text(&self, op: usize) -> String {

@@ -79,7 +79,7 @@ impl Evaluation<'_> {
 
 /// For each block, whether some path with no branch against a constant leads to it.
 pub fn reachable(blocks: &Blocks, code: &Code) -> Vec<bool> {
-    let platform = Platform { target: code.decoder.target(), set: code.decoder.set() };
+    let platform = Platform::of(code.decoder);
     let first = blocks.all[0].ops.start;
     let ops = &code.ops[first..blocks.all[blocks.all.len() - 1].ops.end];
     let meanings: Vec<Option<Meaning>> =

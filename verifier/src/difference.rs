@@ -162,9 +162,12 @@ impl Judge<'_> {
         if frame == 0 || !matches!(end.event, Event::Call(_)) {
             return !frame;
         }
-        // A slot that the original reads back is its own affair. Any other may be an argument.
-        let own = self.memory.find(touch.address).map_or(0, |line| (line.reloaded | line.private) & touch.slots);
-        let stack_pointer = end.registers.get(platform.set.convention().stack_pointer);
+        // A slot that the original reads back is its own affair, unless the callee can point to it. Any other may be
+        // an argument.
+        let unseen = touch.slots & below(touch.address, end.escaped);
+        let own = self.memory.find(touch.address).map_or(0, |line| line.reloaded & unseen | line.private & touch.slots);
+        let own = own | touch.spills;
+        let stack_pointer = end.registers.get(platform.convention.stack_pointer);
         let linkage = platform.frame_end() - FRAME.end;
         !frame | !(own | below(touch.address, stack_pointer + linkage) | !below(touch.address, FRAME.end))
     }

@@ -85,7 +85,9 @@ pub fn compare<'s>(
     let decoder = Decoder::new(original.target()).ok_or("this build of Lathe leaves out the target")?;
     let [old, new] = image::link([original, changed], &listings)?;
     let mut builds = [Code::new(&decoder, old, &listings[0]), Code::new(&decoder, new, &listings[1])];
-    let contracts = Contracts::of(&builds[0], &listings[0]);
+    let [old, new] = &mut builds;
+    new.follow_as(old);
+    let contracts = Contracts::of(old, new);
     let verdict = |pair: [usize; 2]| {
         let mut search = Search::new(Pair::new(&mut builds, pair, &contracts, options));
         let failure = search.run();

@@ -15,6 +15,8 @@ pub struct Site {
     pub memory: Memory,
     /// All that a callee or a caller reads, if the compiler has said.
     pub reads: Option<Units>,
+    /// It is a call, and the compiler has said so.
+    pub never_returns: bool,
     /// No access may move across the point before it; or the point after it.
     pub barriers: [bool; 2],
     /// It starts a loop's scalar copy, which only the linker can send control to.

@@ -21,6 +21,8 @@ pub struct Touch {
     pub changed: u64,
     /// Those stored at a fixed place in the frame.
     pub slots: u64,
+    /// Those of them that hold a spilled or saved register.
+    pub spills: u64,
 }
 
 #[derive(Clone)]
@@ -109,7 +111,7 @@ impl Memory {
     pub fn rewind(&mut self) {
         self.touched.clear();
         for line in &mut self.lines {
-            line.now = Touch { bytes: line.initial, loaded: 0, stored: 0, changed: 0, slots: 0, ..line.now };
+            line.now = Touch { bytes: line.initial, loaded: 0, stored: 0, changed: 0, slots: 0, spills: 0, ..line.now };
             line.written = 0;
         }
     }
@@ -122,7 +124,7 @@ impl Memory {
     fn index_of(&mut self, address: u64) -> u32 {
         let address = address & !(LINE - 1);
         *self.index.entry(address).or_insert_with(|| {
-            let now = Touch { address, bytes: [0; _], loaded: 0, stored: 0, changed: 0, slots: 0 };
+            let now = Touch { address, bytes: [0; _], loaded: 0, stored: 0, changed: 0, slots: 0, spills: 0 };
             let (initial, claims) = (now.bytes, [(0, 0, 0); CLAIMS]);
             let line =
                 Line { now, initial, made_up: 0, written: 0, private: 0, reloaded: 0, kept: 0, plain: 0, claims };
@@ -169,7 +171,7 @@ impl Memory {
         for index in self.touched.drain(..) {
             let now = &mut self.lines[index as usize].now;
             touches.push(*now);
-            (now.loaded, now.stored, now.changed, now.slots) = (0, 0, 0, 0);
+            (now.loaded, now.stored, now.changed, now.slots, now.spills) = (0, 0, 0, 0, 0);
         }
         touches[first..].sort_unstable_by_key(|touch| touch.address);
     }

@@ -3,7 +3,7 @@
 use alloc::{format, string::String};
 use core::ops::Range;
 
-use lathe_isa::{Architecture, InstructionSet, Register, Target, Unit, Units};
+use lathe_isa::{Architecture, Convention, InstructionSet, Register, Target, Unit, Units, semantics::Decoder};
 
 use crate::interpreter::Registers;
 
@@ -22,9 +22,20 @@ pub const VECTORS: Units = Units::run(Unit(64), 32);
 pub struct Platform {
     pub target: Target,
     pub set: &'static dyn InstructionSet,
+    pub convention: &'static Convention,
 }
 
 impl Platform {
+    pub fn of(decoder: &Decoder) -> Self {
+        Self { target: decoder.target(), set: decoder.set(), convention: decoder.set().convention() }
+    }
+
+    /// The float and vector registers that need no values, in code that touches only these units.
+    pub fn idle(self, touched: Units) -> Units {
+        let files = [self.convention.vector, if self.is(Architecture::RiscV) { VECTORS } else { Units::NONE }];
+        files.into_iter().filter(|file| !file.meets(touched)).collect()
+    }
+
     pub fn is(self, architecture: Architecture) -> bool {
         self.target.architecture() == architecture
     }
@@ -49,13 +60,13 @@ impl Platform {
 
     /// The registers in which a compiler returns an integer or a pointer.
     pub fn integer_results(self) -> Units {
-        let convention = self.set.convention();
+        let convention = self.convention;
         (convention.results & convention.general).iter().take(2).collect()
     }
 
     /// What a callee may change besides its sticky flags.
     pub fn clobbered(self) -> Units {
-        let convention = self.set.convention();
+        let convention = self.convention;
         convention.all - convention.preserved - convention.sticky
     }
 
@@ -88,7 +99,7 @@ impl Platform {
 
     /// Sets what the convention says of a function's entry. `has_type` asks for a valid vector type.
     pub fn enter(self, registers: &mut Registers, entry: u64, table: u64, has_type: bool) {
-        let convention = self.set.convention();
+        let convention = self.convention;
         registers.set(convention.stack_pointer, STACK);
         registers.set(convention.link, CALLER | u64::from(self.is(Architecture::Arm)));
         match self.target.architecture() {
@@ -112,14 +123,14 @@ impl Platform {
 
     /// The units that `enter` sets.
     pub fn fixed_on_entry(self) -> Units {
-        let convention = self.set.convention();
+        let convention = self.convention;
         let table = if self.target == Target::Power9 { Units::of(Unit(2)) | Unit(12) } else { Units::NONE };
         table | convention.stack_pointer | convention.link
     }
 
     /// Puts floats in the registers that pass them.
     pub fn pass_floats(self, registers: &mut Registers, are_doubles: bool, mut float: impl FnMut(Unit, u8) -> u64) {
-        let convention = self.set.convention();
+        let convention = self.convention;
         for unit in (convention.arguments & convention.vector).iter() {
             match (self.target.architecture(), unit.0, are_doubles) {
                 (Architecture::Arm, number, true) => {

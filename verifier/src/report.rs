@@ -80,7 +80,7 @@ fn instruction(pair: &Pair, programs: [&Program; 2], side: usize, op: usize) -> 
 /// The arguments, and the other inputs that steer the changed build.
 fn inputs(pair: &mut Pair, state: &State) -> Vec<(Input, i128)> {
     pair.compare(state, true);
-    let (shadow, arguments) = (&pair.shadow, pair.contracts.platform.set.convention().arguments);
+    let (shadow, arguments) = (&pair.shadow, pair.contracts.platform.convention.arguments);
     let mut all = shadow.inputs_of(
         shadow
             .nodes

@@ -74,6 +74,8 @@ pub struct Shadow {
     /// What reads the bytes that are being loaded, if they are an input.
     pub next_reader: Option<Reader>,
     pub calls: u32,
+    /// The bytes that are being loaded are in the frame, and a callee can reach them.
+    pub is_shared: bool,
     units: Vec<Id>,
     /// Each value has its size, and the number of calls before it was last stored or loaded.
     memory: HashMap<u64, (Id, u8, u32)>,
@@ -165,7 +167,8 @@ impl Shadow {
         let place = address.1 as u64;
         self.note(op, address.0, Purpose::Address(place));
         let input = |cell, reader| Source::Input(Input { cell, reader, bytes });
-        let may_change = bytes <= 8 && !(FRAME.start..STACK + (1 << 16)).contains(&place) && !is_pointer(value);
+        let may_change =
+            bytes <= 8 && (self.is_shared || !(FRAME.start..STACK + (1 << 16)).contains(&place)) && !is_pointer(value);
         let id = match (self.memory.get(&(place as u32 as u64)), self.next_reader) {
             _ if FIXED.contains(&place) => return self.add(Source::Table(bytes), [address, (0, 0)], value),
             (Some(&(earlier, size, calls)), _) if size >= bytes && calls < self.calls && may_change => {

@@ -78,6 +78,8 @@ impl Usages {
 pub enum Steering {
     All(u8),
     UpTo(u8),
+    /// Of any number of bits up to this.
+    Bits(u8),
 }
 
 /// The other values.
@@ -135,6 +137,11 @@ impl State {
         }
     }
 
+    /// The instructions and the stretches that the original may run.
+    pub fn limits(&self) -> (u64, usize) {
+        (self.most_work, self.most_work as usize / 24)
+    }
+
     pub fn with(&self, cell: Cell, value: u64) -> Self {
         let mut state = self.clone();
         state.exceptions.retain(|&(known, _)| known != cell);
@@ -155,6 +162,11 @@ impl State {
             _ if float_bytes != 0 => self.float(&mut random, bytes),
             data if data == Data::Plain || usage.steers && !usage.streams => match self.steering {
                 Steering::All(value) => value.into(),
+                Steering::Bits(most) => {
+                    let mut random = seeded(self.steering_seed);
+                    let bits = random.u8(1..=most);
+                    random.u64(1 << (bits - 1)..=1 << bits)
+                }
                 Steering::UpTo(most) => seeded(self.steering_seed).u64(..=u64::from(most)),
             },
             Data::Random => random.u64(..),

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use lathe_facts::{Memory as Known, Origin};
 use lathe_isa::semantics::Step;
 
-use super::Access;
+use super::{Access, SpillSlots};
 use crate::{
     image::{FIXED, Image},
     interpreter::Bus,
@@ -25,6 +25,8 @@ pub struct Accessor {
     /// Its address is a constant distance from the stack pointer.
     pub is_direct: bool,
     /// It spills or saves a register.
+    pub is_spill: bool,
+    /// That, or it pushes one.
     pub is_private: bool,
     /// It may restore a register that was saved.
     pub may_restore: bool,
@@ -38,6 +40,7 @@ pub struct Port<'p> {
     pub platform: Platform,
     pub image: &'p Image,
     pub memory: &'p mut Memory,
+    pub spill_slots: &'p mut SpillSlots,
     pub state: &'p State,
     pub usages: &'p Usages,
     pub is_original: bool,
@@ -47,6 +50,10 @@ pub struct Port<'p> {
     pub lowest_written: u64,
     /// The lowest that the current instruction has accessed through a pointer.
     pub lowest_indirect: u64,
+    /// The lowest address in the frame that has been stored, or passed to a callee.
+    pub escaped: u64,
+    /// The current instruction has stored to a spill slot.
+    pub has_spilled: bool,
     /// A store to code or constants.
     pub bad_store: Option<u64>,
     /// The state is one that the compiler has ruled out.
@@ -66,12 +73,31 @@ impl Port<'_> {
         (reader, Reading { usage: self.usages.of(reader), bytes, float_bytes })
     }
 
+    fn as_number(&self, value: u128, bytes: u8) -> u64 {
+        (if self.platform.target.is_big_endian() { value.swap_bytes() >> (128 - 8 * bytes) } else { value }) as u64
+    }
+
     fn first_values(&self, address: u64, bytes: u8) -> u128 {
         if bytes > 8 {
             return self.first_values(address, 8) | self.first_values(address.wrapping_add(8), 8) << 64;
         }
         let value = self.state.value(Cell::Memory(address), self.reading(bytes).1);
         if self.platform.target.is_big_endian() { value.swap_bytes() >> (64 - 8 * bytes) } else { value }.into()
+    }
+
+    pub fn note_escape(&mut self, value: u64) {
+        self.escaped = self.escaped.min(if FRAME.contains(&value) { value } else { u64::MAX });
+    }
+
+    /// Whether a callee may have a pointer to a byte of the frame.
+    fn is_shared(&self, address: u64) -> bool {
+        let private = || self.spill_slots.in_line(address) | self.memory.find(address).map_or(0, |line| line.private);
+        (self.escaped..FRAME.end).contains(&address) && private() >> (address % LINE) & 1 == 0
+    }
+
+    /// Whether a pointer has reached a spill slot.
+    fn meets_spill_slot(&self, address: u64, bytes: u8) -> bool {
+        [address, address + u64::from(bytes) - 1].iter().any(|&at| self.spill_slots.in_line(at) >> (at % LINE) & 1 != 0)
     }
 
     /// Makes the stores of the call with this number.
@@ -81,6 +107,7 @@ impl Port<'_> {
             let Cell::Stored(call, address, bytes) = cell else { continue };
             for at in (0..u64::from(bytes)).filter(|_| call == number) {
                 let place = if self.platform.target.is_big_endian() { u64::from(bytes) - 1 - at } else { at };
+                self.is_excluded |= self.is_original && FRAME.contains(&address) && !self.is_shared(address + at);
                 self.memory.overwrite(address.wrapping_add(at), (value >> (8 * place)) as u8);
                 self.shadow.iter_mut().for_each(|shadow| shadow.overwrite(address, bytes));
             }
@@ -97,6 +124,14 @@ impl Port<'_> {
         if in_frame {
             self.lowest_written = self.lowest_written.min(if is_store { address } else { u64::MAX });
             self.lowest_indirect = self.lowest_indirect.min(if is_direct { u64::MAX } else { address });
+            match (self.is_original, accessor.known.origin() == Origin::Spill) {
+                (true, true) => {
+                    self.spill_slots.add(address, bytes);
+                    self.has_spilled = is_store;
+                }
+                (true, false) if !is_direct => self.is_excluded |= self.meets_spill_slot(address, bytes),
+                _ => {}
+            }
         }
         if let (Known::Ordinary { alignment: alignment @ 2.., .. }, true) = (accessor.known, accessor.is_fresh) {
             // A predicated vector's first access may be to any lane.
@@ -106,6 +141,10 @@ impl Port<'_> {
         // No object wraps around the end of memory.
         self.is_excluded |= self.is_original && (address as u32).checked_add(bytes.into()).is_none();
         self.accessor.is_fresh = false;
+        stored
+            .filter(|_| !accessor.is_spill)
+            .into_iter()
+            .for_each(|value| self.note_escape(self.as_number(value, bytes)));
         let (mut value, mut done, mut is_kept, mut is_input) = (stored.unwrap_or(0).to_le_bytes(), 0, false, true);
         while done < usize::from(bytes) {
             let at = address.wrapping_add(done as u64);
@@ -115,6 +154,7 @@ impl Port<'_> {
             if is_store {
                 line.write(offset, &value[done..][..count]);
                 line.now.slots = line.now.slots & !mask | if is_direct { mask } else { 0 };
+                line.now.spills = line.now.spills & !mask | if is_direct && accessor.is_spill { mask } else { 0 };
             } else {
                 line.now.loaded |= mask;
                 if line.missing(mask) != 0 {
@@ -143,13 +183,17 @@ impl Port<'_> {
             is_kept |= if self.is_original { is_exact } else { line.kept & !line.plain & mask != 0 };
             done += count;
         }
-        let value = u128::from_le_bytes(value);
+        let mut value = u128::from_le_bytes(value);
+        // A variable that was never set has whatever its slot or register held, which differs between builds.
+        if !is_store && is_input && in_frame && accessor.known.origin() == Origin::Spill {
+            value ^= u128::from_ne_bytes([self.state.hardware.undefined; 16]) >> (128 - 8 * bytes);
+        }
         if is_kept {
             self.accesses.push(Access { address, bytes, stored: stored.map(|value| value as u64) });
         }
         if self.shadow.is_some() && !is_store {
-            let reader = is_input.then(|| self.reading(bytes).0);
-            self.shadow.iter_mut().for_each(|shadow| shadow.next_reader = reader);
+            let next = (is_input.then(|| self.reading(bytes).0), self.is_shared(address));
+            self.shadow.iter_mut().for_each(|shadow| (shadow.next_reader, shadow.is_shared) = next);
         }
         value
     }

@@ -4,20 +4,23 @@
 //! registers that it may change, the same for both builds.
 
 mod bus;
+mod frame;
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use bus::{Accessor, Port};
+pub use frame::SpillSlots;
 use lathe_facts::Origin;
 use lathe_isa::{Flow, Role, Units, semantics::Trap};
 
 use crate::{
     code::{Callee, Code, Op},
-    contract::Contracts,
+    contract::{Contracts, original_callee},
     interpreter::{Core, Registers},
+    listing::Listing,
     memory::{Memory, Touch},
-    platform::{CALLER, STACK, VECTOR_TYPE},
+    platform::{CALLER, FRAME, STACK, VECTOR_TYPE},
     shadow::Shadow,
     state::{Cell, Reader, Reading, State, Usages},
 };
@@ -43,6 +46,8 @@ pub struct Stretch {
     pub registers: Registers,
     /// Those that may be read next, in the original.
     pub live: Units,
+    /// A callee may read the frame from here up, spill slots apart.
+    pub escaped: u64,
     pub touches: Range<usize>,
     pub accesses: Range<usize>,
 }
@@ -78,12 +83,13 @@ pub struct Record {
 /// What the runs of one state share.
 pub struct Setting<'s> {
     pub contracts: &'s Contracts,
-    /// What a callee of either build may change.
-    pub clobbers: &'s dyn Fn(&Code, Callee) -> Units,
+    pub original: &'s Listing,
     pub state: &'s State,
     pub usages: &'s Usages,
     /// A scalar access of which nothing is known must be kept.
     pub keeps_unknown: bool,
+    /// The registers that neither build has a use for.
+    pub idle: Units,
 }
 
 struct Run<'r> {
@@ -97,6 +103,10 @@ struct Run<'r> {
     written: Units,
     /// Those that are a constant distance from the stack pointer.
     anchored: Units,
+    /// Those that the current block has given constants, as the offsets of a large frame are.
+    constant: Units,
+    /// The compiler has said which slots are spills.
+    is_described: bool,
     calls: u32,
     /// The call whose callee has yet to be reached or to return.
     open_call: Option<usize>,
@@ -109,6 +119,7 @@ struct Run<'r> {
 /// What a run needs to itself.
 pub struct Room<'r> {
     pub memory: &'r mut Memory,
+    pub spill_slots: &'r mut SpillSlots,
     pub shadow: Option<&'r mut Shadow>,
     /// All zeros, before and after.
     pub places: &'r mut Vec<u32>,
@@ -124,6 +135,9 @@ pub fn run(code: &mut Code, function: usize, setting: &Setting, room: Room) -> R
         platform,
         image,
         memory: room.memory,
+        spill_slots: room.spill_slots,
+        escaped: u64::MAX,
+        has_spilled: false,
         state,
         usages: setting.usages,
         is_original: room.is_original,
@@ -150,7 +164,7 @@ pub fn run(code: &mut Code, function: usize, setting: &Setting, room: Room) -> R
     let (core, places) = (Core::new(platform.target, state.hardware), room.places);
     let (defined, written) =
         (if room.is_original { setting.contracts.given(function) } else { Units::NONE }, Units::NONE);
-    let anchored = platform.set.convention().stack_pointer.into();
+    let anchored = platform.convention.stack_pointer.into();
     let mut run = Run {
         setting,
         function,
@@ -160,6 +174,8 @@ pub fn run(code: &mut Code, function: usize, setting: &Setting, room: Room) -> R
         defined,
         written,
         anchored,
+        constant: Units::NONE,
+        is_described: code.listing.functions[function].is_described,
         calls: 0,
         open_call: None,
         departure: None,
@@ -194,6 +210,9 @@ impl Run<'_> {
 
     fn pass_floats(&mut self, salt: u64) {
         let state = self.setting.state;
+        if (self.port.platform.convention.vector - self.setting.idle).is_empty() {
+            return;
+        }
         self.port.platform.pass_floats(&mut self.core.registers, state.passes_doubles, |unit, bytes| {
             state.float(&mut fastrand::Rng::with_seed(state.data_seed ^ salt << 8 ^ u64::from(unit.0)), bytes)
         });
@@ -201,8 +220,8 @@ impl Run<'_> {
 
     fn enter(&mut self, entry: u64) {
         let (platform, state) = (self.port.platform, self.setting.state);
-        let convention = platform.set.convention();
-        platform.scramble(&mut self.core.registers, convention.all, state.data_seed);
+        let convention = platform.convention;
+        platform.scramble(&mut self.core.registers, convention.all - self.setting.idle, state.data_seed);
         self.pass_floats(0);
         let general = convention.all
             & Units::run(lathe_isa::Unit(0), if platform.target == lathe_isa::Target::CortexM55 { 15 } else { 32 });
@@ -212,18 +231,25 @@ impl Run<'_> {
         platform.enter(&mut self.core.registers, entry, self.port.image.table, state.has_vector_type);
     }
 
+    /// Whether the sum of these registers is a fixed place in the frame.
+    fn is_anchored(&self, units: Units) -> bool {
+        units.meets(self.anchored) && (units - self.anchored - self.constant).is_empty()
+    }
+
     fn accessor(&self, op: &Op, index: usize) -> Accessor {
-        let (convention, effects) = (self.port.platform.set.convention(), &op.effects);
+        let (convention, effects) = (self.port.platform.convention, &op.effects);
         let is_spill = op.site.memory.origin() == Origin::Spill;
         let kept = (convention.preserved | convention.link) - convention.stack_pointer;
-        let is_direct = is_spill || !op.address.is_empty() && (op.address - self.anchored).is_empty();
+        let is_direct = is_spill || self.is_anchored(op.address);
         let stored = effects.reads - op.address;
+        let is_spill = is_spill || !stored.is_empty() && (stored - (kept - self.written)).is_empty();
         Accessor {
             op: index as u32,
             known: op.site.memory,
             is_exact: self.setting.keeps_unknown && !op.site.memory.is_ordinary() && !op.is_vector(),
             is_direct,
-            is_private: is_spill || effects.role == Role::Push || (stored - (kept - self.written)).is_empty(),
+            is_spill,
+            is_private: is_spill || effects.role == Role::Push,
             may_restore: effects.writes.meets(kept) && !op.site.memory.is_ordinary(),
             is_vector: op.is_vector(),
             loads_floats: effects.writes.meets(convention.vector),
@@ -231,9 +257,20 @@ impl Run<'_> {
         }
     }
 
+    /// Whether an instruction is about to go through a pointer to the frame, which has therefore been built.
+    fn may_reach_slots(&self, op: &Op) -> bool {
+        let points_to_frame = |unit| FRAME.contains(&self.core.registers.get(unit));
+        !op.address.is_empty() && !self.is_anchored(op.address) && op.address.iter().any(points_to_frame)
+    }
+
     /// Runs an instruction, and gives the next.
     #[inline]
     fn step(&mut self, code: &mut Code, index: usize) -> Result<usize, End> {
+        let op = &code.ops[index];
+        if self.port.is_original && !self.port.spill_slots.is_surveyed && self.may_reach_slots(op) {
+            let bases = self.anchored & self.port.platform.convention.preserved;
+            self.port.spill_slots.survey(code, self.function, &self.core, bases);
+        }
         let op = &code.ops[index];
         let (flow, end, [has_barrier, is_followed]) = (op.effects.flow, op.end(), op.site.barriers);
         let (writes, is_fence, accesses) = (op.effects.writes, op.is_fence(), op.effects.loads | op.effects.stores);
@@ -244,12 +281,18 @@ impl Run<'_> {
             self.port.accessor = self.accessor(op, index);
         }
         self.port.accessor.op = index as u32;
-        let (is_vector, is_half) = (op.is_vector(), op.is_half_an_address(self.port.platform.target));
-        let (reads, stack_pointer) = (op.effects.reads, self.port.platform.set.convention().stack_pointer);
-        let is_anchored = !accesses && reads.meets(self.anchored) && (reads - (self.anchored - writes)).is_empty();
+        let (is_vector, is_half) = (op.is_vector(), op.is_half_an_address());
+        let (reads, stack_pointer) = (op.effects.reads, self.port.platform.convention.stack_pointer);
+        // A pointer that steps is walking through an array.
+        let is_anchored = !accesses && self.is_anchored(reads) && !reads.meets(self.anchored & writes);
+        self.constant = match flow {
+            Flow::Next if !accesses && !is_half && (reads - self.constant).is_empty() => self.constant | writes,
+            Flow::Next => self.constant - writes,
+            _ => Units::NONE,
+        };
         self.anchored = if is_anchored { self.anchored | writes } else { self.anchored - writes } | stack_pointer;
         if let Some(shadow) = self.port.shadow.as_mut().filter(|_| is_vector && accesses) {
-            let general = op.effects.reads & self.port.platform.set.convention().general;
+            let general = op.effects.reads & self.port.platform.convention.general;
             shadow.note_reads(index as u32, general, |unit| self.core.registers.get(unit));
         }
         let routine = code.ops[index].routine(code.decoder, || self.core.registers.signed(VECTOR_TYPE));
@@ -261,7 +304,7 @@ impl Run<'_> {
             shadow.commit(if is_vector { writes } else { Units::NONE }, jump.is_some());
         }
         self.count(2 * index + usize::from(jump.is_some()));
-        if accesses || writes.contains(self.port.platform.set.convention().stack_pointer) {
+        if accesses || writes.contains(self.port.platform.convention.stack_pointer) {
             self.check_stack(index, self.port.platform.red_zone())?;
         }
         if is_followed && jump.is_none() {
@@ -299,17 +342,24 @@ impl Run<'_> {
     }
 
     fn stack_pointer(&self) -> u64 {
-        self.core.registers.get(self.port.platform.set.convention().stack_pointer)
+        self.core.registers.get(self.port.platform.convention.stack_pointer)
     }
 
     /// An interrupt comes after every instruction.
     fn check_stack(&mut self, index: usize, red_zone: u64) -> Result<(), End> {
         let safe = self.stack_pointer().wrapping_sub(red_zone);
-        if self.port.lowest_written < safe {
-            self.port.memory.forget(self.port.lowest_written, safe);
-            self.port.lowest_written = safe;
+        let spared = self.port.spill_slots.earliest.map_or(safe, |earliest| earliest.min(safe));
+        if self.port.lowest_written < spared {
+            // An original that would not survive an interrupt is given none.
+            if self.port.is_original && self.port.has_spilled {
+                self.port.spill_slots.earliest = Some(self.port.lowest_written);
+            } else {
+                self.port.memory.forget(self.port.lowest_written, spared);
+                self.port.lowest_written = spared;
+            }
         }
-        let strays = core::mem::replace(&mut self.port.lowest_indirect, u64::MAX) < safe;
+        self.port.has_spilled = false;
+        let strays = core::mem::replace(&mut self.port.lowest_indirect, u64::MAX) < spared;
         if self.port.is_original && (self.port.is_excluded || strays) && self.record.excluded_from.is_none() {
             self.record.excluded_from = Some(self.record.stretches.len());
             self.port.shadow.iter_mut().for_each(|shadow| shadow.uses_at_exclusion = Some(shadow.uses.len()));
@@ -323,7 +373,8 @@ impl Run<'_> {
         self.port.memory.end_stretch(&mut self.record.touches);
         let (touches, accesses) = (touches..self.record.touches.len(), accesses..self.port.accesses.len());
         let (registers, live) = (self.core.registers.clone(), live & self.defined);
-        self.record.stretches.push(Stretch { event, registers, live, touches, accesses });
+        let escaped = if self.is_described { self.port.escaped } else { u64::MAX };
+        self.record.stretches.push(Stretch { event, registers, live, escaped, touches, accesses });
     }
 
     fn transfer(&mut self, code: &mut Code, index: usize, flow: Flow, target: u64) -> Result<usize, End> {
@@ -341,7 +392,7 @@ impl Run<'_> {
         }
         let is_own = |callee| matches!(callee, Callee::Local(function) if function == self.function);
         let is_call = |&callee: &Callee| match callee {
-            Callee::Local(function) if code.is_followed(function) => false,
+            Callee::Local(function) if code.followed[function] => false,
             _ if self.open_call.is_some() => true,
             Callee::Unseen => true,
             Callee::Local(_) => !is_own(callee) && self.stack_pointer() == STACK,
@@ -364,14 +415,28 @@ impl Run<'_> {
         let index = call.unwrap_or(jump);
         let live = if self.port.is_original { contracts.at_call(code, &code.ops[index], callee) } else { Units::NONE };
         self.check_stack(index, 0)?;
+        let passed = if self.port.is_original { live & self.defined } else { platform.convention.arguments };
+        (passed & platform.convention.general)
+            .iter()
+            .for_each(|unit| self.port.note_escape(self.core.registers.get(unit)));
         self.end_stretch(Event::Call(target), live);
-        let back = self.core.registers.get(platform.set.convention().link) & !1;
-        let (clobbered, before) = ((self.setting.clobbers)(code, callee), self.core.registers.clone());
+        if self.port.is_original && code.ops[index].site.never_returns {
+            return Err(End::Finished);
+        }
+        let back = self.core.registers.get(platform.convention.link) & !1;
+        let original = original_callee(self.setting.original, code, callee);
+        // A callee changes what the original of it does.
+        let clobbered = contracts.clobbers(self.setting.original, original);
         (self.calls, self.anchored) = (self.calls + 1, self.anchored - clobbered);
-        platform.scramble(&mut self.core.registers, clobbered, self.setting.state.data_seed ^ u64::from(self.calls));
+        let (changed, seed) = (clobbered - self.setting.idle, self.setting.state.data_seed ^ u64::from(self.calls));
+        // A general register that holds no result is as undefined as a slot that was never set.
+        let undefined = (changed & platform.convention.general) - contracts.results(original);
+        platform.scramble(&mut self.core.registers, changed - undefined, seed);
+        platform.scramble(&mut self.core.registers, undefined, seed ^ u64::from(self.core.hardware.undefined) << 32);
         self.pass_floats(self.calls.into());
         self.port.follow_call(self.calls);
-        for unit in (platform.set.convention().vector - clobbered).iter() {
+        let before = &self.record.stretches[self.record.stretches.len() - 1].registers;
+        for unit in ((platform.convention.vector & platform.convention.arguments) - changed).iter() {
             self.core.registers.bytes_mut(unit).copy_from_slice(before.bytes(unit));
         }
         self.port.shadow.iter_mut().for_each(|shadow| shadow.commit(clobbered, false));

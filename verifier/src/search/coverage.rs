@@ -21,6 +21,8 @@ pub struct Coverage {
     pub blocks: Blocks,
     /// By edge: its best grade, and a bit for each number of times up to four that a compared run has taken it.
     edges: Vec<(Grade, u8)>,
+    /// By edge: how many compared runs have taken it.
+    runs: Vec<u32>,
 }
 
 /// What a run has added.
@@ -33,7 +35,7 @@ pub struct News {
 impl Coverage {
     pub fn new(blocks: Blocks) -> Self {
         let count = blocks.all.last().map_or(0, |last| 2 * last.ops.end);
-        let mut coverage = Self { blocks, edges: vec![Default::default(); count] };
+        let mut coverage = Self { blocks, edges: vec![Default::default(); count], runs: vec![0; count] };
         coverage.measure();
         coverage
     }
@@ -48,6 +50,15 @@ impl Coverage {
 
     fn best(edges: &[(Grade, u8)], block: &Block) -> Grade {
         edges[2 * block.ops.start].0.max(edges[2 * block.ops.start + 1].0)
+    }
+
+    pub fn runs_of(&self, block: usize) -> u64 {
+        let first = 2 * self.blocks.all[block].ops.start;
+        self.runs[first].max(self.runs[first + 1]).into()
+    }
+
+    pub fn forget_runs(&mut self) {
+        self.runs.fill(0);
     }
 
     pub fn goals(&self) -> impl Iterator<Item = &Block> + Clone {
@@ -67,6 +78,7 @@ impl Coverage {
                 stretch if old.excluded_from.is_some_and(|first| first <= stretch) => Grade::Agreed,
                 _ => Grade::Compared,
             };
+            self.runs[edge as usize] += u32::from(grade == Grade::Compared);
             let (best, counts) = &mut self.edges[edge as usize];
             let bit = if block.is_goal && grade == Grade::Compared { 1 << (count.min(4) - 1) } else { 0 };
             let is_better = grade > *best && (block.is_goal || block.distance != crate::blocks::FAR);

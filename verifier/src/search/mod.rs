@@ -10,13 +10,15 @@ mod vary;
 
 use alloc::vec::Vec;
 
+use coverage::News;
 pub use coverage::{Coverage, Grade};
 pub use pair::{Outcome, Pair};
 use proposals::{Proposal, Proposals, Source};
 use vary::{Seed, Variety};
 
 use crate::{
-    blocks::{Blocks, FAR},
+    blocks::{Block, Blocks, FAR},
+    code::Op,
     run::End,
     shadow::Purpose,
     solve,
@@ -30,6 +32,8 @@ const LOOKING: [u64; 2] = [4_000_000, 1_500_000];
 /// The instructions that may be run in varying the states, and the most variations. Each goal adds more.
 const VARYING: [u64; 2] = [500_000, 15_000];
 const VARIATIONS: [u64; 2] = [150, 25];
+/// New code with no vector instruction has been varied enough when each goal has run in this many variations.
+const SCALAR_VARIATIONS: [u64; 2] = [80, 0];
 /// How many states are made from nothing before any is changed.
 const FRESH: usize = 2;
 
@@ -111,8 +115,9 @@ impl<'p, 'c> Search<'p, 'c> {
         let state = match self.variety.random.usize(..100) {
             0..8 => return None,
             number @ 8..20 => State { exceptions: seed.state.exceptions.clone(), ..self.variety.fresh(number) },
-            20..40 => self.variety.stress(seed),
-            40..65 => self.variety.with_other_number(&seed.state, seed)?,
+            20..32 => self.variety.stress(seed),
+            32..48 => self.variety.with_larger_numbers(seed),
+            48..65 => self.variety.with_other_number(&seed.state, seed)?,
             _ => {
                 self.pair.compare(&seed.state, true);
                 let decisions = self.pair.shadow.uses.iter().filter(|it| !matches!(it.kind, Purpose::Address(_)));
@@ -130,7 +135,14 @@ impl<'p, 'c> Search<'p, 'c> {
         let reached = blocks.filter(|(_, block)| block.is_goal && self.coverage.of_block(block) == Grade::Compared);
         let goals: Vec<u32> = reached.map(|(number, _)| number).collect();
         let most_work = self.pair.work + self.budget(VARYING, goals.len());
+        let ops = |block: &Block| &self.pair.builds[1].ops[block.ops.clone()];
+        let has_vectors = self.coverage.goals().flat_map(ops).any(Op::is_vector);
+        let enough = if has_vectors { u64::MAX } else { self.budget(SCALAR_VARIATIONS, 0) };
+        self.coverage.forget_runs();
         for goal in goals.iter().cycle().take(self.budget(VARIATIONS, goals.len()) as usize) {
+            if self.coverage.runs_of(*goal as usize) >= enough {
+                continue;
+            }
             let runs_goal = |seed: &&Seed| !seed.is_excluded && seed.blocks.binary_search(goal).is_ok();
             let seeds: Vec<&Seed> = self.seeds.iter().filter(runs_goal).collect();
             let drawn = [(); 2].map(|()| self.variety.random.choice(&seeds)).into_iter().flatten();
@@ -154,14 +166,22 @@ impl<'p, 'c> Search<'p, 'c> {
         for (side, record) in outcome.records.iter().enumerate() {
             self.unknown = self.unknown.or(if let End::NoMeaning(op) = record.end { Some((side, op)) } else { None });
         }
-        let is_wanted = self.note(&outcome) || matches!(motive, Motive::Seed);
+        let news = self.note(&outcome);
+        let is_wanted = news.is_any || matches!(motive, Motive::Seed);
         if !is_wanted && missed.is_none() {
             return Ok(());
         }
         let mut repairs = Vec::new();
         if is_wanted {
-            self.pair.learn(&state);
-            (repairs, self.variety.formats) = (self.repairs(&outcome), self.pair.usages.formats);
+            // Old paths hold no new pointers.
+            if news.is_progress
+                || outcome.records[0].excluded_from.is_some()
+                || outcome.records[0].end != End::OutOfTime
+            {
+                self.pair.learn(&state);
+                repairs = self.repairs(&outcome);
+            }
+            self.variety.formats = self.pair.usages.formats;
         }
         let outcome = self.pair.compare(&state, true);
         if outcome.mismatch.is_some() {
@@ -171,16 +191,16 @@ impl<'p, 'c> Search<'p, 'c> {
         self.seeds.push(Seed::of(state, &outcome, &self.pair.shadow, &self.coverage.blocks));
         let source = Source { pair: &self.pair, coverage: &self.coverage, seeds: &self.seeds, outcome: &outcome };
         if is_wanted {
-            self.proposals.explore(&source, repairs);
+            self.proposals.explore(&source, repairs, news.is_progress);
         }
         missed.into_iter().for_each(|missed| self.proposals.mend(&source, missed));
         Ok(())
     }
 
-    fn note(&mut self, outcome: &Outcome) -> bool {
+    fn note(&mut self, outcome: &Outcome) -> News {
         let news = self.coverage.note(outcome);
         self.progress_at = if news.is_progress { self.pair.work } else { self.progress_at };
-        news.is_any
+        news
     }
 
     /// Other values for the inputs of the access at which the original, just followed, went wrong.

@@ -6,18 +6,17 @@ use lathe_isa::Units;
 
 use crate::{
     Options,
-    code::{Callee, Code},
+    code::Code,
     contract::Contracts,
     difference::{Judge, Kind, Mismatch},
     interpreter::Hardware,
     memory::Memory,
-    run::{End, Event, Record, Room, Setting, run},
+    run::{End, Event, Record, Room, Setting, SpillSlots, run},
     shadow::Shadow,
     solve,
     state::{State, Usages},
 };
 
-const MOST_STRETCHES: usize = 300;
 /// How many times a state is run again after more of its inputs have turned out to be pointers.
 const RELEARNING: usize = 5;
 
@@ -32,7 +31,9 @@ pub struct Pair<'p, 'c> {
     /// The instructions run so far.
     pub work: u64,
     memory: Memory,
+    spill_slots: SpillSlots,
     places: Vec<u32>,
+    idle: Units,
 }
 
 pub struct Outcome {
@@ -49,8 +50,9 @@ impl<'p, 'c> Pair<'p, 'c> {
         contracts: &'p Contracts,
         options: Options,
     ) -> Self {
-        let (usages, shadow, memory, places) = Default::default();
-        Self { builds, functions, contracts, options, usages, shadow, work: 0, memory, places }
+        let (usages, shadow, memory, spill_slots, places) = Default::default();
+        let idle = contracts.platform.idle(builds[0].touches(functions[0]) | builds[1].touches(functions[1]));
+        Self { builds, functions, contracts, options, usages, shadow, work: 0, memory, spill_slots, places, idle }
     }
 
     fn run(
@@ -62,14 +64,9 @@ impl<'p, 'c> Pair<'p, 'c> {
         is_followed: bool,
     ) -> Record {
         let (contracts, listing) = (self.contracts, self.builds[0].listing);
-        // A callee changes what the original of it does.
-        let clobbers = |code: &Code, callee: Callee| -> Units {
-            let Callee::Local(function) = callee else { return contracts.clobbers(listing, callee) };
-            let original = listing.function_named(&code.listing.functions[function].name);
-            contracts.clobbers(listing, original.map_or(Callee::Unseen, Callee::Local))
-        };
         let keeps_unknown = !self.options.ordinary_memory && !listing.functions[self.functions[0]].is_hinted;
-        let setting = Setting { contracts, clobbers: &clobbers, state, usages: &self.usages, keeps_unknown };
+        let setting =
+            Setting { contracts, original: listing, state, usages: &self.usages, keeps_unknown, idle: self.idle };
         if is_original {
             self.memory.clear()
         } else {
@@ -79,8 +76,15 @@ impl<'p, 'c> Pair<'p, 'c> {
             self.shadow.clear();
         }
         let (shadow, (most_work, most_stretches)) = (is_followed.then_some(&mut self.shadow), limits);
-        let room =
-            Room { memory: &mut self.memory, shadow, places: &mut self.places, is_original, most_work, most_stretches };
+        let room = Room {
+            memory: &mut self.memory,
+            spill_slots: &mut self.spill_slots,
+            shadow,
+            places: &mut self.places,
+            is_original,
+            most_work,
+            most_stretches,
+        };
         let record = run(&mut self.builds[side], self.functions[side], &setting, room);
         self.work += 100 + record.work * if is_followed { 3 } else { 1 } + 20 * record.stretches.len() as u64;
         record
@@ -90,7 +94,7 @@ impl<'p, 'c> Pair<'p, 'c> {
     pub fn learn(&mut self, state: &State) -> bool {
         let word_bytes = self.contracts.platform.word_bytes();
         let rounds = (0..RELEARNING).take_while(|_| {
-            self.run(0, true, state, (state.most_work, MOST_STRETCHES), true);
+            self.run(0, true, state, state.limits(), true);
             solve::learn(&self.shadow, word_bytes, &mut self.usages)
         });
         rounds.count() > 0
@@ -118,8 +122,12 @@ impl<'p, 'c> Pair<'p, 'c> {
     }
 
     fn against(&mut self, side: usize, state: &State, second_state: &State, is_followed: bool) -> Outcome {
-        let mut old = self.run(0, true, state, (state.most_work, MOST_STRETCHES), false);
+        let mut old = self.run(0, true, state, state.limits(), false);
         let limits = match old.end {
+            // What follows a call that does not return is no part of the run.
+            End::Finished if old.stretches.last().is_some_and(|last| last.event != Event::Return) => {
+                (8 * old.work + 4000, old.stretches.len())
+            }
             End::Finished => (8 * old.work + 4000, usize::MAX),
             // The rest is run only to see where it goes.
             _ if old.stretches.is_empty() => (old.work + 200, 1),

@@ -33,6 +33,8 @@ pub enum Aim {
     Entry(usize),
     /// To let this seed's run be compared.
     Ending(usize),
+    /// To give a run that was cut short the time to go further.
+    Onward,
 }
 
 #[derive(Clone, Copy)]
@@ -96,6 +98,8 @@ impl Proposals {
                 }
             }
             Aim::Entry(op) => (coverage.blocks.distance_after(op, true), tries / 8),
+            // However near a goal, a change cannot help if the run ends before it.
+            Aim::Onward => (0, 2 * tries),
             Aim::Ending(seed) => (seeds[seed].nearness(&coverage.blocks).saturating_add(2), 3 * tries),
         };
         distance.saturating_add(tries / 2 + tries / TRIES * LAST_RESORT)
@@ -108,7 +112,9 @@ impl Proposals {
             let (proposal, handicap) = self.all[number];
             let now = self.rank(proposal.aim, coverage, seeds).saturating_add(handicap);
             if now <= rank && (now < LAST_RESORT || is_desperate) {
-                *self.tries.entry(proposal.aim).or_default() += 1;
+                // A long run uses up more of its aim's share.
+                let cost = if proposal.aim == Aim::Onward { 0 } else { (seeds[proposal.seed].work / 2500).min(5) };
+                *self.tries.entry(proposal.aim).or_default() += 1 + cost as u32;
                 return Some(proposal);
             }
             self.queue.extend((now != FAR).then_some(Reverse((now, Reverse(number)))));
@@ -135,8 +141,9 @@ impl Proposals {
         }
     }
 
-    /// Proposes ways on from the last seed. `repairs` are for a state that is ruled out.
-    pub fn explore(&mut self, source: &Source, repairs: Vec<(Cell, u64)>) {
+    /// Proposes ways on from the last seed. `repairs` are for a state that is ruled out. Only a seed that has made
+    /// progress may have more time.
+    pub fn explore(&mut self, source: &Source, repairs: Vec<(Cell, u64)>, is_progress: bool) {
         let Source { pair, coverage, seeds, outcome } = *source;
         let ([old, new], seed) = (&outcome.records, seeds.len() - 1);
         let counts: HashMap<u32, u32> = new.edges.iter().map(|edge| edge.0).zip(new.counts.iter().copied()).collect();
@@ -160,8 +167,9 @@ impl Proposals {
                 self.add(source, aim, (seed, 0), solve::flips(&pair.shadow, found, &pair.usages).into_iter().map(Some));
             }
         }
-        let needs_time = old.work >= seeds[seed].state.most_work && old.work < LONGEST_RUN;
-        self.add(source, Aim::Ending(seed), (seed, 0), repairs.into_iter().map(Some).chain(needs_time.then_some(None)));
+        let needs_time = old.end == End::OutOfTime && seeds[seed].state.most_work < LONGEST_RUN && is_progress;
+        self.add(source, Aim::Ending(seed), (seed, 0), repairs.into_iter().map(Some));
+        self.add(source, Aim::Onward, (seed, 0), needs_time.then_some(None));
     }
 
     /// The last seed came of `missed`. Proposes changes of other inputs that take it back to the path that it left.

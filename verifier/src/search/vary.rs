@@ -17,7 +17,7 @@ pub struct Seed {
     pub state: State,
     pub pointers: Vec<(Input, u64)>,
     /// Those that decide branches and addresses in the new code, or failing that anywhere.
-    pub numbers: Vec<Input>,
+    pub numbers: Vec<(Input, i128)>,
     /// The blocks that it runs and the edges that it takes, in order.
     pub blocks: Vec<u32>,
     pub edges: Vec<u32>,
@@ -35,7 +35,7 @@ impl Seed {
             inputs = shadow.inputs_of(shadow.uses.iter().map(|found| found.node));
         }
         let pointers = inputs.iter().filter(|it| is_pointer(it.1)).map(|it| (it.0, it.1 as u64)).collect();
-        let numbers = inputs.iter().filter(|it| !is_pointer(it.1)).map(|it| it.0).take(12).collect();
+        let numbers = inputs.iter().filter(|it| !is_pointer(it.1)).copied().take(12).collect();
         let mut edges: Vec<u32> = new.edges.iter().map(|edge| edge.0).collect();
         edges.sort_unstable();
         let mut blocks: Vec<u32> =
@@ -77,9 +77,23 @@ impl Variety {
     }
 
     pub fn fresh(&mut self, number: usize) -> State {
-        use Steering::{All, UpTo};
-        const ORDER: [Steering; 10] =
-            [All(2), UpTo(3), All(1), UpTo(8), All(4), UpTo(1), UpTo(20), All(0), All(8), UpTo(2)];
+        use Steering::{All, Bits, UpTo};
+        const ORDER: [Steering; 14] = [
+            All(2),
+            UpTo(3),
+            All(1),
+            UpTo(8),
+            All(4),
+            UpTo(1),
+            UpTo(20),
+            All(0),
+            All(8),
+            UpTo(2),
+            Bits(7),
+            All(16),
+            Bits(5),
+            Bits(9),
+        ];
         let mut state = State::plain(self.usual_hardware(), ORDER[number % ORDER.len()], self.random.u64(..) | 1);
         state.has_vector_type = number % 3 == 2;
         self.choose_floats(&mut state);
@@ -108,7 +122,7 @@ impl Variety {
     }
 
     pub fn with_other_number(&mut self, state: &State, seed: &Seed) -> Option<State> {
-        let input = self.pick(&seed.numbers)?;
+        let (input, _) = self.pick(&seed.numbers)?;
         let value = match self.random.u8(..16) {
             0 => extreme(&mut self.random, 8 * u32::from(input.bytes)) as i32 as u64,
             1 => self.random.i64(-9..0) as u64,
@@ -116,6 +130,16 @@ impl Variety {
             _ => self.pick(&COUNTS)?,
         };
         Some(state.with(input.cell, value))
+    }
+
+    /// Changes several numbers at once, since one count may have to grow with another.
+    pub fn with_larger_numbers(&mut self, seed: &Seed) -> State {
+        let mut state = seed.state.clone();
+        for &(input, value) in seed.numbers.iter().filter(|number| (0..512).contains(&number.1)) {
+            let factor = self.pick(&[1, 1, 1, 2, 2, 4, 8]).unwrap_or(1);
+            state = if factor == 1 { state } else { state.with(input.cell, value.max(1) as u64 * factor) };
+        }
+        state
     }
 
     /// Lays one pointer over another, or moves it off its alignment.
