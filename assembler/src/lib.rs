@@ -30,6 +30,7 @@ mod print;
 mod program;
 #[cfg(feature = "riscv")]
 mod riscv;
+mod scan;
 mod search;
 mod sort;
 

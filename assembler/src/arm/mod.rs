@@ -23,7 +23,7 @@ use crate::{
 /// What Arm's flags and directives remember.
 #[derive(Default)]
 pub struct State {
-    processor: processor::Processor,
+    pub processor: processor::Processor,
     /// Those that the source states.
     pub attributes: Attributes,
     unwind: unwind::State,
@@ -103,7 +103,7 @@ impl Dialect for Arm {
     }
 
     fn configure(&self, program: &mut Program) -> Result<(), String> {
-        program.arm.processor.apply_flags(&program.options.machine_flags)?;
+        program.has_named_model = program.arm.processor.apply_flags(&program.options.machine_flags)?;
         program.has_older_syntax = true;
         program.features = program.arm.processor.features;
         Ok(())

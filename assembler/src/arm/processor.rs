@@ -90,9 +90,6 @@ const HARMLESS_FLAGS: &[&str] = &[
     "-mthumb",
     "-mthumb-interwork",
     "-meabi=5",
-    "-mfloat-abi=hard",
-    "-mfloat-abi=softfp",
-    "-mfloat-abi=soft",
     "-mwarn-deprecated",
     "-mno-warn-deprecated",
     "-mwarn-syms",
@@ -105,6 +102,8 @@ const HARMLESS_FLAGS: &[&str] = &[
 ];
 
 pub struct Processor {
+    /// The flags say that no float or vector instruction may be added.
+    pub has_soft_floats: bool,
     pub name: &'static str,
     pub architecture: u64,
     pub features: Features,
@@ -125,6 +124,7 @@ impl Default for Processor {
             named_unit: 0,
             unit_version: NEWEST_UNIT,
             has_implicit_blocks: false,
+            has_soft_floats: false,
         }
     }
 }
@@ -145,18 +145,23 @@ fn datapath(name: &str) -> Option<(&'static str, u64, u64)> {
 }
 
 impl Processor {
-    pub fn apply_flags(&mut self, flags: &[String]) -> Result<(), String> {
+    /// Gives whether they name a processor or an architecture.
+    pub fn apply_flags(&mut self, flags: &[String]) -> Result<bool, String> {
+        let mut names_model = false;
         for flag in flags {
             match flag.split_once('=') {
-                Some(("-march", name)) => self.choose_architecture(name)?,
-                Some(("-mcpu", name)) => self.choose_processor(name)?,
+                Some((kind @ ("-march" | "-mcpu"), name)) => {
+                    if kind == "-march" { self.choose_architecture(name) } else { self.choose_processor(name) }?;
+                    names_model = true;
+                }
+                Some(("-mfloat-abi", name @ ("hard" | "softfp" | "soft"))) => self.has_soft_floats = name == "soft",
                 Some(("-mfpu", name)) => self.choose_unit(name)?,
                 Some(("-mimplicit-it", "always" | "thumb")) => self.has_implicit_blocks = true,
                 _ if HARMLESS_FLAGS.contains(&flag.as_str()) => {}
                 _ => return Err(format!("`{flag}` is not supported for cortex-m55")),
             }
         }
-        Ok(())
+        Ok(names_model)
     }
 
     pub fn choose_architecture(&mut self, name: &str) -> Result<(), String> {

@@ -6,10 +6,7 @@ use hashbrown::HashMap;
 use lathe_isa::{Instruction, Origin};
 
 use super::{Evaluator, Layout, Positions, Track, ladder::Rung};
-use crate::{
-    parse::fits,
-    program::{Datum, Definition, Kind, Program, SectionId, Sections, Statement},
-};
+use crate::program::{Datum, Definition, Kind, Program, SectionId, Sections, Statement, fits};
 
 /// The layout of some statements.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -9,8 +9,7 @@ use super::{Anchor, Object, Relocation};
 use crate::{
     dialect::{Field, origin},
     layout::Sum,
-    parse::fits,
-    program::{Datum, Definition, Expression, SectionId, SymbolId},
+    program::{Datum, Definition, Expression, SectionId, SymbolId, fits},
 };
 
 /// The name of a mark that only relocations use. The blank keeps it apart from the source's symbols.

@@ -2,8 +2,8 @@
 
 use alloc::{format, string::String};
 
-use super::{Cursor, Parser, scan::is_blank};
-use crate::message::shown;
+use super::{Cursor, Parser};
+use crate::{message::shown, scan::is_blank};
 
 /// Whether the text after a name and a dot makes the statement a `.req`, or its like for float and vector registers.
 pub fn is_register_alias(text: &[u8]) -> bool {

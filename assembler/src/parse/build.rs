@@ -5,7 +5,7 @@ use alloc::{format, string::String};
 use super::Parser;
 use crate::{
     limits,
-    program::{Datum, Definition, Expression, Kind, Padding, Program, Run, SectionId, Space, SymbolId},
+    program::{Datum, Definition, Expression, Kind, Padding, Program, Run, SectionId, Space, SymbolId, fits},
 };
 
 impl Program<'_> {
@@ -65,12 +65,6 @@ impl Program<'_> {
             value.to_le_bytes()
         }
     }
-}
-
-/// Whether a datum of `bytes` holds a value, signed or not.
-#[inline]
-pub fn fits(value: i64, bytes: u8) -> bool {
-    bytes >= 8 || value.unsigned_abs() >> (8 * bytes) == 0
 }
 
 impl Parser<'_, '_> {

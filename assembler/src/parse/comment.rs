@@ -3,7 +3,10 @@
 use alloc::string::String;
 
 use super::{Cursor, Parser};
-use crate::program::{Detail, Kind, Statement};
+use crate::{
+    program::{Detail, Kind, Statement},
+    scan::fact_in,
+};
 
 impl Parser<'_, '_> {
     pub(super) fn comment(&mut self, comment: &[u8], is_first_on_line: bool) {
@@ -52,20 +55,6 @@ impl Parser<'_, '_> {
             self.end_run();
         }
         self.line_start = self.program.statements.len();
-    }
-}
-
-/// The fact that a comment states, or that a compiler's own words in it amount to.
-pub(crate) fn fact_in(comment: &[u8]) -> Option<&[u8]> {
-    let (comment, marker) = (comment.trim_ascii(), lathe_facts::MARKER.as_bytes());
-    if let Some(at) = comment.windows(marker.len()).position(|window| window == marker) {
-        return Some(comment[at + marker.len()..].trim_ascii());
-    }
-    let slots: [&[u8]; 4] = [b"-byte Spill", b"-byte Reload", b"-byte Folded Spill", b"-byte Folded Reload"];
-    match comment {
-        b"MEMBARRIER" => Some(b"barrier"),
-        b"Interrupt Service Routine." | b"Stack Align: May be called with mis-aligned SP." => Some(b"handler"),
-        _ => slots.iter().any(|slot| comment.ends_with(slot)).then_some(b"spill"),
     }
 }
 

@@ -2,8 +2,8 @@
 
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
 
-use super::scan::{is_blank, is_name, skip};
 use crate::message::shown;
+use crate::scan::{is_blank, is_name, skip};
 
 #[derive(Clone)]
 pub struct Cursor<'t> {

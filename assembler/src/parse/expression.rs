@@ -2,14 +2,12 @@
 
 use alloc::{format, string::String};
 
-use super::{
-    cursor::{Cursor, radix_of},
-    scan::{is_name, skip},
-};
+use super::cursor::{Cursor, radix_of};
 use crate::{
     limits,
     message::shown,
     program::{Definition, Expression, Kind, Naming, Operator, Program, SymbolId},
+    scan::{is_name, skip},
 };
 
 /// Which differences of labels become constants at once.

@@ -5,8 +5,11 @@ use alloc::{format, string::String, vec, vec::Vec};
 use gimli::{DwCfa, DwEhPe, constants as dwarf, leb128::write::Leb128};
 use lathe_isa::ExpressionId;
 
-use super::{Cursor, Directive, Parser, scan::is_name};
-use crate::program::{Frame, FrameDetail, FrameTables, Kind, Program};
+use super::{Cursor, Directive, Parser};
+use crate::{
+    program::{Frame, FrameDetail, FrameTables, Kind, Program},
+    scan::is_name,
+};
 
 type Reader = fn(&mut Program, &mut Cursor) -> Result<Frame, String>;
 

@@ -7,13 +7,13 @@ use hashbrown::HashMap;
 
 use super::{
     Cursor, Directive, Exit, Parser,
-    scan::is_name,
     substitute::{Substitution, squeeze},
 };
 use crate::{
     limits,
     message::{printable, shown},
     program::{Origin, Place},
+    scan::is_name,
 };
 
 pub const DIRECTIVES: &[Directive] = &[

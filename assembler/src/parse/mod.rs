@@ -5,7 +5,7 @@
 
 mod alias;
 mod build;
-pub(crate) mod comment;
+mod comment;
 mod common;
 mod conditional;
 mod cursor;
@@ -17,7 +17,6 @@ mod lines;
 mod macros;
 mod notices;
 mod relocation;
-pub mod scan;
 mod sections;
 mod space;
 mod substitute;
@@ -28,16 +27,15 @@ use alloc::{borrow::Cow, format, rc::Rc, string::String, vec::Vec};
 use hashbrown::HashMap;
 use lathe_isa::{ExpressionId, Features, ParseState};
 
-pub use build::fits;
 pub use cursor::Cursor;
 pub use instruction::OperandReader;
-use scan::{Piece, PieceKind, Scanner};
 pub use space::checked_power;
 
 use crate::{
     Files, Severity, limits,
     message::shown,
     program::{Expression, FrameTables, Kind, Line, Origin, Place, Program, SectionId, Sections, Statement, Text},
+    scan::{Piece, PieceKind, Scanner},
 };
 
 /// Reads a directive's operands and acts on them.

@@ -6,11 +6,8 @@ use alloc::{
     vec::Vec,
 };
 
-use super::{
-    Cursor, Parser,
-    macros::Macros,
-    scan::{character_end, is_blank, is_name, skip, string_end},
-};
+use super::{Cursor, Parser, macros::Macros};
+use crate::scan::{character_end, is_blank, is_name, skip, string_end};
 
 /// Keeps a blank only where it separates two words, so that `a + b` is one argument and `a b` is two.
 pub fn squeeze(text: &[u8], word_characters: &[u8]) -> Vec<u8> {

@@ -68,6 +68,7 @@ pub fn apply_flags(program: &mut Program) -> Result<(), String> {
             "-memb" => elf::EF_PPC_EMB.0,
             _ => {
                 let features = flag.strip_prefix("-m").and_then(|name| choose(program, name));
+                program.has_named_model |= !EXTENSIONS.iter().any(|(name, _)| flag.strip_prefix("-m") == Some(name));
                 let form = if is_wide { "64-bit, little-endian" } else { "32-bit, big-endian" };
                 program.features =
                     features.ok_or_else(|| format!("`{flag}` is not supported for the {form} {target}"))?;

@@ -6,8 +6,8 @@ use core::ops::Range;
 use hashbrown::{HashMap, HashSet};
 
 use crate::{
-    parse::scan::{PieceKind, Scanner, is_blank, skip},
     program::{Definition, Frame, Kind, Naming, Place, Program, Statement, SymbolId, Unwind},
+    scan::{PieceKind, Scanner, fact_in, is_blank, skip},
 };
 
 /// One line to print.
@@ -187,7 +187,7 @@ fn asides<'p>(program: &'p Program, span: &Range<u32>) -> Vec<Aside<'p>> {
             PieceKind::Comment | PieceKind::OpenComment => {
                 let text = &text[indent_start(text, piece.range.start)..piece.range.end];
                 // A fact is printed from its statement, if the rewrite has kept that.
-                let is_fact = crate::parse::comment::fact_in(text.trim_ascii().get(1..).unwrap_or_default()).is_some();
+                let is_fact = fact_in(text.trim_ascii().get(1..).unwrap_or_default()).is_some();
                 found.extend((!is_fact).then_some(Aside { offset: place.0, text, follows: follows.take() }));
             }
             _ if program.details.extents.contains_key(&place) => at = skip(text, extent(program, place).end, is_blank),

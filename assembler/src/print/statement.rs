@@ -6,8 +6,8 @@ use core::fmt::{self, Write};
 use lathe_isa::{ExpressionId, Instruction};
 
 use crate::{
-    parse::scan::is_name,
     program::{Datum, Definition, Detail, Expression, Frame, Kind, Naming, Program, SymbolId, Unwind, View},
+    scan::is_name,
 };
 
 /// Formats into bytes, since source text need not be UTF-8.

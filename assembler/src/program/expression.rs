@@ -153,3 +153,9 @@ impl Index<ExpressionId> for Expressions {
         &self.0[id.0.get() as usize - 1]
     }
 }
+
+/// Whether a datum of `bytes` holds a value, signed or not.
+#[inline]
+pub fn fits(value: i64, bytes: u8) -> bool {
+    bytes >= 8 || value.unsigned_abs() >> (8 * bytes) == 0
+}

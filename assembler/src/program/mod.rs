@@ -18,7 +18,7 @@ use hashbrown::HashMap;
 use lathe_isa::{ExpressionId, Features, InstructionSet, Target};
 
 pub(crate) use detail::*;
-pub(crate) use expression::{Expression, Expressions, Operator};
+pub(crate) use expression::{Expression, Expressions, Operator, fits};
 pub use section::Section;
 pub(crate) use section::{Sections, WellKnown};
 pub(crate) use source::{Origin, Sources, Text};
@@ -57,6 +57,8 @@ pub struct Program<'a> {
     /// What `.req` has named.
     pub(crate) register_aliases: HashMap<Vec<u8>, Vec<u8>>,
     pub(crate) initial_features: Features,
+    /// A flag has named the processor or architecture, so those are all that it has.
+    pub(crate) has_named_model: bool,
 
     /// What is enabled where parsing has got to.
     pub(crate) features: Features,
@@ -119,6 +121,7 @@ impl<'a> Program<'a> {
             file_symbols: Vec::new(),
             register_aliases: HashMap::new(),
             initial_features: Features::default(),
+            has_named_model: false,
             features: set.features(),
             has_older_syntax: false,
             current: Sections::TEXT,

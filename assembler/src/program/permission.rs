@@ -7,11 +7,7 @@ use super::Program;
 impl Program<'_> {
     /// The features that neither the flags nor the attributes rule out.
     pub fn permitted_features(&self) -> Features {
-        let flags = &self.options.machine_flags;
-        let names_model = |flag: &alloc::string::String| {
-            ["-mcpu=", "-march=", "-mpower", "-mpwr", "-mppc", "-me5", "-mbooke"].iter().any(|it| flag.starts_with(it))
-        };
-        let by_flags = if flags.iter().any(names_model) { self.initial_features.0 } else { u64::MAX };
+        let by_flags = if self.has_named_model { self.initial_features.0 } else { u64::MAX };
         let ruled_out = match self.target().architecture() {
             #[cfg(feature = "arm")]
             Architecture::Arm => {
@@ -19,10 +15,9 @@ impl Program<'_> {
                 const ARCHITECTURE_TAG: u32 = 6;
                 const MVE_TAG: u32 = 48;
                 let attribute = |tag| self.arm.attributes.number(tag);
-                let convention = flags.iter().rev().find_map(|flag| flag.strip_prefix("-mfloat-abi="));
                 // A file that states its architecture by attributes leaves out those that are zero.
                 match attribute(MVE_TAG).or(attribute(ARCHITECTURE_TAG).map(|_| 0)) {
-                    _ if convention == Some("soft") => MVE.0 | MVE_FLOAT.0,
+                    _ if self.arm.processor.has_soft_floats => MVE.0 | MVE_FLOAT.0,
                     Some(0) => MVE.0 | MVE_FLOAT.0,
                     Some(1) => MVE_FLOAT.0,
                     _ => 0,

@@ -83,7 +83,10 @@ pub fn configure(program: &mut Program) -> Result<(), String> {
     state.settings.architecture.choose(target.name(), bits)?;
     for flag in &program.options.machine_flags {
         match flag.split_once('=').unwrap_or((flag, "")) {
-            ("-march", text) => state.settings.architecture.choose(text, bits)?,
+            ("-march", text) => {
+                state.settings.architecture.choose(text, bits)?;
+                program.has_named_model = true;
+            }
             ("-mabi", name)
                 if let Some(row) = CONVENTIONS.iter().find(|row| name.strip_prefix(convention) == Some(row.0)) =>
             {
@@ -177,9 +180,7 @@ fn variant_convention(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), St
 /// `.insn` with a format is a table row; without one it gives the bits, after an optional length.
 fn encoded(parser: &mut Parser, cursor: &mut Cursor) -> Result<(), String> {
     let mut ahead = cursor.clone();
-    if ahead.word().first().is_some_and(u8::is_ascii_alphabetic)
-        && ahead.peek().is_some_and(crate::parse::scan::is_name)
-    {
+    if ahead.word().first().is_some_and(u8::is_ascii_alphabetic) && ahead.peek().is_some_and(crate::scan::is_name) {
         cursor.at = 0;
         return parser.instruction(cursor);
     }

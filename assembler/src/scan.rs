@@ -208,3 +208,17 @@ impl Scanner {
 fn is_version(text: &[u8], start: usize, at: usize) -> bool {
     text[at] == b'@' && !is_blank(text[at - 1]) && text[start..].starts_with(b".symver")
 }
+
+/// The fact that a comment states, or that a compiler's own words in it amount to.
+pub fn fact_in(comment: &[u8]) -> Option<&[u8]> {
+    let (comment, marker) = (comment.trim_ascii(), lathe_facts::MARKER.as_bytes());
+    if let Some(at) = comment.windows(marker.len()).position(|window| window == marker) {
+        return Some(comment[at + marker.len()..].trim_ascii());
+    }
+    let slots: [&[u8]; 4] = [b"-byte Spill", b"-byte Reload", b"-byte Folded Spill", b"-byte Folded Reload"];
+    match comment {
+        b"MEMBARRIER" => Some(b"barrier"),
+        b"Interrupt Service Routine." | b"Stack Align: May be called with mis-aligned SP." => Some(b"handler"),
+        _ => slots.iter().any(|slot| comment.ends_with(slot)).then_some(b"spill"),
+    }
+}
