@@ -104,13 +104,19 @@ pub fn verify(
             let passes = options.for_optimizer().map_err(|error| Vec::from([error]))?;
             lathe_optimizer::optimize(&mut new, &lathe_optimizer::Options { has_no_room, for_linker, ..passes });
         }
-        lathe_verifier::compare(&mut old, &mut new, settings).map_err(|cause| {
-            let error = Diagnostic::new(Severity::Error, format!("cannot verify: {cause}"));
-            Vec::from([Diagnostic { file: Some(name.into()), ..error }])
-        })
+        Ok(lathe_verifier::compare(&mut old, &mut new, settings))
     };
+    let refusal = |error: lathe_verifier::Error| {
+        let error = Diagnostic::new(Severity::Error, format!("cannot verify: {}", error.cause));
+        Vec::from([Diagnostic { file: Some(name.into()), ..error }])
+    };
+    // Rewrites are held back only where `assemble` would hold them back, or others would pass unchecked.
+    let outcome = attempt(false).and_then(|first| match first {
+        Err(error) if error.is_unassembled => attempt(true)?.map_err(|_| refusal(error)),
+        _ => first.map_err(refusal),
+    });
     let mut verification = Verification::default();
-    match attempt(false).or_else(|errors| attempt(true).map_err(|_| errors)) {
+    match outcome {
         Ok(verdicts) => verdicts.into_iter().for_each(|verdict| verification.add(verdict)),
         Err(errors) => verification.diagnostics = errors,
     }

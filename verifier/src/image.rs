@@ -16,7 +16,7 @@ use lathe_isa::{Architecture, Target};
 use lathe_linker::Input;
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
-use crate::listing::Listing;
+use crate::{Error, listing::Listing};
 
 /// The stand-ins for functions, and then the code.
 pub const CODE: Range<u64> = 0x1000_0000..0x1100_0000;
@@ -116,7 +116,7 @@ fn instructions(program: &Program) -> Vec<u32> {
     statements.filter(|(_, it)| matches!(it.kind, lathe_assembler::Kind::Instruction(_))).map(|it| it.0).collect()
 }
 
-pub fn link(programs: [&mut Program; 2], listings: &[Listing; 2]) -> Result<[Image; 2], String> {
+pub fn link(programs: [&mut Program; 2], listings: &[Listing; 2]) -> Result<[Image; 2], Error> {
     let target = programs[0].target();
     let [old, new] = programs.map(|program| {
         program.marked = Some(Vec::new());
@@ -129,7 +129,7 @@ pub fn link(programs: [&mut Program; 2], listings: &[Listing; 2]) -> Result<[Ima
         let marked = marked.iter().filter_map(|index| before.get(after.binary_search(index).ok()?));
         Ok::<_, String>((object, marked.copied().collect::<Vec<_>>()))
     });
-    let [old, new] = [old?, new?];
+    let [old, new] = [old?, new.map_err(|cause| Error { cause, is_unassembled: true })?];
     let link_one = |(object, marked): &(Vec<u8>, Vec<u32>)| {
         let (source, externals) = stand_ins(target, object, [&old.0, &new.0], listings)?;
         let mut program = Program::new("stand-ins", source.as_bytes(), &lathe_assembler::Options::new(target))?;
@@ -147,7 +147,7 @@ pub fn link(programs: [&mut Program; 2], listings: &[Listing; 2]) -> Result<[Ima
     let images = [link_one(&old)?, link_one(&new)?];
     let moved = images[0].variables.iter().find(|(start, it)| images[1].variables.get(start) != Some(it));
     match moved {
-        Some((_, (_, name))) => Err(format!("the two files do not lay out the variable `{name}` alike")),
+        Some((_, (_, name))) => Err(format!("the two files do not lay out the variable `{name}` alike").into()),
         None => Ok(images),
     }
 }

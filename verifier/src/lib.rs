@@ -61,12 +61,27 @@ pub struct Options {
     pub effort: u32,
 }
 
-/// Compares the functions of two parsed programs, which are of no further use. The error says why that cannot be done.
+/// Why two programs cannot be compared.
+#[derive(Clone, Debug)]
+pub struct Error {
+    /// In words.
+    pub cause: String,
+    /// The changed program does not assemble, as when a rewrite has put a label out of reach.
+    pub is_unassembled: bool,
+}
+
+impl<T: Into<String>> From<T> for Error {
+    fn from(cause: T) -> Self {
+        Self { cause: cause.into(), is_unassembled: false }
+    }
+}
+
+/// Compares the functions of two parsed programs, which are of no further use.
 pub fn compare<'s>(
     original: &mut Program<'s>,
     changed: &mut Program<'s>,
     options: Options,
-) -> Result<Vec<Verdict>, String> {
+) -> Result<Vec<Verdict>, Error> {
     let listings = [Listing::of(original), Listing::of(changed)];
     let mut pairs = Vec::new();
     for (number, function) in listings[0].functions.iter().enumerate() {
@@ -74,7 +89,7 @@ pub fn compare<'s>(
             Some(other) if options.is_rewrite && listings[1].functions[other].is_same_as(function) => {}
             Some(other) => pairs.push([number, other]),
             None if function.is_global => {
-                return Err(format!("only the original has the function `{}`", function.name));
+                return Err(format!("only the original has the function `{}`", function.name).into());
             }
             None => {}
         }

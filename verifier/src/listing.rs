@@ -178,7 +178,8 @@ impl Listing {
         }
         match fact {
             Some(Fact::Access(memory)) if pending.site.memory != Memory::Volatile => pending.site.memory = memory,
-            Some(Fact::Reads(units) | Fact::NoReturn(units)) => pending.site.reads = Some(units),
+            Some(Fact::Reads(units)) => pending.site.reads = Some(units),
+            Some(Fact::NoReturn(units)) => (pending.site.reads, pending.site.never_returns) = (Some(units), true),
             Some(Fact::Function) => function.into_iter().for_each(|it| self.functions[it].is_described = true),
             Some(Fact::Reserved(names)) => {
                 let units = |name| register_units(name, 1, program.target(), program.instruction_set());

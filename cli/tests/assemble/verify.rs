@@ -44,6 +44,76 @@ fn a_rewrite_agrees_in_every_new_block() {
     assert!(workspace.read("plain.o") == workspace.read("checked.o"));
 }
 
+/// Compares two bodies of a function `f` that do the same.
+#[track_caller]
+fn agrees(target: &str, bodies: [&str; 2], blocks: &str) {
+    let workspace = Workspace::new();
+    for (name, body) in ["old.s", "new.s"].into_iter().zip(bodies) {
+        let file = format!(".global f; .type f, %function; f:; # lathe-fact: function; {body}; ");
+        workspace.write(name, file.replace("; ", "\n"));
+    }
+    let verify = format!("lathe verify --target {target} --fatal-warnings new.s --against old.s");
+    workspace.expect(&verify, 0, &["f: agrees", blocks]);
+}
+
+fn framed(body: &str) -> String {
+    let body = body.replace(" SPILL", " # lathe-fact: spill").replace(" LOCAL", " # lathe-fact: ordinary");
+    format!("addi sp, sp, -48; sd ra, 40(sp); {body}; ld ra, 40(sp); addi sp, sp, 48; ret # lathe-fact: reads a0")
+}
+
+#[test]
+fn dead_spill_slots_are_not_compared() {
+    let body = |slot: u8| {
+        framed(&format!(
+            "sd a1, {slot}(sp) SPILL; call g # lathe-fact: reads a0; beqz a0, 1f; ld a0, {slot}(sp) SPILL; 1:"
+        ))
+    };
+    agrees("rv64gcv", [&body(8), &body(16)], "3 of 3");
+    let moved = body(8).replacen("8(sp) # lathe-fact: spill", "16(sp)", 1);
+    catches("rv64gcv", &body(8), [&body(8), &moved], &["a0 is"]);
+}
+
+#[test]
+fn an_array_that_overflows_into_an_idle_slot_shows_nothing() {
+    let store = "andi a1, a1, 8; add a1, a1, sp; sd zero, 0(a1) LOCAL";
+    let old = framed(&format!("{store}; bnez a1, 1f; sd a0, 8(sp) SPILL; ld a0, 8(sp) SPILL; 1:"));
+    let new = framed(&format!("sd a0, 8(sp) SPILL; {store}; ld a0, 8(sp) SPILL"));
+    agrees("rv64gcv", [&old, &new], "1 of 1");
+}
+
+#[test]
+fn a_callee_reads_and_changes_a_local_that_it_is_given() {
+    let [store, call] = ["sw zero, 8(sp) # lathe-fact: ordinary", "addi a0, sp, 8; call g # lathe-fact: reads a0"];
+    let body = framed(&format!("{store}; {call}; lw a0, 8(sp) LOCAL; beqz a0, 1f; li a0, 7; 1:"));
+    let body = format!("# lathe-fact: function; {body}");
+    catches("rv64gcv", &body, [&format!("{store}; {call}"), &format!("{call}; {store}")], &["does not store to sp-40"]);
+    catches("rv64gcv", &body, ["li a0, 7", "li a0, 8"], &["after call 1"]);
+}
+
+#[test]
+fn a_callee_keeps_what_a_new_caller_relies_on() {
+    let workspace = Workspace::new();
+    let file = |scratch: &str, kept: &str| {
+        let callee = format!("beqz a0, 1f; li {scratch}, 3; add a0, a0, {scratch}; 1: ret # lathe-fact: reads a0");
+        let caller = framed(&format!("mv {kept}, a1; call g # lathe-fact: reads a0; add a0, a0, {kept}"));
+        let start = |name: &str| format!(".type {name}, %function; {name}:; # lathe-fact: function");
+        format!("{}; {callee}; .global f; {}; {caller}; ", start("g"), start("f")).replace("; ", "\n")
+    };
+    workspace.write("old.s", file("t0", "t1"));
+    workspace.write("right.s", file("t2", "t3"));
+    workspace.write("wrong.s", file("t2", "t2"));
+    workspace.expect("lathe verify --target rv64gcv right.s --against old.s", 0, &["g: agrees"]);
+    workspace.expect("lathe verify --target rv64gcv wrong.s --against old.s", 1, &["`g` differs", "t2 is 0x3"]);
+}
+
+#[test]
+fn a_run_ends_at_a_call_that_does_not_return() {
+    let body =
+        |after: &str| framed(&format!("beqz a0, 1f; li a0, 1; call stop # lathe-fact: noreturn a0; {after}; 1:"));
+    agrees("rv64gcv", [&body("li a0, 2"), &body("li a0, 3")], "3 of 3");
+    catches("rv64gcv", &body("nop"), ["li a0, 1", "li a0, 2"], &["at the call of `stop`"]);
+}
+
 #[test]
 fn the_smallest_state_is_shown() {
     let body = "mv a1, a0; li a0, 0; li t0, 37; blt a1, t0, 1f; li a0, 1; 1: ret";
@@ -143,6 +213,9 @@ fn bad_input_is_refused() {
     workspace.expect(&verify("g.s --against f.s"), 1, &["only the original has the function `f`"]);
     workspace.expect(&verify("f.s --against bad.s"), 1, &["bad.s:1"]);
     workspace.expect(&verify("f.s --against absent.s"), 1, &["absent.s"]);
+    let unlinkable = "lwz 9, far(0)\n1: stwu 8, 4(3)\naddic. 9, 9, -1\nbne 1b\nblr\nfar: .long 8\n";
+    workspace.write("far.s", format!(".global f\n.type f, @function\nf:\n{unlinkable}"));
+    workspace.expect("lathe verify --target ppc32 far.s", 1, &["cannot verify"]);
     workspace.expect(&verify("f.s"), 0, &["nothing was rewritten"]);
 }
 
@@ -157,8 +230,18 @@ fn every_case_of_the_optimizer_does_what_its_input_does() {
             let (target, flags) =
                 (header.next().unwrap(), header.filter(|word| word.starts_with('-')).collect::<Vec<_>>());
             workspace.write("case.s", &source);
-            workspace
-                .run(&format!("lathe verify --target {target} -O1 {} --effort 20 case.s # {path:?}", flags.join(" ")));
+            let flags = flags.join(" ");
+            let report =
+                workspace.run(&format!("lathe verify --target {target} -O1 {flags} --effort 20 case.s # {path:?}"));
+            // The text that is expected must be the very code that has been checked.
+            workspace.write("expected.s", std::fs::read(path.with_extension("expected")).unwrap());
+            workspace.run(&format!("lathe opt --target {target} -O1 {flags} case.s -o rewritten.s"));
+            let code = |name: &str| {
+                workspace.run(&format!("lathe as --target {target} -O0 {name}.s -o code.o"));
+                workspace.read("code.o")
+            };
+            assert!(code("rewritten") == code("expected"), "{path:?}");
+            assert!(report.contains("agrees") || code("case") == code("expected"), "{path:?} was not compared");
             count += 1;
         }
     }

@@ -24,7 +24,7 @@ finds_itself:
 	.global absolute_literal
 	.type absolute_literal, %function
 absolute_literal:
-	lwz 9, .Lcount(0)
+	lwz 9, .Lcount@l(0)
 	li 10, 0
 1:
 	lwzu 8, 4(4)

@@ -1,18 +1,60 @@
-//! What is known of the original's frame: where its spill slots are, whether or not a run uses them.
-//!
-//! The changed build may keep anything in any of them, so a state in which a pointer reaches one shows nothing.
+//! What is known of the frame: which registers hold fixed places in it, and where its spill slots are.
 
 use hashbrown::HashMap;
 use lathe_facts::Origin;
-use lathe_isa::Units;
+use lathe_isa::{Convention, Flow, Units};
 
 use crate::{
-    code::Code,
+    code::{Code, Op},
     interpreter::{Bus, Core},
     memory::LINE,
     platform::FRAME,
 };
 
+/// Tells the slots of the frame from its arrays, by how their addresses are made.
+pub struct Anchors {
+    /// The registers that are a constant distance from the stack pointer.
+    pub anchored: Units,
+    /// Those that the current block has given constants, as the offsets of a large frame are.
+    constant: Units,
+    /// The stack pointer has moved by a variable amount, so what is computed from it points to an array.
+    has_allocated: bool,
+}
+
+impl Anchors {
+    pub fn new(convention: &Convention) -> Self {
+        Self { anchored: convention.stack_pointer.into(), constant: Units::NONE, has_allocated: false }
+    }
+
+    /// Whether the sum of these registers is a fixed place in the frame.
+    pub fn is_fixed(&self, units: Units) -> bool {
+        units.meets(self.anchored) && (units - self.anchored - self.constant).is_empty()
+    }
+
+    /// Gives whether the instruction moves the stack pointer by a variable amount.
+    #[inline]
+    pub fn follow(&mut self, op: &Op, convention: &Convention) -> bool {
+        let (reads, writes, pointer) = (op.effects.reads, op.effects.writes, convention.stack_pointer);
+        let accesses = op.effects.loads || op.effects.stores;
+        let terms = if accesses { op.address } else { reads & convention.general };
+        let allocates = (reads & writes).contains(pointer) && !(terms - self.constant - pointer).is_empty();
+        // A pointer that steps is walking through an array.
+        let is_array = reads.meets(self.anchored & writes) || self.has_allocated && reads.contains(pointer);
+        let is_fixed = !accesses && !is_array && self.is_fixed(reads);
+        let is_constant = !accesses && !op.is_half_an_address() && (reads - self.constant).is_empty();
+        self.constant = match op.effects.flow {
+            Flow::Next if is_constant => self.constant | writes,
+            Flow::Next => self.constant - writes,
+            _ => Units::NONE,
+        };
+        self.anchored = if is_fixed { self.anchored | writes } else { self.anchored - writes } | pointer;
+        self.has_allocated |= allocates;
+        allocates
+    }
+}
+
+/// The original's, whether or not a run uses them. The changed build may keep anything in any of them, so a state in
+/// which a pointer reaches one shows nothing.
 #[derive(Default)]
 pub struct SpillSlots {
     /// For each line, a bit for each byte.

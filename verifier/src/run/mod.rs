@@ -10,6 +10,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use bus::{Accessor, Port};
+use frame::Anchors;
 pub use frame::SpillSlots;
 use lathe_facts::Origin;
 use lathe_isa::{Flow, Role, Units, semantics::Trap};
@@ -101,10 +102,7 @@ struct Run<'r> {
     /// The units that hold something, and those that the function has written.
     defined: Units,
     written: Units,
-    /// Those that are a constant distance from the stack pointer.
-    anchored: Units,
-    /// Those that the current block has given constants, as the offsets of a large frame are.
-    constant: Units,
+    anchors: Anchors,
     /// The compiler has said which slots are spills.
     is_described: bool,
     calls: u32,
@@ -164,7 +162,6 @@ pub fn run(code: &mut Code, function: usize, setting: &Setting, room: Room) -> R
     let (core, places) = (Core::new(platform.target, state.hardware), room.places);
     let (defined, written) =
         (if room.is_original { setting.contracts.given(function) } else { Units::NONE }, Units::NONE);
-    let anchored = platform.convention.stack_pointer.into();
     let mut run = Run {
         setting,
         function,
@@ -173,8 +170,7 @@ pub fn run(code: &mut Code, function: usize, setting: &Setting, room: Room) -> R
         record,
         defined,
         written,
-        anchored,
-        constant: Units::NONE,
+        anchors: Anchors::new(platform.convention),
         is_described: code.listing.functions[function].is_described,
         calls: 0,
         open_call: None,
@@ -231,16 +227,11 @@ impl Run<'_> {
         platform.enter(&mut self.core.registers, entry, self.port.image.table, state.has_vector_type);
     }
 
-    /// Whether the sum of these registers is a fixed place in the frame.
-    fn is_anchored(&self, units: Units) -> bool {
-        units.meets(self.anchored) && (units - self.anchored - self.constant).is_empty()
-    }
-
     fn accessor(&self, op: &Op, index: usize) -> Accessor {
         let (convention, effects) = (self.port.platform.convention, &op.effects);
         let is_spill = op.site.memory.origin() == Origin::Spill;
         let kept = (convention.preserved | convention.link) - convention.stack_pointer;
-        let is_direct = is_spill || self.is_anchored(op.address);
+        let is_direct = is_spill || self.anchors.is_fixed(op.address);
         let stored = effects.reads - op.address;
         let is_spill = is_spill || !stored.is_empty() && (stored - (kept - self.written)).is_empty();
         Accessor {
@@ -260,7 +251,7 @@ impl Run<'_> {
     /// Whether an instruction is about to go through a pointer to the frame, which has therefore been built.
     fn may_reach_slots(&self, op: &Op) -> bool {
         let points_to_frame = |unit| FRAME.contains(&self.core.registers.get(unit));
-        !op.address.is_empty() && !self.is_anchored(op.address) && op.address.iter().any(points_to_frame)
+        !op.address.is_empty() && !self.anchors.is_fixed(op.address) && op.address.iter().any(points_to_frame)
     }
 
     /// Runs an instruction, and gives the next.
@@ -268,7 +259,7 @@ impl Run<'_> {
     fn step(&mut self, code: &mut Code, index: usize) -> Result<usize, End> {
         let op = &code.ops[index];
         if self.port.is_original && !self.port.spill_slots.is_surveyed && self.may_reach_slots(op) {
-            let bases = self.anchored & self.port.platform.convention.preserved;
+            let bases = self.anchors.anchored & self.port.platform.convention.preserved;
             self.port.spill_slots.survey(code, self.function, &self.core, bases);
         }
         let op = &code.ops[index];
@@ -282,15 +273,7 @@ impl Run<'_> {
         }
         self.port.accessor.op = index as u32;
         let (is_vector, is_half) = (op.is_vector(), op.is_half_an_address());
-        let (reads, stack_pointer) = (op.effects.reads, self.port.platform.convention.stack_pointer);
-        // A pointer that steps is walking through an array.
-        let is_anchored = !accesses && self.is_anchored(reads) && !reads.meets(self.anchored & writes);
-        self.constant = match flow {
-            Flow::Next if !accesses && !is_half && (reads - self.constant).is_empty() => self.constant | writes,
-            Flow::Next => self.constant - writes,
-            _ => Units::NONE,
-        };
-        self.anchored = if is_anchored { self.anchored | writes } else { self.anchored - writes } | stack_pointer;
+        let top = self.anchors.follow(op, self.port.platform.convention).then(|| self.stack_pointer());
         if let Some(shadow) = self.port.shadow.as_mut().filter(|_| is_vector && accesses) {
             let general = op.effects.reads & self.port.platform.convention.general;
             shadow.note_reads(index as u32, general, |unit| self.core.registers.get(unit));
@@ -298,6 +281,8 @@ impl Run<'_> {
         let routine = code.ops[index].routine(code.decoder, || self.core.registers.signed(VECTOR_TYPE));
         let jump = self.core.execute(routine.ok_or(End::NoMeaning(index))?, &mut self.port);
         let jump = jump.map_err(|trap| self.trap(&code.ops[index], index, trap))?;
+        // An array of negative size gives the frame away.
+        self.port.is_excluded |= top.is_some_and(|top| !(FRAME.start..=top).contains(&self.stack_pointer()));
         self.defined = if is_half { self.defined - writes } else { self.defined | writes };
         self.written |= writes;
         if let Some(shadow) = &mut self.port.shadow {
@@ -427,7 +412,7 @@ impl Run<'_> {
         let original = original_callee(self.setting.original, code, callee);
         // A callee changes what the original of it does.
         let clobbered = contracts.clobbers(self.setting.original, original);
-        (self.calls, self.anchored) = (self.calls + 1, self.anchored - clobbered);
+        (self.calls, self.anchors.anchored) = (self.calls + 1, self.anchors.anchored - clobbered);
         let (changed, seed) = (clobbered - self.setting.idle, self.setting.state.data_seed ^ u64::from(self.calls));
         // A general register that holds no result is as undefined as a slot that was never set.
         let undefined = (changed & platform.convention.general) - contracts.results(original);
