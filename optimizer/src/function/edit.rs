@@ -3,6 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use lathe_assembler::{Kind, SortByRank, Statement};
+use lathe_facts::Fact;
 use lathe_isa::Role;
 
 use super::{At, Block, BlockId, Function, Leave, Notes, Op, Site};
@@ -139,7 +140,7 @@ impl Edits {
                 }
                 Restructure::Lines { block, from } => function.copy_lines(block, &from),
                 Restructure::Return(block) => function[block].leave = Leave::Return,
-                Restructure::Move { block, position } => function.move_ops(block, position),
+                Restructure::Move { block, position } => function.move_ops(env, block, position),
                 Restructure::KeepOrder { block, landing } => {
                     function[block].ops.last_mut().into_iter().for_each(|branch| branch.fixed = true);
                     function[landing].label = Some(env.program.borrow_mut().new_label());
@@ -231,25 +232,37 @@ impl Function {
         }
     }
 
-    /// Line numbers travel with the instructions. Other notes keep their order, on which debug ranges rely.
-    fn move_ops(&mut self, block: BlockId, position: Position) {
-        let mut ops = core::mem::take(&mut self[block].ops);
-        let mut staying = Vec::new();
+    /// Gives the marks of barriers among some notes, with the line numbers if asked. The rest go to `staying`.
+    fn sift(&mut self, env: &Env, notes: Notes, with_lines: bool, staying: &mut Vec<Statement>) -> Notes {
+        let (notes, start) = (self.notes(notes).to_vec(), self.notes.len() as u32);
+        let is_mark = |note: &Statement, starts| note.kind == Kind::InlineAssembly(starts);
+        for (index, note) in notes.iter().enumerate() {
+            let travels = match note.kind {
+                Kind::Fact(fact) => env.program.borrow().fact(fact) == Some(Fact::Barrier),
+                Kind::InlineAssembly(true) => notes[index..].iter().any(|note| is_mark(note, false)),
+                Kind::InlineAssembly(false) => notes[..index].iter().any(|note| is_mark(note, true)),
+                _ => with_lines && notes.iter().any(|it| it.place == note.place && matches!(it.kind, Kind::Line(_))),
+            };
+            if travels { &mut self.notes } else { &mut *staying }.push(*note);
+        }
+        Notes { start, end: self.notes.len() as u32 }
+    }
+
+    /// Line numbers and barriers travel with the instructions. Other notes keep their order, on which debug ranges rely.
+    fn move_ops(&mut self, env: &Env, block: BlockId, position: Position) {
+        let (mut ops, mut staying) = (core::mem::take(&mut self[block].ops), Vec::new());
+        let has_barrier = core::mem::take(&mut self[block].has_barrier);
+        let leading = core::mem::take(&mut self[block].lead);
+        let lead = self.sift(env, leading, false, &mut staying);
         for op in &mut ops {
-            let notes = self.notes(op.notes).to_vec();
-            let start = self.notes.len() as u32;
-            for statement in notes.chunk_by(|a, b| a.place == b.place) {
-                let is_line = statement.iter().any(|note| matches!(note.kind, Kind::Line(_)));
-                if is_line { &mut self.notes } else { &mut staying }.extend_from_slice(statement);
-            }
-            op.notes = Notes { start, end: self.notes.len() as u32 };
+            op.notes = self.sift(env, op.notes, true, &mut staying);
         }
         let start = self.notes.len() as u32;
         self.notes.append(&mut staying);
-        self[block].lead = self.join(self[block].lead, Notes { start, end: self.notes.len() as u32 });
+        self[block].lead = Notes { start, end: self.notes.len() as u32 };
         self[block].emptied = true;
-        let Block { taken, next, leave, has_barrier, .. } = self[block];
-        let moved = self.place(Block { ops, taken, next, leave, has_barrier, ..Block::default() }, position);
+        let Block { taken, next, leave, .. } = self[block];
+        let moved = self.place(Block { lead, ops, taken, next, leave, has_barrier, ..Block::default() }, position);
         (self[block].taken, self[block].next, self[block].leave) = (None, Some(moved), Leave::Never);
     }
 

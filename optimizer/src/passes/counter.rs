@@ -108,12 +108,10 @@ impl Request<'_> {
         let (function, cfg, TripCount { exit, stay, leave, .. }) = (study.function, study.cfg, self.count);
         let last =
             study.loops.blocks(draft.id).iter().copied().max_by_key(|&block| cfg.position(block)).unwrap_or(exit);
-        // Laying the test out last turns the jump that closes the loop into the counted branch. The mark of a barrier
-        // would stay behind.
+        // Laying the test out last turns the jump that closes the loop into the counted branch.
         let rotation = Some(last).filter(|&last| {
             last != exit
                 && leave.is_some()
-                && !function[exit].has_barrier
                 && function[last].next == Some(exit)
                 && cfg.position(stay) > cfg.position(exit)
         });

@@ -45,8 +45,13 @@ pub fn readers(study: &mut Study, writer: At, unit: Unit) -> Option<Vec<At>> {
     'paths: while let Some(At { block, index }) = work.pop() {
         steps.next().filter(|_| function[block].ops.len() <= MAX_BLOCK)?;
         for (at, op) in function.positions(block).skip(index as usize) {
-            // An unwinder may leave a call for code that reads anything.
-            steps.next().filter(|_| !op.is_call())?;
+            steps.next()?;
+            if op.is_call() {
+                // An unwinder may leave a call for code that reads any preserved register.
+                let live = study.liveness.through(function, block)[at.index as usize];
+                (!(live | study.env.convention.preserved).contains(unit)).then_some(())?;
+                continue 'paths;
+            }
             if op.reads.contains(unit) && !found.contains(&at) {
                 found.push(at);
             }

@@ -332,8 +332,8 @@ never_unwound:
 	.cantunwind
 	.fnend
 
-@ The test would have to be laid out last, and the barrier would not go with it.
-@ expect barrier_at_test: left alone
+@ The test is laid out last, and the barrier goes with it.
+@ expect barrier_at_test: made a hardware loop
 	.global barrier_at_test
 	.type barrier_at_test, %function
 barrier_at_test:

@@ -309,3 +309,24 @@ made_under_tail:
 	vstrwt.32 q0, [r0]
 	pop {r4, pc}
 	.size made_under_tail, . - made_under_tail
+
+@ No pointer or callee reaches a spill slot, even in a frame whose address is taken.
+	.global in_spill_slot
+	.type in_spill_slot, %function
+in_spill_slot:
+	push {r4, lr}
+	sub sp, #16
+	mov r4, r1
+	and r0, r0, #3
+	vctp.32 r0
+	vmrs r3, p0
+	str r3, [sp, #4]	@ lathe-fact: spill
+	add r0, sp, #8
+	bl elsewhere	@ lathe-fact: reads r0
+	ldr r3, [sp, #4]	@ lathe-fact: spill
+	vmsr p0, r3
+	vpst
+	vstrwt.32 q4, [r4]
+	add sp, #16
+	pop {r4, pc}	@ lathe-fact: reads
+	.size in_spill_slot, . - in_spill_slot

@@ -411,3 +411,156 @@ last_trip_apart:
 9:
 	pop {r4, pc}
 	.size last_trip_apart, . - last_trip_apart
+
+@ The test is copied ahead of the loop, and moved to its end.
+@ expect tests_first: tail-predicated (
+	.global tests_first
+	.type tests_first, %function
+tests_first:
+	@ lathe: returns r0
+	adds r3, r2, #3
+	lsrs r3, r3, #2
+	cmn r2, #4
+	add r3, r3, #1
+	push {r4, lr}
+	ite gt
+	movgt r4, r3
+	movle r4, #1
+1:
+	subs r4, #1
+	bne 2f
+	movs r0, #0
+	pop {r4, pc}
+2:
+	vctp.32 r2
+	vpstt
+	vldrwt.32 q3, [r1], #16
+	vstrwt.32 q3, [r0], #16
+	subs r2, #4
+	b 1b
+	.size tests_first, . - tests_first
+
+@ The fifteen greatest counts overflow to one trip, and are clamped.
+@ expect rounded_up: tail-predicated (
+	.global rounded_up
+	.type rounded_up, %function
+rounded_up:
+	@ lathe: returns r0
+	push {r4, lr}
+	add r3, r2, #30
+	adds lr, r2, #15
+	it mi
+	movmi lr, r3
+	cmp r2, #0
+	ble 9f
+	asr lr, lr, #4
+	cmp lr, #1
+	it lt
+	movlt lr, #1
+	dls lr, lr
+1:
+	vctp.8 r2
+	vpstt
+	vldrbt.8 q3, [r1], #16
+	vstrbt.8 q3, [r0], #16
+	subs r2, #16
+	le lr, 1b
+9:
+	movs r0, #0
+	pop {r4, pc}
+	.size rounded_up, . - rounded_up
+
+@ This makes a trip too few for a count of 17.
+@ expect rounded_short: the trip count is not proved
+	.global rounded_short
+	.type rounded_short, %function
+rounded_short:
+	@ lathe: returns r0
+	push {r4, lr}
+	add r3, r2, #30
+	adds lr, r2, #14
+	it mi
+	movmi lr, r3
+	cmp r2, #0
+	ble 9f
+	asr lr, lr, #4
+	cmp lr, #1
+	it lt
+	movlt lr, #1
+	dls lr, lr
+1:
+	vctp.8 r2
+	vpstt
+	vldrbt.8 q3, [r1], #16
+	vstrbt.8 q3, [r0], #16
+	subs r2, #16
+	le lr, 1b
+9:
+	movs r0, #0
+	pop {r4, pc}
+	.size rounded_short, . - rounded_short
+
+@ A choice by the tail mask is a copy.
+@ expect chosen_by_tail: tail-predicated (
+	.global chosen_by_tail
+	.type chosen_by_tail, %function
+chosen_by_tail:
+	@ lathe: returns q0
+	push {r4, lr}
+	cmp r1, #0
+	ble 9f
+1:
+	vctp.32 r1
+	vpst
+	vldrwt.32 q3, [r0], #16
+	vadd.i32 q3, q3, q0
+	vpsel q0, q3, q0
+	subs r1, #4
+	bgt 1b
+9:
+	pop {r4, pc}
+	.size chosen_by_tail, . - chosen_by_tail
+
+@ The lanes past the tail keep what they had.
+@ expect chosen_within_tail: tail-predicated (
+	.global chosen_within_tail
+	.type chosen_within_tail, %function
+chosen_within_tail:
+	@ lathe: returns q0
+	push {r4, lr}
+	cmp r1, #0
+	ble 9f
+1:
+	vctp.32 r1
+	vpst
+	vldrwt.32 q3, [r0], #16
+	vpst
+	vcmpt.s32 gt, q3, q0
+	vpsel q0, q3, q0
+	subs r1, #4
+	bgt 1b
+9:
+	pop {r4, pc}
+	.size chosen_within_tail, . - chosen_within_tail
+
+@ The lanes past the tail change, and are returned.
+@ expect chosen_past_tail: lanes past the tail reach q0
+	.global chosen_past_tail
+	.type chosen_past_tail, %function
+chosen_past_tail:
+	@ lathe: returns q0
+	push {r4, lr}
+	cmp r1, #0
+	ble 9f
+1:
+	vctp.32 r1
+	vpst
+	vldrwt.32 q3, [r0], #16
+	vpst
+	vcmpt.s32 gt, q3, q0
+	vpsel q0, q0, q3
+	subs r1, #4
+	bgt 1b
+9:
+	pop {r4, pc}
+	.size chosen_past_tail, . - chosen_past_tail

@@ -6,7 +6,6 @@
 
 use alloc::{string::String, vec::Vec};
 
-use hashbrown::HashMap;
 use lathe_isa::{
     Access, Guard, Lanes, Operand, Register, Role, Unit, Units, Value, Zero,
     arm::unit::{FLAGS, P0, SP},
@@ -20,6 +19,7 @@ use crate::{
         player::{Outcome, Player},
         probe::copy_of,
     },
+    env::Env,
     function::{At, Op},
 };
 
@@ -91,6 +91,15 @@ impl State {
     }
 }
 
+/// The result and the two choices of `vpsel`, which alone makes a vector of P0.
+pub fn selection(env: &Env, op: &Op) -> Option<[Register; 3]> {
+    let is_selection =
+        op.effects.reads.contains(P0) && matches!(op.effects.lanes, Lanes::Each { bits: 8, zero: Zero::Keeps, .. });
+    let mut vectors =
+        env.registers(op).map(|(register, _)| register).filter(|register| is_selection && register.count == 4);
+    Some([vectors.next()?, vectors.next()?, vectors.next()?])
+}
+
 pub struct Simulator<'m, 's, 'p, 'a> {
     pub study: &'m mut Study<'s, 'p, 'a>,
     /// The widest group of bits that the tail cannot split: a lane, or two if the count is even.
@@ -99,7 +108,7 @@ pub struct Simulator<'m, 's, 'p, 'a> {
     pub masks: Vec<At>,
     /// Values that are known to be others.
     pub substitutions: Vec<(Value, Value)>,
-    operations: HashMap<String, u32>,
+    operations: Vec<String>,
     zero: Value,
     pub ones: Value,
 }
@@ -108,7 +117,7 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
     pub fn new(study: &'m mut Study<'s, 'p, 'a>, elements: Elements, masks: Vec<At>) -> Self {
         let bits = (elements.bits << study.values.graph.possible(elements.count).trailing_zeros().min(1)).min(64);
         let (zero, ones) = (study.values.graph.constant(0), study.values.graph.constant(-1));
-        Self { study, bits, masks, substitutions: Vec::new(), operations: HashMap::new(), zero, ones }
+        Self { study, bits, masks, substitutions: Vec::new(), operations: Vec::new(), zero, ones }
     }
 
     pub fn graph(&mut self) -> &mut Graph {
@@ -229,9 +238,10 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
             op.is_vector() && env.isa.register_named(word.trim_matches(['[', ']', '!']).as_bytes()).is_some()
         };
         let words = text.split([' ', ',']).filter(|word| !is_register(word) || op.effects.lanes == Lanes::Whole);
-        let next = Tag::Instructions as u32 + self.operations.len() as u32;
-        let tag = *self.operations.entry(words.collect()).or_insert(next);
-        self.token(tag, NO_INPUT, NO_INPUT)
+        let name: String = words.collect();
+        let number = self.operations.iter().position(|known| *known == name).unwrap_or(self.operations.len());
+        self.operations.extend((number == self.operations.len()).then_some(name));
+        self.token(Tag::Instructions as u32 + number as u32, NO_INPUT, NO_INPUT)
     }
 
     pub fn step(&mut self, state: &mut State, at: At, op: &Op) {
@@ -402,6 +412,17 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
                 let either = self.token(Tag::Fresh as u32, made[TAIL], NO_INPUT);
                 state.set(P0, [state.get(P0)[ACTIVE], either]);
             }
+        }
+        if let Some([to, first, second]) = selection(env, op) {
+            for ((to, first), second) in to.units().iter().zip(first.units().iter()).zip(second.units().iter()) {
+                let [choice, first, second, old] = [P0, first, second, to].map(|unit| state.get(unit));
+                let new = [ACTIVE, TAIL].map(|part| {
+                    let chosen = self.blend(choice[part], first[part], second[part]);
+                    self.blend(mask[part], chosen, old[part])
+                });
+                state.set(to, new);
+            }
+            return whole;
         }
         for (register, access) in outputs {
             match (op.effects.lanes, copy_of(env, op)) {

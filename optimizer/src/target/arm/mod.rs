@@ -4,6 +4,7 @@ mod absorb;
 mod address;
 mod blocks;
 mod fold;
+mod invert;
 mod lanes;
 mod last_trip;
 mod masks;
@@ -69,6 +70,7 @@ impl Backend for Arm {
             session.run(masks::exchange_compares);
             session.run(passes::copies::plan);
             session.run(passes::hoist::plan);
+            session.run(invert::plan);
             session.run(write_back::give_streams_pointers);
             session.run(fold::plan);
             session.run(tail::plan);

@@ -73,9 +73,10 @@ fn reloads(study: &mut Study, store: At, unit: Unit) -> Option<Vec<(At, Unit)>> 
     let accesses = study.values.accesses(store).iter().filter(|access| access.value == Some(value));
     let [slot] = accesses.copied().collect::<Vec<_>>()[..] else { return None };
     let top = study.values.before(store, SP);
-    let is_spill =
+    let is_slot =
         op.guard() == Guard::Always && slot.bytes >= 2 && study.values.graph.distance(slot.address, top).is_some();
-    let loads = (is_spill && op.memory.is_ordinary() && !study.function.exposes_stack_pointer(study.env))
+    let is_private = slots::is_spill(op) || op.memory.is_ordinary() && !study.function.exposes_stack_pointer(study.env);
+    let loads = (is_slot && is_private)
         .then(|| slots::loads(study, store, slot))??;
     let filled = |(at, access): (At, MemoryAccess)| {
         let (loaded, mut written) = (access.value.filter(|_| access.bytes >= 2)?, study.function[at].writes().iter());

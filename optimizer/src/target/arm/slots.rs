@@ -2,18 +2,24 @@
 
 use alloc::{vec, vec::Vec};
 
+use lathe_facts::Origin;
 use lathe_isa::{Guard, arm::unit::SP};
 
 use crate::{
     analysis::{Study, player::MemoryAccess},
-    function::{At, BlockId, Leave},
+    function::{At, BlockId, Leave, Op},
 };
 
 // What a slot may hold, as a set.
 const STORED: u8 = 1;
 const OTHER: u8 = 2;
 
-/// Every load that can see what `store` puts in `slot`, if each sees nothing else. The frame must be private.
+/// Whether the compiler has said that no pointer or callee reaches what an instruction accesses.
+pub fn is_spill(op: &Op) -> bool {
+    op.memory.origin() == Origin::Spill
+}
+
+/// Every load that can see what `store` puts in `slot`, if each sees nothing else. No pointer may reach the slot.
 pub fn loads(study: &mut Study, store: At, slot: MemoryAccess) -> Option<Vec<(At, MemoryAccess)>> {
     let (function, mut found) = (study.function, Vec::new());
     let (mut entering, mut work) = (vec![0; function.blocks.len()], vec![(BlockId::ROOT, OTHER)]);
@@ -29,10 +35,10 @@ pub fn loads(study: &mut Study, store: At, slot: MemoryAccess) -> Option<Vec<(At
         for (at, op) in function.positions(block) {
             if at == store {
                 holds = STORED;
-            } else if holds & STORED != 0 && op.is_call() {
+            } else if holds & STORED != 0 && op.is_call() && !(is_spill(&function[store]) && op.is_declared) {
                 // The slot may be an argument.
                 return None;
-            } else if holds & STORED != 0 && op.touches().contains(SP) {
+            } else if holds & STORED != 0 && !op.is_call() && (op.touches().contains(SP) || is_spill(op)) {
                 holds = step(study, at, slot, holds, &mut found)?;
             }
         }

@@ -5,7 +5,6 @@
 
 use alloc::{vec, vec::Vec};
 
-use hashbrown::HashMap;
 use lathe_isa::{
     Condition, Guard, Lanes, Operand, Role, Units, Value,
     arm::unit::{FLAGS, LR, P0, TAIL_SIZE},
@@ -13,7 +12,7 @@ use lathe_isa::{
 
 use super::{
     LOOPS,
-    lanes::{Simulator, State},
+    lanes::{Simulator, State, selection},
     last_trip,
     masks::counted_lanes,
 };
@@ -102,12 +101,15 @@ fn plan_loop(study: &mut Study, id: LoopId, whole_vectors: &mut Option<(Plan, Op
     let mut exceptions = claim.single_trip_exceptions().ok_or(Reason::CountsDiffer)?;
     // With no elements `dlstp` makes one empty trip too. A negative count gives one full trip, and is clamped.
     exceptions.retain(|&range| range != (0, 0));
+    let most = facts.range(&study.values.graph, elements.count).bounds(false).1;
     let clamp_from = match exceptions[..] {
         [] => None,
         // The counts just below those walk through all of memory, if the lanes are wide.
         [(low, high)] if low >= SIGN && high == 2 * SIGN - 1 => {
             Some(if (SIGN / i128::from(elements.lanes())) as u128 >= endless { SIGN } else { low })
         }
+        // Rounding a signed count up overflows for the greatest, and the compiler's loop then makes one trip.
+        [(low, high)] if low > SIGN - 256 && (high, high) == (SIGN - 1, most) => Some(low),
         _ => return Err(Reason::CountsDiffer),
     };
     let mut draft = Draft::new(study, id, preheader);
@@ -148,12 +150,14 @@ pub fn predicate(
         let mut source = bench.fetch(study, elements.count, Some(LR))?;
         if let Some(low) = clamp_from {
             // Stepping down and up again leaves "less" exactly for the counts from `low` on.
-            let gap = low - SIGN;
+            let gap = (low - SIGN) as i64;
+            let [down, up] = if gap < 0 { ["add", "sub"] } else { ["sub", "add"] };
+            let gap = gap.abs();
             if gap != 0 {
-                bench.push(op!(env, "sub lr, {}, #{gap}", env.name(source))?);
+                bench.push(op!(env, "{down} lr, {}, #{gap}", env.name(source))?);
                 source = LR;
             }
-            bench.push(op!(env, "adds lr, {}, #{gap}", env.name(source)).filter(|_| (FLAGS - bench.free).is_empty())?);
+            bench.push(op!(env, "{up}s lr, {}, #{gap}", env.name(source)).filter(|_| (FLAGS - bench.free).is_empty())?);
             bench.push(op!(env, "movlt lr, #{}", elements.lanes())?);
             source = LR;
         }
@@ -173,6 +177,13 @@ fn carried(study: &Study, draft: &Draft) -> Units {
     let loads =
         draft.body(study).filter(|(at, op)| matches!(op.effects.lanes, Lanes::Load { .. }) && on_every_trip(*at));
     (draft.live_after(study) & study.env.convention.vector) - loads.map(|(_, op)| op.writes()).collect::<Units>()
+}
+
+/// Whether a loop has a tail mask whose count falls by a vector on each trip.
+pub fn counts_elements(study: &mut Study, id: LoopId, preheader: BlockId) -> bool {
+    let facts = study.facts_in(preheader);
+    study.evaluate_loop(id);
+    matches!(find_masks(study, id, &facts), Ok(Some(_)))
 }
 
 fn find_masks(study: &mut Study, id: LoopId, facts: &Facts) -> Result<Option<(Elements, Vec<At>)>, Reason> {
@@ -248,7 +259,7 @@ fn compare_bodies(simulator: &mut Simulator, draft: &mut Draft, count: TripCount
     let (env, function, id) = (simulator.study.env, simulator.study.function, draft.id);
     let paths = paths(simulator.study, id, count.exit)?;
     let start = simulator.state_before(simulator.study.loops[id].header.at(0));
-    let mut masked_by_tail_alone: HashMap<At, bool> = HashMap::new();
+    let mut masked_by_tail_alone: Vec<(At, bool)> = Vec::new();
     let mut before: Vec<State> = Vec::new();
     for (blocks, _) in &paths {
         let mut state = start.clone();
@@ -257,18 +268,26 @@ fn compare_bodies(simulator: &mut Simulator, draft: &mut Draft, count: TripCount
             .flat_map(|&block| function.positions(block))
             .filter(|(at, _)| *at != function.last(count.exit))
         {
-            *masked_by_tail_alone.entry(at).or_insert(true) &= state.get(P0)[0] == simulator.ones;
+            let is_alone = state.get(P0)[0] == simulator.ones;
+            match masked_by_tail_alone.binary_search_by_key(&(at.block, at.index), |(at, _)| (at.block, at.index)) {
+                Ok(index) => masked_by_tail_alone[index].1 &= is_alone,
+                Err(index) => masked_by_tail_alone.insert(index, (at, is_alone)),
+            }
             simulator.step(&mut state, at, op);
         }
         before.push(state);
     }
-    for (&at, &alone) in
-        masked_by_tail_alone.iter().filter(|(at, _)| function[**at].guard() == Guard::Then && !function[**at].fixed)
-    {
-        if simulator.masks.contains(&at) && !alone {
-            draft.set(at, None);
-        } else if alone {
-            draft.set(at, env.with_guard(&function[at], Guard::Always).or(Some(function[at])));
+    for (at, alone) in masked_by_tail_alone.into_iter().filter(|&(at, _)| !function[at].fixed) {
+        let op = &function[at];
+        match (op.guard(), alone, selection(env, op)) {
+            (Guard::Then, false, _) if simulator.masks.contains(&at) => draft.set(at, None),
+            (Guard::Then, true, _) => draft.set(at, env.with_guard(op, Guard::Always).or(Some(*op))),
+            // Where the tail mask alone chooses, every lane that is left takes the first operand.
+            (Guard::Always, true, Some([to, first, _])) if to == first => draft.set(at, None),
+            (Guard::Always, true, Some([to, first, _])) => {
+                draft.set(at, op!(env, "vmov {}, {}", env.name(to), env.name(first)).or(Some(*op)));
+            }
+            _ => {}
         }
     }
     let mut pruned = draft.clone();
