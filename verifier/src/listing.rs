@@ -15,6 +15,8 @@ pub struct Site {
     pub memory: Memory,
     /// All that a callee or a caller reads, if the compiler has said.
     pub reads: Option<Units>,
+    /// It is a call, and the compiler has said so.
+    pub never_returns: bool,
     /// No access may move across the point before it; or the point after it.
     pub barriers: [bool; 2],
     /// It starts a loop's scalar copy, which only the linker can send control to.
@@ -176,7 +178,8 @@ impl Listing {
         }
         match fact {
             Some(Fact::Access(memory)) if pending.site.memory != Memory::Volatile => pending.site.memory = memory,
-            Some(Fact::Reads(units) | Fact::NoReturn(units)) => pending.site.reads = Some(units),
+            Some(Fact::Reads(units)) => pending.site.reads = Some(units),
+            Some(Fact::NoReturn(units)) => (pending.site.reads, pending.site.never_returns) = (Some(units), true),
             Some(Fact::Function) => function.into_iter().for_each(|it| self.functions[it].is_described = true),
             Some(Fact::Reserved(names)) => {
                 let units = |name| register_units(name, 1, program.target(), program.instruction_set());
