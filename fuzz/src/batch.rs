@@ -42,6 +42,8 @@ pub struct Batch<'m> {
     pub sample: Option<u8>,
     /// Only loops have remarks, so a function with other vector code may change without one.
     runs_all: bool,
+    /// Every function that can be is recompiled, whether or not that pays.
+    ignores_costs: bool,
     compiler: Option<Compiler>,
     /// The seed of the changes to the assembly.
     mutation: Option<u64>,
@@ -125,6 +127,7 @@ impl<'m> Batch<'m> {
             lie: None,
             sample: None,
             runs_all,
+            ignores_costs: seed % 2 == 1,
             compiler,
             mutation,
             cases,
@@ -147,6 +150,7 @@ impl<'m> Batch<'m> {
             lie: None,
             sample: None,
             runs_all: true,
+            ignores_costs: false,
             compiler: None,
             mutation: None,
             cases,
@@ -237,6 +241,7 @@ impl<'m> Batch<'m> {
         for (level, fast_math) in SETTINGS {
             let mut options = Options::new(self.machine.target);
             (options.level, options.fast_math, options.remarks) = (level, fast_math, true);
+            options.ignores_costs = self.ignores_costs;
             options.ordinary_memory = matches!(self.knowledge, Knowledge::Memory | Knowledge::MemoryAndResults);
             self.lie.into_iter().for_each(|lie| lie(&mut subject.assembly, &mut options));
             // A mutant's floats need not stay small, so the order of its sums may show.
@@ -324,7 +329,10 @@ impl<'m> Batch<'m> {
         let (disabled, limit) = (options.disabled_passes, options.max_rewrites);
         fs::write(
             folder.join("fault.txt"),
-            format!("{fault}\ndisabled {disabled:?}, limit {limit:?}, {conditions:?}\n"),
+            format!(
+                "{fault}\ndisabled {disabled:?}, limit {limit:?}, ignores costs {}, {conditions:?}\n",
+                self.ignores_costs
+            ),
         )?;
         Ok(passes.join(" "))
     }

@@ -37,13 +37,11 @@ pub enum Pass {
     Vsetvli,
     /// Takes a function through the IR, and allocates its registers anew.
     Recompile,
-    /// Unrolls loops.
-    Unroll,
 }
 
 impl Pass {
     /// Every pass, with the name that `--disable` takes.
-    pub const ALL: [(Self, &'static str); 16] = [
+    pub const ALL: [(Self, &'static str); 15] = [
         (Self::Predicates, "predicates"),
         (Self::Inline, "inline"),
         (Self::Vectorize, "vectorize"),
@@ -59,7 +57,6 @@ impl Pass {
         (Self::Schedule, "schedule"),
         (Self::Vsetvli, "vsetvli"),
         (Self::Recompile, "recompile"),
-        (Self::Unroll, "unroll"),
     ];
 
     /// The pass with this name.

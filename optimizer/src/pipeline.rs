@@ -71,7 +71,7 @@ pub fn optimize(program: &mut Program, options: &Options) -> Report {
     let needs_roles = cfg!(feature = "vectorize") && (options.for_linker || options.vectorize && has_work);
     let roles = needs_roles.then(|| Roles::of(&env, &survey, &facts));
     let (mut replacements, mut switches) = (Vec::new(), vec![Vec::new(); survey.regions.len()]);
-    let mut carried = Carried::default();
+    let (mut carried, mut slots) = (Carried::default(), Vec::new());
     if has_work {
         let (callers, rules) = (Callers::of(&env, &survey, &hints), OnceCell::new());
         let mut file = File {
@@ -86,6 +86,7 @@ pub fn optimize(program: &mut Program, options: &Options) -> Report {
             carried,
             unknown_memory: None,
             outdated: Vec::new(),
+            reused_slots: Vec::new(),
         };
         for (number, region) in survey.regions.iter().enumerate().filter(|&(number, _)| is_promising(number)) {
             let statements = file.optimize_function(number, &hints[number], &mut switches[number]);
@@ -94,10 +95,10 @@ pub fn optimize(program: &mut Program, options: &Options) -> Report {
         if cfg!(feature = "vectorize") {
             file.warn();
         }
-        (report, carried) = (file.report, file.carried);
+        (report, carried, slots) = (file.report, file.carried, file.reused_slots);
     }
     if cfg!(feature = "vectorize") && !replacements.is_empty() {
-        let edits = variables::withdraw(program, &survey, &replacements);
+        let edits = variables::withdraw(program, &survey, &replacements, &slots);
         locations::withdraw(program, &mut replacements);
         replacements.extend(edits);
         replacements.sort_by_rank(|(range, _)| range.start as i64);
@@ -147,6 +148,7 @@ struct File<'e, 'p, 'a> {
     unknown_memory: Option<Place>,
     /// The functions that have changed since the profile was made.
     outdated: Vec<usize>,
+    reused_slots: Vec<variables::ReusedSlots>,
 }
 
 impl<'e, 'p, 'a> File<'e, 'p, 'a> {
@@ -199,9 +201,13 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
             result = None;
             switches.clear();
         }
+        if cfg!(feature = "vectorize") && !(env.options.print_after.is_empty() || log.plans.is_empty()) {
+            self.report.plans += &format!("{}:\n", self.name(number));
+        }
         self.report.plans += &log.plans;
         if cfg!(feature = "vectorize") {
             self.list_rewrites(number);
+            self.reused_slots.extend(result.as_ref().map(|_| (number, core::mem::take(&mut log.reused_slots))));
         }
         if (env.options.remarks || carries) && !log.fates.is_empty() {
             let growth = result.as_ref().map_or(0, |&(_, size)| size as i32 - *source_bytes as i32);

@@ -42,6 +42,8 @@ pub struct Log {
     pub fates: Vec<Fate>,
     headers: HashMap<BlockId, usize>,
     pub plans: String,
+    /// The words of the frame that may now hold other values, by their offsets from the first stack pointer.
+    pub reused_slots: Vec<i64>,
     /// Passes that are off for this function alone.
     pub withheld: &'static [Pass],
     /// The loops that inlining has been found not to help.

@@ -11,7 +11,7 @@ pub mod player;
 pub mod probe;
 pub mod products;
 #[cfg(test)]
-mod proofs;
+pub mod proofs;
 pub mod recurrence;
 pub mod simplify;
 pub mod slots;

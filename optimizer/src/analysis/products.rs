@@ -46,3 +46,35 @@ fn top_of_product(graph: &mut Graph, x: Value, factor: Value, shift: u8) -> Valu
     let parts = [graph.with(Operation::ShiftRightUnsigned, low, shift.into()), graph.scale(high, 1 << rise)];
     graph.apply(Operation::Or, &parts)
 }
+
+#[cfg(test)]
+mod tests {
+    use lathe_isa::Unit;
+
+    use super::*;
+    use crate::function::BlockId;
+
+    /// Z3 does not finish on products of whole words, so this takes every value at 8 bits.
+    #[test]
+    fn joined_halves_keep_every_value() {
+        let mut joined = 0;
+        for (shift, factor_bits) in (1..=4).flat_map(|shift| (2..=5).map(move |bits| (shift, bits))) {
+            let mut graph = Graph::new(8);
+            let [x, y] = [0, 1].map(|unit| graph.leaf(Node::Phi(BlockId::ROOT, Unit(unit)), (0, BlockId::ROOT), 8));
+            let factor = graph.extend(y, factor_bits, true);
+            let halves = [graph.with(Operation::ShiftRightSigned, x, 4), graph.with(Operation::And, x, 15)];
+            let [upper, lower] = halves.map(|half| graph.apply(Operation::Multiply, &[half, factor]));
+            let parts = [graph.scale(upper, 1 << (4 - shift)), graph.with(Operation::ShiftRightSigned, lower, shift)];
+            let sum = graph.add(parts[0], parts[1]);
+            let whole = join_halves(&mut graph, sum);
+            joined += usize::from(whole != sum);
+            for (a, b) in (-128..128).flat_map(|a| (-16..16).map(move |b| (a, b))) {
+                let known = [(x, graph.constant(a)), (y, graph.constant(b))];
+                let mut fill = |_: &mut Graph, node| known.iter().find(|it| it.0 == node).map_or(node, |it| it.1);
+                let [before, after] = [sum, whole].map(|value| graph.rewrite(value, 16, &mut fill));
+                assert!(graph.as_constant(before).is_some() && before == after, "{a} * {b} >> {shift}");
+            }
+        }
+        assert_eq!(joined, 12);
+    }
+}

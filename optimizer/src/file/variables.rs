@@ -51,8 +51,16 @@ impl Image {
     }
 }
 
+/// A function's number, and the offsets of the spill slots that it now uses differently.
+pub type ReusedSlots = (usize, Vec<i64>);
+
 /// The edits to debug information that `replacements` call for.
-pub fn withdraw(program: &mut Program, survey: &Survey, replacements: &Replacements) -> Replacements {
+pub fn withdraw(
+    program: &mut Program,
+    survey: &Survey,
+    replacements: &Replacements,
+    slots: &[ReusedSlots],
+) -> Replacements {
     let mut edits = Vec::new();
     for [info, abbreviations] in [[".debug_info", ".debug_abbrev"], [".debug_info.dwo", ".debug_abbrev.dwo"]] {
         let mut info = Image::of(program, info.as_bytes());
@@ -61,7 +69,9 @@ pub fn withdraw(program: &mut Program, survey: &Survey, replacements: &Replaceme
         }
         let abbreviations = Image::of(program, abbreviations.as_bytes());
         let before = info.bytes.clone();
-        for (offset, filling) in stale(program, survey, replacements, &mut info, &abbreviations).unwrap_or_default() {
+        for (offset, filling) in
+            stale(program, survey, replacements, slots, &mut info, &abbreviations).unwrap_or_default()
+        {
             info.bytes[offset..][..filling.len()].copy_from_slice(&filling);
         }
         // The unit's header was changed only to read it.
@@ -82,6 +92,7 @@ fn stale(
     program: &Program,
     survey: &Survey,
     replacements: &Replacements,
+    slots: &[ReusedSlots],
     info: &mut Image,
     abbreviations: &Image,
 ) -> Option<Vec<(usize, Vec<u8>)>> {
@@ -98,19 +109,20 @@ fn stale(
         addresses.values.into_iter().filter(|&it| program.as_symbol(it).is_some()).collect();
 
     let (mut entries, mut found) = (header.entries_raw(&table, None).ok()?, Vec::new());
-    // The depth of each function that the entry is in, what changes there, and whether its frame base holds.
-    let mut scopes: Vec<(isize, Units, bool)> = Vec::new();
+    // The depth of each function that the entry is in, what changes there, whether its frame base holds, and its slots.
+    let mut scopes: Vec<(isize, Units, bool, &[i64])> = Vec::new();
+    let word = i64::from(program.target().word_bits() / 8);
     while !entries.is_empty() {
         let depth = entries.next_depth();
         let Ok(Some(abbreviation)) = entries.read_abbreviation() else { continue };
         scopes.retain(|scope| scope.0 < depth);
         if abbreviation.tag() == gimli::DW_TAG_subprogram {
-            scopes.push((depth, anywhere, true));
+            scopes.push((depth, anywhere, true, &[]));
         }
         for &specification in abbreviation.attributes() {
             let start = entries.next_offset().0;
             let attribute = entries.read_attribute(specification).ok()?;
-            let Some((_, changes, has_base)) = scopes.last_mut() else { continue };
+            let Some((_, changes, has_base, reused)) = scopes.last_mut() else { continue };
             let is_wrong = |expression: Expression<EndianSlice<RunTimeEndian>>| {
                 let uses = |number: gimli::Register| {
                     let isa = program.instruction_set();
@@ -121,7 +133,10 @@ fn stale(
                 let mut operations = expression.operations(header.encoding());
                 core::iter::from_fn(|| operations.next().ok()?).any(|operation| match operation {
                     Operation::Register { register } | Operation::RegisterOffset { register, .. } => uses(register),
-                    Operation::FrameOffset { .. } => !*has_base,
+                    // A spilled variable is at most a pair of words.
+                    Operation::FrameOffset { offset } => {
+                        !*has_base || reused.iter().any(|slot| (1 - word..2 * word).contains(&(slot - offset)))
+                    }
                     _ => false,
                 })
             };
@@ -134,6 +149,7 @@ fn stale(
                     };
                     if let Some(owner) = address.and_then(|&it| survey.owner(program.as_symbol(it)?.0)) {
                         *changes = changed.get(&owner).copied().unwrap_or_default();
+                        *reused = slots.binary_search_by_key(&owner, |it| it.0).map_or(&[], |found| &slots[found].1);
                     }
                 }
                 (gimli::DW_AT_frame_base, AttributeValue::Exprloc(base)) => *has_base = !is_wrong(base),

@@ -125,6 +125,8 @@ impl Request<'_> {
             if !backward {
                 return Err(Reason::Layout);
             }
+            // A loop that nearly fills the reach gains next to nothing, and would leave recompiling no room.
+            let reach = if study.env.options.vectorize { reach - reach / 8 } else { reach };
             if !function.spans_less(study.env, stay, rotation.unwrap_or(exit), reach) {
                 return Err(Reason::OutOfRange);
             }

@@ -79,11 +79,14 @@ fn attempt(
     let made = lower(env, &body, &allocation).ok_or(Reason::NoEncoding)?;
     let after = Cost::of(env, &made, &body);
     if !env.options.print_after.is_empty() {
-        log.plans += &format!("cost {} {} bytes {} {}\n", before.total(), after.total(), before.bytes, after.bytes);
+        let [old, new] = [&before, &after].map(|cost| format!("{:.1} cycles in {} bytes", cost.total(), cost.bytes));
+        log.plans += &format!("modelled: {new}, from {old}\n");
     }
     let growth = BYTE * (after.bytes as f32 - before.bytes as f32);
     let pays = after.total() + growth.max(0.0) < (1.0 - LEAST_GAIN) * before.total();
-    if pays || env.options.ignores_costs { Ok(made) } else { Err(Reason::Unprofitable) }
+    (pays || env.options.ignores_costs).then_some(()).ok_or(Reason::Unprofitable)?;
+    log.reused_slots = body.slots;
+    Ok(made)
 }
 
 fn banks(env: &Env, body: &Body) -> [Bank; 2] {

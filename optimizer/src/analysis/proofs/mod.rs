@@ -5,7 +5,7 @@
 
 extern crate std;
 
-mod smt;
+pub mod smt;
 
 use std::{
     cell::RefCell,
@@ -184,7 +184,7 @@ fn queries(bits: u8) -> Queries {
     queries
 }
 
-fn solve<'c>(claims: impl Iterator<Item = &'c String>, bits: u8) -> Vec<String> {
+pub fn solve<'c>(claims: impl Iterator<Item = &'c String>, bits: u8) -> Vec<String> {
     let declared: String =
         smt::VARIABLES.iter().map(|name| format!("(declare-const {name} (_ BitVec {bits}))")).collect();
     // A limit on work, unlike one on time, gives the same answers on every computer.

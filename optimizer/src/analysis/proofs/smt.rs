@@ -8,7 +8,7 @@ use lathe_isa::{Condition, Operation, Value};
 
 use crate::analysis::graph::{Graph, Node, low_bits};
 
-pub const VARIABLES: [&str; 3] = ["x", "y", "z"];
+pub const VARIABLES: [&str; 4] = ["x", "y", "z", "w"];
 
 /// Each operation's name in shapes, and its number of inputs.
 pub const OPERATIONS: [(&str, Operation, usize); 17] = [
@@ -63,10 +63,15 @@ pub fn apply(operation: Operation, inputs: &[String], bits: u8) -> String {
     };
     let plain = |name: &str| format!("({name} a b)");
     let extreme = |name: &str| format!("(ite ({name} a b) a b)");
+    let high = |extend: &str| {
+        format!("((_ extract {} {bits}) (bvmul ((_ {extend} {bits}) a) ((_ {extend} {bits}) b)))", 2 * bits - 1)
+    };
     let body = match operation {
         Add => plain("bvadd"),
         Subtract => plain("bvsub"),
         Multiply => plain("bvmul"),
+        MultiplyHighSigned => high("sign_extend"),
+        MultiplyHighUnsigned => high("zero_extend"),
         And => plain("bvand"),
         Or => plain("bvor"),
         Xor => plain("bvxor"),
@@ -92,7 +97,7 @@ pub fn apply(operation: Operation, inputs: &[String], bits: u8) -> String {
         FlagsOfSum => arithmetic("bvadd", "(bvult r a)"),
         FlagsOfResult => flags([&format!("(bvslt a {zero})"), &format!("(= a {zero})"), "false", "false"]),
         FlagsOfUnsignedCompare => flags(["(bvult a b)", "(= a b)", "false", "false"]),
-        _ => panic!("no rule should make {operation:?}"),
+        _ => format!("unknown_{operation:?}").replace('(', "").replace(')', ""),
     };
     let bound: String = ["a", "b", "c"].iter().zip(inputs).map(|(name, input)| format!("({name} {input})")).collect();
     format!("(let ({bound}) {body})")
@@ -113,6 +118,7 @@ pub fn of(graph: &Graph, value: Value) -> String {
         Node::Apply(operation, _) => apply(operation, &inputs, bits),
         Node::Test(condition, _) => test(condition, &inputs[0], bits),
         Node::Phi(_, unit) => VARIABLES[usize::from(unit.0)].into(),
-        ref other => panic!("no rule should make {other:?}"),
+        // Z3 answers that it knows no such constant.
+        _ => "unknown".into(),
     }
 }

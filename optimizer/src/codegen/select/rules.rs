@@ -235,7 +235,8 @@ impl Rules {
     ) -> Option<Rc<Form>> {
         let own: Units = self.placeholders.iter().copied().collect::<Units>() | self.float;
         let form = || {
-            let ops = make()?;
+            let had = env.keep_permitted();
+            let ops = (make(), env.features.set(had)).0?;
             let flags = ops.iter().map(Op::writes).collect::<Units>() - own;
             // Sticky flags show in the effects only where the file reads them.
             let needs = ops.iter().rfold(Units::NONE, |live, op| op.live_before(live)) - own;
