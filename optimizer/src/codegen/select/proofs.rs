@@ -123,22 +123,21 @@ fn every_rule_computes_its_pattern() {
         settings.machine_flags.extend(flags.iter().map(|&flag| flag.into()));
         let (mut program, options) = (Program::new("rules.s", b"", &settings).unwrap(), Options::default());
         let backend = backend(program.target().architecture()).unwrap();
-        let env = Env::new(&mut program, backend, &options);
+        let mut env = Env::new(&mut program, backend, &options);
+        env.unobserved = env.convention.sticky;
         let (rules, texts) = (Rules::of(&env), lines(backend.rules(), env.word_bits).collect::<Vec<String>>());
         assert_eq!(rules.rules.len(), texts.len(), "a rule for {target} cannot be read");
         let mut claims = BTreeMap::new();
         for ((number, rule), text) in rules.rules.iter().enumerate().zip(&texts) {
-            let has_form = has_form.entry(text.clone()).or_default();
-            for numbers in fillings(&rule.pattern) {
-                let made = rules.form(&env, number, numbers).and_then(|it| claim(&env, &rules, rule, &it, &numbers));
-                *has_form |= made.is_some();
-                claims.extend(made.map(|claim| (claim, (text, numbers))));
-            }
+            let filled = |numbers: Numbers| claim(&env, &rules, rule, &*rules.form(&env, number, numbers)?, &numbers);
+            let own: Vec<String> = fillings(&rule.pattern).into_iter().filter_map(filled).collect();
+            *has_form.entry(text.clone()).or_default() |= !own.is_empty();
+            claims.extend(own.chunks(32).map(|some| (format!("(and true {})", some.join(" ")), text)));
         }
         let answers = solve(claims.keys(), env.word_bits);
         assert_eq!(answers.len(), claims.len(), "{:?}", answers.iter().find(|answer| answer.contains("error")));
         let failed = claims.values().zip(answers).filter(|(_, answer)| answer != "unsat");
-        faults.extend(failed.map(|((text, numbers), answer)| format!("{answer} on {target}: {text} at {numbers:?}")));
+        faults.extend(failed.map(|(text, answer)| format!("{answer} on {target}: {text}")));
         println!("{} queries for {} rules on {target}", claims.len(), texts.len());
     }
     faults.extend(has_form.iter().filter(|it| !it.1).map(|it| format!("no instruction exists for {}", it.0)));

@@ -216,7 +216,7 @@ impl Rules {
                     .next()
                     .map_or(text.parse().unwrap_or(0), |it| Formula(it).value(&numbers))
             };
-            condition.split_once('<').filter(|(less, more)| value(less) < value(more))?;
+            condition.split('<').map(value).is_sorted_by(|less, more| less < more).then_some(())?;
             let line = |line: &str| env.assemble(format_args!("{}", self.fill(env, line.trim(), &numbers, &value)));
             template.split(';').map(line).collect()
         };
