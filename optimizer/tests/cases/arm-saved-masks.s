@@ -310,7 +310,7 @@ made_under_tail:
 	pop {r4, pc}
 	.size made_under_tail, . - made_under_tail
 
-@ No pointer or callee reaches a spill slot, even in a frame whose address is taken.
+@ No pointer reaches a spill slot, even in a frame whose address is taken.
 	.global in_spill_slot
 	.type in_spill_slot, %function
 in_spill_slot:
@@ -322,7 +322,10 @@ in_spill_slot:
 	vmrs r3, p0
 	str r3, [sp, #4]	@ lathe-fact: spill
 	add r0, sp, #8
-	bl elsewhere	@ lathe-fact: reads r0
+	str r0, [r1]
+	vctp.8 r1
+	vpst
+	vstrbt.8 q1, [r2]
 	ldr r3, [sp, #4]	@ lathe-fact: spill
 	vmsr p0, r3
 	vpst

@@ -76,8 +76,7 @@ fn reloads(study: &mut Study, store: At, unit: Unit) -> Option<Vec<(At, Unit)>> 
     let is_slot =
         op.guard() == Guard::Always && slot.bytes >= 2 && study.values.graph.distance(slot.address, top).is_some();
     let is_private = slots::is_spill(op) || op.memory.is_ordinary() && !study.function.exposes_stack_pointer(study.env);
-    let loads = (is_slot && is_private)
-        .then(|| slots::loads(study, store, slot))??;
+    let loads = (is_slot && is_private).then(|| slots::loads(study, store, slot))??;
     let filled = |(at, access): (At, MemoryAccess)| {
         let (loaded, mut written) = (access.value.filter(|_| access.bytes >= 2)?, study.function[at].writes().iter());
         Some((at, written.find(|&unit| carries(study, at, unit, loaded))?))

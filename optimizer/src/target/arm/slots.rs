@@ -3,7 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use lathe_facts::Origin;
-use lathe_isa::{Guard, arm::unit::SP};
+use lathe_isa::{Guard, Role, arm::unit::SP};
 
 use crate::{
     analysis::{Study, player::MemoryAccess},
@@ -14,7 +14,7 @@ use crate::{
 const STORED: u8 = 1;
 const OTHER: u8 = 2;
 
-/// Whether the compiler has said that no pointer or callee reaches what an instruction accesses.
+/// Whether the compiler has said that no pointer reaches what an instruction accesses.
 pub fn is_spill(op: &Op) -> bool {
     op.memory.origin() == Origin::Spill
 }
@@ -22,6 +22,7 @@ pub fn is_spill(op: &Op) -> bool {
 /// Every load that can see what `store` puts in `slot`, if each sees nothing else. No pointer may reach the slot.
 pub fn loads(study: &mut Study, store: At, slot: MemoryAccess) -> Option<Vec<(At, MemoryAccess)>> {
     let (function, mut found) = (study.function, Vec::new());
+    let in_spill_slot = is_spill(&function[store]);
     let (mut entering, mut work) = (vec![0; function.blocks.len()], vec![(BlockId::ROOT, OTHER)]);
     while let Some((block, arriving)) = work.pop() {
         let mut holds = entering[block.index()] | arriving;
@@ -35,19 +36,31 @@ pub fn loads(study: &mut Study, store: At, slot: MemoryAccess) -> Option<Vec<(At
         for (at, op) in function.positions(block) {
             if at == store {
                 holds = STORED;
-            } else if holds & STORED != 0 && op.is_call() && !(is_spill(&function[store]) && op.is_declared) {
+            } else if holds & STORED != 0 && op.is_call() {
                 // The slot may be an argument.
                 return None;
-            } else if holds & STORED != 0 && !op.is_call() && (op.touches().contains(SP) || is_spill(op)) {
-                holds = step(study, at, slot, holds, &mut found)?;
+            } else if holds & STORED != 0 && (op.touches().contains(SP) || is_spill(op)) {
+                let is_elsewhere = in_spill_slot
+                    && !is_spill(op)
+                    && (op.memory.is_ordinary() || op.role() == Role::Pop || !op.accesses_memory());
+                holds = match step(study, at, slot, holds, &mut found) {
+                    None if is_elsewhere && !is_placed(study, at, slot) => holds,
+                    after => after?,
+                };
             }
         }
-        if holds & STORED != 0 && function[block].leave != Leave::Never {
+        if holds & STORED != 0 && function[block].leave != Leave::Never && !in_spill_slot {
             return None;
         }
         work.extend(function[block].successors().map(|next| (next, holds)));
     }
     Some(found)
+}
+
+/// Whether it is known how far from the slot some access of an instruction is.
+fn is_placed(study: &mut Study, at: At, slot: MemoryAccess) -> bool {
+    let accesses = study.values.accesses(at).to_vec();
+    accesses.iter().any(|access| study.values.graph.distance(access.address, slot.address).is_some())
 }
 
 /// What the slot may hold after an instruction that uses SP.
