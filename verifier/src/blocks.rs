@@ -12,6 +12,8 @@ pub const FAR: u32 = u32::MAX;
 
 pub struct Block {
     pub ops: Range<usize>,
+    /// Its first instruction that is not padding. A table may jump straight there.
+    pub first: usize,
     /// Where its last instruction goes on to, and where it jumps to.
     pub next: Option<usize>,
     pub targets: Vec<usize>,
@@ -43,15 +45,22 @@ impl Blocks {
             };
             match all.last_mut().filter(|_| !ends(index - 1) && !targets.contains(&index)) {
                 Some(block) => block.ops.end = index + 1,
-                None => {
-                    all.push(Block { ops: index..index + 1, next: None, targets: vec![], is_goal: false, distance: 0 })
-                }
+                None => all.push(Block {
+                    ops: index..index + 1,
+                    first: index,
+                    next: None,
+                    targets: vec![],
+                    is_goal: false,
+                    distance: 0,
+                }),
             }
             owners.push(all.len() as u32 - 1);
         }
         let mut blocks = Self { all, first_op: ops.start, owners };
         for number in 0..blocks.all.len() {
             let last = blocks.all[number].ops.end - 1;
+            let is_work = |&index: &usize| code.ops[index].effects.role != Role::Nop;
+            blocks.all[number].first = blocks.all[number].ops.clone().find(is_work).unwrap_or(last);
             let op = &code.ops[last];
             blocks.all[number].next = own(op.end()).filter(|_| op.may_continue()).and_then(|next| blocks.owner(next));
             blocks.all[number].targets = target(last).and_then(|it| blocks.owner(it)).into_iter().collect();

@@ -64,7 +64,7 @@ pub fn verdict(mut search: Search, failure: Option<State>, programs: [&Program; 
         blocks: goals.clone().count() as u32,
         unreached: goals
             .filter(|block| difference.is_none() && search.coverage.of_block(block) < Grade::Agreed)
-            .map(|block| name(block.ops.start))
+            .map(|block| name(block.first))
             .collect(),
         unknown: search.unknown.map(|(side, op)| instruction(&search.pair, programs, side, op)),
         difference,

@@ -107,6 +107,14 @@ fn a_callee_keeps_what_a_new_caller_relies_on() {
 }
 
 #[test]
+fn a_table_reaches_cases_that_follow_padding() {
+    let jump = "andi a0, a0, 1; slli a0, a0, 3; lla a1, 3f; add a0, a0, a1; ld a0, 0(a0); jr a0 # lathe-fact: reads";
+    let cases = "nop; 1: li a0, 5; ret # lathe-fact: reads a0; nop; 2: li a0, 6; ret # lathe-fact: reads a0";
+    let body = format!("{jump}; {cases}; .section .rodata; .balign 8; 3: .8byte 1b, 2b");
+    agrees("rv64gcv", [&body, &body], "3 of 3");
+}
+
+#[test]
 fn a_run_ends_at_a_call_that_does_not_return() {
     let body =
         |after: &str| framed(&format!("beqz a0, 1f; li a0, 1; call stop # lathe-fact: noreturn a0; {after}; 1:"));

@@ -49,11 +49,11 @@ impl Coverage {
     }
 
     fn best(edges: &[(Grade, u8)], block: &Block) -> Grade {
-        edges[2 * block.ops.start].0.max(edges[2 * block.ops.start + 1].0)
+        edges[2 * block.first].0.max(edges[2 * block.first + 1].0)
     }
 
     pub fn runs_of(&self, block: usize) -> u64 {
-        let first = 2 * self.blocks.all[block].ops.start;
+        let first = 2 * self.blocks.all[block].first;
         self.runs[first].max(self.runs[first + 1]).into()
     }
 
