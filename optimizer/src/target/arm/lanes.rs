@@ -54,8 +54,8 @@ pub struct Event {
 pub struct State {
     units: [Pair; Unit::COUNT / 2],
     pub events: Vec<Event>,
-    /// The float work that the active lanes have done, which may have raised exceptions.
-    pub raised: Vec<Value>,
+    /// The float work that may have raised exceptions.
+    raised: Vec<Event>,
     /// The words of the frame that have been stored, if no pointer can reach them. Their accesses are no events.
     pub slots: Option<Vec<(Value, Value)>>,
     /// Whether the hardware masks every vector instruction.
@@ -77,9 +77,13 @@ impl State {
         self.events.get(same).or(other.events.get(same)).map(|event| event.at)
     }
 
+    /// Some float work that the other state has not done.
+    pub fn raises_beyond(&self, other: &Self) -> Option<At> {
+        self.raised.iter().find(|work| other.raised.iter().all(|it| it.what != work.what)).map(|work| work.at)
+    }
+
     pub fn raises_as(&self, other: &Self) -> bool {
-        let covers = |one: &Self, other: &Self| other.raised.iter().all(|work| one.raised.contains(work));
-        covers(self, other) && covers(other, self)
+        self.raises_beyond(other).or(other.raises_beyond(self)).is_none()
     }
 
     /// The units of `live` in which the states differ.
@@ -324,7 +328,7 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
             state.events.push(Event { at, what: everything });
         }
         if op.raises {
-            state.raised.push(everything);
+            state.raised.push(Event { at, what: everything });
         }
         everything
     }
@@ -398,7 +402,11 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
             state.events.push(Event { at, what });
         }
         if op.raises {
-            state.raised.push(self.chain(result[ACTIVE], [mask[ACTIVE]]));
+            // Zeros raise nothing, unless they meet a scalar.
+            let has_zeros =
+                lane_wise && !named.meets(env.convention.general) && tails.iter().all(|&tail| tail == self.zero);
+            let what = if has_zeros { self.chain(result[ACTIVE], [mask[ACTIVE]]) } else { whole };
+            state.raised.push(Event { at, what });
         }
         if op.writes().contains(P0) {
             let made = match op.role() {
