@@ -67,6 +67,8 @@ fn class(word: &str) -> Option<u8> {
         [b'a' | b't' | b'r', b'0'..=b'9', ..] | b"ip" | b"lr" | b"zero" => Some(b'r'),
         [b'0'..=b'9', b'b' | b'f'] => Some(b'1'),
         [b'0'..=b'9', ..] => Some(b'0'),
+        // A label of data is no place to branch to.
+        [b'L', b'A' | b'C', ..] => Some(b'A'),
         [letter, b'0'..=b'9', ..] | [letter @ b'L', ..] | [letter @ b'f', _, b'0'..=b'9', ..] => Some(*letter),
         _ => None,
     }

@@ -37,11 +37,13 @@ pub enum Pass {
     Vsetvli,
     /// Takes a function through the IR, and allocates its registers anew.
     Recompile,
+    /// Writes out the trips of short loops.
+    Unroll,
 }
 
 impl Pass {
     /// Every pass, with the name that `--disable` takes.
-    pub const ALL: [(Self, &'static str); 15] = [
+    pub const ALL: [(Self, &'static str); 16] = [
         (Self::Predicates, "predicates"),
         (Self::Inline, "inline"),
         (Self::Vectorize, "vectorize"),
@@ -57,6 +59,7 @@ impl Pass {
         (Self::Schedule, "schedule"),
         (Self::Vsetvli, "vsetvli"),
         (Self::Recompile, "recompile"),
+        (Self::Unroll, "unroll"),
     ];
 
     /// The pass with this name.

@@ -37,9 +37,10 @@ use crate::{
 const RETREATS: [&[Pass]; 4] = [
     &[],
     &[Pass::WhileLoops, Pass::Schedule],
-    &[Pass::WhileLoops, Pass::Schedule, Pass::Recompile],
+    &[Pass::WhileLoops, Pass::Schedule, Pass::Recompile, Pass::Unroll],
     &[
         Pass::Recompile,
+        Pass::Unroll,
         Pass::WhileLoops,
         Pass::Schedule,
         Pass::Inline,

@@ -81,6 +81,7 @@ impl Pass {
     fn achievement(self) -> &'static str {
         match self {
             Self::Recompile => "recompiled",
+            Self::Unroll => "unrolled",
             Self::Predicates => "predicates cleaned",
             Self::Inline => "calls inlined",
             Self::Vectorize => "vectorized",

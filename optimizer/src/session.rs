@@ -12,6 +12,7 @@ use crate::{
     file::hints::Hints,
     function::{BlockId, Function, Heat, Site, edit::Edits},
     passes::{dead_code, prepare},
+    transform::loops::unroll,
 };
 
 /// How often a pass is run again while it finds work.
@@ -79,6 +80,11 @@ impl Log {
                 None
             }
         }
+    }
+
+    /// Whether this is the header of one of the input's loops, which no vector loop has taken the work from.
+    pub fn is_scalar_original(&self, header: BlockId) -> bool {
+        self.headers.get(&header).is_some_and(|&number| !self.fates[number].is_vectorized())
     }
 
     pub fn may_inline(&self, study: &Study, id: LoopId) -> bool {
@@ -210,6 +216,17 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
         self.function.demote_slots(self.env);
         self.structure = Structure::of(&self.function);
         self.clear_up(changed)
+    }
+
+    /// Unrolls short loops, if the function is going to be recompiled.
+    pub fn unroll(&mut self) {
+        if cfg!(feature = "vectorize")
+            && self.recompiler.is_some()
+            && self.env.enabled(Pass::Recompile)
+            && !self.is_cold
+        {
+            self.run(unroll::plan);
+        }
     }
 
     /// Takes the function through the IR, and credits all its loops with that if the result is kept.

@@ -36,11 +36,7 @@ impl Name {
 pub enum Class {
     General,
     Float,
-    /// So many neighbouring vector registers, from a multiple of `align`.
-    Vector {
-        count: u8,
-        align: u8,
-    },
+
     /// State that is never allocated, such as a flag.
     Special,
 }
@@ -99,8 +95,6 @@ pub enum Kind {
     Copy,
     /// Its results are what their registers hold when the code starts, or what no one has set.
     Given,
-    /// Its inputs are read by the code that follows.
-    Leave,
 }
 
 #[derive(Clone, Debug)]
@@ -182,18 +176,13 @@ impl Instruction {
         self.inputs.iter().chain(&self.results)
     }
 
-    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
-        self.inputs.iter_mut().chain(&mut self.results)
-    }
-
     pub fn ends_block(&self) -> bool {
         self.op().is_some_and(|op| op.effects.flow != Flow::Next && !op.is_call())
     }
 
     /// Whether its results depend on its inputs alone, and are all that it gives.
     pub fn is_pure(&self) -> bool {
-        self.anchor.is_none()
-            && self.op().map_or(!matches!(self.kind, Kind::Leave), |op| op.is_pure() && !op.is_vector())
+        self.anchor.is_none() && self.op().is_none_or(|op| op.is_pure() && !op.is_vector())
     }
 
     /// Whether it only loads from ordinary memory.

@@ -61,7 +61,6 @@ impl Printer<'_, '_, '_> {
             Kind::Op(op) => format!("`{}`", self.env.text(op)),
             Kind::Copy => "copy".into(),
             Kind::Given => "given".into(),
-            Kind::Leave => "leave".into(),
         };
         format!("{results}{}{what} {inputs}", if results.is_empty() { "" } else { " = " }).trim_end().into()
     }

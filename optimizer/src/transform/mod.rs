@@ -1,6 +1,6 @@
 //! Compiles a function again: lifts it to the IR, improves it there, and keeps the result if it is cheaper.
 
-mod loops;
+pub mod loops;
 mod scalar;
 
 use alloc::format;
@@ -52,6 +52,10 @@ fn attempt(
     kept_by: &dyn Fn(&Op) -> Units,
     log: &mut Log,
 ) -> Result<Function, Reason> {
+    // Time goes to loops, and to the leaves that they call.
+    if log.fates.is_empty() && function.ops().any(Op::is_call) && !env.options.ignores_costs {
+        return Err(Reason::Unprofitable);
+    }
     let (function, start) = reshape(env, function);
     let mut body = lift(env, &function, start, kept_by)?;
     let before = Cost::of(env, &function, &body);

@@ -1,10 +1,10 @@
 //! Running a file of `cases`. Its first line is a comment with the target and any of `-O2`, `--fast-math`,
-//! `--ordinary-memory` and `--no-frame-growth`.
+//! `--ordinary-memory`, `--no-frame-growth`, `--ignore-costs` and `--print-after PASS`.
 
 use std::{fs, path::PathBuf};
 
 use lathe_assembler::{Files, Program};
-use lathe_optimizer::Options;
+use lathe_optimizer::{Options, Pass};
 
 struct NoFiles;
 
@@ -18,7 +18,7 @@ pub struct Outcome<'s> {
     pub program: Program<'s>,
     /// Each starts with its function's name, or with `warning`.
     pub remarks: Vec<String>,
-    /// The rewritten text, and a comment for each remark.
+    /// The rewritten text, and a comment for each remark and each line of the IR.
     pub expected: String,
 }
 
@@ -42,6 +42,12 @@ pub fn run(source: &str) -> Outcome<'_> {
         fast_math: header.contains("--fast-math"),
         ordinary_memory: header.contains("--ordinary-memory"),
         no_frame_growth: header.contains("--no-frame-growth"),
+        ignores_costs: header.contains("--ignore-costs"),
+        print_after: header
+            .split("--print-after ")
+            .skip(1)
+            .filter_map(|it| Pass::named(it.split(' ').next()?))
+            .collect(),
         remarks: true,
         ..Options::default()
     };
@@ -50,6 +56,12 @@ pub fn run(source: &str) -> Outcome<'_> {
         report.remarks.iter().map(|remark| format!("{}: {remark}", remark.function)).collect();
     remarks.extend(report.warnings.iter().chain(&report.errors).map(|(_, message)| format!("warning: {message}")));
     let mut expected = String::from_utf8(program.print()).unwrap();
-    expected.extend(remarks.iter().map(|remark| format!("{} {remark}\n", &header[..1])));
+    expected.extend(
+        remarks
+            .iter()
+            .map(String::as_str)
+            .chain(report.plans.lines())
+            .map(|remark| format!("{} {remark}\n", &header[..1])),
+    );
     Outcome { program, remarks, expected }
 }

@@ -78,8 +78,6 @@ pub enum Step {
 pub struct Allocation {
     /// For each block.
     pub steps: Vec<Vec<Step>>,
-    /// What each slot holds.
-    pub slots: Vec<Class>,
 }
 
 impl Allocation {

@@ -8,7 +8,7 @@ use super::{Allocation, Step, problem::Problem, variables::is_remakeable};
 use crate::{
     function::BlockId,
     ir::{
-        Class, Name,
+        Name,
         live::{Event, Live},
     },
 };
@@ -17,8 +17,8 @@ use crate::{
 pub fn finish(problem: &Problem, mut steps: Vec<Vec<Step>>) -> Result<Allocation, Vec<Name>> {
     let live = drop_idle(problem, &mut steps);
     hoist_over_branches(problem, &mut steps, &live);
-    let slots = assign_slots(problem, &mut steps)?;
-    Ok(Allocation { steps, slots })
+    assign_slots(problem, &mut steps)?;
+    Ok(Allocation { steps })
 }
 
 /// The registers that a step reads, and those that it writes.
@@ -108,7 +108,7 @@ fn hoist_over_branches(problem: &Problem, steps: &mut [Vec<Step>], live: &[Units
 }
 
 /// Gives variables that are never in memory together the same slot.
-fn assign_slots(problem: &Problem, steps: &mut [Vec<Step>]) -> Result<Vec<Class>, Vec<Name>> {
+fn assign_slots(problem: &Problem, steps: &mut [Vec<Step>]) -> Result<(), Vec<Name>> {
     let (body, count) = (problem.body, problem.body.homes.len());
     let (mut events, mut written) = (Vec::new(), vec![BlockId::ROOT; count]);
     for &id in &problem.cfg.order {
@@ -123,7 +123,7 @@ fn assign_slots(problem: &Problem, steps: &mut [Vec<Step>]) -> Result<Vec<Class>
         }
     }
     if events.is_empty() {
-        return Ok(Vec::new());
+        return Ok(());
     }
     let live = Live::from_events(problem.cfg, steps.len(), events);
     let (mut rivals, mut uses) = (vec![Vec::<u32>::new(); count], vec![0; count]);
@@ -177,5 +177,5 @@ fn assign_slots(problem: &Problem, steps: &mut [Vec<Step>]) -> Result<Vec<Class>
             *slot = numbers[*slot as usize].ok_or(Vec::new())? as u32;
         }
     }
-    Ok(slots)
+    Ok(())
 }

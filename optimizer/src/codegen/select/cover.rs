@@ -80,6 +80,12 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         let (word, zero) = (self.graph.bits, self.graph.constant(0));
         let mut views = self.views_of(address, word).to_vec();
         views.push((Operation::Add, [address, zero, NO_INPUT]));
+        for &base in self.nearby {
+            let offset = self.graph.distance(address, base).map(|offset| self.graph.constant(offset));
+            views.extend(
+                offset.map(|offset| (Operation::Add, [base, offset, NO_INPUT])).filter(|it| !views.contains(it)),
+            );
+        }
         self.deepen(budget, |search, depth, budget| search.best_of(&views, Some(transfer), word, 1.0, budget, depth))
     }
 

@@ -75,6 +75,7 @@ impl Backend for Arm {
             session.run(fold::plan);
             session.run(tail::plan);
         }
+        session.unroll();
         passes::hardware_loop::run(session);
         session.recompile();
         if has_vectors || session.changed {

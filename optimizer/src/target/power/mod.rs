@@ -35,6 +35,7 @@ fn load_mnemonic(bytes: u8) -> &'static str {
 impl Backend for Power {
     fn optimize(&self, session: &mut Session) {
         vectorize::run(session, &vector::Vsx);
+        session.unroll();
         passes::hardware_loop::run(session);
         session.recompile();
     }

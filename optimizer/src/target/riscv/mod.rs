@@ -27,6 +27,7 @@ impl Backend for RiscV {
     fn optimize(&self, session: &mut Session) {
         vectorize::run(session, &vector::Rvv);
         session.repeat(vsetvli::plan);
+        session.unroll();
         session.recompile();
     }
 

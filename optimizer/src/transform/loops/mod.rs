@@ -1,6 +1,7 @@
 //! Transforms of loops.
 
 pub mod hoist;
+pub mod unroll;
 
 use crate::{
     analysis::{

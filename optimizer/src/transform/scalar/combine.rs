@@ -37,6 +37,9 @@ const HELD: f32 = 0.35;
 /// What it costs to keep a value for longer: for each instruction of its block, at most, and across a call.
 const KEPT: [f32; 3] = [0.02, 0.8, 1.6];
 
+/// What it costs to read an induction after its step, which then needs a copy.
+const STALE: f32 = 0.6;
+
 /// An instruction that has been visited.
 struct Visited {
     instruction: Instruction,
@@ -67,6 +70,8 @@ struct Program<'c> {
     call: usize,
     /// For each name that the rest of the block reads, how often.
     awaited: HashMap<Name, u32>,
+    /// For each phi of a loop's header, its value on the next trip.
+    successors: HashMap<Name, Name>,
 }
 
 fn widths(word: u8) -> impl Iterator<Item = u8> {
@@ -121,10 +126,19 @@ impl Program<'_> {
         cycles * self.weight_of(*block) + inputs.sum::<f32>()
     }
 
+    /// The name that has taken over from a phi by now.
+    fn stepped(&self, name: Name) -> Option<Name> {
+        let is_made = |next: &Name| {
+            self.sources[next.index()].is_some() && self.cfg.dominates(self.blocks[next.index()], self.block)
+        };
+        self.successors.get(&name).copied().filter(is_made)
+    }
+
     /// What it costs for a name to stay in a register until here.
     fn keeping(&self, name: Name) -> f32 {
         let is_live = self.awaited.get(&name).is_some_and(|&count| count > 0) || self.live.leaves(self.block, name);
         match self.mentions[name.index()] {
+            _ if self.stepped(name).is_some() => STALE,
             _ if is_live => 0.0,
             last if last <= self.call => KEPT[2],
             last if last <= self.start => KEPT[1],
@@ -169,6 +183,10 @@ pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops) 
     // A phi's bits are known only while none of its inputs changes.
     let is_exact = |name: Name| demands[name.index()] == env.word_bits && body.home(name).class == Class::General;
     let meanings = Meanings::knowing_phis(env, body, cfg, is_exact);
+    let successors = |id: LoopId| {
+        let latch = Some(&loops[id].latches).filter(|latches| latches.len() == 1).map(|latches| latches[0]);
+        body[loops[id].header].phis.iter().filter_map(move |phi| Some((phi.result, phi.from(latch?)?)))
+    };
     let program = Program {
         cfg,
         loops,
@@ -185,6 +203,7 @@ pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops) 
         start: 0,
         call: 0,
         awaited: HashMap::new(),
+        successors: loops.ids().flat_map(successors).collect(),
     };
     let calls = |&id: &BlockId| body[id].instructions.iter().any(|it| it.op().is_some_and(Op::is_call));
     let around = |id: BlockId| core::iter::successors(loops.innermost(id), |&id| loops[id].parent).take(8);
@@ -306,9 +325,11 @@ impl Combiner<'_, '_, '_> {
         seek: impl FnOnce(&mut Search, f32) -> Option<(f32, alloc::rc::Rc<Cover>)>,
     ) -> Option<alloc::rc::Rc<Cover>> {
         let mut dying = Vec::new();
+        let steps = inputs.iter().filter_map(|&name| self.program.stepped(name));
+        let mut nearby: Vec<Value> = steps.map(|name| self.meanings.get(name)).collect();
+        let own = own + STALE * nearby.len() as f32;
         let budget =
             own + inputs.iter().map(|&name| self.program.release(name, MAX_CONE, &mut dying)).sum::<f32>() - LEAST_GAIN;
-        let mut nearby = Vec::new();
         if budget > 1.0 {
             inputs.iter().for_each(|&name| self.gather(name, NEARBY, &mut nearby));
         }
@@ -366,7 +387,11 @@ impl Combiner<'_, '_, '_> {
             .then_some(())?;
         let can_die =
             |name: Name| self.program.counts[name.index()] == 1 && self.program.sources[name.index()].is_some();
-        instruction.inputs.iter().any(|input| can_die(input.name)).then_some(())?;
+        instruction
+            .inputs
+            .iter()
+            .any(|input| can_die(input.name) || self.program.stepped(input.name).is_some())
+            .then_some(())?;
         let &[(unit, is_signed)] = &transfers(self.env, op)?[..] else { return None };
         let operands = if access.is_store { &instruction.inputs } else { &instruction.results };
         let data = operands.iter().find(|operand| operand.register.first == unit)?.name;
