@@ -40,6 +40,23 @@ fn facts_are_all_that_is_added() {
 }
 
 #[test]
+fn a_call_that_returns_twice_or_never_is_told_apart() {
+    let workspace = with_shims();
+    let source = "int setjmp(void *); _Noreturn void stop(int); int plain(int);
+        int f(void *state) { if (setjmp(state)) stop(1); return plain(2) + 1; }";
+    workspace.write("calls.c", source);
+    for compiler in [ARM, RISCV, POWER] {
+        workspace.run(&format!("{compiler} -O2 -B tools -S calls.c"));
+        let told = text(&workspace, "calls.s");
+        let fact = |callee: &str| {
+            let call = told.lines().find(|line| line.contains(callee) && !line.starts_with("\t.")).unwrap();
+            call.split("lathe-fact: ").nth(1).and_then(|fact| fact.split(' ').next())
+        };
+        assert_eq!(["setjmp", "stop", "plain"].map(fact), [None, Some("noreturn"), Some("reads")], "{told}");
+    }
+}
+
+#[test]
 fn every_way_to_compile_gives_the_same_object() {
     let workspace = with_shims();
     let compile = format!("{ARM} -B tools -O2 -g -Wa,-O2");

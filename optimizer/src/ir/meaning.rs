@@ -44,20 +44,18 @@ impl Meanings {
         meanings
     }
 
-    /// Empty meanings that know which bits all the inputs of a phi have in common, for the phis that `counts` accepts.
-    pub fn knowing_phis(env: &Env, body: &Body, cfg: &Cfg, counts: impl Fn(Name) -> bool) -> Self {
+    /// Empty meanings that know which bits all the inputs of a phi have in common here, for the phis that `counts`
+    /// accepts.
+    pub fn knowing_phis(&self, env: &Env, body: &Body, cfg: &Cfg, counts: impl Fn(Name) -> bool) -> Self {
         let phis: Vec<_> = cfg.order.iter().flat_map(|&id| &body[id].phis).filter(|phi| counts(phi.result)).collect();
-        if phis.is_empty() {
-            return Self::new(env);
-        }
-        let (first, mut bits) = (Self::of(env, body, cfg), vec![None; body.homes.len()]);
+        let mut bits = vec![None; body.homes.len()];
         phis.iter().for_each(|phi| bits[phi.result.index()] = Some((0, 1)));
         let mut has_changed = true;
         while core::mem::take(&mut has_changed) {
             for phi in &phis {
                 let known = |name: Name| {
                     bits[name.index()].unwrap_or_else(|| {
-                        (first.graph.possible(first.get(name)), first.graph.signed_bits(first.get(name)))
+                        (self.graph.possible(self.get(name)), self.graph.signed_bits(self.get(name)))
                     })
                 };
                 let found =

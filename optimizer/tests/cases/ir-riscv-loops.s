@@ -75,3 +75,15 @@ may_raise:
 	bnez	a1, .L5	# lathe-fact: taken=90
 	ret	# lathe-fact: reads
 	.size	may_raise, .-may_raise
+
+# Only the low half of the load is stored, and the test wants its sign.
+	.type	signs, @function
+signs:
+	# lathe-fact: function
+	lhu	a2, 0(a1)	# lathe-fact: ordinary align=2
+	sh	a2, 0(a0)	# lathe-fact: ordinary align=2
+	slliw	a2, a2, 16
+	sraiw	a2, a2, 16
+	slt	a0, a2, a3
+	ret	# lathe-fact: reads a0
+	.size	signs, .-signs

@@ -42,13 +42,15 @@ fn worthwhile_trips(study: &mut Study, id: LoopId) -> Option<i64> {
     let block = &study.function[header];
     let (branch, body) = block.ops.split_last()?;
     let can_repeat = |op: &Op| {
-        !(op.fixed || op.is_vector() || op.writes().contains(env.convention.stack_pointer))
+        !(op.fixed || op.is_vector() || op.tail_predicated || op.writes().contains(env.convention.stack_pointer))
             && (op.role(), op.instruction.symbolic().is_none()) == (Role::Ordinary, true)
     };
+    // The counter of a hardware loop is no longer stepped.
+    let counter_readers = body.iter().map(|op| op.reads).collect::<Units>() | study.liveness.live_in(block.next?);
     let is_plain = study.loops.blocks(id).len() == 1
-        && (block.taken, block.next.is_some()) == (Some(header), true)
+        && block.taken == Some(header)
         && !(branch.fixed || block.heat.is_cold || has_barrier(study, id))
-        && branch.writes().is_empty()
+        && !branch.writes().meets(counter_readers)
         && body.iter().all(can_repeat);
     let facts = is_plain.then(|| study.facts_in(preheader))?;
     let count = study.trip_count(id, &facts).ok()?;
@@ -57,6 +59,7 @@ fn worthwhile_trips(study: &mut Study, id: LoopId) -> Option<i64> {
     let cycles = |ops: &[Op]| env.cost_of(ops).0;
     // A hardware loop would shed the test and the branch too, and write-back the steps.
     let otherwise = match env.backend.hardware_loops(env) {
+        Some(_) if branch.role() != Role::Ordinary => cycles(&block.ops),
         Some(_) => cycles(body) - 1.0 - body.iter().filter(|op| is_step(op)).count().saturating_sub(1) as f32,
         None => cycles(&block.ops),
     };

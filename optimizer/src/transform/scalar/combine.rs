@@ -8,7 +8,7 @@ use alloc::{vec, vec::Vec};
 use hashbrown::{HashMap, HashSet};
 use lathe_isa::{Guard, Unit, Units, Value};
 
-use super::{demand::demands, memory::Contents};
+use super::{demand::{demands, wrongly_extended}, memory::Contents};
 use crate::{
     analysis::{
         cfg::Cfg,
@@ -23,7 +23,7 @@ use crate::{
     },
     env::Env,
     function::{BlockId, Op, Site},
-    ir::{Body, Class, Instruction, Name, live::Live, meaning::Meanings},
+    ir::{Body, Class, Instruction, Name, Operand, live::Live, meaning::Meanings},
     machine::cost::OVERHEAD,
 };
 
@@ -175,6 +175,7 @@ struct Combiner<'c, 'p, 'a> {
     program: Program<'c>,
     meanings: Meanings,
     demands: Vec<u8>,
+    wrongly_extended: HashSet<Name>,
     contents: Contents,
 }
 
@@ -182,7 +183,9 @@ pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops) 
     let (demands, count) = (demands(env, body, cfg), body.homes.len());
     // A phi's bits are known only while none of its inputs changes.
     let is_exact = |name: Name| demands[name.index()] == env.word_bits && body.home(name).class == Class::General;
-    let meanings = Meanings::knowing_phis(env, body, cfg, is_exact);
+    let mut first = Meanings::of(env, body, cfg);
+    let meanings = first.knowing_phis(env, body, cfg, is_exact);
+    let wrongly_extended = wrongly_extended(body, &mut first, &demands);
     let successors = |id: LoopId| {
         let latch = Some(&loops[id].latches).filter(|latches| latches.len() == 1).map(|latches| latches[0]);
         body[loops[id].header].phis.iter().filter_map(move |phi| Some((phi.result, phi.from(latch?)?)))
@@ -209,7 +212,7 @@ pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops) 
     let around = |id: BlockId| core::iter::successors(loops.innermost(id), |&id| loops[id].parent).take(8);
     let calling: HashSet<LoopId> = body.ids().filter(calls).flat_map(around).collect();
     let mut ends = vec![Contents::default(); body.blocks.len()];
-    let mut combiner = Combiner { env, rules, body, program, meanings, demands, contents: Contents::default() };
+    let mut combiner = Combiner { env, rules, body, program, meanings, demands, wrongly_extended, contents: Contents::default() };
     for &id in &cfg.order {
         combiner.contents = cfg.sole_predecessor(id).map(|from| ends[from.index()].clone()).unwrap_or_default();
         combiner.program.can_hoist = loops.innermost(id).is_some_and(|id| !calling.contains(&id));
@@ -375,7 +378,7 @@ impl Combiner<'_, '_, '_> {
         Some(())
     }
 
-    /// Gives an access a cheaper address.
+    /// Gives an access a cheaper address, or a load the extension that its readers want.
     fn readdress(&mut self, instruction: &Instruction, op: &Op, accesses: &[MemoryAccess], free: Units) -> Option<()> {
         let is_plain = instruction.anchor.is_none()
             && op.guard() == Guard::Always
@@ -387,19 +390,18 @@ impl Combiner<'_, '_, '_> {
             .then_some(())?;
         let can_die =
             |name: Name| self.program.counts[name.index()] == 1 && self.program.sources[name.index()].is_some();
-        instruction
-            .inputs
-            .iter()
-            .any(|input| can_die(input.name) || self.program.stepped(input.name).is_some())
-            .then_some(())?;
+        let flips = instruction.results.iter().any(|result| self.wrongly_extended.contains(&result.name));
+        let may_gain = |input: &Operand| can_die(input.name) || self.program.stepped(input.name).is_some();
+        (flips || instruction.inputs.iter().any(may_gain)).then_some(())?;
         let &[(unit, is_signed)] = &transfers(self.env, op)?[..] else { return None };
         let operands = if access.is_store { &instruction.inputs } else { &instruction.results };
         let data = operands.iter().find(|operand| operand.register.first == unit)?.name;
         let is_float = Some(self.body.home(data)).filter(|home| !home.is_bound)?.class == Class::Float;
-        let transfer = Transfer { bytes: access.bytes, is_store: access.is_store, is_signed, is_float };
+        let is_signed = is_signed != flips;
+let transfer = Transfer { bytes: access.bytes, is_store: access.is_store, is_signed, is_float };
         let mut inputs: Vec<Name> = instruction.inputs.iter().map(|input| input.name).collect();
         inputs.retain(|&name| name != data);
-        let cover = self.improve(&inputs, self.env.cycles(op), free, |search, budget| {
+        let cover = self.improve(&inputs, self.env.cycles(op) + f32::from(flips), free, |search, budget| {
             search.access(transfer, access.address, budget)
         })?;
         let Cover::Make(form, parts) = &*cover else { return None };
@@ -410,6 +412,7 @@ impl Combiner<'_, '_, '_> {
             made.results.iter_mut().for_each(|result| result.name = data);
             made.op_mut().into_iter().for_each(|new| new.memory = op.memory);
             let value = self.meanings.get(data);
+            let value = if flips { self.meanings.graph.extend(value, 8 * access.bytes, is_signed) } else { value };
             self.program.counts[data.index()] -= u32::from(access.is_store);
             self.append_new(made, instruction.serial);
             self.meanings.set(data, value);

@@ -2,12 +2,13 @@
 
 use alloc::{vec, vec::Vec};
 
+use hashbrown::HashSet;
 use lathe_isa::{Condition, Guard, Machine, Operation, Unit, Units, Value};
 
 use crate::{
     analysis::cfg::Cfg,
     env::Env,
-    ir::{Body, Instruction, Kind, Name},
+    ir::{Body, Instruction, Kind, Name, meaning::Meanings},
 };
 
 /// For so many bits of a value, `min(bits + shift, most)` of a register are needed.
@@ -52,6 +53,21 @@ pub fn demands(env: &Env, body: &Body, cfg: &Cfg) -> Vec<u8> {
         }
     }
     demands.into_iter().map(|bits| bits.clamp(1, word) as u8).collect()
+}
+
+/// The narrow loads whose extension nothing needs, and that are extended the other way afterward.
+pub fn wrongly_extended(body: &Body, meanings: &mut Meanings, demands: &[u8]) -> HashSet<Name> {
+    let results = |instruction: &'_ Instruction| instruction.results.first().map(|result| result.name);
+    let computed: HashSet<Value> = body.instructions().filter_map(results).map(|name| meanings.get(name)).collect();
+    let is_wrong = |&name: &Name| {
+        let (value, graph) = (meanings.get(name), &mut meanings.graph);
+        let is_signed = graph.possible(value) == graph.mask();
+        let bits = graph.signed_bits(value) - u8::from(!is_signed);
+        [8, 16, 32].contains(&bits)
+            && (demands[name.index()]..graph.bits).contains(&bits)
+            && computed.contains(&graph.extend(value, bits, !is_signed))
+    };
+    body.instructions().filter(|it| it.is_plain_load()).filter_map(results).filter(is_wrong).collect()
 }
 
 fn describe(env: &Env, instruction: &Instruction, demands: &mut [i16], edges: &mut Vec<Edge>) {
