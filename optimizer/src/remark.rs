@@ -247,8 +247,13 @@ pub enum Reason {
     NeverTaken,
     #[error("there is no vector form of `{0}`")]
     NoLaneForm(String),
-    #[error("its values do not fit lanes of one width")]
-    TooWide,
+    #[error("there is no vector form of {0}")]
+    NoLaneOperation(&'static str),
+    #[error("{0} does not fit lanes of {1} bits")]
+    TooWide(&'static str, u8),
+    /// The text is the vectorizer's own, so that a build without it has none.
+    #[error("{0}")]
+    Unvectorizable(&'static str),
     #[error("it divides by a number that has no exact reciprocal in lanes, or by no constant")]
     Division,
     #[error("its float results would change, which needs --fast-math")]

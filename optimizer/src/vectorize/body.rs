@@ -11,7 +11,7 @@ use crate::{
     Reason,
     analysis::{
         Study,
-        graph::Node,
+        graph::{Graph, Node},
         loops::LoopId,
         player::{MemoryAccess, Outcome, Player},
     },
@@ -73,8 +73,8 @@ pub struct Body {
     pub end: Registers,
     /// The invariant conditions under which a trip runs its inner loop, which are taken to hold.
     pub premises: Vec<Check>,
-    /// What the instructions give that may raise a float exception.
-    pub float_results: Vec<(At, Value)>,
+    /// The operation of each instruction that may raise a float exception.
+    pub float_work: Vec<(At, Value)>,
 }
 
 /// An inner loop as one step of a trip.
@@ -96,7 +96,7 @@ pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Bo
     let mut arrivals: HashMap<BlockId, Vec<(Path, Registers)>> = HashMap::new();
     arrivals.insert(header, vec![Default::default()]);
     let (mut accesses, mut premises) = (Vec::<Masked>::new(), Vec::new());
-    let mut float_results = Vec::new();
+    let mut float_work = Vec::new();
     for block in blocks {
         let Some(arriving) = arrivals.remove(&block) else { continue };
         let (path, mut registers) = merge(study, header, arriving);
@@ -114,6 +114,8 @@ pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Bo
         }
         let mut condition = None;
         for (at, op) in function.positions(block) {
+            let inputs: Vec<Value> =
+                op.reads.iter().filter(|_| op.raises).map(|unit| registers.read(study, header.at(0), unit)).collect();
             let outcome = registers.step(study, header.at(0), at, op);
             if op.accesses_memory() && outcome.accesses.is_empty() && !op.is_pure() {
                 return Err(Reason::NoLaneForm(study.env.text(op)));
@@ -123,7 +125,10 @@ pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Bo
             if is_guarded && op.raises {
                 return Err(Reason::GuardedFloat(study.env.text(op)));
             }
-            float_results.extend(outcome.writes.iter().filter(|_| op.raises).map(|&(_, value)| (at, value)));
+            if op.raises {
+                let operation = raising_operation(&study.values.graph, &inputs, &outcome);
+                float_work.push((at, operation.ok_or_else(|| Reason::NoLaneForm(study.env.text(op)))?));
+            }
             let mask = conjunction(study, path.iter().copied().chain(guard));
             accesses.extend(outcome.accesses.iter().map(|&access| Masked { at, access, mask }));
             condition = outcome.condition;
@@ -152,7 +157,20 @@ pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Bo
         }
     }
     let (_, end) = merge(study, header, arrivals.remove(&header).unwrap_or_default());
-    Ok(Body { accesses, end, premises, float_results })
+    Ok(Body { accesses, end, premises, float_work })
+}
+
+/// The last float operation that an instruction does to its `inputs`, if its meaning states one.
+fn raising_operation(graph: &Graph, inputs: &[Value], outcome: &Outcome) -> Option<Value> {
+    let mut work: Vec<Value> = outcome.writes.iter().map(|&(_, value)| value).collect();
+    while let Some(value) = work.pop() {
+        match &graph[value] {
+            _ if inputs.contains(&value) => {}
+            Node::Apply(operation, _) if operation.may_raise() => return Some(value),
+            node => work.extend(node.inputs()),
+        }
+    }
+    None
 }
 
 fn conjunction(study: &mut Study, conditions: impl Iterator<Item = Value>) -> Value {

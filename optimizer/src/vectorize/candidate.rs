@@ -2,9 +2,8 @@
 
 use alloc::vec::Vec;
 
-use hashbrown::HashMap;
 use lathe_facts::Memory;
-use lathe_isa::{Flow, Role, Unit, Units, Value};
+use lathe_isa::{Role, Unit, Units, Value};
 
 use super::{
     ending::{Ending, Exit},
@@ -63,7 +62,6 @@ impl Candidate {
         translation.kernel.classify(study, core::mem::take(&mut translation.carried))?;
         check_accesses(study, &translation.kernel)?;
         check_hoisted(study, &translation.kernel)?;
-        check_exceptions(study, &translation.kernel)?;
         let Ending { exit, trips, stale } = Ending::of(study, &mut translation)?;
         let Translation { mut kernel, count, spelled_trips, preheader, facts, premise, written, ends, .. } =
             translation;
@@ -156,43 +154,6 @@ fn check_accesses(study: &mut Study, kernel: &Kernel) -> Result<(), Reason> {
         Err(Reason::NoResult)
     } else {
         Ok(())
-    }
-}
-
-/// Vector code computes only what reaches a store, an exit or a total, so other float work would raise no exception.
-fn check_exceptions(study: &Study, kernel: &Kernel) -> Result<(), Reason> {
-    let (env, function, id) = (study.env, study.function, kernel.id);
-    if !ops(study, id).any(|op| op.raises) {
-        return Ok(());
-    }
-    let totals: Units = kernel.reductions.iter().filter(|it| !it.terms.is_empty()).map(|it| it.unit).collect();
-    let mut needed: HashMap<BlockId, Units> = [(study.loops[id].header, totals)].into_iter().collect();
-    // A branch within a trip matters once anything does that some trips skip.
-    let mut has_conditional_work = false;
-    loop {
-        let (mut has_grown, mut dropped) = (false, None);
-        for &block in study.loops.blocks(id).iter().rev() {
-            let mut live: Units = function[block].successors().filter_map(|next| needed.get(&next).copied()).collect();
-            let own = study.loops.innermost(block).unwrap_or(id);
-            let exits = function[block].successors().any(|next| !study.loops.contains(own, next));
-            for op in function[block].ops.iter().rev() {
-                let is_work = op.effects.stores || op.writes().meets(live);
-                if is_work && !has_conditional_work && !study.loops.on_every_trip(study.cfg, own, block) {
-                    (has_conditional_work, has_grown) = (true, true);
-                }
-                if is_work || op.effects.flow != Flow::Next && (exits || has_conditional_work) {
-                    live = op.live_before(live) - env.convention.sticky;
-                } else if op.raises {
-                    dropped = Some(op);
-                }
-            }
-            let known = needed.entry(block).or_default();
-            has_grown |= !(live - *known).is_empty();
-            *known |= live;
-        }
-        if !has_grown {
-            return dropped.map_or(Ok(()), |op| Err(Reason::UnusedFloat(env.text(op))));
-        }
     }
 }
 

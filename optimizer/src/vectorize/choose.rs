@@ -3,7 +3,10 @@
 use alloc::string::String;
 use core::fmt::Write;
 
-use super::{VectorUnit, candidate::Candidate, plan::Plan, print::Printer, request::Request, version::Version};
+use super::{
+    VectorUnit, builder::NARROW_FLOAT, candidate::Candidate, plan::Plan, print::Printer, request::Request,
+    version::Version,
+};
 use crate::{Reason, analysis::Study, file::hints::VectorizeHint};
 
 /// Versions are compared by the product of their costs at these element counts.
@@ -44,6 +47,17 @@ impl Request<'_> {
     }
 }
 
+fn is_about_width(reason: &Reason) -> bool {
+    matches!(reason, Reason::TooWide(..)) || *reason == NARROW_FLOAT
+}
+
+/// Keeps the first refusal that wider lanes would not cure, or else that of the widest lanes.
+fn keep_most_telling(kept: &mut Option<Reason>, reason: Reason) {
+    if kept.as_ref().is_none_or(|kept| is_about_width(kept) && reason != NARROW_FLOAT) {
+        *kept = Some(reason);
+    }
+}
+
 /// The best version of a loop. That of an outer loop has to beat `inner`, the best of the loop inside it.
 pub fn choose(
     study: &mut Study,
@@ -66,11 +80,11 @@ pub fn choose(
     let inner_trips = candidate.inner_trips;
     let scalar = (own + inner_trip * inner_trips as f64) / kernel.unrolled as f64;
     let score = |version: &Version| counts.iter().map(|&count| version.cost(count, scalar)).product::<f64>();
-    let (mut best, mut refusal): (Option<(Version, Plan, u8)>, _) = (None, Reason::TooWide);
-    let mut refuse =
-        |reason: Reason| refusal = if matches!(refusal, Reason::TooWide) { reason } else { refusal.clone() };
+    let (mut best, mut refusal): (Option<(Version, Plan, u8)>, _) = (None, None);
+    let mut refuse = |reason| keep_most_telling(&mut refusal, reason);
     let mut printer = Printer::new(study, kernel.id, scalar, log);
-    for bits in [8, 16, 32, 64] {
+    let widest = unit.widest_lane(study.env);
+    for bits in [8, 16, 32, 64].into_iter().filter(|&bits| bits <= widest) {
         let Ok(plan) = Plan::of(study, candidate, unit, bits).map_err(&mut refuse) else { continue };
         if plan.largest_mask() > MAX_MASK_STEPS {
             refuse(Reason::TooManyPaths);
@@ -104,8 +118,8 @@ pub fn choose(
     }
     printer.finish();
     let is_forced = hint.is_some_and(|hint| hint.width.is_some() || hint.interleave.is_some());
-    let (version, plan, factor) =
-        best.ok_or(if is_forced && refusal == Reason::TooWide { Reason::HintUnmet } else { refusal })?;
+    let refusal = refusal.filter(|reason| !(is_forced && is_about_width(reason)));
+    let (version, plan, factor) = best.ok_or(refusal.unwrap_or(Reason::HintUnmet))?;
     let (_, trip, _) = version.costs;
     if hint.is_none()
         && unit.slowness() * f64::from(trip) > scalar * (version.shape.lanes * version.shape.copies) as f64

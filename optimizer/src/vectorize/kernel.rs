@@ -22,6 +22,7 @@ use crate::analysis::{
     interval::Interval,
     loops::LoopId,
 };
+use crate::function::At;
 
 /// The greatest step of a stream or an index. Lowering multiplies it by a number of lanes.
 pub const MAX_STEP: u64 = 1 << 31;
@@ -62,6 +63,8 @@ pub struct Kernel {
     /// Loads from one address, which are made once before the loop.
     pub hoisted: Vec<Value>,
     pub checks: Vec<Check>,
+    /// The operations that may raise a float exception, other than a total's, and the instructions that do them.
+    pub float_work: Vec<(At, Value)>,
     /// How many trips of the kernel one trip of the scalar loop makes.
     pub unrolled: i64,
     /// Its trips run in the opposite order, and its checks show that none depends on another.
@@ -88,6 +91,7 @@ impl Kernel {
             delayed,
             hoisted,
             checks,
+            float_work: Vec::new(),
             unrolled: 1,
             is_mirrored: false,
             nest: None,

@@ -37,13 +37,14 @@ impl Kernel {
         let accesses = accesses.collect();
         let mut reductions = self.reductions.clone();
         reductions.iter_mut().flat_map(|reduction| &mut reduction.terms).for_each(|term| *term = mirrored(*term));
+        let float_work = self.float_work.iter().map(|&(at, operation)| (at, mirrored(operation))).collect();
         let original = core::mem::replace(&mut self.accesses, accesses);
         let Ok(forward) = self.overlap_checks(study, count, None) else {
             self.accesses = original;
             return None;
         };
         self.checks.extend(backward.into_iter().chain(forward));
-        (self.reductions, self.is_mirrored) = (reductions, true);
+        (self.reductions, self.float_work, self.is_mirrored) = (reductions, float_work, true);
         Some(())
     }
 }

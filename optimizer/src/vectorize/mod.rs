@@ -102,6 +102,10 @@ pub trait VectorUnit: Storage {
         false
     }
 
+    fn widest_lane(&self, env: &Env) -> u8 {
+        env.word_bits
+    }
+
     fn has_floats(&self, _: &Env, _bits: u8) -> bool {
         true
     }

@@ -153,6 +153,7 @@ impl Translator<'_> {
             };
             self.kernel.accesses.push(Access { address, mask, value, ..access });
         }
+        self.adopt_float_work(study, &kernel.float_work);
         let Some(nest) = nest else { return Ok(()) };
         self.kernel.nest = Some(nest);
         // An outcome is a leaf, which would hide a recurrence through the inner loop.
@@ -168,11 +169,16 @@ impl Kernel {
     /// Makes its accesses those of all its `trips`. Gives what the leaves stand for on the last one.
     fn unroll(&mut self, study: &mut Study, carried: &[Carried], trips: i64) -> Vec<(Value, Value)> {
         let (body, mut leaves) = (core::mem::take(&mut self.accesses), Vec::new());
+        let float_work = core::mem::take(&mut self.float_work);
         for trip in 0..trips {
             let now =
                 |it: &Carried| (it.phi, if trip == 0 { it.start } else { self.substitute(study, it.next, &leaves) });
             leaves = carried.iter().map(now).collect();
             leaves.push((self.index, study.values.graph.constant(trip)));
+            for &(at, operation) in &float_work {
+                let operation = self.substitute(study, operation, &leaves);
+                self.float_work.push((at, operation));
+            }
             for access in &body {
                 let [address, mask, value] =
                     [access.address, access.mask, access.value].map(|it| self.substitute(study, it, &leaves));

@@ -163,6 +163,7 @@ fn window(
         if let Some(distance) = study.values.graph.as_constant(distance).filter(|_| x.extent.is_none()) {
             let clashes = |trips: i64| (1 - y.size..x.size).contains(&distance.wrapping_sub(trips * step));
             match (nearest..lanes.unwrap_or(FEW_TRIPS)).find(|&trips| clashes(trips)) {
+                Some(0) => return Err(Reason::Unvectorizable("it reads what the same trip has stored")),
                 Some(trips) => return Err(Reason::Dependence(trips as u32)),
                 None if lanes.is_some() || distance.checked_div(step).is_some_and(|trips| trips < 1) => {
                     return Ok(None);

@@ -106,6 +106,23 @@ impl Kind {
     pub fn is_scalar(self) -> bool {
         matches!(self, Self::Uniform(_) | Self::UniformFloat(_) | Self::Broadcast { .. })
     }
+
+    /// What to call it where a vector unit lacks it.
+    pub fn noun(self) -> &'static str {
+        use Operation::*;
+        match self {
+            Self::Widen(MultiplyHighSigned | MultiplyHighUnsigned) => "a product's upper word",
+            Self::Widen(CountLeadingZeros) => "a count of leading zeros",
+            Self::Widen(FloatConvert(_)) => "a conversion between floats",
+            Self::Widen(FloatFromInteger(..)) => "a conversion of an invariant to a float",
+            Self::Widen(FloatDivide(_)) => "a division of such floats",
+            Self::Widen(FloatSquareRoot(_)) => "a square root of such floats",
+            Self::Widen(FlagsOfSum | FlagsOfDifference | FlagsOfResult) => "the flags as a value",
+            Self::Widen(FlagsOfUnsignedCompare | FlagsOfFloatCompare(_)) => "the flags as a value",
+            _ => "one of its operations",
+        }
+    }
+
     pub fn is_mask(self) -> bool {
         matches!(
             self,

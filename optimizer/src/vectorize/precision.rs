@@ -67,7 +67,7 @@ impl Builder<'_, '_, '_, '_> {
         if inputs.iter().all(|&input| self.widths(input, DEPTH) & !allowed == 0) {
             Ok(())
         } else {
-            Err(Reason::TooWide)
+            Err(Reason::Unvectorizable("it mixes floats of two precisions"))
         }
     }
 

@@ -130,6 +130,8 @@ impl Kernel {
             } else {
                 let reduction = self.reduction(study, register).or_else(|| self.partial_reduction(study, register));
                 self.reductions.push(reduction.ok_or_else(|| Reason::Carried(study.env.describe(register.unit)))?);
+                // The total does the operation that gives its next value.
+                self.float_work.retain(|&(_, operation)| operation != register.next);
             }
         }
         // A running total that anything else reads is a recurrence, and so is a delay of a delay of itself.

@@ -33,7 +33,10 @@ impl Translation {
             let mut accesses = core::mem::take(&mut kernel.accesses);
             let fields = accesses.iter_mut().flat_map(|it| [&mut it.address, &mut it.mask, &mut it.value]);
             let nexts = self.carried.iter_mut().map(|it| &mut it.next).chain(self.ends.iter_mut().map(|it| &mut it.1));
-            fields.chain(nexts).for_each(|value| *value = kernel.substitute(study, *value, &pair));
+            let mut float_work = core::mem::take(&mut kernel.float_work);
+            let values = fields.chain(nexts).chain(float_work.iter_mut().map(|it| &mut it.1));
+            values.for_each(|value| *value = kernel.substitute(study, *value, &pair));
+            kernel.float_work = float_work;
             accesses.splice(
                 ..0,
                 (!accesses.iter().any(|known| !known.is_store && known.value == access.value)).then_some(access),

@@ -45,7 +45,7 @@ impl<'r> Request<'r> {
         if shape.has_scalar_tail {
             let chunk = Some(shape.lanes * shape.copies / kernel.unrolled)
                 .filter(|&chunk| chunk > 0 && !kernel.is_mirrored)
-                .ok_or(Reason::TooWide)?;
+                .ok_or(Reason::Unvectorizable("its scalar loop cannot finish what whole vectors leave"))?;
             (trips, least) = (graph.with(Operation::And, trips, -chunk), least.max(chunk));
         }
         let (count, last) = (graph.scale(trips, kernel.unrolled), graph.offset(trips, -1));

@@ -9,7 +9,10 @@ use super::{
     kernel::{Access, Kernel},
     leaf::as_load,
 };
-use crate::analysis::{Study, graph::Node};
+use crate::{
+    analysis::{Study, graph::Node},
+    function::At,
+};
 
 impl Kernel {
     pub fn reroll(&mut self, study: &mut Study) {
@@ -38,6 +41,7 @@ impl Kernel {
         for reduction in &self.reductions {
             terms.push(copies.first_copies(study, reduction.terms.iter().map(|&term| [term]).collect())?);
         }
+        let float_work = copies.float_work(study)?;
         let (finer, order) = (copies.finer, copies.order);
         // Which copy of the body each access belongs to; a load that several share belongs to the last.
         let (mut accesses, mut last_store, mut sequence) = (Vec::new(), 0, Vec::new());
@@ -78,7 +82,7 @@ impl Kernel {
             .iter_mut()
             .zip(terms)
             .for_each(|(reduction, terms)| reduction.terms = terms.into_iter().flatten().collect());
-        (self.accesses, self.index, self.unrolled) = (accesses, finer, factor);
+        (self.accesses, self.float_work, self.index, self.unrolled) = (accesses, float_work, finer, factor);
         Some(())
     }
 }
@@ -126,6 +130,21 @@ impl Copies<'_> {
             firsts.push(first);
         }
         Some(firsts)
+    }
+
+    /// Operations of the finer index whose copies are just the unrolled body's float work.
+    fn float_work(&self, study: &mut Study) -> Option<Vec<(At, Value)>> {
+        let work = &self.kernel.float_work;
+        let (mut firsts, mut covered) = (Vec::new(), Vec::new());
+        for &(at, operation) in work {
+            let first = self.refine(study, operation)?;
+            let copies: Vec<Value> = (0..self.factor).map(|number| self.copy(study, first, number)).collect();
+            if copies.iter().all(|&copy| work.iter().any(|it| it.1 == copy)) {
+                firsts.push((at, first));
+                covered.extend(copies);
+            }
+        }
+        work.iter().all(|it| covered.contains(&it.1)).then_some(firsts)
     }
 
     /// A value of the first copy as a function of the finer index.

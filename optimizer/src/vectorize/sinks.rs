@@ -39,6 +39,7 @@ impl Plan {
             lanes: Default::default(),
             known: Default::default(),
             threads: Vec::new(),
+            float_work: Vec::new(),
         }
         .finish()
     }
@@ -78,7 +79,18 @@ impl Builder<'_, '_, '_, '_> {
             self.plan.inner = Some(InnerLoop { trips: nest.trips, likely_trips: nest.likely_trips as u32, threads });
         }
         self.plan.idle_lanes_may_raise = !self.study.env.options.fast_math && self.plan.zeros_may_raise();
+        self.check_exceptions()?;
         Ok(self.plan)
+    }
+
+    /// A plan computes only what reaches a store or a total, so any other float work would lose its exceptions.
+    fn check_exceptions(&self) -> Result<(), Reason> {
+        let readers = self.plan.readers();
+        let is_done = |operation| self.float_work.iter().any(|&(built, id)| built == operation && readers[id.0] > 0);
+        match self.kernel.float_work.iter().find(|&&(_, operation)| !is_done(operation)) {
+            Some(&(at, _)) => Err(Reason::UnusedFloat(self.study.env.text(&self.study.function[at]))),
+            None => Ok(()),
+        }
     }
 
     fn moving_stream(&mut self, address: Value) -> Option<Stream> {
@@ -113,7 +125,7 @@ impl Builder<'_, '_, '_, '_> {
         let (stream, offset) = nearest.ok_or(Reason::UnboundedAddress)?;
         let is_aligned = self.is_aligned(address, bytes);
         if bytes * 8 > self.plan.bits {
-            Err(Reason::TooWide)
+            Err(self.too_wide("an element"))
         } else {
             Ok(Element { stream, offset, bytes, is_aligned })
         }
@@ -150,7 +162,7 @@ impl Builder<'_, '_, '_, '_> {
     }
 
     pub fn load(&mut self, leaf: Value, signed: bool) -> Built {
-        let (address, mask, bytes) = as_load(self.graph(), leaf).ok_or(Reason::TooWide)?;
+        let (address, mask, bytes) = as_load(self.graph(), leaf).ok_or(Reason::UnboundedAddress)?;
         let (mask, bits) = (self.optional_mask(mask)?, self.plan.bits);
         let signed = signed && bytes * 8 < bits;
         if let Some((first, size)) = self.record(address, bytes, false) {
@@ -188,7 +200,7 @@ impl Builder<'_, '_, '_, '_> {
         };
         let (base, offset) = (self.graph().offset(base, lowest), self.graph().offset(offset, lowest.wrapping_neg()));
         if bytes * 8 > bits || !(bits == self.study.env.word_bits || self.fits(offset, false)) {
-            return Err(Reason::TooWide);
+            return Err(self.too_wide("a gather's offset or element"));
         }
         let inputs: Vec<RecipeId> = [self.lanes_of(offset)?].into_iter().chain(mask).collect();
         Ok(self.add(Kind::Gather { base, bytes, signed }, &inputs))
@@ -250,11 +262,11 @@ impl Builder<'_, '_, '_, '_> {
                 false if reduction.bits <= self.plan.bits => Some(true),
                 false => self.whole(&[&reduction.terms[..], &[reduction.start]].concat()),
             };
-            let signed = signed.ok_or(Reason::TooWide)?;
+            let signed = signed.ok_or(self.too_wide("a term of a reduction"))?;
             return reduction.terms.iter().map(|&term| Ok(plain(self.lanes_of(term)?, signed))).collect();
         }
         // Terms that are not exact on their own may be together, as a difference is, and then cost one addition.
-        let joined = reduction.terms.iter().copied().reduce(|a, b| self.graph().add(a, b)).ok_or(Reason::TooWide)?;
+        let joined = reduction.terms.iter().copied().reduce(|a, b| self.graph().add(a, b)).ok_or(Reason::NoResult)?;
         let has_product = reduction
             .terms
             .iter()
@@ -301,7 +313,12 @@ impl Builder<'_, '_, '_, '_> {
             });
         let signed =
             signedness(self, &[term]).filter(|&signed| !is_cut && self.unit.sums(bits, reduction.bits, false, signed));
-        Ok(Term { signed: signed.ok_or(Reason::TooWide)?, value: self.lanes_of(term)?, factor: None, mask })
+        Ok(Term {
+            signed: signed.ok_or(self.too_wide("a term of a sum"))?,
+            value: self.lanes_of(term)?,
+            factor: None,
+            mask,
+        })
     }
 
     fn zeros_are_idle(&mut self, reduction: &Reduction) -> bool {

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use lathe_isa::{Condition, Operation, Unit, Units, Value};
 
 use super::{
@@ -17,7 +17,7 @@ use crate::{
     analysis::{
         Study,
         facts::{Facts, extension},
-        graph::{Graph, Node},
+        graph::Node,
         idioms::{extremum, recognize},
         liveness::leaving,
         loops::LoopId,
@@ -96,11 +96,7 @@ impl Translation {
             .map(|(&(unit, phi), start)| Carried { unit, phi, start, next: end(study, unit) })
             .collect();
         let ends = (written - env.convention.flags).iter().map(|unit| (unit, end(study, unit))).collect();
-        let floats: Vec<_> = body.float_results.iter().map(|&(at, it)| (at, translator.translate(study, it))).collect();
-        let used = kernel.roots().chain(carried.iter().map(|it| it.next)).collect();
-        if let Some(at) = cancelled(&study.values.graph, &floats, used) {
-            return Err(Reason::UnusedFloat(env.text(&study.function[at])));
-        }
+        translator.adopt_float_work(study, &body.float_work);
         Ok(Self { kernel, count, spelled_trips, preheader, facts: guards, premise, carried, written, ends })
     }
 
@@ -112,19 +108,6 @@ impl Translation {
         };
         self.count.stay == shape.header && (shape.latches == [self.count.exit] || shape.latches.iter().all(leaves))
     }
-}
-
-/// An instruction whose float operation has been simplified out of all the `used` values, and its exceptions with it.
-fn cancelled(graph: &Graph, results: &[(At, Value)], mut used: Vec<Value>) -> Option<At> {
-    let mut reached = HashSet::new();
-    while let Some(value) = used.pop().filter(|_| !results.is_empty()) {
-        if reached.insert(value) {
-            used.extend(graph[value].inputs());
-        }
-    }
-    let raises = |value| matches!(graph[value], Node::Apply(operation, _) if operation.may_raise());
-    let is_lost = |result| graph.search(result, &raises).is_some_and(|operation| !reached.contains(&operation));
-    results.iter().find(|&&(_, result)| is_lost(result)).map(|&(at, _)| at)
 }
 
 fn has_several_exits(study: &Study, id: LoopId) -> bool {
@@ -242,6 +225,13 @@ impl Translator<'_> {
         };
         self.known.insert(value, result);
         result
+    }
+
+    pub fn adopt_float_work(&mut self, study: &mut Study, work: &[(At, Value)]) {
+        for &(at, value) in work {
+            let value = self.translate(study, value);
+            self.kernel.float_work.push((at, value));
+        }
     }
 
     fn translate_load(&mut self, study: &mut Study, value: Value) -> Value {

@@ -197,7 +197,7 @@ misaligned_table:
 	.size misaligned_table, . - misaligned_table
 
 @ A register shift takes a whole byte as its amount, and a lane shift takes it as signed.
-@ expect variable_shift: do not fit lanes
+@ expect variable_shift: a shift by a variable does not fit
 	.global variable_shift
 	.type variable_shift, %function
 variable_shift:
@@ -237,7 +237,7 @@ wide_stride:
 	.size wide_stride, . - wide_stride
 
 @ A stride that is no multiple of the element misaligns it.
-@ expect odd_stride: do not fit lanes
+@ expect odd_stride: a stride that misaligns
 	.global odd_stride
 	.type odd_stride, %function
 odd_stride:
@@ -282,7 +282,7 @@ twins_and_return:
 	.size twins_and_return, . - twins_and_return
 
 @ This is no test for zero.
-@ expect zeros_shifted_far: there is no vector form of `CountLeadingZeros`
+@ expect zeros_shifted_far: no vector form of a count of leading zeros
 	.global zeros_shifted_far
 	.type zeros_shifted_far, %function
 zeros_shifted_far:

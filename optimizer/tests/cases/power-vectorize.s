@@ -164,7 +164,7 @@ copied_maximum:
 	.size copied_maximum, . - copied_maximum
 
 # Two copies would see one index.
-# expect indexed_rows: no plan has the width and interleave count that the hint asks for
+# expect indexed_rows: an index keeps copies
 	.global indexed_rows
 	.type indexed_rows, %function
 indexed_rows:
@@ -185,7 +185,7 @@ indexed_rows:
 	.size indexed_rows, . - indexed_rows
 
 # One vector holds less than a trip.
-# expect trip_too_wide: no plan has the width and interleave count that the hint asks for
+# expect trip_too_wide: its scalar loop cannot finish
 	.global trip_too_wide
 	.type trip_too_wide, %function
 trip_too_wide:

@@ -185,6 +185,28 @@ cancelled_conversion:
 	ret
 	.size cancelled_conversion, . - cancelled_conversion
 
+# The conversion reaches only bits that are not stored, so narrow lanes would leave it out.
+# expect narrowed_conversion: not every result
+	.global narrowed_conversion
+	.type narrowed_conversion, @function
+narrowed_conversion:
+1:
+	flw fa2, 0(a1)
+	fcvt.w.s a4, fa2, rtz
+	lw a5, 0(a0)
+	slli a4, a4, 32
+	add a5, a5, a4
+	addi a5, a5, 1
+	sw a5, 0(a0)
+	li a5, 0
+	li a4, 0
+	addi a0, a0, 4
+	addi a1, a1, 4
+	addi a2, a2, -1
+	bnez a2, 1b
+	ret
+	.size narrowed_conversion, . - narrowed_conversion
+
 # Each test is repeated on both sides of the one before, so each mask is twice as long as the last.
 # expect unjoined: too many paths
 	.global unjoined

@@ -3,7 +3,7 @@
 	.text
 
 # Lanes are no wider than a register.
-# expect doubles: do not fit lanes
+# expect doubles: an element does not fit lanes of 32 bits
 	.global doubles
 	.type doubles, @function
 doubles:

@@ -34,7 +34,10 @@ impl Builder<'_, '_, '_, '_> {
         };
         let Some(constant) = self.graph().as_constant(amount) else {
             let is_small = least >= 0 && most < bits.into();
-            return self.make(Kind::Widen(in_lane.filter(|_| is_small).ok_or(Reason::TooWide)?), &[value, amount]);
+            return self.make(
+                Kind::Widen(in_lane.filter(|_| is_small).ok_or(self.too_wide("a shift by a variable"))?),
+                &[value, amount],
+            );
         };
         if let Some(operation) =
             in_lane.filter(|&operation| constant < bits || operation == Operation::ShiftRightSigned)
@@ -61,15 +64,17 @@ impl Builder<'_, '_, '_, '_> {
             .filter(|&it| (0..1i128 << bits).contains(&it.into()))
             .unwrap_or(0);
         let product = self.graph().offset(value, -addend);
-        let (a, b) =
-            self.factors(product).filter(|_| 2 * bits <= word && constant < 2 * bits).ok_or(Reason::TooWide)?;
+        let (a, b) = self
+            .factors(product)
+            .filter(|_| 2 * bits <= word && constant < 2 * bits)
+            .ok_or(self.too_wide("what is shifted right"))?;
         let signed = self
             .whole(&[a, b])
             .filter(|signed| usable(signed) && self.has(Idiom::MultiplyHigh(*signed)))
-            .ok_or(Reason::TooWide)?;
+            .ok_or(self.too_wide("a product that is shifted right"))?;
         // An unsigned product that fills the word is not what an arithmetic shift takes it for.
         if !signed && 2 * bits == word && operation == Operation::ShiftRightSigned && constant > bits {
-            return Err(Reason::TooWide);
+            return Err(self.too_wide("a product that is shifted right"));
         }
         let mut high = self.make(Kind::Idiom(Idiom::MultiplyHigh(signed)), &[a, b])?;
         if addend != 0 {
@@ -101,7 +106,7 @@ impl Builder<'_, '_, '_, '_> {
             0.. if self.fits(dividend, false) => (false, high as u128),
             _ if signed && self.fits(dividend, true) => (true, low.unsigned_abs().max(high.unsigned_abs())),
             _ if !signed && bits == self.study.env.word_bits => (false, u128::from(low_bits(bits))),
-            _ => return Err(Reason::TooWide),
+            _ => return Err(self.too_wide("a dividend")),
         };
         // The reciprocal is rounded up, and its excess must never add up to a whole one.
         let exact = |shift: u8| {
@@ -195,6 +200,6 @@ impl Builder<'_, '_, '_, '_> {
                 return Ok(lanes);
             }
         }
-        Err(Reason::TooWide)
+        Err(self.too_wide("what a minimum or maximum compares"))
     }
 }

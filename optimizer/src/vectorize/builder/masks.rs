@@ -26,11 +26,16 @@ impl Builder<'_, '_, '_, '_> {
                 (Kind::InverseMask, vec![self.mask(a)?])
             }
             Node::Apply(operation @ Operation::FloatCompare(_, precision), [a, b, _]) => {
-                return self.float(operation, precision, &[a, b]);
+                let built = self.float(operation, precision, &[a, b])?;
+                self.float_work.push((condition, built));
+                return Ok(built);
             }
             Node::Test(tested, flags) => {
                 let Node::Apply(Operation::FlagsOfFloatCompare(precision), [a, b, _]) = self.graph()[flags] else {
-                    return self.lanes_of(flags).and(Err(Reason::TooWide));
+                    return match self.graph()[flags] {
+                        Node::Apply(..) => Err(Reason::NoLaneOperation("a test of the carry or overflow flag")),
+                        _ => self.lanes_of(flags).and(Err(Reason::NotComputable)),
+                    };
                 };
                 let (relation, inputs, inverted) = match tested {
                     Eq | Ne => (Eq, [a, b], tested == Ne),
@@ -39,10 +44,11 @@ impl Builder<'_, '_, '_, '_> {
                     Ls | Hi => (Le, [a, b], tested == Hi),
                     Lt | Ge if self.unit.less_is_ordered() => (Lt, [a, b], tested == Ge),
                     Lt | Ge => (Le, [b, a], tested == Lt),
-                    _ => return Err(Reason::NoLaneForm("a test for NaN".into())),
+                    _ => return Err(Reason::NoLaneOperation("a test for NaN")),
                 };
                 let precision = self.least_precision(precision, &inputs);
                 let ordered = self.float(Operation::FloatCompare(relation, precision), precision, &inputs)?;
+                self.float_work.push((flags, ordered));
                 if !inverted {
                     return Ok(ordered);
                 }
@@ -51,7 +57,8 @@ impl Builder<'_, '_, '_, '_> {
             _ => {
                 let (relation, a, b) = self.graph().relation(condition, true);
                 let signed = self.whole(&[a, b]).or_else(|| self.wraps_harmlessly(relation, a, b).then_some(false));
-                let relation = if signed.ok_or(Reason::TooWide)? { relation } else { unsigned(relation) };
+                let relation =
+                    if signed.ok_or(self.too_wide("what is compared"))? { relation } else { unsigned(relation) };
                 return self.make(Kind::Widen(Operation::Compare(relation)), &[a, b]);
             }
         };

@@ -6,7 +6,7 @@
 mod exact;
 mod masks;
 
-use alloc::{format, vec, vec::Vec};
+use alloc::{vec, vec::Vec};
 
 use hashbrown::HashMap;
 use lathe_assembler::SortByRank;
@@ -31,6 +31,9 @@ use crate::{
 
 pub type Built = Result<RecipeId, Reason>;
 
+/// The refusal of lanes that are wider than a float. That of narrower lanes says more.
+pub const NARROW_FLOAT: Reason = Reason::Unvectorizable("its floats are narrower than its other values");
+
 pub struct Builder<'b, 's, 'p, 'a> {
     pub study: &'b mut Study<'s, 'p, 'a>,
     pub kernel: &'b Kernel,
@@ -42,11 +45,17 @@ pub struct Builder<'b, 's, 'p, 'a> {
     pub known: HashMap<Recipe, RecipeId>,
     /// The inner loop's threads that are in use, in the order of their numbers.
     pub threads: Vec<Thread>,
+    /// The float operations that have been built, each with its recipe.
+    pub float_work: Vec<(Value, RecipeId)>,
 }
 
 impl Builder<'_, '_, '_, '_> {
     pub fn graph(&mut self) -> &mut Graph {
         &mut self.study.values.graph
+    }
+
+    pub fn too_wide(&self, what: &'static str) -> Reason {
+        Reason::TooWide(what, self.plan.bits)
     }
 
     pub fn add(&mut self, kind: Kind, inputs: &[RecipeId]) -> RecipeId {
@@ -164,7 +173,11 @@ impl Builder<'_, '_, '_, '_> {
             Node::Test(..) | Node::Apply(Operation::Compare(_) | Operation::FloatCompare(..), _) => {
                 self.multiple(value, 1)
             }
-            Node::Apply(operation, inputs) => self.operation(value, operation, inputs),
+            Node::Apply(operation, inputs) => {
+                let built = self.operation(value, operation, inputs)?;
+                self.float_work.extend(operation.may_raise().then_some((value, built)));
+                Ok(built)
+            }
             Node::Opaque(at, _) | Node::Load(at, ..) => {
                 Err(Reason::NoLaneForm(self.study.env.text(&self.study.function[at])))
             }
@@ -172,7 +185,7 @@ impl Builder<'_, '_, '_, '_> {
             Node::Token(tag, _) if let Leaf::Leftover(unit) = Leaf::of(tag) => {
                 Err(Reason::InnerLeaves(self.study.env.describe(unit)))
             }
-            _ => Err(Reason::TooWide),
+            _ => Err(Reason::NotComputable),
         }
     }
 
@@ -238,7 +251,13 @@ impl Builder<'_, '_, '_, '_> {
                 } else {
                     self.whole(&[a]).filter(|_| signed || self.range(a).0 >= 0)
                 };
-                self.make(Kind::Widen(FloatFromInteger(precision, lanes_signed.ok_or(Reason::TooWide)?)), &[a])
+                self.make(
+                    Kind::Widen(FloatFromInteger(
+                        precision,
+                        lanes_signed.ok_or(self.too_wide("an integer that becomes a float"))?,
+                    )),
+                    &[a],
+                )
             }
             FloatToInteger(precision, to, _) if to == bits => self.float(operation, precision, &[a]),
             FloatNegate(precision) | FloatAbsolute(precision) => {
@@ -252,15 +271,20 @@ impl Builder<'_, '_, '_, '_> {
             | FloatMin(precision)
             | FloatMax(precision) => self.float(operation, precision, &[a, b]),
             FloatMultiplyAdd(precision) => self.float(operation, precision, &[a, b, c]),
-            FloatFromBits(_) | FloatToBits(_) | FloatToInteger(..) => Err(Reason::TooWide),
-            _ => Err(Reason::NoLaneForm(format!("{operation:?}"))),
+            FloatToInteger(_, to, _) if to < bits => Err(NARROW_FLOAT),
+            FloatToInteger(..) => Err(self.too_wide("the integer that a float becomes")),
+            FloatFromBits(_) | FloatToBits(_) => Err(self.too_wide("a float")),
+            MultiplyHighSigned | MultiplyHighUnsigned if bits < word => Err(self.too_wide("a product's upper word")),
+            LowWord => Err(Reason::Unvectorizable("it reads bits that the architecture leaves undefined")),
+            _ => Err(Reason::NoLaneOperation(Kind::Widen(operation).noun())),
         }
     }
 
     pub fn check_float(&self, precision: Precision) -> Result<(), Reason> {
         let env = self.study.env;
         match env.options.fast_math || (self.unit.has_exact_floats() && !env.observes_float_flags()) {
-            _ if width(precision) != self.plan.bits => Err(Reason::TooWide),
+            _ if width(precision) > self.plan.bits => Err(self.too_wide("a float")),
+            _ if width(precision) < self.plan.bits => Err(NARROW_FLOAT),
             _ if !self.unit.has_floats(env, self.plan.bits) => Err(Reason::Unsupported),
             true => Ok(()),
             false => Err(Reason::NeedsFastMath),
@@ -310,7 +334,7 @@ impl Builder<'_, '_, '_, '_> {
             .into_iter()
             .chain(addend)
             .reduce(|a, b| self.add(Kind::Widen(Operation::Add), &[a, b]))
-            .ok_or(Reason::TooWide)
+            .ok_or(Reason::NotComputable)
     }
 
     /// The varying value whose bits are the opposite of this one's.

@@ -31,7 +31,7 @@ impl Lowering<'_, '_, '_, '_> {
             self.compare(id, !inverted, then).and(if then.is_empty() {
                 Ok(())
             } else {
-                Err(Reason::NoLaneForm("a nested condition".into()))
+                Err(Reason::NoLaneOperation("a nested condition"))
             })?;
             append!(self.code.main, 1, "vpnot");
             return Ok(());
@@ -86,8 +86,7 @@ impl Lowering<'_, '_, '_, '_> {
             _ => {}
         }
         let Spelling { mnemonic, mut inputs, takes_scalar, commutes } =
-            Spelling::of(self.plan, &self.study.values.graph, id)
-                .ok_or_else(|| Reason::NoLaneForm(format!("{:?}", recipe.kind)))?;
+            Spelling::of(self.plan, &self.study.values.graph, id).ok_or(Reason::NoLaneOperation(recipe.kind.noun()))?;
         if commutes && self.is_scalar(inputs[0]) {
             inputs.swap(0, 1);
         }

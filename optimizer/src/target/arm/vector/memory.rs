@@ -52,8 +52,11 @@ impl Lowering<'_, '_, '_, '_> {
             [address].into_iter().chain(stream.inner).for_each(|value| self.require_alignment(value, element.bytes));
         }
         let lowest = self.lowest(element.stream);
-        if (stream.step.abs() * (self.lanes - 1)) >> bits != 0 || (!as_bytes && stream.step % size != 0) {
-            return Err(Reason::TooWide);
+        if (stream.step.abs() * (self.lanes - 1)) >> bits != 0 {
+            return Err(Reason::TooWide("a stride", bits));
+        }
+        if !as_bytes && stream.step % size != 0 {
+            return Err(Reason::NoLaneOperation("a stride that misaligns its elements"));
         }
         let (start, allowed) = (self.study.values.graph.offset(stream.start, lowest), self.allowed(element.stream));
         let (pointer, stepped) =

@@ -70,9 +70,6 @@ impl VectorUnit for Helium {
     }
 
     fn lower(&self, study: &mut Study, plan: &Plan, _: u8, count: Value, code: &mut Code) -> Result<(), Reason> {
-        if plan.bits > 32 {
-            return Err(Reason::TooWide);
-        }
         code.reserved |= Units::of(LR) | P0;
         let pointers = plan.streams.iter().map(|_| None).collect();
         let lanes = 128 / i64::from(plan.bits);
@@ -286,8 +283,7 @@ impl Lowering<'_, '_, '_, '_> {
             }
             Kind::Gather { base, bytes, signed } => {
                 let index = self.plan.scaled_index(&self.study.values.graph, recipe.inputs[0], bytes);
-                let offsets =
-                    self.vector(index.ok_or_else(|| Reason::NoLaneForm("a gather that may be misaligned".into()))?)?;
+                let offsets = self.vector(index.ok_or(Reason::NoLaneOperation("a gather that may be misaligned"))?)?;
                 self.require_alignment(base, bytes);
                 let scale = if bytes > 1 { format!(", uxtw #{}", bytes.ilog2()) } else { String::new() };
                 let (to, base) = (self.code.vector(), self.code.scalar(base));
@@ -301,7 +297,7 @@ impl Lowering<'_, '_, '_, '_> {
                 to
             }
             // Narrower offsets might not reach.
-            Kind::Strided { .. } if bits < 32 => return Err(Reason::TooWide),
+            Kind::Strided { .. } if bits < 32 => return Err(Reason::TooWide("a stride that is no constant", bits)),
             Kind::Strided { start, step, bytes, signed, is_aligned } => {
                 [start, step].into_iter().filter(|_| !is_aligned).for_each(|part| self.require_alignment(part, bytes));
                 let (zero, stride) =

@@ -128,7 +128,9 @@ impl Lowering<'_, '_, '_, '_> {
                     append!(main, 1, "eor {result}, {result}, {other}");
                 }
             }
-            Operation::FloatAdd(_) | Operation::FloatMin(_) | Operation::FloatMax(_) => return Err(Reason::TooWide),
+            Operation::FloatAdd(_) | Operation::FloatMin(_) | Operation::FloatMax(_) => {
+                return Err(Reason::NoLaneOperation("a reduction of half floats"));
+            }
             operation => {
                 // Lanes that are signed numbers may be ordered as unsigned ones, and are extended again after.
                 let kind = if bits < 32 { format!("{}{bits}", &fold[5..6]) } else { "32".into() };

@@ -43,7 +43,7 @@ impl Lowering<'_, '_, '_, '_> {
                 "vmladduhm".into()
             }
             Kind::Widen(Multiply) if bits == 32 => "vmuluwm".into(),
-            Kind::Widen(Multiply) => return Err(Reason::TooWide),
+            Kind::Widen(Multiply) => return Err(Reason::NoLaneOperation("a product of 8 or 64 bits")),
             Kind::Idiom(Idiom::AndNot) => "vandc".into(),
             Kind::BothMasks => "vand".into(),
             Kind::EitherMask => "vor".into(),
@@ -99,7 +99,7 @@ impl Lowering<'_, '_, '_, '_> {
             }
             Kind::Idiom(Idiom::AbsoluteDifference(_)) => format!("vabsdu{size}"),
             Kind::Widen(operation) if let Some(mnemonic) = folding(operation, bits, true) => mnemonic,
-            other => return unsupported(&format!("{other:?}")),
+            other => return unsupported(other.noun()),
         };
         Ok(self.emit(&mnemonic, &inputs))
     }

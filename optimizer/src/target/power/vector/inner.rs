@@ -15,7 +15,7 @@ impl Lowering<'_, '_, '_, '_> {
         }
         // An index is stepped at the end of a copy, which is too late for the next one.
         if copies > 1 && !self.latch.is_empty() {
-            return Err(Reason::TooWide);
+            return Err(Reason::Unvectorizable("an index keeps copies of its inner loop from running together"));
         }
         let rows = self.pointers.clone();
         for (stream, ..) in plan.inner_streams() {

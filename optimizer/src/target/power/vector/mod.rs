@@ -179,8 +179,8 @@ fn sign(signed: bool) -> char {
     if signed { 's' } else { 'u' }
 }
 
-fn unsupported<T>(what: &str) -> Result<T, Reason> {
-    Err(Reason::NoLaneForm(what.into()))
+fn unsupported<T>(what: &'static str) -> Result<T, Reason> {
+    Err(Reason::NoLaneOperation(what))
 }
 
 impl Lowering<'_, '_, '_, '_> {
@@ -231,7 +231,7 @@ impl Lowering<'_, '_, '_, '_> {
         }
         let first = self.code.main.len();
         for (total, (vector, second)) in plan.totals.iter().zip(totals.into_iter().zip(seconds)) {
-            let fold = folding(total.of.operation, plan.bits, true).ok_or(Reason::TooWide)?;
+            let fold = folding(total.of.operation, plan.bits, true).ok_or(Reason::NoLaneOperation("this reduction"))?;
             let vector = if vector == second { vector } else { self.emit(&fold, &[vector, second]) };
             self.finish_total(total, vector)?;
         }
@@ -364,7 +364,7 @@ impl Lowering<'_, '_, '_, '_> {
                 let inputs = [ramp, self.constant(step, bits)];
                 ramp = self.prepare("vmuluwm", &inputs, "");
             }
-            _ => return Err(Reason::TooWide),
+            _ => return Err(Reason::NoLaneOperation("an index with this step")),
         }
         if self.study.values.graph.as_constant(start) == Some(0) {
             return Ok(ramp);

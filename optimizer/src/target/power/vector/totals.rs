@@ -40,7 +40,8 @@ impl Lowering<'_, '_, '_, '_> {
     pub(super) fn accumulate(&mut self, total: &Total, sum: Temp) -> Result<(), Reason> {
         let (bits, wide) = (self.plan.bits, self.total_width(total));
         for term in &total.terms {
-            let fold = folding(total.of.operation, wide, term.signed).ok_or(Reason::TooWide)?;
+            let fold =
+                folding(total.of.operation, wide, term.signed).ok_or(Reason::NoLaneOperation("this reduction"))?;
             let inside =
                 self.tail.filter(|_| !self.plan.zeros_are_idle).map(|left| self.lanes_below(left)).transpose()?;
             if let (Operation::FloatAdd(_), Kind::Widen(Operation::FloatMultiply(_)), None) =
@@ -91,7 +92,7 @@ impl Lowering<'_, '_, '_, '_> {
 
     pub(super) fn finish_total(&mut self, total: &Total, mut vector: Temp) -> Result<(), Reason> {
         let (of, wide, signed) = (&total.of, self.total_width(total), total.terms[0].signed);
-        let fold = folding(of.operation, wide, signed).ok_or(Reason::TooWide)?;
+        let fold = folding(of.operation, wide, signed).ok_or(Reason::NoLaneOperation("this reduction"))?;
         let result = self.code.result(of.unit, self.study.env.convention.vector);
         for bytes in [8, 4, 2, 1].into_iter().filter(|bytes| bytes * 8 >= wide) {
             let turned = self.code.vector();

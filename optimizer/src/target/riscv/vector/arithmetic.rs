@@ -154,7 +154,7 @@ impl Lowering<'_, '_, '_, '_> {
             Kind::Widen(FloatMultiplyAdd(_)) | Kind::Idiom(Idiom::MultiplyAdd) => {
                 return self.multiply_add(recipe.kind != Kind::Idiom(Idiom::MultiplyAdd), inputs);
             }
-            other => return Err(Reason::NoLaneForm(format!("{other:?}"))),
+            other => return Err(Reason::NoLaneOperation(other.noun())),
         };
         let (to, is_float) = (self.group(bits)?, stem.starts_with("vf"));
         let text = match inputs[..] {

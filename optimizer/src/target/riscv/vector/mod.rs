@@ -86,9 +86,6 @@ impl VectorUnit for Rvv {
     }
 
     fn lower(&self, study: &mut Study, plan: &Plan, factor: u8, count: Value, code: &mut Code) -> Result<(), Reason> {
-        if plan.bits > study.env.word_bits {
-            return Err(Reason::TooWide);
-        }
         code.reserved |= [V0, VL, VTYPE].into_iter().collect::<lathe_isa::Units>();
         let (length, pointers) = (code.scratch(), plan.streams.iter().map(|_| None).collect());
         let vectors = vec![None; plan.recipes.len()];
@@ -237,7 +234,11 @@ impl Lowering<'_, '_, '_, '_> {
             self.code.reserved |= VXRM;
             append!(self.code.setup, 1, "csrwi vxrm, {mode}");
         }
-        if *self.rounding.get_or_insert(mode) == mode { Ok(()) } else { Err(Reason::TooWide) }
+        if *self.rounding.get_or_insert(mode) == mode {
+            Ok(())
+        } else {
+            Err(Reason::Unvectorizable("it rounds in two ways, and a vector loop has one rounding mode"))
+        }
     }
 
     fn number(&mut self, number: i64) -> Temp {
@@ -370,7 +371,7 @@ impl Lowering<'_, '_, '_, '_> {
             Kind::Gather { base, bytes, signed } => {
                 let is_scaled = self.plan.scaled_index(&self.study.values.graph, recipe.inputs[0], bytes).is_some();
                 if !is_scaled && self.plan.gathers_may_misalign {
-                    return Err(Reason::NoLaneForm("a gather that may be misaligned".into()));
+                    return Err(Reason::NoLaneOperation("a gather that may be misaligned"));
                 }
                 self.require_alignment(self.plan.gathers_may_misalign.then_some(base), bytes);
                 let (offsets, to, base) =
