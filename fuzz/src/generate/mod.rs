@@ -6,6 +6,7 @@ mod counters;
 mod crowds;
 mod csmith;
 mod expression;
+mod fractions;
 mod glue;
 mod intrinsics;
 mod nests;
@@ -13,6 +14,7 @@ mod predicates;
 mod remainders;
 mod scalar;
 mod spelling;
+mod strides;
 pub mod surroundings;
 mod vsetvli;
 
@@ -63,6 +65,10 @@ pub enum Family {
     Exceptions,
     /// C loops with more values than registers, and with small calls, strides and divisions
     Crowds,
+    /// C loops that store with a stride, through a table or to one place
+    Strides,
+    /// C loops of fixed-point arithmetic
+    Fractions,
 }
 
 impl Family {
@@ -70,6 +76,7 @@ impl Family {
         match self {
             Self::Scalar | Self::Counters | Self::Csmith | Self::Mutants => true,
             Self::Calls | Self::Signatures | Self::Volatiles | Self::Reserved => true,
+            Self::Strides | Self::Fractions => target != Target::Ppc32,
             // Arm's float loops need --fast-math.
             Self::Exceptions => !matches!(target, Target::CortexM55 | Target::Ppc32),
             Self::Arithmetic | Self::Accesses | Self::Nests | Self::Crowds => target != Target::Ppc32,
@@ -95,6 +102,7 @@ impl Family {
 
     pub(crate) fn is_c(self) -> bool {
         self.has_surroundings()
+            || matches!(self, Self::Strides | Self::Fractions)
             || matches!(
                 self,
                 Self::Scalar | Self::Intrinsics | Self::Csmith | Self::Nests | Self::Remainders | Self::Crowds
@@ -105,7 +113,7 @@ impl Family {
     pub(crate) fn prelude(self, target: Target) -> String {
         let text = match (self, target) {
             _ if self.has_surroundings() => return [scalar::PRELUDE, surroundings::PRELUDE].concat(),
-            (Self::Scalar | Self::Nests | Self::Crowds, _) => scalar::PRELUDE,
+            (Self::Scalar | Self::Nests | Self::Crowds | Self::Strides | Self::Fractions, _) => scalar::PRELUDE,
             (Self::Csmith, _) => csmith::PRELUDE,
             (Self::Intrinsics | Self::Remainders, _) => "#include <arm_mve.h>\n",
             (_, Target::CortexM55) => ".syntax unified\n.thumb\n",
@@ -136,6 +144,8 @@ impl Family {
             Self::Reserved => each(&|number| surroundings::reserved(target, dice, number, register)),
             Self::Exceptions => each(&|number| surroundings::exceptions(target, dice, number)),
             Self::Crowds => each(&|number| crowds::generate(target, dice, number)),
+            Self::Strides => each(&|number| strides::generate(target, dice, number)),
+            Self::Fractions => each(&|number| fractions::generate(target, dice, number)),
             Self::Csmith => vec![csmith::generate(dice)?],
             Self::Mutants => unreachable!("mutants have a source"),
         })

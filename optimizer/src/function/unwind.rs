@@ -38,6 +38,9 @@ impl Table {
     }
 }
 
+/// Why nothing is pushed in a function that could store below its frame.
+pub const EXPOSES_STACK: &str = "may use the stack pointer as a value";
+
 impl Function {
     /// `end` is the number of the first statement after the function.
     pub(super) fn survey_frame(&mut self, env: &Env, end: usize) {
@@ -62,7 +65,7 @@ impl Function {
         let reads_special =
             |op: &Op| op.effects.pinned && !op.accesses_memory() && op.writes().meets(env.convention.general);
         if self.exposes_stack_pointer(env) || self.ops().any(|op| reads_special(op) && !op.is_call()) {
-            self.fixed_frame = Some("may use the stack pointer as a value");
+            self.fixed_frame.get_or_insert(EXPOSES_STACK);
         }
     }
 

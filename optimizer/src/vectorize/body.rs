@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use lathe_assembler::SortByRank;
 use lathe_isa::{Guard, Operation, Unit, Units, Value};
 
-use super::kernel::Check;
+use super::{VectorUnit, kernel::Check};
 use crate::{
     Reason,
     analysis::{
@@ -88,7 +88,7 @@ pub struct Step {
 /// The conditions that must all hold for control to take a path.
 type Path = Vec<Value>;
 
-pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Body, Reason> {
+pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>, unit: &dyn VectorUnit) -> Result<Body, Reason> {
     let (function, header) = (study.function, study.loops[id].header);
     let inner_header = inner.map(|inner| study.loops[inner.id].header);
     let mut blocks = study.loops.blocks(id).to_vec();
@@ -114,6 +114,12 @@ pub fn flatten(study: &mut Study, id: LoopId, inner: Option<&Step>) -> Result<Bo
         }
         let mut condition = None;
         for (at, op) in function.positions(block) {
+            if op.is_vector() && registers.step_lanes(study, unit, [header.at(0), at], &accesses).is_some() {
+                continue;
+            }
+            if op.is_vector() && op.accesses_memory() {
+                return Err(Reason::NoLaneForm(study.env.text(op)));
+            }
             let inputs: Vec<Value> =
                 op.reads.iter().filter(|_| op.raises).map(|unit| registers.read(study, header.at(0), unit)).collect();
             let outcome = registers.step(study, header.at(0), at, op);

@@ -6,6 +6,7 @@ use lathe_facts::Memory;
 use lathe_isa::{Role, Unit, Units, Value};
 
 use super::{
+    VectorUnit,
     ending::{Ending, Exit},
     kernel::{Access, Check, Kernel},
     nest::Inner,
@@ -31,8 +32,8 @@ pub struct Candidate {
     pub preheader: BlockId,
     /// What holds in the preheader.
     pub facts: Facts,
-    /// A check that the kernel's facts take for granted, so that they cannot be used to drop it.
-    pub premise: Option<Check>,
+    /// Checks that the kernel's facts take for granted, so that those cannot be used to drop them.
+    pub premises: Vec<Check>,
     /// The scalar trips that vector code may make. Without an `exit`, the scalar loop makes the rest.
     pub trips: Value,
     pub exit: Option<Exit>,
@@ -50,20 +51,21 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    pub fn of(study: &mut Study, id: LoopId) -> Result<Self, Reason> {
+    pub fn of(study: &mut Study, id: LoopId, unit: &dyn VectorUnit) -> Result<Self, Reason> {
         let (env, function, header) = (study.env, study.function, study.loops[id].header);
         check_shape(study, id)?;
         let inner =
-            inner_loop(study, id)?.map(|inner| check_shape(study, inner).and_then(|()| Inner::of(study, inner)));
+            inner_loop(study, id)?.map(|inner| check_shape(study, inner).and_then(|()| Inner::of(study, inner, unit)));
         let inner = inner.transpose()?;
         let inner_trips = inner.as_ref().map_or(0, |inner| inner.likely_trips);
-        let mut translation = Translation::of(study, id, inner)?;
+        let mut translation = Translation::of(study, id, inner, unit)?;
         translation.reload_delayed(study);
         translation.kernel.classify(study, core::mem::take(&mut translation.carried))?;
-        check_accesses(study, &translation.kernel)?;
+        translation.kernel.drop_dead_stores(&study.values.graph);
+        check_accesses(study, &translation)?;
         check_hoisted(study, &translation.kernel)?;
         let Ending { exit, trips, stale } = Ending::of(study, &mut translation)?;
-        let Translation { mut kernel, count, spelled_trips, preheader, facts, premise, written, ends, .. } =
+        let Translation { mut kernel, count, spelled_trips, preheader, facts, premises, written, ends, .. } =
             translation;
         let (live, trip) = (study.liveness.live_in(header), kernel.index);
         let idle: Units = kernel
@@ -72,7 +74,8 @@ impl Candidate {
             .filter(|reduction| reduction.terms.is_empty())
             .map(|reduction| reduction.unit)
             .collect();
-        kernel.reroll(study);
+        kernel.unpack(study).or_else(|| kernel.reroll(study));
+        kernel.order_strided_stores(study);
         kernel.mirror(study, trips);
         let held = (live & (study.scalars() | env.convention.vector))
             .iter()
@@ -94,7 +97,7 @@ impl Candidate {
             header,
             preheader,
             facts,
-            premise,
+            premises,
             trips,
             exit,
             trip,
@@ -122,7 +125,7 @@ fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
     if ops(study, id).count() > MAX_OPS || blocks.len() > MAX_BLOCKS {
         return Err(Reason::TooLarge);
     }
-    if ops(study, id).any(|op: &Op| op.inline_assembly && op.fixed) {
+    if !blocks.iter().all(|&block| has_only_arithmetic_assembly(study, &study.function[block].ops)) {
         return Err(Reason::InlineAssembly);
     }
     if let Some(op) = ops(study, id).find(|op| op.memory == Memory::Volatile) {
@@ -146,11 +149,35 @@ fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
     Ok(())
 }
 
-fn check_accesses(study: &mut Study, kernel: &Kernel) -> Result<(), Reason> {
-    if kernel.accesses.iter().any(|access| access.is_store && study.is_invariant(kernel.id, access.address)) {
+/// Whether each piece of inline assembly is one instruction that computes a register from others, as an intrinsic is.
+fn has_only_arithmetic_assembly(study: &Study, ops: &[Op]) -> bool {
+    let (general, is_assembly) = (study.env.convention.general, |op: &Op| op.inline_assembly && op.fixed);
+    let computes = |op: &Op| {
+        Op { fixed: false, ..*op }.is_pure()
+            && !op.accesses_memory()
+            && op.reads.meets(general)
+            && op.writes().meets(general)
+    };
+    let mut pieces = ops.split(|op| !is_assembly(op));
+    pieces.all(|piece| piece.len() <= 1 && piece.iter().all(computes))
+}
+
+fn check_accesses(study: &mut Study, translation: &Translation) -> Result<(), Reason> {
+    let (kernel, graph) = (&translation.kernel, &study.values.graph);
+    let stores = kernel.accesses.iter().filter(|access| access.is_store);
+    // The last trip must make a deferred store, and no trip may need it.
+    let can_wait = |store: &Access| {
+        graph.as_constant(store.mask) == Some(1)
+            && translation.is_bottom_tested(study)
+            && kernel.accesses.iter().all(|it| it.is_store || it.address != store.address)
+    };
+    if stores.clone().any(|store| kernel.is_deferred(study, store) && !can_wait(store)) {
         return Err(Reason::OnePlace);
     }
-    if kernel.reductions.is_empty() && !kernel.accesses.iter().any(|access| access.is_store) {
+    if kernel.reductions.is_empty() && stores.clone().all(|store| kernel.is_deferred(study, store)) {
+        if kernel.defers_stores(study) {
+            return Err(Reason::OnePlace);
+        }
         Err(Reason::NoResult)
     } else {
         Ok(())

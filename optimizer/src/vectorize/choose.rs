@@ -7,7 +7,7 @@ use super::{
     VectorUnit, builder::NARROW_FLOAT, candidate::Candidate, plan::Plan, print::Printer, request::Request,
     version::Version,
 };
-use crate::{Reason, analysis::Study, file::hints::VectorizeHint};
+use crate::{Reason, analysis::Study, file::hints::VectorizeHint, function::unwind::EXPOSES_STACK};
 
 /// Versions are compared by the product of their costs at these element counts.
 const COUNTS: [i64; 3] = [12, 64, 256];
@@ -80,7 +80,7 @@ pub fn choose(
     let inner_trips = candidate.inner_trips;
     let scalar = (own + inner_trip * inner_trips as f64) / kernel.unrolled as f64;
     let score = |version: &Version| counts.iter().map(|&count| version.cost(count, scalar)).product::<f64>();
-    let (mut best, mut refusal): (Option<(Version, Plan, u8)>, _) = (None, None);
+    let (mut best, mut refusal): (Option<(Version, Plan, u8, bool)>, _) = (None, None);
     let mut refuse = |reason| keep_most_telling(&mut refusal, reason);
     let mut printer = Printer::new(study, kernel.id, scalar, log);
     let widest = unit.widest_lane(study.env);
@@ -99,11 +99,13 @@ pub fn choose(
             if !hint.is_none_or(|hint| is_met(hint.width, width) && is_met(hint.interleave, shape.copies)) {
                 continue;
             }
-            let Ok(version) =
-                Request { candidate, unit, plan: &plan, factor, least: 0 }.sketch(study).map_err(&mut refuse)
-            else {
-                continue;
-            };
+            let mut request = Request { candidate, unit, plan: &plan, factor, least: 0, guards_stack: false };
+            let mut sketched = request.sketch(study);
+            if matches!(sketched, Err(Reason::CannotSave(_, EXPOSES_STACK))) {
+                request.guards_stack = true;
+                sketched = request.sketch(study).or(sketched);
+            }
+            let Ok(version) = sketched.map_err(&mut refuse) else { continue };
             _ = writeln!(
                 costs,
                 "width {width}, interleave {}: {:?} cycles for {counts:?} elements",
@@ -111,7 +113,7 @@ pub fn choose(
                 counts.map(|count| (version.cost(count, scalar) + 0.5) as i64)
             );
             if best.as_ref().is_none_or(|(best, ..)| score(&version) < score(best)) {
-                best = Some((version, plan.clone(), factor));
+                best = Some((version, plan.clone(), factor, request.guards_stack));
             }
         }
         printer.plan(study, candidate, &plan, &costs);
@@ -119,7 +121,7 @@ pub fn choose(
     printer.finish();
     let is_forced = hint.is_some_and(|hint| hint.width.is_some() || hint.interleave.is_some());
     let refusal = refusal.filter(|reason| !(is_forced && is_about_width(reason)));
-    let (version, plan, factor) = best.ok_or(refusal.unwrap_or(Reason::HintUnmet))?;
+    let (version, plan, factor, guards_stack) = best.ok_or(refusal.unwrap_or(Reason::HintUnmet))?;
     let (_, trip, _) = version.costs;
     if hint.is_none()
         && unit.slowness() * f64::from(trip) > scalar * (version.shape.lanes * version.shape.copies) as f64
@@ -140,7 +142,7 @@ pub fn choose(
         true => (fewest..counts[0]).find(pays).filter(|&least| least > fewest.max(FEW)).unwrap_or(0),
         false => (counts[0]..=counts[1]).find(pays).filter(|_| is_worthwhile).ok_or(Reason::Unprofitable)?,
     };
-    let version = Request { candidate, unit, plan: &plan, factor, least }.build(study)?;
+    let version = Request { candidate, unit, plan: &plan, factor, least, guards_stack }.build(study)?;
     let worths = study.loops.blocks(kernel.id).iter().filter_map(|&block| study.function[block].heat.worth);
     if let Some(worth) = worths.reduce(u32::saturating_add).filter(|_| hint.is_none()) {
         let whole = |each: f64| each * counts[1] as f64 + scalar_setup;

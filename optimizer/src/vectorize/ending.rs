@@ -30,7 +30,7 @@ impl Ending {
         let (exit, is_bottom_tested) = (Exit::of(study, translation), translation.is_bottom_tested(study));
         let Translation { kernel, ends, count, written, preheader, .. } = translation;
         let (env, id, written) = (study.env, kernel.id, *written);
-        let header = study.loops[id].header;
+        let (header, exit) = (study.loops[id].header, exit.filter(|_| !kernel.defers_stores(study)));
         let totals: Units = kernel.reductions.iter().map(Reduction::units).collect();
 
         // The last scalar trip would show a total in these before the code after the loop has made it simpler.

@@ -125,12 +125,19 @@ impl Kernel {
     /// The stream of an address that rises evenly with the trip's number, and with an inner trip's.
     pub fn stream(&self, study: &mut Study, address: Value) -> Option<Stream> {
         let (first, inner) = self.on_first_inner_trip(study, address)?;
-        let (start, step) = self.affine(study, first).filter(|(_, step)| step.unsigned_abs() <= MAX_STEP)?;
-        Some(Stream { start, step, inner })
+        match self.affine(study, first) {
+            Some((start, step)) => {
+                (step.unsigned_abs() <= MAX_STEP).then_some(Stream { start, step, stride: None, inner })
+            }
+            None if inner.is_some() => None,
+            None => {
+                self.stride(study, first).map(|(start, stride)| Stream { start, step: 0, stride: Some(stride), inner })
+            }
+        }
     }
 
     /// The start and step of an address that rises evenly by an amount that is known only at run time.
-    pub fn stride(&self, study: &mut Study, address: Value) -> Option<(Value, Value)> {
+    fn stride(&self, study: &mut Study, address: Value) -> Option<(Value, Value)> {
         let [first, second] =
             self.evenly_spaced(study, address, self.index, &|study, term| study.is_invariant(self.id, term))?;
         let step = study.values.graph.subtract(second, first);
@@ -205,6 +212,15 @@ impl Kernel {
             None
         });
         found
+    }
+
+    /// Whether an access stores to one address on every trip. Vector code leaves it to the last trip, which is scalar.
+    pub fn is_deferred(&self, study: &Study, access: &Access) -> bool {
+        access.is_store && study.is_invariant(self.id, access.address)
+    }
+
+    pub fn defers_stores(&self, study: &Study) -> bool {
+        self.accesses.iter().any(|access| self.is_deferred(study, access))
     }
 
     /// Every value that the vector loop must compute.

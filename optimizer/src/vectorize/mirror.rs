@@ -12,11 +12,13 @@ impl Kernel {
             |operation| matches!(operation, Operation::FloatAdd(_) | Operation::FloatMin(_) | Operation::FloatMax(_));
         let is_ordered =
             self.reductions.iter().any(|reduction| is_float(reduction.operation)) && !study.env.options.fast_math;
+        let defers_stores = self.defers_stores(study);
         let mut falls = |access: &Access| {
             study.is_invariant(self.id, access.address)
                 || self.affine(study, access.address).is_some_and(|(_, step)| step == -i64::from(access.bytes))
         };
         if is_ordered
+            || defers_stores
             || self.accesses.len() == self.hoisted.len()
             || !self.delayed.is_empty()
             || self.nest.is_some()

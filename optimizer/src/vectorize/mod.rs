@@ -28,9 +28,12 @@ mod reload;
 mod remainder;
 mod request;
 mod reroll;
+pub mod scalarize;
 mod sinks;
+mod stores;
 pub mod threads;
 mod translate;
+mod unpack;
 pub mod version;
 
 use alloc::{string::String, vec, vec::Vec};
@@ -42,6 +45,7 @@ use self::{
     choose::choose,
     code::{Code, Temp},
     plan::{Idiom, Plan},
+    scalarize::{Lanewise, builds_vectors_in_memory},
     version::Version,
 };
 use crate::{
@@ -116,6 +120,11 @@ pub trait VectorUnit: Storage {
         false
     }
 
+    /// Whether an integer sum may start and end in a float register.
+    fn sums_in_float_registers(&self) -> bool {
+        false
+    }
+
     fn sums_in_order(&self) -> bool {
         false
     }
@@ -135,6 +144,16 @@ pub trait VectorUnit: Storage {
         None
     }
 
+    /// Whether a shift by the whole width of a lane leaves nothing, where other units take only the amount's low bits.
+    fn shifts_all_out(&self) -> bool {
+        false
+    }
+
+    /// What a vector instruction does, if each of its lanes is a unit.
+    fn lanewise(&self, _: &Env, _: &Op) -> Option<Lanewise> {
+        None
+    }
+
     /// Each total's register, if a loop of one block does to whole vectors just what a plan does.
     fn recognize(&self, _: &mut Study, _: &Plan, _: LoopId) -> Option<Vec<Unit>> {
         None
@@ -150,7 +169,7 @@ pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
     session.run_over_slots(|study: &mut Study, edits: &mut Edits, log: &mut Log| {
         study.values.assume_steady_loads(study.loops);
         for id in study.loops.ids().filter(|&id| study.loops[id].height == 0) {
-            if !is_scalar(study, id) {
+            if !is_scalar(study, id) && !builds_vectors_in_memory(study, id) {
                 continue;
             }
             let hint = hint_for(study, id, &hints.vectorize);
@@ -223,7 +242,7 @@ fn consider(
         return vec![(Pass::FoldRemainder, id, Ok(merged))];
     }
     let mut attempt = |study: &mut Study, id, inner: Option<&Version>| -> Verdict {
-        let candidate = Candidate::of(study, id)?;
+        let candidate = Candidate::of(study, id, unit)?;
         Ok((choose(study, &candidate, unit, hint, inner, plans)?, candidate))
     };
     let inner = attempt(study, id, None);

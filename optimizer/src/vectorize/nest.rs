@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use lathe_isa::{Unit, Value};
 
 use super::{
+    VectorUnit,
     body::Step,
     kernel::{Access, Kernel},
     leaf::{Leaf, as_load},
@@ -60,8 +61,8 @@ pub struct Inner {
 }
 
 impl Inner {
-    pub fn of(study: &mut Study, id: LoopId) -> Result<Self, Reason> {
-        let inner = Translation::of(study, id, None)?;
+    pub fn of(study: &mut Study, id: LoopId, unit: &dyn VectorUnit) -> Result<Self, Reason> {
+        let inner = Translation::of(study, id, None, unit)?;
         let leave = inner.count.leave.filter(|_| inner.is_bottom_tested(study)).ok_or(Reason::EarlyExit)?;
         let Translation { mut kernel, count, carried, written, ends, .. } = inner;
         if kernel.accesses.iter().any(|access| access.is_store) {

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use lathe_assembler::SortByRank;
 use lathe_isa::{Role, Unit, Units, Value};
 
-use super::{assemble::Assembler, request::Lowered, version::Version};
+use super::{assemble::Assembler, overlap::GUARDED_STACK, request::Lowered, version::Version};
 use crate::{
     Reason,
     analysis::{Study, liveness::is_dead},
@@ -100,7 +100,10 @@ impl Lowered<'_> {
         if env.options.no_frame_growth && allocation.shelter != Shelter::default() {
             return Err(Reason::FrameGrowth("registers".into()));
         }
-        if let Some(cause) = study.function.fixed_frame.filter(|_| allocation.shelter != Shelter::default()) {
+        let is_guarded = self.request.guards_stack && allocation.shelter.bytes(env) <= GUARDED_STACK;
+        if let Some(cause) =
+            study.function.fixed_frame.filter(|_| allocation.shelter != Shelter::default() && !is_guarded)
+        {
             return Err(Reason::CannotSave("a register".into(), cause));
         }
         let in_phase = |phase| allocation.instructions().filter(move |(instruction, _)| instruction.phase == phase);
@@ -138,8 +141,8 @@ impl Lowered<'_> {
     fn make_checks(&self, study: &mut Study, selector: &mut Selector, shares: bool) -> Result<(), Reason> {
         let candidate = self.request.candidate;
         for (index, &check @ (relation, a, b)) in self.checks.iter().enumerate() {
-            // The kernel's facts take its premise for granted.
-            let facts = if candidate.premise == Some(check) { &candidate.facts } else { &candidate.kernel.facts };
+            // The kernel's facts take its premises for granted.
+            let facts = if candidate.premises.contains(&check) { &candidate.facts } else { &candidate.kernel.facts };
             match facts.decide(&study.values.graph, relation, a, b) {
                 Some(false) => return Err(Reason::NeverTaken),
                 None if !self.checks[..index].contains(&check) => {

@@ -19,8 +19,16 @@ pub struct RecipeId(pub usize);
 pub struct Stream {
     pub start: Value,
     pub step: i64,
+    /// What each trip adds in place of `step`, which is then zero, if only the running program knows it.
+    pub stride: Option<Value>,
     /// What each trip of the inner loop adds.
     pub inner: Option<Value>,
+}
+
+impl Stream {
+    pub fn moves_as(&self, other: &Self) -> bool {
+        (self.step, self.stride, self.inner) == (other.step, other.stride, other.inner)
+    }
 }
 
 /// The element of a stream that each trip reads or writes.
@@ -44,6 +52,9 @@ pub enum Idiom {
     AbsoluteDifference(bool),
     Absolute,
     MultiplyHigh(bool),
+    /// The product of two signed fractions, rounded to nearest if the flag is set, and otherwise down. They are never
+    /// both the least number, so nothing saturates.
+    FractionalMultiply(bool),
     /// `a & !b`.
     AndNot,
     /// `a * b + c`.
@@ -80,14 +91,6 @@ pub enum Kind {
         base: Value,
         bytes: u8,
         signed: bool,
-    },
-    /// Loads from `start + i * step` on trip `i`, for a step that is known only at run time.
-    Strided {
-        start: Value,
-        step: Value,
-        bytes: u8,
-        signed: bool,
-        is_aligned: bool,
     },
     /// What the input was one trip earlier, or `start` on the first.
     Previous {
@@ -145,6 +148,8 @@ pub struct Store {
     pub element: Element,
     pub value: RecipeId,
     pub mask: Option<RecipeId>,
+    /// For a scatter, what each lane adds to the address of an `element` that does not move.
+    pub offsets: Option<RecipeId>,
 }
 
 /// One term of a reduction.
@@ -206,7 +211,10 @@ impl core::ops::Index<RecipeId> for Plan {
 impl Plan {
     fn sinks(&self) -> impl Iterator<Item = (String, Vec<RecipeId>)> + '_ {
         let stores = self.stores.iter().map(|store| {
-            (format!("store {}", self.place(store.element)), [store.value].into_iter().chain(store.mask).collect())
+            (
+                format!("store {}", self.place(store.element)),
+                [Some(store.value), store.mask, store.offsets].into_iter().flatten().collect(),
+            )
         });
         let terms = self.totals.iter().flat_map(|total| {
             let name = |term: &Term| {
@@ -231,7 +239,7 @@ impl Plan {
     /// How many readers each recipe has. One with none is dead.
     pub fn readers(&self) -> Vec<usize> {
         let mut readers = vec![0; self.recipes.len()];
-        let stores = self.stores.iter().flat_map(|store| [Some(store.value), store.mask]);
+        let stores = self.stores.iter().flat_map(|store| [Some(store.value), store.mask, store.offsets]);
         let terms = self
             .totals
             .iter()
@@ -358,6 +366,20 @@ impl Plan {
         }
     }
 
+    /// Whether every lane of a recipe is a multiple of `bytes`, which is a power of two.
+    pub fn is_multiple(&self, graph: &Graph, id: RecipeId, bytes: u8) -> bool {
+        let is_multiple = |&input: &RecipeId| self.is_multiple(graph, input, bytes);
+        match (self[id].kind, &self[id].inputs[..]) {
+            (Kind::Uniform(value), _) => graph.possible(value).is_multiple_of(bytes.into()),
+            (Kind::Widen(Operation::ShiftLeft), &[_, amount]) => {
+                matches!(self[amount].kind, Kind::Uniform(amount) if graph.as_constant(amount) >= Some(bytes.ilog2().into()))
+            }
+            (Kind::Widen(Operation::Add | Operation::Subtract), inputs) => inputs.iter().all(is_multiple),
+            (Kind::Widen(Operation::Multiply | Operation::And), inputs) => inputs.iter().any(is_multiple),
+            _ => bytes == 1,
+        }
+    }
+
     pub fn step(&self, element: Element) -> i64 {
         self.streams[element.stream].step
     }
@@ -392,6 +414,8 @@ impl Plan {
         let manner = match self.step(element) {
             _ if self.is_contiguous(element) => "contiguous".into(),
             step if step == -i64::from(element.bytes) => "reversed".into(),
+            _ if self.streams[element.stream].stride.is_some() => "invariant stride".into(),
+            0 if self.streams[element.stream].inner.is_none() => "scattered".into(),
             step => format!("stride {step}"),
         };
         format!("{} bytes at stream{}{:+}, {manner}", element.bytes, element.stream, element.offset)
@@ -406,9 +430,11 @@ impl Plan {
                 Kind::Load { element, .. } => format!("load {}", self.place(element)),
                 Kind::Broadcast { element, .. } => format!("broadcast {}", self.place(element)),
                 Kind::Gather { bytes, .. } => format!("gather {bytes} bytes"),
-                Kind::Strided { bytes, step, .. } => format!("load {bytes} bytes, stride {}", describe(step)),
                 Kind::Previous { .. } => "previous".into(),
                 Kind::Widen(operation) => format!("widen {operation:?}"),
+                Kind::Idiom(Idiom::FractionalMultiply(rounds)) => {
+                    format!("FractionalMultiply{}", if rounds { " rounded" } else { "" })
+                }
                 Kind::Idiom(idiom) => format!("{idiom:?}").replace("(true)", " signed").replace("(false)", " unsigned"),
                 other => format!("{other:?}"),
             };

@@ -45,7 +45,7 @@ pub fn merge(study: &mut Study, id: LoopId, unit: &'static dyn VectorUnit) -> Op
     between.all(|block| !block.has_barrier && block.ops.iter().all(is_free)).then_some(())?;
     let facts = study.facts_in(preheader);
     let path = Path { id: vector_loop, trips: study.trip_count(vector_loop, &facts).ok()?.trips, blocks };
-    let mut candidate = Candidate::of(study, id).ok()?;
+    let mut candidate = Candidate::of(study, id, unit).ok()?;
     let kernel = &candidate.kernel;
     let exit =
         candidate.exit.as_ref().filter(|_| kernel.hoisted.is_empty() && kernel.unrolled == 1 && !kernel.is_mirrored)?;
@@ -77,9 +77,23 @@ pub fn merge(study: &mut Study, id: LoopId, unit: &'static dyn VectorUnit) -> Op
     (candidate.kernel.checks, candidate.kernel.facts) = (checks, facts.clone());
     let held = candidate.held.iter().map(|&(unit, _)| (unit, study.values.at_end(preheader, unit))).collect();
     let (trips, written) = (total(&mut study.values.graph, done, left), candidate.written | skipped);
-    let candidate =
-        Candidate { header: path.blocks[0], preheader, facts, premise: None, trips, ends, written, held, ..candidate };
-    Some((Request { candidate: &candidate, unit, plan: &plan, factor: 1, least: 0 }.build(study).ok()?, candidate))
+    let candidate = Candidate {
+        header: path.blocks[0],
+        preheader,
+        facts,
+        premises: Vec::new(),
+        trips,
+        ends,
+        written,
+        held,
+        ..candidate
+    };
+    Some((
+        Request { candidate: &candidate, unit, plan: &plan, factor: 1, least: 0, guards_stack: false }
+            .build(study)
+            .ok()?,
+        candidate,
+    ))
 }
 
 /// Extends `blocks` backward to a vector loop, through blocks that only compute.

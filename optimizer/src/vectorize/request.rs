@@ -34,6 +34,8 @@ pub struct Request<'r> {
     pub factor: u8,
     /// Fewer elements than this are left to the scalar loop.
     pub least: i64,
+    /// Stores are checked to miss what is pushed, since the function may know where its stack ends.
+    pub guards_stack: bool,
 }
 
 impl<'r> Request<'r> {
@@ -44,7 +46,7 @@ impl<'r> Request<'r> {
         let (mut trips, mut least) = (candidate.trips, self.least / kernel.unrolled);
         if shape.has_scalar_tail {
             let chunk = Some(shape.lanes * shape.copies / kernel.unrolled)
-                .filter(|&chunk| chunk > 0 && !kernel.is_mirrored)
+                .filter(|&chunk| chunk * kernel.unrolled == shape.lanes * shape.copies && !kernel.is_mirrored)
                 .ok_or(Reason::Unvectorizable("its scalar loop cannot finish what whole vectors leave"))?;
             (trips, least) = (graph.with(Operation::And, trips, -chunk), least.max(chunk));
         }
@@ -53,7 +55,7 @@ impl<'r> Request<'r> {
         checks.retain(|&check| {
             least <= 1
                 || check != (Condition::Ne, candidate.trips, graph.constant(0))
-                || Some(check) == candidate.premise
+                || candidate.premises.contains(&check)
         });
         checks.extend((least > 1).then(|| (Condition::Hs, candidate.trips, graph.constant(least))));
         // Other checks may make the loop's loads, which a loop that leaves at its first test never makes.
@@ -66,6 +68,10 @@ impl<'r> Request<'r> {
                 count,
                 (!shape.is_scalable).then_some(shape.lanes * shape.copies),
             )?);
+        }
+        if self.guards_stack {
+            let stack_pointer = study.values.at_end(candidate.preheader, env.convention.stack_pointer);
+            checks.extend(kernel.stack_checks(study, count, stack_pointer)?);
         }
 
         let resumed = self.resumes(shape).then(|| study.liveness.live_in(candidate.header));

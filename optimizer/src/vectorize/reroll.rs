@@ -15,21 +15,20 @@ use crate::{
 };
 
 impl Kernel {
-    pub fn reroll(&mut self, study: &mut Study) {
+    pub fn reroll(&mut self, study: &mut Study) -> Option<()> {
         // Reordering the terms of a float sum changes it.
         let is_ordered = self.reductions.iter().any(|reduction| matches!(reduction.operation, Operation::FloatAdd(_)))
             && !study.env.options.fast_math;
-        if self.delayed.is_empty() && self.nest.is_none() && !is_ordered {
-            [16, 8, 4, 2].into_iter().any(|factor| self.reroll_by(study, factor).is_some());
-        }
+        (self.delayed.is_empty() && self.nest.is_none() && !is_ordered).then_some(())?;
+        [16, 8, 6, 4, 3, 2].into_iter().find_map(|factor| self.reroll_by(study, factor))
     }
 
     fn reroll_by(&mut self, study: &mut Study, factor: i64) -> Option<()> {
         let mut copies = Copies { kernel: self, finer: self.finer_index(study), factor, order: Vec::new() };
-        let stores: Vec<[Value; 4]> = self
-            .accesses
-            .iter()
-            .filter(|access| access.is_store)
+        let moving: Vec<&Access> =
+            self.accesses.iter().filter(|it| it.is_store && !self.is_deferred(study, it)).collect();
+        let stores: Vec<[Value; 4]> = moving
+            .into_iter()
             .map(|store| [store.address, store.mask, store.value, study.values.graph.constant(store.bytes.into())])
             .collect();
         // Stores are told apart by their addresses.

@@ -49,18 +49,22 @@ impl Builder<'_, '_, '_, '_> {
     fn finish(mut self) -> Result<Plan, Reason> {
         let kernel = self.kernel;
         self.find_streams();
-        let stores: Vec<&Access> = kernel.accesses.iter().filter(|access| access.is_store).collect();
+        let stores: Vec<&Access> = kernel
+            .accesses
+            .iter()
+            .filter(|access| access.is_store && !kernel.is_deferred(self.study, access))
+            .collect();
         if let Some(packed) = self.packed_stores(&stores).transpose()? {
             self.plan.stores = packed;
         } else {
             for store in stores {
-                let element = self.element(store.address, store.bytes)?;
+                let (element, offsets) = self.destination(store)?;
                 let value = self.graph().narrowed(store.value, store.bytes * 8);
                 let value = self.lanes_of(value).or_else(|reason| {
                     let stored = self.graph().extend(store.value, store.bytes * 8, false);
                     self.lanes_of(stored).or(Err(reason))
                 })?;
-                let store = Store { element, value, mask: self.optional_mask(store.mask)? };
+                let store = Store { element, value, mask: self.optional_mask(store.mask)?, offsets };
                 self.plan.stores.push(store);
             }
         }
@@ -94,17 +98,19 @@ impl Builder<'_, '_, '_, '_> {
     }
 
     fn moving_stream(&mut self, address: Value) -> Option<Stream> {
-        self.kernel.stream(self.study, address).filter(|stream| stream.step != 0 || stream.inner.is_some())
+        self.kernel
+            .stream(self.study, address)
+            .filter(|stream| stream.step != 0 || stream.stride.or(stream.inner).is_some())
     }
 
     fn find_streams(&mut self) {
         for access in &self.kernel.accesses {
-            let Some(found @ Stream { start, step, inner }) = self.moving_stream(access.address) else { continue };
+            let Some(found @ Stream { start, .. }) = self.moving_stream(access.address) else { continue };
             let graph = &self.study.values.graph;
             let near = |stream: &Stream| {
-                graph.distance(start, stream.start).filter(|distance| {
-                    (stream.step, stream.inner) == (step, inner) && distance.unsigned_abs() <= MAX_OFFSET
-                })
+                graph
+                    .distance(start, stream.start)
+                    .filter(|distance| stream.moves_as(&found) && distance.unsigned_abs() <= MAX_OFFSET)
             };
             match self.plan.streams.iter_mut().find_map(|stream| Some((near(stream)?, stream))) {
                 Some((..0, stream)) => stream.start = start,
@@ -115,10 +121,9 @@ impl Builder<'_, '_, '_, '_> {
     }
 
     fn element(&mut self, address: Value, bytes: u8) -> Result<Element, Reason> {
-        let Stream { start, step, inner } = self.moving_stream(address).ok_or(Reason::UnboundedAddress)?;
+        let found @ Stream { start, .. } = self.moving_stream(address).ok_or(Reason::UnboundedAddress)?;
         let graph = &self.study.values.graph;
-        let offsets =
-            self.plan.streams.iter().enumerate().filter(|(_, stream)| (stream.step, stream.inner) == (step, inner));
+        let offsets = self.plan.streams.iter().enumerate().filter(|(_, stream)| stream.moves_as(&found));
         let nearest = offsets
             .filter_map(|(stream, known)| Some((stream, graph.distance(start, known.start)?)))
             .min_by_key(|(_, offset)| offset.unsigned_abs());
@@ -129,6 +134,17 @@ impl Builder<'_, '_, '_, '_> {
         } else {
             Ok(Element { stream, offset, bytes, is_aligned })
         }
+    }
+
+    /// A store's element, and its offsets if it is a scatter.
+    fn destination(&mut self, store: &Access) -> Result<(Element, Option<RecipeId>), Reason> {
+        if self.moving_stream(store.address).is_some() {
+            return Ok((self.element(store.address, store.bytes)?, None));
+        }
+        let (start, offsets) = self.table(store.address, store.bytes)?;
+        self.plan.streams.push(Stream { start, step: 0, stride: None, inner: None });
+        let (stream, is_aligned) = (self.plan.streams.len() - 1, self.is_aligned(store.address, store.bytes));
+        Ok((Element { stream, offset: 0, bytes: store.bytes, is_aligned }, Some(offsets)))
     }
 
     /// Whether the scalar loop makes this very access, and is known to align it.
@@ -176,21 +192,22 @@ impl Builder<'_, '_, '_, '_> {
                 (bits - bytes * 8).into(),
             ));
         }
-        if let Some(stream) = self.moving_stream(address).filter(|stream| stream.step != 0 || mask.is_none()) {
+        let is_shared = |stream: &Stream| stream.step == 0 && stream.stride.is_none();
+        if let Some(stream) = self.moving_stream(address).filter(|stream| !is_shared(stream) || mask.is_none()) {
             let element = self.element(address, bytes)?;
             let kind =
-                if stream.step == 0 { Kind::Broadcast { element, signed } } else { Kind::Load { element, signed } };
+                if is_shared(&stream) { Kind::Broadcast { element, signed } } else { Kind::Load { element, signed } };
             return Ok(self.add(kind, mask.as_slice()));
         }
-        if let Some((start, step)) = self
-            .kernel
-            .stride(self.study, address)
-            .filter(|_| mask.is_none() && bytes * 8 <= bits && self.kernel.nest.is_none())
-        {
-            let is_aligned = self.is_aligned(address, bytes);
-            return Ok(self.add(Kind::Strided { start, step, bytes, signed, is_aligned }, &[]));
-        }
         self.plan.gathers_may_misalign |= !self.is_aligned(address, bytes);
+        let (base, offsets) = self.table(address, bytes)?;
+        let inputs: Vec<RecipeId> = [offsets].into_iter().chain(mask).collect();
+        Ok(self.add(Kind::Gather { base, bytes, signed }, &inputs))
+    }
+
+    /// The base and the offsets of a gather or scatter.
+    fn table(&mut self, address: Value, bytes: u8) -> Result<(Value, RecipeId), Reason> {
+        let bits = self.plan.bits;
         // Offsets are unsigned, so the base is the lowest address that they can reach.
         let (base, offset) = self.kernel.split_address(self.study, address);
         let lowest = if bits < self.study.env.word_bits {
@@ -200,10 +217,9 @@ impl Builder<'_, '_, '_, '_> {
         };
         let (base, offset) = (self.graph().offset(base, lowest), self.graph().offset(offset, lowest.wrapping_neg()));
         if bytes * 8 > bits || !(bits == self.study.env.word_bits || self.fits(offset, false)) {
-            return Err(self.too_wide("a gather's offset or element"));
+            return Err(self.too_wide("a table's offset or element"));
         }
-        let inputs: Vec<RecipeId> = [self.lanes_of(offset)?].into_iter().chain(mask).collect();
-        Ok(self.add(Kind::Gather { base, bytes, signed }, &inputs))
+        Ok((base, self.lanes_of(offset)?))
     }
 
     /// Stores of whole lanes for all of a loop's, if those fill a record.
@@ -226,9 +242,10 @@ impl Builder<'_, '_, '_, '_> {
                 let field = self.with(Operation::ShiftLeft, field, shift);
                 match packed.iter_mut().find(|known| known.0 == first) {
                     Some((_, known)) => known.value = self.add(Kind::Widen(Operation::Or), &[known.value, field]),
-                    None => {
-                        packed.push((first, Store { element: self.element(first, size)?, value: field, mask: None }))
-                    }
+                    None => packed.push((
+                        first,
+                        Store { element: self.element(first, size)?, value: field, mask: None, offsets: None },
+                    )),
                 }
             }
             Ok(packed.into_iter().map(|(_, store)| store).collect())
@@ -255,6 +272,12 @@ impl Builder<'_, '_, '_, '_> {
                 return Err(Reason::NeedsFastMath);
             }
             return reduction.terms.iter().map(|&term| Ok(plain(self.lanes_of(term)?, true))).collect();
+        }
+        let is_in_float_register = reduction.units().meets(self.study.env.convention.vector);
+        if is_in_float_register
+            && (operation != Operation::Add || reduction.upper.is_some() || !self.unit.sums_in_float_registers())
+        {
+            return Err(Reason::Carried(self.study.env.describe(reduction.unit)));
         }
         if operation != Operation::Add {
             let signed = match is_ordering(operation) {

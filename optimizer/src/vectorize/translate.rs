@@ -6,19 +6,22 @@ use hashbrown::HashMap;
 use lathe_isa::{Condition, Operation, Unit, Units, Value};
 
 use super::{
+    VectorUnit,
     body::{Body, Masked, flatten},
     kernel::{Access, Check, Kernel},
     leaf::as_load,
     nest::Inner,
     reduction::Carried,
+    stores::are_disjoint,
 };
 use crate::{
     Reason,
     analysis::{
         Study,
         facts::{Facts, extension},
-        graph::Node,
+        graph::{Graph, Node},
         idioms::{extremum, recognize},
+        interval::Interval,
         liveness::leaving,
         loops::LoopId,
         trips::TripCount,
@@ -35,8 +38,8 @@ pub struct Translation {
     pub preheader: BlockId,
     /// What holds in the preheader.
     pub facts: Facts,
-    /// A check that the kernel's facts take for granted, so that they cannot be used to drop it.
-    pub premise: Option<Check>,
+    /// Checks that the kernel's facts take for granted, so that those cannot be used to drop them.
+    pub premises: Vec<Check>,
     pub carried: Vec<Carried>,
     pub written: Units,
     /// What the registers that are written, other than flags, hold at the end of a trip.
@@ -44,17 +47,24 @@ pub struct Translation {
 }
 
 impl Translation {
-    pub fn of(study: &mut Study, id: LoopId, inner: Option<Inner>) -> Result<Self, Reason> {
+    pub fn of(study: &mut Study, id: LoopId, inner: Option<Inner>, unit: &dyn VectorUnit) -> Result<Self, Reason> {
         let (env, header) = (study.env, study.loops[id].header);
         let preheader = study.loops[id].preheader.ok_or(Reason::SeveralEntries)?;
         let guards = study.facts_in(preheader);
         let mut facts = guards.clone();
+        let mut premises = Vec::new();
         let mut count = match study.twin_exits(id, &facts) {
             Some(count) => count,
             None if has_several_exits(study, id) => return Err(Reason::EarlyExit),
-            None => study.trip_count(id, &facts)?,
+            None => match study.trip_count(id, &facts) {
+                Err(Reason::MayWrap) => {
+                    let (count, check) = count_to_int(study, id, &mut facts).ok_or(Reason::MayWrap)?;
+                    premises.push(check);
+                    count
+                }
+                counted => counted?,
+            },
         };
-        let mut premise = None;
         // A loop that may stop after one trip whatever its limit does so in scalar code.
         if let Node::Apply(Operation::Select, [condition, many, one]) = study.values.graph[count.trips]
             && let Some(holds) = [one, many].iter().position(|&side| study.values.graph.as_constant(side) == Some(1))
@@ -66,15 +76,15 @@ impl Translation {
                 }
                 check => check,
             };
-            premise = (facts.decide(graph, relation, a, b) != Some(true)).then_some(check);
+            premises.extend((facts.decide(graph, relation, a, b) != Some(true)).then_some(check));
             facts.assume(graph, relation, a, b);
             count.trips = facts.refine(graph, trips);
         }
         let spelled_trips = count.trips;
         count.trips = study.without_whole_period(id, count.trips);
-        let body = flatten(study, id, inner.as_ref().map(|inner| &inner.step))?;
+        let body = flatten(study, id, inner.as_ref().map(|inner| &inner.step), unit)?;
         let mut kernel = Kernel::new(study, id, facts, count.trips);
-        kernel.checks.extend(premise.iter().chain(&body.premises));
+        kernel.checks.extend(premises.iter().chain(&body.premises));
         let last = study.values.graph.offset(count.trips, -1);
         let mut translator = Translator { kernel: &mut kernel, body: &body, last, known: HashMap::new() };
         let (live, written) = (study.liveness.live_in(header), body.end.units());
@@ -97,7 +107,7 @@ impl Translation {
             .collect();
         let ends = (written - env.convention.flags).iter().map(|unit| (unit, end(study, unit))).collect();
         translator.adopt_float_work(study, &body.float_work);
-        Ok(Self { kernel, count, spelled_trips, preheader, facts: guards, premise, carried, written, ends })
+        Ok(Self { kernel, count, spelled_trips, preheader, facts: guards, premises, carried, written, ends })
     }
 
     /// Whether the counted exit is the last thing in a trip.
@@ -108,6 +118,30 @@ impl Translation {
         };
         self.count.stay == shape.header && (shape.latches == [self.count.exit] || shape.latches.iter().all(leaves))
     }
+}
+
+/// A selection on a 64-bit target as an extension of a minimum, maximum or absolute value of 32 bits.
+fn extended_extremum(graph: &mut Graph, select: Value) -> Option<Value> {
+    let Node::Apply(Operation::Select, [condition, chosen, other]) = graph[select] else { return None };
+    let narrow = (graph.bits > 32).then(|| extremum(graph, select, 32))??;
+    let ranges = [(chosen, true), (other, false)].map(|(side, holds)| {
+        let (mut facts, (relation, a, b)) = (Facts::default(), graph.relation(condition, holds));
+        facts.assume(graph, relation, a, b);
+        facts.range(graph, side).bounds(true)
+    });
+    let fit = |least: i128| ranges.iter().all(|&(low, high)| low >= least && high < least + (1 << 32));
+    let signed = [true, false].into_iter().find(|&signed| fit(if signed { -(1 << 31) } else { 0 }))?;
+    Some(graph.extend(narrow, 32, signed))
+}
+
+/// The count of a loop whose 32-bit counter meets its limit only if that is an `int` too, and the check that it is.
+fn count_to_int(study: &mut Study, id: LoopId, facts: &mut Facts) -> Option<(TripCount, Check)> {
+    let &[(from, to)] = &study.loops.exits(study.function, id)[..] else { return None };
+    let (_, a, b) = study.relation_on_edge(from, to).filter(|_| study.env.word_bits > 32)?;
+    let limit = [a, b].into_iter().find(|&side| study.is_invariant(id, side))?;
+    facts.ranges.push((limit, Interval::new(i32::MIN.into(), i32::MAX.into(), study.env.word_bits)));
+    let count = study.trip_count(id, facts).ok()?;
+    Some((count, (Condition::Eq, study.values.graph.extend(limit, 32, true), limit)))
 }
 
 fn has_several_exits(study: &Study, id: LoopId) -> bool {
@@ -220,7 +254,8 @@ impl Translator<'_> {
                 } else {
                     rebuilt
                 };
-                recognize(graph, rebuilt)
+                let recognized = recognize(graph, rebuilt);
+                extended_extremum(graph, recognized).unwrap_or(recognized)
             }
         };
         self.known.insert(value, result);
@@ -244,7 +279,12 @@ impl Translator<'_> {
         let Masked { access, mask, .. } = accesses[position];
         let same_place = |other: &&Masked| (other.access.address, other.access.bytes) == (access.address, access.bytes);
         let always = study.values.graph.constant(1);
-        let last_store = accesses[..position].iter().rfind(|other| other.access.is_store);
+        let may_meet = |other: &&Masked| {
+            let [one, another] = [accesses[position], **other].map(|it| study.function[it.at].memory.origin());
+            let places = [access, other.access].map(|it| (it.address, it.bytes));
+            !(one.is_apart_from(another) || are_disjoint(&study.values.graph, places[0], places[1]))
+        };
+        let last_store = accesses[..position].iter().filter(|other| other.access.is_store).rfind(may_meet);
         if let Some(stored) = last_store
             .filter(same_place)
             .filter(|store| [always, mask].contains(&store.mask))

@@ -48,7 +48,7 @@ many_blocks:
 	pop {r4, r5, r6, pc}
 	.size many_blocks, . - many_blocks
 
-@ The user's own instructions stay.
+@ A sequence of the user's own instructions stays.
 @ expect inline: inline assembly
 	.global inline
 	.type inline, %function
@@ -61,6 +61,7 @@ inline:
 	ldr r2, [r1], #4
 @ 1 "a.c" 1
 	adds r2, #1
+	lsls r2, #1
 @ 0 "" 2
 	str r2, [r0], #4
 	subs r3, #1
@@ -197,7 +198,7 @@ misaligned_table:
 	.size misaligned_table, . - misaligned_table
 
 @ A register shift takes a whole byte as its amount, and a lane shift takes it as signed.
-@ expect variable_shift: a shift by a variable does not fit
+@ expect variable_shift: vectorized
 	.global variable_shift
 	.type variable_shift, %function
 variable_shift:

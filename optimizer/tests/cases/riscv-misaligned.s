@@ -21,7 +21,7 @@ checked:
 	.size checked, . - checked
 
 # No check before the loop covers these addresses.
-# expect unscaled: a gather that may be misaligned
+# expect unscaled: a table that may be misaligned
 	.global unscaled
 	.type unscaled, @function
 unscaled:

@@ -33,11 +33,13 @@ impl Builder<'_, '_, '_, '_> {
                 .map(right),
         };
         let Some(constant) = self.graph().as_constant(amount) else {
-            let is_small = least >= 0 && most < bits.into();
-            return self.make(
-                Kind::Widen(in_lane.filter(|_| is_small).ok_or(self.too_wide("a shift by a variable"))?),
-                &[value, amount],
-            );
+            let operation =
+                in_lane.filter(|_| least >= 0 || bits == word).ok_or(self.too_wide("what is shifted by a variable"))?;
+            return if least >= 0 && most < bits.into() {
+                self.make(Kind::Widen(operation), &[value, amount])
+            } else {
+                self.long_shift(operation, value, amount)
+            };
         };
         if let Some(operation) =
             in_lane.filter(|&operation| constant < bits || operation == Operation::ShiftRightSigned)
@@ -59,6 +61,12 @@ impl Builder<'_, '_, '_, '_> {
             {
                 return self.make(Kind::Idiom(idiom(signed)), &[a, b]);
             }
+        }
+        if constant == bits - 1
+            && 2 * bits <= word
+            && let Some(product) = self.narrow_fraction(value)
+        {
+            return product;
         }
         let addend = Some(self.graph().linear(value).constant)
             .filter(|&it| (0..1i128 << bits).contains(&it.into()))
@@ -96,6 +104,35 @@ impl Builder<'_, '_, '_, '_> {
             self.with(Operation::ShiftLeft, high, bits - constant),
         ];
         Ok(self.add(Kind::Widen(Operation::Or), &parts))
+    }
+
+    /// A shift by an amount that may reach the width of a lane.
+    fn long_shift(&mut self, operation: Operation, value: Value, amount: Value) -> Built {
+        let (bits, keeps_sign) = (i64::from(self.plan.bits), operation == Operation::ShiftRightSigned);
+        let (lanes, limit) = (self.lanes_of(value)?, bits - i64::from(keeps_sign));
+        let is_clamped = keeps_sign || self.unit.shifts_all_out();
+        if self.study.is_invariant(self.kernel.id, amount) {
+            let graph = self.graph();
+            let is_short = graph.with(Operation::Compare(Condition::Lo), amount, limit);
+            let [limit, all, none] = [limit, -1, 0].map(|constant| graph.constant(constant));
+            let [amount, kept] = [[amount, limit], [all, none]]
+                .map(|[short, long]| graph.apply(Operation::Select, &[is_short, short, long]));
+            let inputs = [lanes, self.add(Kind::Uniform(amount), &[])];
+            let shifted = self.add(Kind::Widen(operation), &inputs);
+            let inputs = [shifted, self.add(Kind::Uniform(kept), &[])];
+            return Ok(if is_clamped { shifted } else { self.add(Kind::Widen(Operation::And), &inputs) });
+        }
+        if !self.fits(amount, false) && self.plan.bits < self.study.env.word_bits {
+            return Err(self.too_wide("the amount of a shift"));
+        }
+        let compared = [self.lanes_of(amount)?, self.constant(limit)];
+        if is_clamped {
+            let amount = self.add(Kind::Widen(Operation::MinUnsigned), &compared);
+            return Ok(self.add(Kind::Widen(operation), &[lanes, amount]));
+        }
+        let is_short = self.add(Kind::Widen(Operation::Compare(Condition::Lo)), &compared);
+        let inputs = [is_short, self.add(Kind::Widen(operation), &[lanes, compared[0]]), self.constant(0)];
+        Ok(self.add(Kind::Widen(Operation::Select), &inputs))
     }
 
     /// Divides by a constant, through the high half of a product with its reciprocal.

@@ -30,6 +30,14 @@ impl Builder<'_, '_, '_, '_> {
                 self.float_work.push((condition, built));
                 return Ok(built);
             }
+            // A sum carries if it is less than either term.
+            Node::Test(tested @ (Hs | Lo), flags)
+                if let Node::Apply(Operation::FlagsOfSum, [a, b, _]) = self.graph()[flags] =>
+            {
+                let sum = self.graph().add(a, b);
+                let carries = self.graph().apply(Operation::Compare(tested.inverse()), &[sum, a]);
+                return self.mask(carries);
+            }
             Node::Test(tested, flags) => {
                 let Node::Apply(Operation::FlagsOfFloatCompare(precision), [a, b, _]) = self.graph()[flags] else {
                     return match self.graph()[flags] {

@@ -4,6 +4,7 @@
 //! maxima need their inputs whole, which is proved from ranges or got round with an idiom.
 
 mod exact;
+mod fixed_point;
 mod masks;
 
 use alloc::{vec, vec::Vec};
@@ -226,6 +227,7 @@ impl Builder<'_, '_, '_, '_> {
             {
                 self.make(Kind::Idiom(Idiom::AndNot), &inputs)
             }
+            Or if let Some(product) = self.long_fraction(a, b) => product,
             Add | Subtract | Multiply | And | Or | Xor => self.make(Kind::Widen(operation), &[a, b]),
             ShiftLeft | ShiftRightSigned | ShiftRightUnsigned => self.shift(operation, a, b),
             MultiplyHighSigned | MultiplyHighUnsigned if bits == word && self.has(Idiom::MultiplyHigh(true)) => {
@@ -316,6 +318,13 @@ impl Builder<'_, '_, '_, '_> {
                 multiple != 1 || matches!(self.study.values.graph[term], Node::Apply(Operation::Multiply, _));
             2 * u8::from(multiple < 0) + u8::from(is_product)
         });
+        while let Some((product, multiple)) = self.split_product(&mut varying) {
+            let subtracts = multiple == -1 && addend.is_some();
+            let part =
+                if multiple == 1 || subtracts { product? } else { self.with(Operation::Multiply, product?, multiple) };
+            let operation = if subtracts { Operation::Subtract } else { Operation::Add };
+            addend = Some(addend.map_or(part, |addend| self.add(Kind::Widen(operation), &[addend, part])));
+        }
         let mut total = addend.take_if(|_| varying.first().is_none_or(|&(_, multiple)| multiple < 0));
         for (term, multiple) in varying {
             let part = self.multiple(term, if total.is_some() { multiple.wrapping_abs() } else { multiple })?;

@@ -36,6 +36,34 @@ impl Lowering<'_, '_, '_, '_> {
         Some(format!("[{pointer}], #{step}"))
     }
 
+    /// The operand of a gather or scatter.
+    pub(super) fn table(&mut self, base: Value, offsets: RecipeId, bytes: u8) -> Result<String, Reason> {
+        let (index, shift) = match self.plan.scaled_index(&self.study.values.graph, offsets, bytes) {
+            Some(index) => (index, bytes.ilog2()),
+            None if self.plan.is_multiple(&self.study.values.graph, offsets, bytes) => (offsets, 0),
+            None => return Err(Reason::NoLaneOperation("a table that may be misaligned")),
+        };
+        self.require_alignment(base, bytes);
+        let (index, base) = (self.vector(index)?, self.code.scalar(base));
+        Ok(if shift == 0 { format!("[{base}, {index}]") } else { format!("[{base}, {index}, uxtw #{shift}]") })
+    }
+
+    /// How far each lane of a stream that is not contiguous is from its pointer.
+    fn lane_offsets(&mut self, index: usize) -> Temp {
+        let (stream, lowest, graph) = (self.plan.streams[index], self.lowest(index), &mut self.study.values.graph);
+        let (step, first) = (stream.stride.unwrap_or(graph.constant(stream.step)), graph.constant(-lowest));
+        if let Some(&(_, known)) = self.offsets.iter().find(|known| known.0 == step) {
+            return known;
+        }
+        let offsets = self.ramp(first, if stream.stride.is_some() { 1 } else { stream.step });
+        if let Some(stride) = stream.stride {
+            let stride = self.code.scalar(stride);
+            append!(self.code.setup, VECTOR, "vmul.i32 {offsets}, {offsets}, {stride}");
+        }
+        self.offsets.push((step, offsets));
+        offsets
+    }
+
     /// Loads if `signed` is given, and otherwise stores.
     pub(super) fn access(
         &mut self,
@@ -49,10 +77,14 @@ impl Lowering<'_, '_, '_, '_> {
         let as_bytes = is_contiguous && element.bytes * 8 == bits;
         if !as_bytes && !element.is_aligned {
             let address = self.study.values.graph.offset(stream.start, element.offset);
-            [address].into_iter().chain(stream.inner).for_each(|value| self.require_alignment(value, element.bytes));
+            [address]
+                .into_iter()
+                .chain(stream.inner)
+                .chain(stream.stride)
+                .for_each(|value| self.require_alignment(value, element.bytes));
         }
         let lowest = self.lowest(element.stream);
-        if (stream.step.abs() * (self.lanes - 1)) >> bits != 0 {
+        if (stream.step.abs() * (self.lanes - 1)) >> bits != 0 || stream.stride.is_some() && bits < 32 {
             return Err(Reason::TooWide("a stride", bits));
         }
         if !as_bytes && stream.step % size != 0 {
@@ -71,11 +103,7 @@ impl Lowering<'_, '_, '_, '_> {
             if offset != 0 {
                 append!(self.code.main, 1, "add {base}, {pointer}, #{offset}");
             }
-            let known = self.offsets.iter().find(|known| known.0 == stream.step).map(|known| known.1);
-            let first = self.study.values.graph.constant(-lowest);
-            let offsets = known.unwrap_or_else(|| self.ramp(first, stream.step));
-            self.offsets.push((stream.step, offsets));
-            format!("[{base}, {offsets}]")
+            format!("[{base}, {}]", self.lane_offsets(element.stream))
         };
         let (bytes, bits) =
             if as_bytes && (mask.is_none() || !element.is_aligned) { (1, 8) } else { (element.bytes, bits) };

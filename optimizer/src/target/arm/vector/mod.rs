@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod inner;
+mod lanewise;
 mod memory;
 mod recognize;
 mod spelling;
@@ -26,10 +27,12 @@ use crate::{
     Reason,
     analysis::{Study, loops::LoopId, simplify::swapped},
     env::{Env, op},
+    function::Op,
     vectorize::{
         Shape, VectorUnit,
         code::{Code, Form, Temp, append, shape},
         plan::{Element, Idiom, Kind, Plan, RecipeId, Total},
+        scalarize::Lanewise,
     },
 };
 
@@ -100,6 +103,18 @@ impl VectorUnit for Helium {
         recognize::totals_if_alike(study, plan, id)
     }
 
+    fn sums_in_float_registers(&self) -> bool {
+        true
+    }
+
+    fn shifts_all_out(&self) -> bool {
+        true
+    }
+
+    fn lanewise(&self, env: &Env, op: &Op) -> Option<Lanewise> {
+        lanewise::of(env, op)
+    }
+
     fn counter_setter(&self) -> &'static str {
         "dls lr, "
     }
@@ -117,7 +132,7 @@ struct Lowering<'l, 's, 'p, 'a> {
     floats: Vec<(Value, Temp)>,
     broadcasts: Vec<(RecipeId, Temp)>,
     /// The vector of offsets for each stride.
-    offsets: Vec<(i64, Temp)>,
+    offsets: Vec<(Value, Temp)>,
     /// What P0 holds.
     mask: Option<RecipeId>,
     /// Lines run several times on each trip, so they may not step what the trip does.
@@ -145,18 +160,33 @@ impl Lowering<'_, '_, '_, '_> {
         for (total, &registers) in plan.totals.iter().zip(&totals) {
             self.accumulate(total, registers)?;
         }
+        let mut tables = Vec::new();
         for store in &plan.stores {
             self.vector(store.value)?;
             store.mask.map(|mask| self.prepare_mask(mask)).transpose()?;
+            tables.push(
+                store
+                    .offsets
+                    .map(|offsets| self.table(plan.streams[store.element.stream].start, offsets, store.element.bytes))
+                    .transpose()?,
+            );
         }
-        for store in &plan.stores {
+        for (store, table) in plan.stores.iter().zip(tables) {
             let value = self.vector(store.value)?;
-            self.access(store.element, value, None, store.mask)?;
+            match table {
+                Some(address) => {
+                    self.transfer(value, (store.element.bytes, bits, None), &address, store.mask, false)?
+                }
+                None => self.access(store.element, value, None, store.mask)?,
+            }
         }
         for (stream, (pointer, stepped)) in
             plan.streams.iter().zip(&self.pointers).filter_map(|(stream, pointer)| Some((stream, (*pointer)?)))
         {
-            if stepped == 0 {
+            if let Some(stride) = stream.stride {
+                let distance = self.code.scalar(self.study.values.graph.scale(stride, self.lanes));
+                append!(self.code.main, 1, "add {pointer}, {pointer}, {distance}");
+            } else if stepped == 0 {
                 append!(self.code.main, 1, "add {pointer}, {pointer}, #{}", stream.step * self.lanes);
             }
         }
@@ -282,31 +312,8 @@ impl Lowering<'_, '_, '_, '_> {
                 to
             }
             Kind::Gather { base, bytes, signed } => {
-                let index = self.plan.scaled_index(&self.study.values.graph, recipe.inputs[0], bytes);
-                let offsets = self.vector(index.ok_or(Reason::NoLaneOperation("a gather that may be misaligned"))?)?;
-                self.require_alignment(base, bytes);
-                let scale = if bytes > 1 { format!(", uxtw #{}", bytes.ilog2()) } else { String::new() };
-                let (to, base) = (self.code.vector(), self.code.scalar(base));
-                self.transfer(
-                    to,
-                    (bytes, bits, Some(signed)),
-                    &format!("[{base}, {offsets}{scale}]"),
-                    recipe.inputs.get(1).copied(),
-                    false,
-                )?;
-                to
-            }
-            // Narrower offsets might not reach.
-            Kind::Strided { .. } if bits < 32 => return Err(Reason::TooWide("a stride that is no constant", bits)),
-            Kind::Strided { start, step, bytes, signed, is_aligned } => {
-                [start, step].into_iter().filter(|_| !is_aligned).for_each(|part| self.require_alignment(part, bytes));
-                let (zero, stride) =
-                    (self.study.values.graph.constant(0), self.study.values.graph.scale(step, self.lanes));
-                let (offsets, to, pointer) = (self.ramp(zero, 1), self.code.vector(), self.code.variable(start));
-                let (step, stride) = (self.code.scalar(step), self.code.scalar(stride));
-                append!(self.code.setup, VECTOR, "vmul.i32 {offsets}, {offsets}, {step}");
-                self.transfer(to, (bytes, bits, Some(signed)), &format!("[{pointer}, {offsets}]"), None, false)?;
-                append!(self.latch, 1, "add {pointer}, {pointer}, {stride}");
+                let (address, to) = (self.table(base, recipe.inputs[0], bytes)?, self.code.vector());
+                self.transfer(to, (bytes, bits, Some(signed)), &address, recipe.inputs.get(1).copied(), false)?;
                 to
             }
             Kind::Previous { start } => {

@@ -57,6 +57,9 @@ impl Spelling {
             Kind::Idiom(Idiom::AbsoluteDifference(signed)) => (typed("vabd", sign(signed)), false, true),
             Kind::Idiom(Idiom::Absolute) => (typed("vabs", 's'), false, false),
             Kind::Idiom(Idiom::MultiplyHigh(signed)) => (typed("vmulh", sign(signed)), false, true),
+            Kind::Idiom(Idiom::FractionalMultiply(rounds)) => {
+                (typed(if rounds { "vqrdmulh" } else { "vqdmulh" }, 's'), true, true)
+            }
             _ => return None,
         };
         Some(Self { mnemonic, inputs, takes_scalar, commutes })

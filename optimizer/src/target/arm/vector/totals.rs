@@ -7,6 +7,11 @@ impl Lowering<'_, '_, '_, '_> {
     pub(super) fn start_total(&mut self, total: &Total) -> [Temp; 2] {
         let of = &total.of;
         match of.operation {
+            Operation::Add if self.study.env.convention.vector.contains(of.unit) => {
+                let (sum, start) = (self.code.restricted(None, even()), self.float_bits(of.start));
+                append!(self.code.setup, 1, "mov {sum}, {start}");
+                [sum; 2]
+            }
             Operation::Add => {
                 let low = self.code.restricted(Some(of.start), even());
                 let high = of.upper.map(|(unit, start)| (unit, self.code.restricted(Some(start), !even() - LR)));
@@ -147,6 +152,10 @@ impl Lowering<'_, '_, '_, '_> {
         }
         if of.bits < 32 && of.is_extended {
             append!(self.code.main, 1, "{}bfx {result}, {result}, #0, #{}", sign(of.signed), of.bits);
+        }
+        if of.operation == Operation::Add && env.convention.vector.contains(of.unit) {
+            let home = self.code.result(of.unit, env.convention.vector);
+            append!(self.code.main, 1, "vmov {home}, {result}");
         }
         Ok(())
     }

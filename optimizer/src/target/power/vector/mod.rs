@@ -103,6 +103,12 @@ impl VectorUnit for Vsx {
     }
 
     fn lower(&self, study: &mut Study, plan: &Plan, factor: u8, count: Value, code: &mut Code) -> Result<(), Reason> {
+        if plan.elements().any(|element| plan.streams[element.stream].stride.is_some()) {
+            return unsupported("a stride that is no constant");
+        }
+        if plan.stores.iter().any(|store| store.offsets.is_some()) {
+            return unsupported("a scatter");
+        }
         code.reserved |= Units::of(CTR) | CR0 | CA;
         let (pointers, vectors) =
             (plan.streams.iter().map(|stream| code.variable(stream.start)).collect(), vec![None; plan.recipes.len()]);
@@ -402,7 +408,6 @@ impl Lowering<'_, '_, '_, '_> {
                 let offsets = self.vector(recipe.inputs[0])?;
                 self.gather(base, offsets, bytes, signed)
             }
-            Kind::Strided { .. } => return unsupported("a stride that is no constant"),
             Kind::Load { .. } | Kind::Gather { .. } => return unsupported("a conditional load"),
             _ => self.compute(id)?,
         };

@@ -144,6 +144,10 @@ impl Lowering<'_, '_, '_, '_> {
                 self.set_rounding(if idiom == Idiom::Average(signed) { ROUND_DOWN } else { ROUND_HALF_UP })?;
                 (pick(signed, "vaadd", "vaaddu"), pick(signed, "vaadd", "vaaddu"), none)
             }
+            Kind::Idiom(Idiom::FractionalMultiply(rounds)) => {
+                self.set_rounding(if rounds { ROUND_HALF_UP } else { ROUND_DOWN })?;
+                ("vsmul", "vsmul", none)
+            }
             Kind::Widen(Select) => {
                 let (other, (form, chosen), to) =
                     (self.vector(inputs[2])?, self.operand(inputs[1], false, small)?, self.group(bits)?);

@@ -14,7 +14,7 @@ impl Lowering<'_, '_, '_, '_> {
                 .code
                 .finals
                 .iter()
-                .position(|&(_, value)| value == end)
+                .position(|&(_, value)| value == end && stream.stride.is_none())
                 .map(|index| self.code.finals.remove(index).0);
             let pointer = self.code.variable(stream.start);
             self.code.results.extend(home.map(|home| (home, pointer)));
@@ -49,9 +49,10 @@ impl Lowering<'_, '_, '_, '_> {
         let (guard, address, bits) = (self.guard(mask)?, self.address(element), element.bytes * 8);
         let (size, lanes) = (self.size(bits), Rvv.shape(self.plan, self.factor).lanes as u32);
         let (stream, graph) = (self.plan.streams[element.stream], &mut self.study.values.graph);
-        let (start, step) = (graph.offset(stream.start, element.offset), graph.constant(stream.step));
-        let unproved = [start].into_iter().chain(stream.inner).filter(|_| !element.is_aligned);
-        self.require_alignment(unproved.chain([step]), element.bytes);
+        let (start, step) =
+            (graph.offset(stream.start, element.offset), stream.stride.unwrap_or(graph.constant(stream.step)));
+        let unproved = [start].into_iter().chain(stream.inner).chain(stream.stride).filter(|_| !element.is_aligned);
+        self.require_alignment(unproved.chain(stream.stride.is_none().then_some(step)), element.bytes);
         if fields > 1 {
             append!(
                 self.code.main,
@@ -61,9 +62,29 @@ impl Lowering<'_, '_, '_, '_> {
         } else if self.plan.is_contiguous(element) {
             append!(self.code.main, 1 + TRANSFER * size, "v{direction}e{bits}.v {vector}, ({address}){guard}");
         } else {
-            let step = self.number(self.plan.step(element));
+            let step = self.code.scalar(step);
             append!(self.code.main, 3 + lanes, "v{direction}se{bits}.v {vector}, ({address}), {step}{guard}");
         }
+        Ok(())
+    }
+
+    /// A gather or an ordered scatter, as `stem` is `lu` or `so`. The flag says that its addresses are aligned.
+    pub(super) fn transfer_indexed(
+        &mut self,
+        stem: &str,
+        vector: Temp,
+        (base, offsets, is_aligned): (Value, RecipeId, bool),
+        bytes: u8,
+        mask: Option<RecipeId>,
+    ) -> Result<(), Reason> {
+        if !is_aligned && !self.plan.is_multiple(&self.study.values.graph, offsets, bytes) {
+            return Err(Reason::NoLaneOperation("a table that may be misaligned"));
+        }
+        self.require_alignment((!is_aligned).then_some(base), bytes);
+        let (offsets, base, bits) = (self.vector(offsets)?, self.code.scalar(base), self.plan.bits);
+        let (guard, lanes) = (self.guard(mask)?, Rvv.shape(self.plan, self.factor).lanes as u32);
+        self.emit(bytes * 8, bits, format!("v{stem}xei{bits}.v {vector}, ({base}), {offsets}{guard}"));
+        self.code.main.last_mut().into_iter().for_each(|line| line.cost = 3 + lanes);
         Ok(())
     }
 
@@ -101,10 +122,11 @@ impl Lowering<'_, '_, '_, '_> {
     pub(super) fn store(&mut self, values: &[Temp]) -> Result<(), Reason> {
         let stores = &self.plan.stores;
         let Some((first, fields, size)) = stores.first().and_then(|store| self.segments(store.element, true)) else {
-            return stores
-                .iter()
-                .zip(values)
-                .try_for_each(|(store, &value)| self.transfer('s', store.element, value, 1, store.mask));
+            return stores.iter().zip(values).try_for_each(|(&Store { element, mask, offsets, .. }, &value)| {
+                let Some(offsets) = offsets else { return self.transfer('s', element, value, 1, mask) };
+                let table = (self.plan.streams[element.stream].start, offsets, element.is_aligned);
+                self.transfer_indexed("so", value, table, element.bytes, mask)
+            });
         };
         let group = self.code.group(fields as u8 * size, size);
         for (store, value) in stores.iter().zip(values) {

@@ -26,7 +26,7 @@ use crate::{
     vectorize::{
         Shape, VectorUnit,
         code::{Code, Form, Line, Temp, append, shape},
-        plan::{Element, Idiom, Kind, Plan, RecipeId, Total},
+        plan::{Element, Idiom, Kind, Plan, RecipeId, Store, Total},
         threads::Lowers,
     },
 };
@@ -45,11 +45,16 @@ pub struct Rvv;
 
 impl VectorUnit for Rvv {
     fn is_present(&self, env: &Env) -> bool {
-        env.has(feature::V)
+        env.has(feature::VECTOR)
+    }
+
+    /// Every embedded profile has elements of 32 bits.
+    fn widest_lane(&self, env: &Env) -> u8 {
+        if env.has(feature::V) { env.word_bits } else { 32 }
     }
 
     fn has_floats(&self, env: &Env, bits: u8) -> bool {
-        bits > 16 || env.has(feature::ZVFH)
+        env.has(if bits == 16 { feature::ZVFH } else { feature::VECTOR_FLOAT })
     }
 
     fn trusts_stated_alignment(&self) -> bool {
@@ -141,6 +146,9 @@ struct Lowering<'l, 's, 'p, 'a> {
 impl Lowering<'_, '_, '_, '_> {
     fn run(mut self) -> Result<(), Reason> {
         let (plan, length, left) = (self.plan, self.length, self.code.variable(self.count));
+        if !self.study.env.has(feature::V) && plan.totals.iter().any(|total| self.total_width(total) > 32) {
+            return Err(Reason::TooWide("a sum", 32));
+        }
         let totals: Vec<Temp> = plan.totals.iter().map(|total| self.start_total(total)).collect();
         self.code.label(0);
         append!(self.code.main, 1, "");
@@ -152,10 +160,12 @@ impl Lowering<'_, '_, '_, '_> {
         for store in &plan.stores {
             values.push(self.narrowed(store.value, store.element.bytes * 8)?);
             store.mask.map(|mask| self.prepare_mask(mask)).transpose()?;
+            store.offsets.map(|offsets| self.vector(offsets)).transpose()?;
         }
         self.store(&values)?;
         append!(self.code.main, 1, "sub {left}, {left}, {length}");
         self.step_all();
+        self.step_by_strides();
         append!(self.code.main, 1, "bnez {left}, ");
         shape(&mut self.code.main, Form::Branch(0));
         self.code.main[1].text =
@@ -183,6 +193,20 @@ impl Lowering<'_, '_, '_, '_> {
                     if step < 0 { "sub" } else { "add" }
                 )
             });
+        }
+    }
+
+    fn step_by_strides(&mut self) {
+        let mut distances: Vec<(Value, Temp)> = Vec::new();
+        for (stream, pointer) in self.plan.streams.iter().zip(&self.pointers) {
+            let Some((stride, pointer)) = stream.stride.zip(*pointer) else { continue };
+            let distance = distances.iter().find(|known| known.0 == stride).map(|known| known.1).unwrap_or_else(|| {
+                let (distance, factor) = (self.code.scratch(), self.code.scalar(stride));
+                append!(self.code.main, 2, "mul {distance}, {}, {factor}", self.length);
+                distances.push((stride, distance));
+                distance
+            });
+            append!(self.code.main, 1, "add {pointer}, {pointer}, {distance}");
         }
     }
 
@@ -369,30 +393,9 @@ impl Lowering<'_, '_, '_, '_> {
                 self.extended(loaded, element.bytes * 8, bits, signed)?
             }
             Kind::Gather { base, bytes, signed } => {
-                let is_scaled = self.plan.scaled_index(&self.study.values.graph, recipe.inputs[0], bytes).is_some();
-                if !is_scaled && self.plan.gathers_may_misalign {
-                    return Err(Reason::NoLaneOperation("a gather that may be misaligned"));
-                }
-                self.require_alignment(self.plan.gathers_may_misalign.then_some(base), bytes);
-                let (offsets, to, base) =
-                    (self.vector(recipe.inputs[0])?, self.group(bytes * 8)?, self.code.scalar(base));
-                let guard = self.guard(recipe.inputs.get(1).copied())?;
-                self.emit(bytes * 8, bits, format!("vluxei{bits}.v {to}, ({base}), {offsets}{guard}"));
-                self.code
-                    .main
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|line| line.cost = 3 + Rvv.shape(self.plan, self.factor).lanes as u32);
-                self.extended(to, bytes * 8, bits, signed)?
-            }
-            Kind::Strided { start, step, bytes, signed, is_aligned } => {
-                self.require_alignment([start, step].into_iter().filter(|_| !is_aligned), bytes);
-                let (to, pointer, step, distance) =
-                    (self.group(bytes * 8)?, self.code.variable(start), self.code.scalar(step), self.code.scratch());
-                let lanes = Rvv.shape(self.plan, self.factor).lanes as u32;
-                append!(self.code.main, 3 + lanes, "vlse{}.v {to}, ({pointer}), {step}", bytes * 8);
-                append!(self.code.main, 2, "mul {distance}, {}, {step}", self.length);
-                append!(self.code.main, 1, "add {pointer}, {pointer}, {distance}");
+                let to = self.group(bytes * 8)?;
+                let table = (base, recipe.inputs[0], !self.plan.gathers_may_misalign);
+                self.transfer_indexed("lu", to, table, bytes, recipe.inputs.get(1).copied())?;
                 self.extended(to, bytes * 8, bits, signed)?
             }
             Kind::Previous { start } => {

@@ -1,0 +1,74 @@
+//! C loops of fixed-point arithmetic: products in pieces, shifts by a variable, and halfwords packed in words.
+
+use lathe_driver::Target;
+
+use super::expression::bytes_of;
+use crate::{
+    case::{Buffer, Case},
+    dice::Dice,
+};
+
+// `A` and `B` are operands, `H` is a halfword, `N` a shift near the width of a fraction, and `R` a rounding addend.
+const FORMS: [&str; 12] = [
+    "(int32_t)((int64_t)A * B + R >> N + 16)",
+    "(int32_t)((int64_t)A * B + (R << 16) >> N + 16)",
+    "(A * B + R >> N)",
+    "((A >> 16) * H + ((A & 0xffff) * H >> 16))",
+    "((A >> 16) * H * 2 + ((A & 0xffff) * H >> 15))",
+    "((A >> 16) * H * 2 + ((uint32_t)((A & 0xffff) * H) >> N))",
+    "(A >> B)",
+    "(A << B)",
+    "((uint32_t)A >> B)",
+    "(A >> (B & 31))",
+    "((uint32_t)A << 7 | (uint32_t)A >> 25)",
+    "(A - B < 0 ? B - A : A - B)",
+];
+const OPERANDS: &str = "a[i] a[i] a[i] b[i] b[i] k k (int16_t)k 23170 -32768 (-0x7fffffff-1)";
+// Each is done to both halves of a word, which `@` extracts.
+const HALVES: [&str; 4] =
+    ["CLAMP(@(a[i]) + @(b[i]), -32768, 32767)", "@(a[i]) * @(b[i]) >> 15", "@(a[i]) - k", "MAX(@(a[i]), @(b[i]))"];
+
+pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
+    let is_packed = dice.chance(25);
+    let common = dice.word("int32_t int32_t int16_t");
+    let [d, a, b] = [0; 3].map(|_| match () {
+        () if is_packed => "int32_t",
+        () if dice.chance(80) => common,
+        () => dice.word("int8_t uint8_t int16_t uint16_t int32_t"),
+    });
+    let term = || {
+        let (first, second) = (dice.word("a[i] a[i] b[i]"), dice.word(OPERANDS));
+        let form = dice.pick(&FORMS).replace('H', "(int16_t)B").replace('N', dice.word("15 15 15 16 14"));
+        form.replace('R', dice.word("0 0x4000 0x4000 0x8000")).replace('A', first).replace('B', second)
+    };
+    let halves = |form: &str| {
+        let upper = dice.pick(&["HIGH", "HIGH", "HIGH", "HIGH", "LOW", "(uint16_t)HIGH"]);
+        [form.replace('@', "LOW"), form.replace('@', upper)]
+    };
+    let body = match dice.roll(0..=3) {
+        0 if is_packed => format!("total += {};", halves("@(a[i]) * @(b[i])").join(" + ")),
+        1 if is_packed && target == Target::CortexM55 => {
+            let stem = dice.word("qadd16 qsub16 uqadd16 uqsub16 smuad smusd smuadx");
+            format!("int32_t r; __asm__(\"{stem} %0, %1, %2\" : \"=r\"(r) : \"r\"(a[i]), \"r\"(b[i])); d[i] = r;")
+        }
+        _ if is_packed => {
+            let [low, high] = halves(dice.pick(&HALVES));
+            format!("d[i] = (uint16_t)({low}) | (uint32_t)({high}) << 16;")
+        }
+        0 => format!("total += ({}){};", dice.word("int32_t uint32_t"), term()),
+        1 => format!("d[i] = {} {} {};", term(), dice.word("+ -"), term()),
+        _ => format!("d[i] = {};", term()),
+    };
+    let source = format!(
+        "#define LOW(word) (int16_t)(word)\n#define HIGH(word) ((word) >> 16)
+int32_t {}({d} *d, {a} *a, {b} *b, int n, int k, int64_t *out, float x) {{
+  {} total = 0;
+  for (int i = 0; i < n; i++) {{ {body} }}
+  *out = total;
+  return 0;\n}}\n",
+        Case::name(number),
+        dice.word("uint32_t uint64_t"),
+    );
+    let buffers = [d, a, b].map(|element| Buffer::of_integers(bytes_of(element), bytes_of(element), 0));
+    Case { least: -7, ..Case::new(number, source, buffers) }
+}
