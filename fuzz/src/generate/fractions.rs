@@ -9,13 +9,15 @@ use crate::{
 };
 
 // `A` and `B` are operands, `H` is a halfword, `N` a shift near the width of a fraction, and `R` a rounding addend.
-const FORMS: [&str; 12] = [
+const FORMS: [&str; 14] = [
     "(int32_t)((int64_t)A * B + R >> N + 16)",
     "(int32_t)((int64_t)A * B + (R << 16) >> N + 16)",
     "(A * B + R >> N)",
     "((A >> 16) * H + ((A & 0xffff) * H >> 16))",
     "((A >> 16) * H * 2 + ((A & 0xffff) * H >> 15))",
     "((A >> 16) * H * 2 + ((uint32_t)((A & 0xffff) * H) >> N))",
+    "({ int32_t v = A * 3 + B; (uint32_t)v > 255 ? ~v >> 31 & 255 : v; })",
+    "({ int32_t v = A - B >> 4; if ((uint32_t)v > R + 255) v = v < 0 ? 0 : 255; v; })",
     "(A >> B)",
     "(A << B)",
     "((uint32_t)A >> B)",
@@ -45,8 +47,15 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
         let upper = dice.pick(&["HIGH", "HIGH", "HIGH", "HIGH", "LOW", "(uint16_t)HIGH"]);
         [form.replace('@', "LOW"), form.replace('@', upper)]
     };
-    let body = match dice.roll(0..=3) {
+    let body = match dice.roll(0..=4) {
         0 if is_packed => format!("total += {};", halves("@(a[i]) * @(b[i])").join(" + ")),
+        2 if is_packed => {
+            let byte = |word: &str, shift: i64| {
+                format!("({})({word} >> {shift})", dice.word("int8_t int8_t int8_t int8_t uint8_t"))
+            };
+            let products = [0, 8, 16, 24].map(|shift| format!("{} * {}", byte("a[i]", shift), byte("b[i]", shift)));
+            format!("total += {};", products.join(" + "))
+        }
         1 if is_packed && target == Target::CortexM55 => {
             let stem = dice.word("qadd16 qsub16 uqadd16 uqsub16 smuad smusd smuadx");
             format!("int32_t r; __asm__(\"{stem} %0, %1, %2\" : \"=r\"(r) : \"r\"(a[i]), \"r\"(b[i])); d[i] = r;")

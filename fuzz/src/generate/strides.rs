@@ -24,7 +24,7 @@ const INDICES: [&[&str]; 7] = [
 
 pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
     let mut values = Expressions { dice, arrays: arrays(target, dice), index: Some("@".into()), variables: Vec::new() };
-    values.arrays.iter_mut().for_each(|array| array.is_reversed = false);
+    values.arrays.iter_mut().for_each(|array| (array.is_reversed, array.reach) = (false, Some(0)));
     let (indices, [d, a, b]) = (dice.pick(&INDICES), values.arrays.each_ref().map(|array| array.element));
     let place = |text: String| {
         let pieces = text.split('@').map(String::from);
@@ -36,10 +36,14 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
             let (same, fields) = (statement(), dice.pick(&[3, 3, 6]));
             (0..fields).map(|field| same.replace('@', &format!("i * {fields} + {field}"))).collect()
         }
-        1 => place(format!("{d} p = d[i * pitch], q = d[i * pitch + gap]; d[i * pitch] = p + q; d[i * pitch + gap] = p - q;")),
+        1 => place(format!(
+            "{d} p = d[i * pitch], q = d[i * pitch + gap]; d[i * pitch] = p + q; d[i * pitch + gap] = p - q;"
+        )),
         // A compiler makes one vector of these sums, and builds its operands on the stack.
         2 => (0..4).map(|row| format!("s{row} += a[i + {row} * gap] * b[i];")).collect(),
-        _ => (0..dice.roll(1..=3)).map(|_| place(dice.maybe(10, "if (a[i] > 3) ").to_string() + &statement())).collect(),
+        _ => {
+            (0..dice.roll(1..=3)).map(|_| place(dice.maybe(10, "if (a[i] > 3) ").to_string() + &statement())).collect()
+        }
     };
     let held: Vec<String> = (0..dice.pick(&[0, 0, 6, 12])).map(|index| format!("v{index}")).collect();
     let settings: String = held.iter().map(|held| format!("int32_t {held} = k; HIDE({held}); ")).collect();

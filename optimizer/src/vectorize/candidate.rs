@@ -47,6 +47,8 @@ pub struct Candidate {
     /// The cycles of a scalar trip without its inner loop, and of one trip of that.
     pub scalar_cost: u32,
     pub inner_cost: u32,
+    /// The part of `scalar_cost` that some trips skip.
+    pub conditional_cost: u32,
     pub inner_trips: i64,
 }
 
@@ -74,7 +76,7 @@ impl Candidate {
             .filter(|reduction| reduction.terms.is_empty())
             .map(|reduction| reduction.unit)
             .collect();
-        kernel.unpack(study).or_else(|| kernel.reroll(study));
+        [1, 2].into_iter().find_map(|bytes| kernel.unpack(study, bytes)).or_else(|| kernel.reroll(study));
         kernel.order_strided_stores(study);
         kernel.mirror(study, trips);
         let held = (live & (study.scalars() | env.convention.vector))
@@ -86,6 +88,8 @@ impl Candidate {
             u32::from(!matches!(op.role(), Role::LoopEnd { .. })) + u32::from(op.effects.loads || op.reads.meets(slots))
         };
         let own = study.loops.blocks(id).iter().filter(|&&block| study.loops.innermost(block) == Some(id));
+        let skipped = own.clone().filter(|&&block| !study.loops.on_every_trip(study.cfg, id, block));
+        let conditional_cost = skipped.flat_map(|&block| &function[block].ops).map(cost).sum();
         let scalar_cost = own.flat_map(|&block| &function[block].ops).map(cost).sum();
         let inner_cost = ops(study, id).map(cost).sum::<u32>() - scalar_cost;
         let written = written - idle - stale - env.convention.sticky;
@@ -106,6 +110,7 @@ impl Candidate {
             held,
             scalar_cost,
             inner_cost,
+            conditional_cost,
             inner_trips,
         })
     }

@@ -11,8 +11,9 @@ use crate::{Reason, analysis::Study, file::hints::VectorizeHint, function::unwin
 
 /// Versions are compared by the product of their costs at these element counts.
 const COUNTS: [i64; 3] = [12, 64, 256];
-/// A version that loses only below this many elements loses too little to be worth a test of the count.
+/// A version that loses only below this many elements, and at most this many cycles, is not worth a test of the count.
 const FEW: i64 = 4;
+const SMALL_LOSS: f64 = 24.0;
 /// Branches that do not join again can double a mask's steps each.
 const MAX_MASK_STEPS: u32 = 64;
 /// The fewest cycles that a scalar loop is taken to spend before its first trip.
@@ -139,7 +140,17 @@ pub fn choose(
         pays(&counts[1]) && score(&version) < counts.iter().map(|&count| scalar * count as f64).product();
     let least = match counts.iter().all(pays) {
         _ if hint.is_some() => 0,
-        true => (fewest..counts[0]).find(pays).filter(|&least| least > fewest.max(FEW)).unwrap_or(0),
+        true => {
+            // A scalar trip skips about half of what is conditional.
+            let usual = scalar - f64::from(candidate.conditional_cost) / 2.0 / kernel.unrolled as f64;
+            let loss = |count: i64| version.cost(count, scalar) - usual * count as f64 - scalar_setup;
+            match (fewest..counts[0]).find(pays) {
+                _ if loss(fewest) > SMALL_LOSS => {
+                    (fewest..counts[0]).find(|&count| loss(count) <= 0.0).unwrap_or(counts[0])
+                }
+                least => least.filter(|&least| least > fewest.max(FEW)).unwrap_or(0),
+            }
+        }
         false => (counts[0]..=counts[1]).find(pays).filter(|_| is_worthwhile).ok_or(Reason::Unprofitable)?,
     };
     let version = Request { candidate, unit, plan: &plan, factor, least, guards_stack }.build(study)?;

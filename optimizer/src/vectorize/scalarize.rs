@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use lathe_isa::{Guard, Operation, Register, Units, Value};
+use lathe_isa::{Guard, Operation, Register, Value};
 
 use super::{
     VectorUnit,
@@ -32,11 +32,17 @@ pub enum Lanewise {
 }
 
 /// Whether a loop's only vector accesses are loads from fixed places, which its scalar stores may have filled.
-pub fn builds_vectors_in_memory(study: &Study, id: LoopId) -> bool {
-    let written: Units = ops(study, id).map(Op::writes).collect();
-    let mut transfers = ops(study, id).filter(|op| op.is_vector() && op.accesses_memory());
-    transfers.all(|op| !op.effects.stores && !op.reads.meets(written & study.env.convention.general))
-        && ops(study, id).any(|op| op.effects.stores)
+pub fn builds_vectors_in_memory(study: &mut Study, id: LoopId) -> bool {
+    let (function, is_transfer) = (study.function, |op: &Op| op.is_vector() && op.accesses_memory());
+    if !ops(study, id).any(|op| op.effects.stores) || ops(study, id).any(|op| is_transfer(op) && op.effects.stores) {
+        return false;
+    }
+    study.evaluate_loop(id);
+    let positions = study.loops.blocks(id).iter().flat_map(|&block| function.positions(block));
+    positions.filter(|(_, op)| is_transfer(op)).all(|(at, _)| {
+        let address = study.values.accesses(at).first().map(|access| access.address);
+        address.is_some_and(|address| study.is_invariant(id, address))
+    })
 }
 
 impl Registers {

@@ -12,6 +12,7 @@ use super::{
     leaf::as_load,
     nest::Inner,
     reduction::Carried,
+    selections::{clamp_by_sign, extended_extremum},
     stores::are_disjoint,
 };
 use crate::{
@@ -19,7 +20,7 @@ use crate::{
     analysis::{
         Study,
         facts::{Facts, extension},
-        graph::{Graph, Node},
+        graph::Node,
         idioms::{extremum, recognize},
         interval::Interval,
         liveness::leaving,
@@ -118,20 +119,6 @@ impl Translation {
         };
         self.count.stay == shape.header && (shape.latches == [self.count.exit] || shape.latches.iter().all(leaves))
     }
-}
-
-/// A selection on a 64-bit target as an extension of a minimum, maximum or absolute value of 32 bits.
-fn extended_extremum(graph: &mut Graph, select: Value) -> Option<Value> {
-    let Node::Apply(Operation::Select, [condition, chosen, other]) = graph[select] else { return None };
-    let narrow = (graph.bits > 32).then(|| extremum(graph, select, 32))??;
-    let ranges = [(chosen, true), (other, false)].map(|(side, holds)| {
-        let (mut facts, (relation, a, b)) = (Facts::default(), graph.relation(condition, holds));
-        facts.assume(graph, relation, a, b);
-        facts.range(graph, side).bounds(true)
-    });
-    let fit = |least: i128| ranges.iter().all(|&(low, high)| low >= least && high < least + (1 << 32));
-    let signed = [true, false].into_iter().find(|&signed| fit(if signed { -(1 << 31) } else { 0 }))?;
-    Some(graph.extend(narrow, 32, signed))
 }
 
 /// The count of a loop whose 32-bit counter meets its limit only if that is an `int` too, and the check that it is.
@@ -255,7 +242,9 @@ impl Translator<'_> {
                     rebuilt
                 };
                 let recognized = recognize(graph, rebuilt);
-                extended_extremum(graph, recognized).unwrap_or(recognized)
+                extended_extremum(graph, recognized)
+                    .or_else(|| clamp_by_sign(graph, recognized, graph.bits))
+                    .unwrap_or(recognized)
             }
         };
         self.known.insert(value, result);
@@ -338,7 +327,10 @@ impl Translator<'_> {
                     {
                         value = chosen;
                     }
-                    value = extremum(&mut study.values.graph, value, access.bytes * 8).unwrap_or(value);
+                    let (graph, bits) = (&mut study.values.graph, access.bytes * 8);
+                    let stored = graph.narrowed(value, bits);
+                    value =
+                        extremum(graph, value, bits).or_else(|| clamp_by_sign(graph, stored, bits)).unwrap_or(value);
                     (self.address(study, access.address), mask)
                 }
                 _ if study.is_invariant(self.kernel.id, raw) => {

@@ -1,45 +1,50 @@
-//! Splits words that hold two halfwords, as code for a core with only packed arithmetic does, so that each gets a lane.
+//! Splits words that hold several elements, as code for a core with only packed arithmetic does, so that each gets a lane.
 
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 
 use hashbrown::HashMap;
 use lathe_isa::{Operation, Value};
 
 use super::{
+    fields::{Field, Fields},
     kernel::{Access, Kernel},
     leaf::as_load,
 };
 use crate::analysis::{
     Study,
-    facts::extension,
     graph::{Graph, Node},
 };
 
 impl Kernel {
-    /// Rolls up a loop that does the same to both halves of each word. Changes nothing otherwise.
-    pub fn unpack(&mut self, study: &mut Study) -> Option<()> {
+    /// Rolls up a loop that does the same to each element of `bytes` in its words. Changes nothing otherwise.
+    pub fn unpack(&mut self, study: &mut Study, bytes: u8) -> Option<()> {
         (self.float_work.is_empty() && !self.defers_stores(study)).then_some(())?;
-        let mut accesses = Vec::new();
+        let (mut accesses, mut fields) = (Vec::new(), Fields::default());
         for &access in &self.accesses {
             if study.is_invariant(self.id, access.address) {
                 accesses.push(access);
                 continue;
             }
-            self.stream(study, access.address)?;
-            (access.bytes == 4 && study.values.graph.as_constant(access.mask) == Some(1)).then_some(())?;
-            let addresses = [0, 2].map(|offset| study.values.graph.offset(access.address, offset));
-            let values = if access.is_store {
-                let stored = self.by_halves(study, access.value)?;
-                halves(&mut study.values.graph, stored)?
-            } else {
-                addresses.map(|address| self.load(study, address, access.mask, 2))
+            self.affine(study, access.address)?;
+            (access.bytes >= bytes && study.values.graph.as_constant(access.mask) == Some(1)).then_some(())?;
+            let offsets = (0..access.bytes).step_by(bytes.into());
+            let addresses: Vec<Value> =
+                offsets.map(|it| study.values.graph.offset(access.address, it.into())).collect();
+            let values = match (access.bytes, bytes) {
+                _ if !access.is_store => addresses.iter().map(|&it| self.load(study, it, access.mask, bytes)).collect(),
+                (4, 2) => {
+                    let stored = self.by_elements(study, &mut fields, access.value, bytes)?;
+                    halves(&mut study.values.graph, stored)?.into()
+                }
+                (size, _) if size == bytes => vec![self.by_elements(study, &mut fields, access.value, bytes)?],
+                _ => return None,
             };
-            let half = |(address, value)| Access { address, value, bytes: 2, ..access };
-            accesses.extend(addresses.into_iter().zip(values).map(half));
+            let element = |(address, value)| Access { address, value, bytes, ..access };
+            accesses.extend(addresses.into_iter().zip(values).map(element));
         }
         let mut reductions = self.reductions.clone();
         for term in reductions.iter_mut().flat_map(|reduction| &mut reduction.terms) {
-            *term = self.by_halves(study, *term)?;
+            *term = self.by_elements(study, &mut fields, *term, bytes)?;
         }
         let packed =
             (core::mem::replace(&mut self.accesses, accesses), core::mem::replace(&mut self.reductions, reductions));
@@ -49,22 +54,17 @@ impl Kernel {
         })
     }
 
-    /// A value in terms of halfword loads, if it uses each word that it loads only by halves.
-    fn by_halves(&self, study: &mut Study, value: Value) -> Option<Value> {
+    /// A value in terms of loads of `bytes`, if it uses what it loads only in such pieces.
+    fn by_elements(&self, study: &mut Study, fields: &mut Fields, value: Value, bytes: u8) -> Option<Value> {
         let mut is_split = true;
         let split = self.transform(study, value, &mut HashMap::new(), &mut |study, node| {
             let graph = &study.values.graph;
-            is_split &= as_load(graph, node).is_none();
-            let upper = |shift, signed| Some((graph.with_constant(node, shift).filter(|it| it.1 == 16)?.0, 2, signed));
-            let lower =
-                extension(graph, node).filter(|&(_, bits, _)| bits == 16).map(|(word, _, signed)| (word, 0, signed));
-            let (word, offset, signed) = lower
-                .or_else(|| upper(Operation::ShiftRightUnsigned, false))
-                .or_else(|| upper(Operation::ShiftRightSigned, true).filter(|_| graph.bits == 32))?;
-            let (address, mask, 4) = as_load(graph, word)? else { return None };
-            let address = study.values.graph.offset(address, offset);
-            let half = self.load(study, address, mask, 2);
-            Some(study.values.graph.extend(half, 16, signed))
+            is_split &= as_load(graph, node).is_none_or(|(.., size)| size == bytes);
+            let Field { source, offset, bits, signed } = fields.whole(graph, node)?;
+            let (address, mask, _) = as_load(graph, source).filter(|_| bits == 8 * bytes && offset % bits == 0)?;
+            let address = study.values.graph.offset(address, (offset / 8).into());
+            let element = self.load(study, address, mask, bytes);
+            Some(study.values.graph.extend(element, bits, signed))
         });
         is_split.then_some(split)
     }

@@ -28,12 +28,17 @@ impl Lowering<'_, '_, '_, '_> {
             _ => true,
         };
         if !is_direct {
-            self.compare(id, !inverted, then).and(if then.is_empty() {
-                Ok(())
-            } else {
-                Err(Reason::NoLaneOperation("a nested condition"))
-            })?;
-            append!(self.code.main, 1, "vpnot");
+            // Inverting would also undo the narrowing so far, so that waits in a general register.
+            let earlier = (!then.is_empty()).then(|| self.read_mask());
+            self.compare(id, !inverted, "")?;
+            match earlier {
+                None => append!(self.code.main, 1, "vpnot"),
+                Some(earlier) => {
+                    let excluded = self.read_mask();
+                    append!(self.code.main, 1, "bic {excluded}, {earlier}, {excluded}");
+                    append!(self.code.main, 2, "vmsr p0, {excluded}");
+                }
+            }
             return Ok(());
         }
         let (a, b) = (recipe.inputs[0], recipe.inputs[1]);
@@ -52,6 +57,12 @@ impl Lowering<'_, '_, '_, '_> {
         let b = if self.constant(b) == Some(0) { "zr".into() } else { format!("{}", self.either(b)?) };
         append!(self.code.main, VECTOR, "vcmp{then}.{kind}{bits} {name}, {a}, {b}");
         Ok(())
+    }
+
+    fn read_mask(&mut self) -> Temp {
+        let to = self.code.scratch();
+        append!(self.code.main, 2, "vmrs {to}, p0");
+        to
     }
 
     pub(super) fn compute(&mut self, id: RecipeId) -> Result<Temp, Reason> {
