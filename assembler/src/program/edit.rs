@@ -53,6 +53,12 @@ impl Program<'_> {
         Datum::from(value).operator.is_none()
     }
 
+    /// The [`Kind::Value`] of two bytes that has the value of a plain one of one byte.
+    pub fn as_halfword(&self, byte: Kind) -> Option<Kind> {
+        let Kind::Value(value, datum) = byte else { return None };
+        (datum == Datum::plain(1).into()).then(|| Kind::Value(value, Datum::plain(2).into()))
+    }
+
     /// Adds 32-bit words to a section that no image holds, and that a linker discards with the group of `beside`.
     pub fn append_for_linker(&mut self, name: &str, beside: SectionId, words: &[ExpressionId]) {
         let group = self.sections[beside].group;

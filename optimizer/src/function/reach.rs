@@ -9,7 +9,7 @@ use super::{
     BlockId, Function,
     align::align_loops,
     edit::{Edits, Position},
-    emit::emit,
+    emit::{Emitted, emit},
 };
 use crate::{Pass, env::Env};
 
@@ -51,6 +51,10 @@ pub fn lay_out(env: &Env, function: &mut Function, word_aligned: bool) -> Option
         if function.bring_literals_near(env, &emitted, &faults) {
             continue;
         }
+        let widen = |widened, &fault: &usize| function.widen_table(env, &emitted, fault).is_some() || widened;
+        if cfg!(feature = "vectorize") && faults.iter().fold(false, widen) {
+            continue;
+        }
         let mut edits = Edits::new(function);
         for fault in faults {
             let Ok(found) = emitted.branches.binary_search_by_key(&fault, |&(index, _)| index) else { continue };
@@ -78,6 +82,27 @@ pub fn lay_out(env: &Env, function: &mut Function, word_aligned: bool) -> Option
 }
 
 impl Function {
+    /// Doubles the size of the entries of a jump table, if the statement `fault` is one of them.
+    fn widen_table(&mut self, env: &Env, emitted: &Emitted, fault: usize) -> Option<()> {
+        let is_entry = |statement: &&Statement| matches!(statement.kind, Kind::Value(..));
+        let &(branch, block) = emitted.branches.iter().rfind(|&&(index, _)| index < fault)?;
+        let is_data = |it: &&Statement| !matches!(it.kind, Kind::Instruction(_));
+        let data: Vec<&Statement> = emitted.statements[branch + 1..].iter().take_while(is_data).collect();
+        let table: Vec<&Statement> = data.iter().copied().skip_while(|it| !is_entry(it)).take_while(is_entry).collect();
+        let is_whole =
+            data.iter().filter(|it| matches!(it.kind, Kind::Value(..) | Kind::Bytes(_))).count() == table.len();
+        (is_whole && fault <= branch + data.len() && self[block].taken == Some(BlockId::TABLE)).then_some(())?;
+        let narrow = self[block].ops.last_mut()?;
+        let wide = env.backend.widen_table_branch(env, narrow)?;
+        let halfwords: Vec<Kind> =
+            table.iter().map(|it| env.program.borrow().as_halfword(it.kind)).collect::<Option<_>>()?;
+        narrow.instruction = wide.instruction;
+        for note in &mut self.notes {
+            note.kind = table.iter().position(|it| it.kind == note.kind).map_or(note.kind, |index| halfwords[index]);
+        }
+        Some(())
+    }
+
     /// Whether the layout from the start of `first` to the end of `last` is likely to take less than `limit` bytes.
     pub fn spans_less(&self, env: &Env, first: BlockId, last: BlockId, limit: u32) -> bool {
         let mut bytes = 0;

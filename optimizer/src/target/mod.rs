@@ -269,6 +269,11 @@ pub trait Blocks {
         false
     }
 
+    /// The branch through a table of halfwords that does what one through a table of bytes does.
+    fn widen_table_branch(&self, _: &Env, _: &Op) -> Option<Op> {
+        None
+    }
+
     /// Whether a directive early in a function may mark where callers in the same module enter it.
     fn has_local_entries(&self) -> bool {
         false

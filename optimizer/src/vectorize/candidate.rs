@@ -145,7 +145,7 @@ fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
     }
     let starts_inner_loop = |op: &Op| op.role() == Role::LoopStart { tail_bits: None } && study.loops[id].height > 0;
     if let Some(op) = ops(study, id).find(|op| {
-        !matches!(op.role(), Role::Ordinary | Role::LoopEnd { .. }) && !starts_inner_loop(op)
+        !matches!(op.role(), Role::Ordinary | Role::Splat { .. } | Role::LoopEnd { .. }) && !starts_inner_loop(op)
             || op.tail_predicated
             || op.writes().meets(study.env.backend.integer_sticky())
     }) {

@@ -57,17 +57,20 @@ impl Lowered<'_> {
         };
         let early = ops.iter().rposition(|op| !is_movable(op)).map_or(0, |index| index + 1);
         let later = (early + 1..=ops.len()).rev().take(1).chain((early + 1..ops.len()).take(MAX_SPLITS));
-        [early].into_iter().chain(later).map(move |split| {
+        // Last of all, the checks come early, and the set-up has all that the preheader makes for the scalar loop.
+        let places = [early].into_iter().chain(later).map(|split| (split, Units::NONE));
+        let invariants = study.liveness.live_in(self.request.candidate.header) - self.request.candidate.written;
+        places.chain([(early, invariants & study.env.convention.general)]).map(move |(split, wanted)| {
             let styles = [Checks::Shared, Checks::Apart, Checks::AfterSaving]
                 .into_iter()
                 .take(if self.checks.is_empty() { 1 } else { 3 });
-            let mut verdicts = styles.map(|style| self.place(study, split, style));
+            let mut verdicts = styles.map(|style| self.place(study, split, style, wanted));
             verdicts.find(|verdict| !matches!(verdict, Err(Reason::Registers))).unwrap_or(Err(Reason::Registers))
         })
     }
 
-    /// The version that branches off after `split` instructions of the preheader.
-    fn place(&self, study: &mut Study, split: usize, style: Checks) -> Result<Version, Reason> {
+    /// The version that branches off after `split` instructions of the preheader, and makes its `wanted` registers.
+    fn place(&self, study: &mut Study, split: usize, style: Checks, wanted: Units) -> Result<Version, Reason> {
         let (env, candidate, unit) = (study.env, self.request.candidate, self.request.unit);
         if let Some(unit) = (self.code.reserved & study.function.contract.reserved).iter().next() {
             return Err(Reason::Reserved(env.describe(unit)));
@@ -84,7 +87,7 @@ impl Lowered<'_> {
         let floats: Vec<(Unit, Value)> =
             candidate.held.iter().copied().filter(|&(unit, _)| env.convention.vector.contains(unit)).collect();
         let float_units: Units = floats.iter().map(|&(unit, _)| unit).collect();
-        let prelude = self.make_prelude(study, &mut selector, split, float_units);
+        let prelude = self.make_prelude(study, &mut selector, split, float_units | wanted);
         match style {
             // It could change what has been saved, or the stack pointer.
             Checks::AfterSaving if prelude > 0 => return Err(Reason::Registers),
@@ -157,11 +160,11 @@ impl Lowered<'_> {
         Ok(())
     }
 
-    /// Appends the rest of the preheader, as far as it makes `floats` or what is read after the loop. Gives its length.
-    fn make_prelude(&self, study: &mut Study, selector: &mut Selector, split: usize, floats: Units) -> usize {
+    /// Appends the rest of the preheader, as far as it makes `wanted` or what is read after the loop. Gives its length.
+    fn make_prelude(&self, study: &mut Study, selector: &mut Selector, split: usize, wanted: Units) -> usize {
         let (function, pointer, candidate) =
             (study.function, study.env.convention.stack_pointer, self.request.candidate);
-        let mut needed = (self.live - candidate.written) | pointer | floats;
+        let mut needed = (self.live - candidate.written) | pointer | wanted;
         let mut kept = Vec::new();
         for (at, op) in function.positions(candidate.preheader).skip(split).rev() {
             kept.extend((!is_dead(op, needed)).then_some((at, op)));

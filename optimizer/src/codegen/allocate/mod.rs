@@ -105,7 +105,8 @@ pub fn allocate(body: &mut Body, banks: &[Bank]) -> Result<Allocation, Reason> {
 
 /// The best of a few walks, each of which takes advice from the one before.
 fn solve(problem: &Problem) -> Result<Allocation, Reason> {
-    let overhead = |verdict: &Result<Allocation, Reason>| verdict.as_ref().map_or(f32::MAX, |it| it.overhead(problem.body));
+    let overhead =
+        |verdict: &Result<Allocation, Reason>| verdict.as_ref().map_or(f32::MAX, |it| it.overhead(problem.body));
     let (mut advice, mut best) = (Advice::default(), Err(Reason::Registers));
     for round in 1..=MAX_WALKS {
         let Some(mut walk) = walk::run(problem, &advice) else { break };
@@ -113,7 +114,8 @@ fn solve(problem: &Problem) -> Result<Allocation, Reason> {
         if !is_last {
             advice = colour::advise(problem, &walk);
         }
-        let found = stores::place(problem, &mut walk).ok_or(Reason::Registers).and_then(|()| tidy::finish(problem, walk.steps));
+        let found =
+            stores::place(problem, &mut walk).ok_or(Reason::Registers).and_then(|()| tidy::finish(problem, walk.steps));
         let has_helped = round <= 2 || overhead(&found) < overhead(&best);
         best = if overhead(&found) <= overhead(&best) { found } else { best };
         if is_last || !has_helped {

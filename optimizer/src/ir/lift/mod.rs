@@ -128,14 +128,17 @@ fn split(function: &mut Function, id: BlockId, index: usize) -> BlockId {
 /// The block at a local entry point. Callers in the same module skip all that comes before it.
 fn local_entry(env: &Env, function: &mut Function) -> Option<BlockId> {
     let only_finds_module = |&id: &BlockId| {
-        let is_plain = function[id].ops.iter().all(|op| !op.writes().meets(env.convention.general) && !op.accesses_memory());
+        let is_plain =
+            function[id].ops.iter().all(|op| !op.writes().meets(env.convention.general) && !op.accesses_memory());
         function[id].after.filter(|&after| is_plain && function[id].only_leads_to(after) && function[id].jump.is_none())
     };
     let early: Vec<BlockId> = core::iter::successors(Some(BlockId::ENTRY), only_finds_module).take(4).collect();
-    let is_marked = |&id: &BlockId| function.notes(function[id].lead).iter().any(|note| matches!(note.kind, Kind::Anchored(_)));
+    let is_marked =
+        |&id: &BlockId| function.notes(function[id].lead).iter().any(|note| matches!(note.kind, Kind::Anchored(_)));
     let early = &early[..=early.iter().position(is_marked).filter(|_| env.backend.has_local_entries())?];
     let start = early[early.len() - 1];
-    let is_branched_to = |block: &function::Block| block.taken == Some(start) || block.jump.is_some() && block.next == Some(start);
+    let is_branched_to =
+        |block: &function::Block| block.taken == Some(start) || block.jump.is_some() && block.next == Some(start);
     (!function.blocks.iter().any(is_branched_to)).then_some(())?;
     function[BlockId::ROOT].fan.retain(|entry| *entry == BlockId::ENTRY || !early.contains(entry));
     // It was fixed only to stay after the directive.

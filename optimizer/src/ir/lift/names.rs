@@ -71,7 +71,8 @@ impl Namer<'_, '_, '_, '_> {
             Some(unit) if !self.lifter.env.convention.general.contains(unit) => Class::Float,
             _ => Class::General,
         };
-        self.current[place] = self.body.name(Home { class, unit, is_bound: class == Class::Special, was_spilled: unit.is_none() });
+        self.current[place] =
+            self.body.name(Home { class, unit, is_bound: class == Class::Special, was_spilled: unit.is_none() });
         self.current[place]
     }
 

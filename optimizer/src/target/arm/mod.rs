@@ -315,6 +315,11 @@ impl Blocks for Arm {
         op.effects.flow == lathe_isa::Flow::Table
     }
 
+    fn widen_table_branch(&self, env: &Env, op: &Op) -> Option<Op> {
+        let index = env.name(env.registers(op).last().filter(|_| cfg!(feature = "vectorize"))?.0);
+        op!(env, "tbh [pc, {index}, lsl #1]").filter(|_| env.is_spelled(op, format_args!("tbb [pc, {index}]")))
+    }
+
     fn without_block(&self, env: &Env, op: &Op) -> Option<Op> {
         blocks::respell_compare(env, op, "vcmp")
     }

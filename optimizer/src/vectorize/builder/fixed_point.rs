@@ -1,6 +1,7 @@
 //! Fixed-point products, which scalar code spells as several pieces.
 
 use super::*;
+use crate::analysis::graph::NO_INPUT;
 
 impl Builder<'_, '_, '_, '_> {
     /// The low bits of `a * b`, plus a half if it `rounds`, shifted right by one less than a lane's width. Lanes are
@@ -99,7 +100,16 @@ impl Builder<'_, '_, '_, '_> {
                 is_whole.then_some(((term, multiple), high, [word, half], amount))
             })
         })?;
-        let raised = self.graph().scale(half, 1 << 16);
+        let raised = if self.study.is_invariant(self.kernel.id, half) && self.graph().as_constant(half).is_none() {
+            // As a multiple it would lose its extension, and so would not be what a register holds.
+            let amount = self.graph().constant(16);
+            let raised = self.graph().intern(Node::Apply(Operation::ShiftLeft, [half, amount, NO_INPUT]));
+            let uniform = self.add(Kind::Uniform(raised), &[]);
+            self.lanes.insert(raised, uniform);
+            raised
+        } else {
+            self.graph().scale(half, 1 << 16)
+        };
         let product = match amount {
             16 if self.has(Idiom::MultiplyHigh(true)) => {
                 self.make(Kind::Idiom(Idiom::MultiplyHigh(true)), &[word, raised])
