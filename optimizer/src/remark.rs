@@ -256,7 +256,7 @@ pub enum Reason {
     /// The text is the vectorizer's own, so that a build without it has none.
     #[error("{0}")]
     Unvectorizable(&'static str),
-    #[error("it divides by a number that has no exact reciprocal in lanes, or by no constant")]
+    #[error("it divides by a number that has no exact reciprocal in lanes, or that varies")]
     Division,
     #[error("its float results would change, which needs --fast-math")]
     NeedsFastMath,

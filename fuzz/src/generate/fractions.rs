@@ -9,7 +9,7 @@ use crate::{
 };
 
 // `A` and `B` are operands, `H` is a halfword, `N` a shift near the width of a fraction, and `R` a rounding addend.
-const FORMS: [&str; 14] = [
+const FORMS: [&str; 17] = [
     "(int32_t)((int64_t)A * B + R >> N + 16)",
     "(int32_t)((int64_t)A * B + (R << 16) >> N + 16)",
     "(A * B + R >> N)",
@@ -18,6 +18,9 @@ const FORMS: [&str; 14] = [
     "((A >> 16) * H * 2 + ((uint32_t)((A & 0xffff) * H) >> N))",
     "({ int32_t v = A * 3 + B; (uint32_t)v > 255 ? ~v >> 31 & 255 : v; })",
     "({ int32_t v = A - B >> 4; if ((uint32_t)v > R + 255) v = v < 0 ? 0 : 255; v; })",
+    "(A / (k | 1))",
+    "((uint32_t)A % (k | 2))",
+    "(A / ((int16_t)k | 4))",
     "(A >> B)",
     "(A << B)",
     "((uint32_t)A >> B)",

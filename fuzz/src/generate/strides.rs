@@ -55,11 +55,14 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
   {d} *d0 = d; {a} *a0 = a; {b} *b0 = b; {sum} s0 = 0, s1 = 0, s2 = 0, s3 = 0; {local} {settings}
   {index} pitch = k & {PITCH}, gap = k >> 3 & {PITCH}, back = -pitch, last = (n - 1) * pitch;
   HIDE(pitch); HIDE(gap); HIDE(back);
-  for ({index} i = 0; i < n; i++) {{ {body} }}
+  for ({index} i = {start}; i {bound}; i += {step}) {{ {body} }}
   {sum} *sums = ({sum} *)(out + 2); sums[0] = s0; sums[1] = s1; sums[2] = s2; sums[3] = s3;
   return 0{read_later};\n}}\n",
         Case::name(number),
         index = dice.word("int long"),
+        start = dice.word("0 0 gap"),
+        bound = dice.word("<n <n <=n-1"),
+        step = dice.word("1 1 1 gap+1"),
     );
     let buffers = values.arrays.each_ref().map(|array| array.buffer(PITCH, REACH));
     let uses_floats = values.arrays.iter().any(|array| is_float(array.element));

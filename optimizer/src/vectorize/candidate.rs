@@ -63,6 +63,7 @@ impl Candidate {
         let mut translation = Translation::of(study, id, inner, unit)?;
         translation.reload_delayed(study);
         translation.kernel.classify(study, core::mem::take(&mut translation.carried))?;
+        translation.kernel.join_stores(&mut study.values.graph);
         translation.kernel.drop_dead_stores(&study.values.graph);
         check_accesses(study, &translation)?;
         check_hoisted(study, &translation.kernel)?;

@@ -40,7 +40,7 @@ impl Request<'_> {
         let length = |version: &Version| {
             let cycles =
                 version.costs.0 + 4 * version.costs.1 + self.unit.setup_cost((version.split + version.prelude) as u32);
-            (cycles, version.bytes(env))
+            (cycles + if self.least > 0 { 2 * version.detour() } else { 0 }, version.bytes(env))
         };
         let best =
             self.lower(study)?.versions(study).min_by_key(|verdict| verdict.as_ref().map_or((u32::MAX, 0), length));

@@ -12,6 +12,7 @@ mod builder;
 mod candidate;
 mod choose;
 pub mod code;
+mod counts;
 mod ending;
 mod fields;
 pub mod inline;

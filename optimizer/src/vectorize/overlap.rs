@@ -10,6 +10,7 @@ use lathe_isa::{Condition, Operation, Value};
 use super::{
     kernel::{Access, Check, Kernel},
     plan::Stream,
+    stores::are_exclusive,
 };
 use crate::{
     Reason,
@@ -137,7 +138,8 @@ impl Kernel {
                 ));
                 let (x, y) = footprints.ok_or(Reason::UnboundedAddress)?;
                 // The nearest trip of `first` that the scalar loop makes after the store, counted from the store's.
-                let nearest = i64::from(position < store_position);
+                let nearest =
+                    i64::from(position < store_position || are_exclusive(&study.values.graph, first.mask, store.mask));
                 let found = match x.stride.filter(|_| x.stride == y.stride) {
                     Some(stride) => strided_windows(study, [x, y], stride, nearest, lanes.ok_or(count))?,
                     None => [window(study, x, y, nearest, lanes)?, None],

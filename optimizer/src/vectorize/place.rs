@@ -3,6 +3,7 @@
 //! Early on it skips what only the scalar loop needs; later on it can use what has been computed for that.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use lathe_assembler::SortByRank;
 use lathe_isa::{Role, Unit, Units, Value};
@@ -80,10 +81,11 @@ impl Lowered<'_> {
             selector.sequence.instructions.push(Instruction::new(Kind::Save, Vec::new()));
             selector.arrive_here();
         };
+        self.make_checks(study, &mut selector, 0..self.leading, style == Checks::Shared)?;
         if style == Checks::AfterSaving {
             save(&mut selector);
         }
-        self.make_checks(study, &mut selector, style == Checks::Shared)?;
+        self.make_checks(study, &mut selector, self.leading..self.checks.len(), style == Checks::Shared)?;
         let floats: Vec<(Unit, Value)> =
             candidate.held.iter().copied().filter(|&(unit, _)| env.convention.vector.contains(unit)).collect();
         let float_units: Units = floats.iter().map(|&(unit, _)| unit).collect();
@@ -141,9 +143,15 @@ impl Lowered<'_> {
     }
 
     /// Appends each check that is not known to pass.
-    fn make_checks(&self, study: &mut Study, selector: &mut Selector, shares: bool) -> Result<(), Reason> {
+    fn make_checks(
+        &self,
+        study: &mut Study,
+        selector: &mut Selector,
+        range: Range<usize>,
+        shares: bool,
+    ) -> Result<(), Reason> {
         let candidate = self.request.candidate;
-        for (index, &check @ (relation, a, b)) in self.checks.iter().enumerate() {
+        for (index, &check @ (relation, a, b)) in self.checks.iter().enumerate().take(range.end).skip(range.start) {
             // The kernel's facts take its premises for granted.
             let facts = if candidate.premises.contains(&check) { &candidate.facts } else { &candidate.kernel.facts };
             match facts.decide(&study.values.graph, relation, a, b) {

@@ -8,7 +8,7 @@ use core::fmt::Write;
 
 use lathe_isa::{Operation, Value};
 
-use super::reduction::Reduction;
+use super::{kernel::Check, reduction::Reduction};
 use crate::analysis::graph::Graph;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -193,6 +193,8 @@ pub struct Plan {
     pub inner: Option<InnerLoop>,
     pub stores: Vec<Store>,
     pub totals: Vec<Total>,
+    /// What its recipes take for granted.
+    pub checks: Vec<Check>,
     /// Lanes whose loads give zero change no total.
     pub zeros_are_idle: bool,
     /// Such lanes could raise a float exception, and that is not allowed.

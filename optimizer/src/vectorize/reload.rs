@@ -105,7 +105,9 @@ impl Kernel {
     fn unchanging_load(&self, study: &Study, leaf: Value) -> Option<Access> {
         let mut alike = self.accesses.iter().filter(|access| !access.is_store && access.value == leaf);
         let is_apart = |load: &Access| {
-            self.accesses.iter().all(|it| !it.is_store || it.memory.origin().is_apart_from(load.memory.origin()))
+            // A check keeps a deferred store away from all that the loop loads.
+            let mut stores = self.accesses.iter().filter(|it| it.is_store && !self.is_deferred(study, it));
+            stores.all(|it| it.memory.origin().is_apart_from(load.memory.origin()))
         };
         alike.find(|load| study.values.graph.as_constant(load.mask) == Some(1) && is_apart(load)).copied()
     }

@@ -18,6 +18,8 @@ use crate::{Reason, analysis::Study};
 pub struct Lowered<'r> {
     pub request: Request<'r>,
     pub checks: Vec<Check>,
+    /// How many of those send short loops away, and so come before anything is saved.
+    pub leading: usize,
     pub code: Code,
     /// The loads that may be made before it.
     pub loads: Vec<Value>,
@@ -58,10 +60,15 @@ impl<'r> Request<'r> {
                 || candidate.premises.contains(&check)
         });
         checks.extend((least > 1).then(|| (Condition::Hs, candidate.trips, graph.constant(least))));
-        // Other checks may make the loop's loads, which a loop that leaves at its first test never makes.
-        if !kernel.hoisted.is_empty() {
-            checks.sort_by_rank(|&(_, tested, _)| ![candidate.trips, candidate.count.trips].contains(&tested));
-        }
+        // The count may divide by what a premise tests. Other checks may make the loop's loads, which a loop that leaves
+        // at its first test never makes, and a short loop should not wait for them.
+        let rank = |check: &Check| match [candidate.trips, candidate.count.trips].contains(&check.1) {
+            _ if candidate.premises.contains(check) => 0u8,
+            is_of_count => 2 - u8::from(is_of_count),
+        };
+        checks.sort_by_rank(rank);
+        let leading = if self.least > 0 { checks.iter().filter(|check| rank(check) < 2).count() } else { 0 };
+        checks.extend(&self.plan.checks);
         if !kernel.is_mirrored {
             checks.extend(kernel.overlap_checks(
                 study,
@@ -90,7 +97,7 @@ impl<'r> Request<'r> {
         self.hand_over(study, &mut code, left.map(|(_, value)| value), trips, shape)?;
         checks.append(&mut code.checks);
 
-        Ok(Lowered { request: *self, checks, code, loads, live, shape })
+        Ok(Lowered { request: *self, checks, leading, code, loads, live, shape })
     }
 
     /// Whether the scalar loop may have to finish.

@@ -8,6 +8,7 @@ use lathe_isa::{Condition, Operation, Unit, Units, Value};
 use super::{
     VectorUnit,
     body::{Body, Masked, flatten},
+    counts::checked_count,
     kernel::{Access, Check, Kernel},
     leaf::as_load,
     nest::Inner,
@@ -22,7 +23,6 @@ use crate::{
         facts::{Facts, extension},
         graph::Node,
         idioms::{extremum, recognize},
-        interval::Interval,
         liveness::leaving,
         loops::LoopId,
         trips::TripCount,
@@ -53,18 +53,10 @@ impl Translation {
         let preheader = study.loops[id].preheader.ok_or(Reason::SeveralEntries)?;
         let guards = study.facts_in(preheader);
         let mut facts = guards.clone();
-        let mut premises = Vec::new();
-        let mut count = match study.twin_exits(id, &facts) {
-            Some(count) => count,
+        let (mut count, mut premises) = match study.twin_exits(id, &facts) {
+            Some(count) => (count, Vec::new()),
             None if has_several_exits(study, id) => return Err(Reason::EarlyExit),
-            None => match study.trip_count(id, &facts) {
-                Err(Reason::MayWrap) => {
-                    let (count, check) = count_to_int(study, id, &mut facts).ok_or(Reason::MayWrap)?;
-                    premises.push(check);
-                    count
-                }
-                counted => counted?,
-            },
+            None => checked_count(study, id, &mut facts)?,
         };
         // A loop that may stop after one trip whatever its limit does so in scalar code.
         if let Node::Apply(Operation::Select, [condition, many, one]) = study.values.graph[count.trips]
@@ -119,16 +111,6 @@ impl Translation {
         };
         self.count.stay == shape.header && (shape.latches == [self.count.exit] || shape.latches.iter().all(leaves))
     }
-}
-
-/// The count of a loop whose 32-bit counter meets its limit only if that is an `int` too, and the check that it is.
-fn count_to_int(study: &mut Study, id: LoopId, facts: &mut Facts) -> Option<(TripCount, Check)> {
-    let &[(from, to)] = &study.loops.exits(study.function, id)[..] else { return None };
-    let (_, a, b) = study.relation_on_edge(from, to).filter(|_| study.env.word_bits > 32)?;
-    let limit = [a, b].into_iter().find(|&side| study.is_invariant(id, side))?;
-    facts.ranges.push((limit, Interval::new(i32::MIN.into(), i32::MAX.into(), study.env.word_bits)));
-    let count = study.trip_count(id, facts).ok()?;
-    Some((count, (Condition::Eq, study.values.graph.extend(limit, 32, true), limit)))
 }
 
 fn has_several_exits(study: &Study, id: LoopId) -> bool {

@@ -55,6 +55,12 @@ impl Version {
         f64::from(once) + f64::from(trip) * whole as f64 + tail
     }
 
+    /// How many instructions a loop runs before the first check can send it to scalar code.
+    pub fn detour(&self) -> u32 {
+        let earlier = self.allocation.instructions().take_while(|it| it.0.target() != Some(Label::Fallback));
+        earlier.map(|(_, (ops, _))| ops.len() as u32).sum()
+    }
+
     pub fn bytes(&self, env: &Env) -> u32 {
         self.allocation.code.iter().flat_map(|(ops, _)| ops).map(|op| u32::from(env.isa.size(op.instruction))).sum()
     }
@@ -71,14 +77,15 @@ impl Version {
         };
         // Each block's instructions, the label that it starts with, and the one that it branches to.
         let (mut blocks, mut site) = (vec![(Vec::<Op>::new(), None, None)], early);
-        let mut switch_block = None;
+        // The blocks that leave for the scalar loop with nothing to restore.
+        let mut unsaved = Vec::new();
         let checks =
             self.allocation.instructions().enumerate().filter(|(_, it)| it.0.target() == Some(Label::Fallback));
         let (checked, save) = (checks.last().map_or(0, |(index, _)| index + 1), self.allocation.save());
         let unchecked = if checked > save { 0 } else { checked };
         for (index, (instruction, (ops, _))) in self.allocation.instructions().enumerate() {
             if let Some(switch) = (has_switch && index == unchecked).then(|| switch(study.env)).flatten() {
-                switch_block = Some(blocks.len());
+                unsaved.push(blocks.len());
                 blocks.push((vec![at(early)(switch)], None, Some(Label::Fallback)));
                 blocks.push((Vec::new(), None, None));
             }
@@ -92,6 +99,7 @@ impl Version {
             blocks[end].0.extend(ops.iter().copied().map(at(site.filter(|_| !is_prelude))));
             if let Some(label) = instruction.target() {
                 blocks[end].2 = Some(label);
+                unsaved.extend((index < save).then_some(end));
                 blocks.push((Vec::new(), None, None));
             }
         }
@@ -118,7 +126,7 @@ impl Version {
 
         let chain: Vec<BlockId> = [preheader].into_iter().chain(ids.iter().copied()).collect();
         let labelled = |index, label| match label {
-            Label::Fallback => retreat.filter(|_| Some(index) != switch_block).or(Some(scalar)),
+            Label::Fallback => retreat.filter(|_| !unsaved.contains(&index)).or(Some(scalar)),
             Label::Exit => candidate.count.leave,
             Label::Inner(_) => blocks.iter().position(|block| block.1 == Some(label)).map(|index| ids[index]),
         };

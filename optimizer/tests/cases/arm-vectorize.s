@@ -169,8 +169,8 @@ floats:
 	pop {r4, r5, r6, pc}
 	.size floats, . - floats
 
-@ There is no vector division.
-@ expect divides: or by no constant
+@ A divisor that varies has no reciprocal at hand.
+@ expect divides: or that varies
 	.global divides
 	.type divides, %function
 divides:
@@ -180,7 +180,7 @@ divides:
 	ble 9f
 1:
 	ldr r4, [r1], #4
-	sdiv r4, r4, r2
+	sdiv r4, r2, r4
 	str r4, [r0], #4
 	subs r3, #1
 	bne 1b

@@ -63,8 +63,8 @@ high_product:
 	ret
 	.size high_product, . - high_product
 
-# Division is not vectorized.
-# expect divides: or by no constant
+# A division by an invariant is a product with its reciprocal, which is made before the loop.
+# expect divides: vectorized
 	.global divides
 	.type divides, @function
 divides:

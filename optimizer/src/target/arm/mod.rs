@@ -208,6 +208,7 @@ impl Scalars for Arm {
             (Operation::Or, _) => "orr",
             (Operation::Xor, _) => "eor",
             (Operation::Multiply, Second::Register(_)) => "mul",
+            (Operation::DivideUnsigned, Second::Register(_)) => "udiv",
             (Operation::ShiftLeft, Second::Constant(_)) => "lsl",
             (Operation::ShiftRightUnsigned, Second::Constant(_)) => "lsr",
             (Operation::ShiftRightSigned, Second::Constant(_)) => "asr",

@@ -137,6 +137,7 @@ impl Scalars for Power {
             (Operation::Subtract, Second::Register(b)) => op!(env, "subf {to},{},{a}", b.0),
             (Operation::Add, Second::Register(b)) => op!(env, "add {to},{a},{}", b.0),
             (Operation::And, Second::Register(b)) => op!(env, "and {to},{a},{}", b.0),
+            (Operation::DivideUnsigned, Second::Register(b)) => op!(env, "div{size}u {to},{a},{}", b.0),
             (Operation::Multiply, Second::Register(b)) => op!(env, "mull{size} {to},{a},{}", b.0),
             _ => None,
         }

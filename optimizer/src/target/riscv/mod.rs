@@ -110,6 +110,7 @@ impl Scalars for RiscV {
             Operation::Add => "add",
             Operation::Subtract => "sub",
             Operation::Multiply => "mul",
+            Operation::DivideUnsigned => "divu",
             Operation::And => "and",
             Operation::Or => "or",
             Operation::Xor => "xor",

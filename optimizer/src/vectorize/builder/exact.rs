@@ -168,6 +168,46 @@ impl Builder<'_, '_, '_, '_> {
         Ok(self.add(Kind::Widen(Operation::Subtract), &parts))
     }
 
+    /// Divides by a positive invariant. Its reciprocal is rounded down, so the first quotient is at most one short.
+    fn unsigned_quotient(&mut self, dividend: RecipeId, divisor: Value) -> RecipeId {
+        let (most, half) = (low_bits(self.plan.bits) as i64, low_bits(self.plan.bits - 1) as i64);
+        let graph = self.graph();
+        let (most, check) = (graph.constant(most), (Condition::Lo, graph.offset(divisor, -1), graph.constant(half)));
+        let reciprocal = graph.apply(Operation::DivideUnsigned, &[most, divisor]);
+        self.plan.checks.push(check);
+        let [reciprocal, divisor] = [reciprocal, divisor].map(|value| self.add(Kind::Uniform(value), &[]));
+        let short = self.add(Kind::Idiom(Idiom::MultiplyHigh(false)), &[dividend, reciprocal]);
+        let product = self.add(Kind::Widen(Operation::Multiply), &[short, divisor]);
+        let remainder = self.add(Kind::Widen(Operation::Subtract), &[dividend, product]);
+        let is_short = self.add(Kind::Widen(Operation::Compare(Condition::Hs)), &[remainder, divisor]);
+        let inputs = [is_short, self.with(Operation::Add, short, 1), short];
+        self.add(Kind::Widen(Operation::Select), &inputs)
+    }
+
+    pub(super) fn quotient_by_invariant(&mut self, dividend: Value, divisor: Value, signed: bool) -> Built {
+        let is_word = self.plan.bits == self.study.env.word_bits;
+        let is_unsigned = self.fits(dividend, false) || is_word && !signed;
+        if !is_unsigned && !(signed && self.fits(dividend, true)) {
+            return Err(self.too_wide("a dividend"));
+        }
+        // Wider lanes may hold a divisor that the check would turn away.
+        if self.plan.bits < 32 && !self.fits(divisor, true) || !self.has(Idiom::MultiplyHigh(false)) {
+            return Err(self.too_wide("a divisor"));
+        }
+        let lanes = self.lanes_of(dividend)?;
+        if is_unsigned {
+            return Ok(self.unsigned_quotient(lanes, divisor));
+        }
+        let sign = self.with(Operation::ShiftRightSigned, lanes, i64::from(self.plan.bits) - 1);
+        let with_sign = |builder: &mut Self, lanes| {
+            let flipped = builder.add(Kind::Widen(Operation::Xor), &[lanes, sign]);
+            builder.add(Kind::Widen(Operation::Subtract), &[flipped, sign])
+        };
+        let magnitude = with_sign(self, lanes);
+        let quotient = self.unsigned_quotient(magnitude, divisor);
+        Ok(with_sign(self, quotient))
+    }
+
     pub(super) fn extremum(&mut self, value: Value, operation: Operation, a: Value, b: Value) -> Built {
         if let Some(x) = magnitude_of(self.graph(), value) {
             let is_exact = self.plan.bits < self.study.env.word_bits;

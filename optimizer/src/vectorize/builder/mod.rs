@@ -233,6 +233,11 @@ impl Builder<'_, '_, '_, '_> {
             MultiplyHighSigned | MultiplyHighUnsigned if bits == word && self.has(Idiom::MultiplyHigh(true)) => {
                 self.make(Kind::Idiom(Idiom::MultiplyHigh(operation == MultiplyHighSigned)), &[a, b])
             }
+            DivideSigned | DivideUnsigned
+                if self.study.is_invariant(self.kernel.id, b) && self.graph().as_constant(b).is_none() =>
+            {
+                self.quotient_by_invariant(a, b, operation == DivideSigned)
+            }
             DivideSigned | DivideUnsigned => self.quotient(a, b, operation == DivideSigned),
             LowWord if bits <= 32 => self.lanes_of(a),
             MinSigned | MaxSigned | MinUnsigned | MaxUnsigned => self.extremum(value, operation, a, b),

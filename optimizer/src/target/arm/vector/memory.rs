@@ -96,12 +96,16 @@ impl Lowering<'_, '_, '_, '_> {
         let offset = element.offset - stepped;
         let address = if is_contiguous && let Some(address) = self.post_indexed(element) {
             address
+        } else if is_contiguous && offset.abs() >= 128 {
+            let base = self.code.restricted(None, allowed);
+            self.add_constant(base, pointer, offset);
+            format!("[{base}]")
         } else if is_contiguous {
             format!("[{pointer}, #{offset}]")
         } else {
             let base = if offset == 0 { pointer } else { self.code.scratch() };
             if offset != 0 {
-                append!(self.code.main, 1, "add {base}, {pointer}, #{offset}");
+                self.add_constant(base, pointer, offset);
             }
             format!("[{base}, {}]", self.lane_offsets(element.stream))
         };

@@ -181,13 +181,13 @@ impl Lowering<'_, '_, '_, '_> {
             }
         }
         for (stream, (pointer, stepped)) in
-            plan.streams.iter().zip(&self.pointers).filter_map(|(stream, pointer)| Some((stream, (*pointer)?)))
+            plan.streams.iter().zip(self.pointers.clone()).filter_map(|(stream, pointer)| Some((stream, pointer?)))
         {
             if let Some(stride) = stream.stride {
                 let distance = self.code.scalar(self.study.values.graph.scale(stride, self.lanes));
                 append!(self.code.main, 1, "add {pointer}, {pointer}, {distance}");
             } else if stepped == 0 {
-                append!(self.code.main, 1, "add {pointer}, {pointer}, #{}", stream.step * self.lanes);
+                self.add_constant(pointer, pointer, stream.step * self.lanes);
             }
         }
         self.code.main.append(&mut self.latch);
@@ -203,6 +203,12 @@ impl Lowering<'_, '_, '_, '_> {
 
     fn number(&mut self, number: i64) -> Temp {
         self.code.scalar(self.study.values.graph.constant(number))
+    }
+
+    fn add_constant(&mut self, to: Temp, from: Temp, constant: i64) {
+        let is_immediate = op!(self.study.env, "add r0, r1, #{constant}").is_some();
+        let addend = if is_immediate { format!("#{constant}") } else { format!("{}", self.number(constant)) };
+        append!(self.code.main, 1, "add {to}, {from}, {addend}");
     }
 
     /// A general register with a float's bits. It is read first of all, so that its register may be reused.
