@@ -108,12 +108,10 @@ impl Request<'_> {
         let (function, cfg, TripCount { exit, stay, leave, .. }) = (study.function, study.cfg, self.count);
         let last =
             study.loops.blocks(draft.id).iter().copied().max_by_key(|&block| cfg.position(block)).unwrap_or(exit);
-        // Laying the test out last turns the jump that closes the loop into the counted branch. The mark of a barrier
-        // would stay behind.
+        // Laying the test out last turns the jump that closes the loop into the counted branch.
         let rotation = Some(last).filter(|&last| {
             last != exit
                 && leave.is_some()
-                && !function[exit].has_barrier
                 && function[last].next == Some(exit)
                 && cfg.position(stay) > cfg.position(exit)
         });
@@ -127,6 +125,8 @@ impl Request<'_> {
             if !backward {
                 return Err(Reason::Layout);
             }
+            // A loop that nearly fills the reach gains next to nothing, and would leave recompiling no room.
+            let reach = if study.env.options.vectorize { reach - reach / 8 } else { reach };
             if !function.spans_less(study.env, stay, rotation.unwrap_or(exit), reach) {
                 return Err(Reason::OutOfRange);
             }

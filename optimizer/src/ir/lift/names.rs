@@ -110,6 +110,7 @@ impl Namer<'_, '_, '_, '_> {
                 && line.op.effects.flow == lathe_isa::Flow::Next
             {
                 (call.trailer, call.anchor) = (Some(line.op.instruction), Some(frames[at]));
+                call.clobbers -= line.op.writes();
                 continue;
             }
             for mut instruction in
