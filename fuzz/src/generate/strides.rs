@@ -41,6 +41,12 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
         )),
         // A compiler makes one vector of these sums, and builds its operands on the stack.
         2 => (0..4).map(|row| format!("s{row} += a[i + {row} * gap] * b[i];")).collect(),
+        3 | 4 => {
+            let index = dice.pick(indices);
+            let [one, other, last] = [statement(), statement(), statement()].map(|side| side.replacen('@', index, 1));
+            let last = dice.maybe(70, last);
+            place(format!("if (a[i] > 3) {{ {one} }} else if (b[i] < k) {{ {other} }} else {{ {last} }}"))
+        }
         _ => {
             (0..dice.roll(1..=3)).map(|_| place(dice.maybe(10, "if (a[i] > 3) ").to_string() + &statement())).collect()
         }

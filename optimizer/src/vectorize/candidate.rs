@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use lathe_facts::Memory;
-use lathe_isa::{Role, Unit, Units, Value};
+use lathe_isa::{Operation, Role, Unit, Units, Value};
 
 use super::{
     VectorUnit,
@@ -14,7 +14,13 @@ use super::{
 };
 use crate::{
     Reason,
-    analysis::{Study, facts::Facts, loops::LoopId, trips::TripCount},
+    analysis::{
+        Study,
+        facts::Facts,
+        graph::{Graph, Node},
+        loops::LoopId,
+        trips::TripCount,
+    },
     function::{BlockId, Op},
     passes::prepare::{has_barrier, ops, screen},
 };
@@ -22,6 +28,9 @@ use crate::{
 /// The most instructions and blocks in a loop that is vectorized.
 const MAX_OPS: usize = 800;
 const MAX_BLOCKS: usize = 48;
+
+/// The further cycles of a trip that divides.
+const DIVISION: u32 = 5;
 
 pub struct Candidate {
     pub kernel: Kernel,
@@ -91,8 +100,15 @@ impl Candidate {
         let own = study.loops.blocks(id).iter().filter(|&&block| study.loops.innermost(block) == Some(id));
         let skipped = own.clone().filter(|&&block| !study.loops.on_every_trip(study.cfg, id, block));
         let conditional_cost = skipped.flat_map(|&block| &function[block].ops).map(cost).sum();
-        let scalar_cost = own.flat_map(|&block| &function[block].ops).map(cost).sum();
+        let scalar_cost: u32 = own.flat_map(|&block| &function[block].ops).map(cost).sum();
         let inner_cost = ops(study, id).map(cost).sum::<u32>() - scalar_cost;
+        let divides = |graph: &Graph, node| {
+            matches!(graph[node], Node::Apply(Operation::DivideSigned | Operation::DivideUnsigned, _))
+        };
+        let has_division = kernel
+            .roots()
+            .any(|root| kernel.any(study, root, &|graph, node| divides(graph, node) && graph.home(node) == header));
+        let scalar_cost = scalar_cost + if has_division { DIVISION } else { 0 };
         let written = written - idle - stale - env.convention.sticky;
 
         Ok(Self {

@@ -1,9 +1,9 @@
 //! The vectorizer.
 //!
-//! `candidate` turns a loop into a `kernel`, by way of `body`, `translate`, `reduction`, `reroll`, `mirror` and, for
-//! an outer loop, `nest`. `builder` and `sinks` make a `plan` for each lane width. A target's [`VectorUnit`] lowers a
-//! plan to `code` for each of its factors, `request` adds the checks of `overlap`, and `place` finds registers, which
-//! gives a `version`. `choose` costs them all, and only the cheapest is installed.
+//! `candidate` turns a loop into a `kernel`, by way of `counts`, `body`, `translate`, `reduction`, `stores`, `unpack`,
+//! `reroll`, `mirror` and, for an outer loop, `nest`. `builder` and `sinks` make a `plan` for each lane width. A target's
+//! [`VectorUnit`] lowers a plan to `code` for each of its factors, `request` adds the checks of `overlap`, and `place`
+//! finds registers, which gives a `version`. `choose` costs them all, and only the cheapest is installed.
 
 mod aftermath;
 mod assemble;

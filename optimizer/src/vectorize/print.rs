@@ -31,7 +31,13 @@ impl<'o> Printer<'o> {
 
     pub fn plan(&mut self, study: &Study, candidate: &Candidate, plan: &Plan, costs: &str) {
         let holder = |value| {
-            candidate.held.iter().find(|held| held.1 == value).map(|&(unit, _)| format!("{}", study.env.name(unit)))
+            candidate.held.iter().find(|held| held.1 == value).map(|&(unit, _)| {
+                if study.function.slots.get(unit).is_some() {
+                    "a spill slot".into()
+                } else {
+                    format!("{}", study.env.name(unit))
+                }
+            })
         };
         let describe = |value| {
             study

@@ -259,3 +259,28 @@ carries:
 	bdnz 1b
 	blr
 	.size carries, . - carries
+
+# Stores to one place on both sides of a branch need no mask.
+# expect stores_on_both_sides: vectorized
+	.global stores_on_both_sides
+	.type stores_on_both_sides, @function
+stores_on_both_sides:
+	cmpdi 6,0
+	blelr
+	mtctr 6
+1:
+	lwz 7,0(4)
+	cmpwi 7,9
+	blt 2f
+	mullw 7,7,7
+	stw 7,0(3)
+	b 3f
+2:
+	addi 7,7,5
+	stw 7,0(3)
+3:
+	addi 3,3,4
+	addi 4,4,4
+	bdnz 1b
+	blr
+	.size stores_on_both_sides, . - stores_on_both_sides

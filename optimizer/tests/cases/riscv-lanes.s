@@ -382,3 +382,44 @@ other_extension:
 	li a1, 0
 	ret
 	.size other_extension, . - other_extension
+
+# An absolute value that is made by branches on 64 bits needs only lanes of 32.
+# expect long_magnitudes: vectorized
+	.global long_magnitudes
+	.type long_magnitudes, @function
+long_magnitudes:
+	blez a3, 9f
+1:
+	lw a4, 0(a1)
+	lw a5, 0(a2)
+	subw a6, a4, a5
+	bgez a6, 2f
+	subw a6, a5, a4
+	zext.w a6, a6
+2:
+	add a0, a0, a6
+	addi a1, a1, 4
+	addi a2, a2, 4
+	addi a3, a3, -1
+	bnez a3, 1b
+9:
+	ret
+	.size long_magnitudes, . - long_magnitudes
+
+# A rotation is two shifts.
+# expect rotates: vectorized
+	.global rotates
+	.type rotates, @function
+rotates:
+	blez a3, 9f
+1:
+	lw a4, 0(a1)
+	rolw a4, a4, a2
+	sw a4, 0(a0)
+	addi a0, a0, 4
+	addi a1, a1, 4
+	addi a3, a3, -1
+	bnez a3, 1b
+9:
+	ret
+	.size rotates, . - rotates
