@@ -3,15 +3,21 @@
 use alloc::string::String;
 use core::fmt::Write;
 
-use super::{VectorUnit, candidate::Candidate, plan::Plan, print::Printer, request::Request, version::Version};
-use crate::{Reason, analysis::Study, file::hints::VectorizeHint};
+use super::{
+    VectorUnit, builder::NARROW_FLOAT, candidate::Candidate, plan::Plan, print::Printer, request::Request,
+    version::Version,
+};
+use crate::{Reason, analysis::Study, file::hints::VectorizeHint, function::unwind::EXPOSES_STACK};
 
 /// Versions are compared by the product of their costs at these element counts.
 const COUNTS: [i64; 3] = [12, 64, 256];
-/// A version that loses only below this many elements loses too little to be worth a test of the count.
+/// A version that loses only below this many elements, and at most this many cycles, is not worth a test of the count.
 const FEW: i64 = 4;
+const SMALL_LOSS: f64 = 24.0;
 /// Branches that do not join again can double a mask's steps each.
 const MAX_MASK_STEPS: u32 = 64;
+/// The bytes that all of a loop's time is taken to be worth, where no profile says.
+const USUAL_WORTH: u32 = 2048;
 /// The fewest cycles that a scalar loop is taken to spend before its first trip.
 const SCALAR_SETUP: f64 = 4.0;
 
@@ -36,11 +42,22 @@ impl Request<'_> {
         let length = |version: &Version| {
             let cycles =
                 version.costs.0 + 4 * version.costs.1 + self.unit.setup_cost((version.split + version.prelude) as u32);
-            (cycles, version.bytes(env))
+            (cycles + if self.least > 0 { 2 * version.detour() } else { 0 }, version.bytes(env))
         };
         let best =
             self.lower(study)?.versions(study).min_by_key(|verdict| verdict.as_ref().map_or((u32::MAX, 0), length));
         best.unwrap_or(Err(Reason::Registers))
+    }
+}
+
+fn is_about_width(reason: &Reason) -> bool {
+    matches!(reason, Reason::TooWide(..)) || *reason == NARROW_FLOAT
+}
+
+/// Keeps the first refusal that wider lanes would not cure, or else that of the widest lanes.
+fn keep_most_telling(kept: &mut Option<Reason>, reason: Reason) {
+    if kept.as_ref().is_none_or(|kept| is_about_width(kept) && reason != NARROW_FLOAT) {
+        *kept = Some(reason);
     }
 }
 
@@ -66,11 +83,11 @@ pub fn choose(
     let inner_trips = candidate.inner_trips;
     let scalar = (own + inner_trip * inner_trips as f64) / kernel.unrolled as f64;
     let score = |version: &Version| counts.iter().map(|&count| version.cost(count, scalar)).product::<f64>();
-    let (mut best, mut refusal): (Option<(Version, Plan, u8)>, _) = (None, Reason::TooWide);
-    let mut refuse =
-        |reason: Reason| refusal = if matches!(refusal, Reason::TooWide) { reason } else { refusal.clone() };
+    let (mut best, mut refusal): (Option<(Version, Plan, u8, bool)>, _) = (None, None);
+    let mut refuse = |reason| keep_most_telling(&mut refusal, reason);
     let mut printer = Printer::new(study, kernel.id, scalar, log);
-    for bits in [8, 16, 32, 64] {
+    let widest = unit.widest_lane(study.env);
+    for bits in [8, 16, 32, 64].into_iter().filter(|&bits| bits <= widest) {
         let Ok(plan) = Plan::of(study, candidate, unit, bits).map_err(&mut refuse) else { continue };
         if plan.largest_mask() > MAX_MASK_STEPS {
             refuse(Reason::TooManyPaths);
@@ -85,11 +102,13 @@ pub fn choose(
             if !hint.is_none_or(|hint| is_met(hint.width, width) && is_met(hint.interleave, shape.copies)) {
                 continue;
             }
-            let Ok(version) =
-                Request { candidate, unit, plan: &plan, factor, least: 0 }.sketch(study).map_err(&mut refuse)
-            else {
-                continue;
-            };
+            let mut request = Request { candidate, unit, plan: &plan, factor, least: 0, guards_stack: false };
+            let mut sketched = request.sketch(study);
+            if matches!(sketched, Err(Reason::CannotSave(_, EXPOSES_STACK))) {
+                request.guards_stack = true;
+                sketched = request.sketch(study).or(sketched);
+            }
+            let Ok(version) = sketched.map_err(&mut refuse) else { continue };
             _ = writeln!(
                 costs,
                 "width {width}, interleave {}: {:?} cycles for {counts:?} elements",
@@ -97,15 +116,15 @@ pub fn choose(
                 counts.map(|count| (version.cost(count, scalar) + 0.5) as i64)
             );
             if best.as_ref().is_none_or(|(best, ..)| score(&version) < score(best)) {
-                best = Some((version, plan.clone(), factor));
+                best = Some((version, plan.clone(), factor, request.guards_stack));
             }
         }
         printer.plan(study, candidate, &plan, &costs);
     }
     printer.finish();
     let is_forced = hint.is_some_and(|hint| hint.width.is_some() || hint.interleave.is_some());
-    let (version, plan, factor) =
-        best.ok_or(if is_forced && refusal == Reason::TooWide { Reason::HintUnmet } else { refusal })?;
+    let refusal = refusal.filter(|reason| !(is_forced && is_about_width(reason)));
+    let (version, plan, factor, guards_stack) = best.ok_or(refusal.unwrap_or(Reason::HintUnmet))?;
     let (_, trip, _) = version.costs;
     if hint.is_none()
         && unit.slowness() * f64::from(trip) > scalar * (version.shape.lanes * version.shape.copies) as f64
@@ -123,18 +142,28 @@ pub fn choose(
         pays(&counts[1]) && score(&version) < counts.iter().map(|&count| scalar * count as f64).product();
     let least = match counts.iter().all(pays) {
         _ if hint.is_some() => 0,
-        true => (fewest..counts[0]).find(pays).filter(|&least| least > fewest.max(FEW)).unwrap_or(0),
+        true => {
+            // A scalar trip skips about half of what is conditional.
+            let usual = scalar - f64::from(candidate.conditional_cost) / 2.0 / kernel.unrolled as f64;
+            let loss = |count: i64| version.cost(count, scalar) - usual * count as f64 - scalar_setup;
+            match (fewest..counts[0]).find(pays) {
+                _ if loss(fewest) > SMALL_LOSS => {
+                    (fewest..counts[0]).find(|&count| loss(count) <= 0.0).unwrap_or(counts[0])
+                }
+                least => least.filter(|&least| least > fewest.max(FEW)).unwrap_or(0),
+            }
+        }
         false => (counts[0]..=counts[1]).find(pays).filter(|_| is_worthwhile).ok_or(Reason::Unprofitable)?,
     };
-    let version = Request { candidate, unit, plan: &plan, factor, least }.build(study)?;
+    let version = Request { candidate, unit, plan: &plan, factor, least, guards_stack }.build(study)?;
+    let whole = |each: f64| each * counts[1] as f64 + scalar_setup;
+    let saved = (whole(rival.unwrap_or(scalar)) - version.cost(counts[1], scalar)) / whole(scalar);
+    let growth = version.bytes(study.env).saturating_sub(inner.map_or(0, |inner| inner.bytes(study.env)));
     let worths = study.loops.blocks(kernel.id).iter().filter_map(|&block| study.function[block].heat.worth);
-    if let Some(worth) = worths.reduce(u32::saturating_add).filter(|_| hint.is_none()) {
-        let whole = |each: f64| each * counts[1] as f64 + scalar_setup;
-        let saved = (whole(rival.unwrap_or(scalar)) - version.cost(counts[1], scalar)) / whole(scalar);
-        let growth = version.bytes(study.env).saturating_sub(inner.map_or(0, |inner| inner.bytes(study.env)));
-        if saved * f64::from(worth) < f64::from(growth) {
-            return Err(Reason::NotWorthBytes(growth));
-        }
+    let worth = worths.reduce(u32::saturating_add);
+    if hint.is_none() && saved * f64::from(worth.unwrap_or(USUAL_WORTH)) < f64::from(growth) {
+        let guess = Reason::Unvectorizable("without a profile, it would gain too little for the size of its code");
+        return Err(worth.map_or(guess, |_| Reason::NotWorthBytes(growth)));
     }
     Ok(version)
 }

@@ -12,11 +12,13 @@ impl Kernel {
             |operation| matches!(operation, Operation::FloatAdd(_) | Operation::FloatMin(_) | Operation::FloatMax(_));
         let is_ordered =
             self.reductions.iter().any(|reduction| is_float(reduction.operation)) && !study.env.options.fast_math;
+        let defers_stores = self.defers_stores(study);
         let mut falls = |access: &Access| {
             study.is_invariant(self.id, access.address)
                 || self.affine(study, access.address).is_some_and(|(_, step)| step == -i64::from(access.bytes))
         };
         if is_ordered
+            || defers_stores
             || self.accesses.len() == self.hoisted.len()
             || !self.delayed.is_empty()
             || self.nest.is_some()
@@ -37,13 +39,14 @@ impl Kernel {
         let accesses = accesses.collect();
         let mut reductions = self.reductions.clone();
         reductions.iter_mut().flat_map(|reduction| &mut reduction.terms).for_each(|term| *term = mirrored(*term));
+        let float_work = self.float_work.iter().map(|&(at, operation)| (at, mirrored(operation))).collect();
         let original = core::mem::replace(&mut self.accesses, accesses);
         let Ok(forward) = self.overlap_checks(study, count, None) else {
             self.accesses = original;
             return None;
         };
         self.checks.extend(backward.into_iter().chain(forward));
-        (self.reductions, self.is_mirrored) = (reductions, true);
+        (self.reductions, self.float_work, self.is_mirrored) = (reductions, float_work, true);
         Some(())
     }
 }

@@ -1,9 +1,9 @@
 //! The vectorizer.
 //!
-//! `candidate` turns a loop into a `kernel`, by way of `body`, `translate`, `reduction`, `reroll`, `mirror` and, for
-//! an outer loop, `nest`. `builder` and `sinks` make a `plan` for each lane width. A target's [`VectorUnit`] lowers a
-//! plan to `code` for each of its factors, `request` adds the checks of `overlap`, and `place` finds registers, which
-//! gives a `version`. `choose` costs them all, and only the cheapest is installed.
+//! `candidate` turns a loop into a `kernel`, by way of `counts`, `body`, `translate`, `reduction`, `stores`, `unpack`,
+//! `reroll`, `mirror` and, for an outer loop, `nest`. `builder` and `sinks` make a `plan` for each lane width. A target's
+//! [`VectorUnit`] lowers a plan to `code` for each of its factors, `request` adds the checks of `overlap`, and `place`
+//! finds registers, which gives a `version`. `choose` costs them all, and only the cheapest is installed.
 
 mod aftermath;
 mod assemble;
@@ -12,7 +12,9 @@ mod builder;
 mod candidate;
 mod choose;
 pub mod code;
+mod counts;
 mod ending;
+mod fields;
 pub mod inline;
 pub mod kernel;
 mod leaf;
@@ -28,9 +30,13 @@ mod reload;
 mod remainder;
 mod request;
 mod reroll;
+pub mod scalarize;
+mod selections;
 mod sinks;
+mod stores;
 pub mod threads;
 mod translate;
+mod unpack;
 pub mod version;
 
 use alloc::{string::String, vec, vec::Vec};
@@ -42,6 +48,7 @@ use self::{
     choose::choose,
     code::{Code, Temp},
     plan::{Idiom, Plan},
+    scalarize::{Lanewise, builds_vectors_in_memory},
     version::Version,
 };
 use crate::{
@@ -102,6 +109,10 @@ pub trait VectorUnit: Storage {
         false
     }
 
+    fn widest_lane(&self, env: &Env) -> u8 {
+        env.word_bits
+    }
+
     fn has_floats(&self, _: &Env, _bits: u8) -> bool {
         true
     }
@@ -109,6 +120,11 @@ pub trait VectorUnit: Storage {
     /// Whether the alignment that a compiler states stands in for a check. Where scalar code works without it, many
     /// programs break that promise.
     fn trusts_stated_alignment(&self) -> bool {
+        false
+    }
+
+    /// Whether an integer sum may start and end in a float register.
+    fn sums_in_float_registers(&self) -> bool {
         false
     }
 
@@ -131,6 +147,16 @@ pub trait VectorUnit: Storage {
         None
     }
 
+    /// Whether a shift by the whole width of a lane leaves nothing, where other units take only the amount's low bits.
+    fn shifts_all_out(&self) -> bool {
+        false
+    }
+
+    /// What a vector instruction does, if each of its lanes is a unit.
+    fn lanewise(&self, _: &Env, _: &Op) -> Option<Lanewise> {
+        None
+    }
+
     /// Each total's register, if a loop of one block does to whole vectors just what a plan does.
     fn recognize(&self, _: &mut Study, _: &Plan, _: LoopId) -> Option<Vec<Unit>> {
         None
@@ -146,7 +172,7 @@ pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
     session.run_over_slots(|study: &mut Study, edits: &mut Edits, log: &mut Log| {
         study.values.assume_steady_loads(study.loops);
         for id in study.loops.ids().filter(|&id| study.loops[id].height == 0) {
-            if !is_scalar(study, id) {
+            if !is_scalar(study, id) && !builds_vectors_in_memory(study, id) {
                 continue;
             }
             let hint = hint_for(study, id, &hints.vectorize);
@@ -219,7 +245,7 @@ fn consider(
         return vec![(Pass::FoldRemainder, id, Ok(merged))];
     }
     let mut attempt = |study: &mut Study, id, inner: Option<&Version>| -> Verdict {
-        let candidate = Candidate::of(study, id)?;
+        let candidate = Candidate::of(study, id, unit)?;
         Ok((choose(study, &candidate, unit, hint, inner, plans)?, candidate))
     };
     let inner = attempt(study, id, None);

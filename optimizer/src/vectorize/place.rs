@@ -3,11 +3,12 @@
 //! Early on it skips what only the scalar loop needs; later on it can use what has been computed for that.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use lathe_assembler::SortByRank;
 use lathe_isa::{Role, Unit, Units, Value};
 
-use super::{assemble::Assembler, request::Lowered, version::Version};
+use super::{assemble::Assembler, overlap::GUARDED_STACK, request::Lowered, version::Version};
 use crate::{
     Reason,
     analysis::{Study, liveness::is_dead},
@@ -57,17 +58,20 @@ impl Lowered<'_> {
         };
         let early = ops.iter().rposition(|op| !is_movable(op)).map_or(0, |index| index + 1);
         let later = (early + 1..=ops.len()).rev().take(1).chain((early + 1..ops.len()).take(MAX_SPLITS));
-        [early].into_iter().chain(later).map(move |split| {
+        // Last of all, the checks come early, and the set-up has all that the preheader makes for the scalar loop.
+        let places = [early].into_iter().chain(later).map(|split| (split, Units::NONE));
+        let invariants = study.liveness.live_in(self.request.candidate.header) - self.request.candidate.written;
+        places.chain([(early, invariants & study.env.convention.general)]).map(move |(split, wanted)| {
             let styles = [Checks::Shared, Checks::Apart, Checks::AfterSaving]
                 .into_iter()
                 .take(if self.checks.is_empty() { 1 } else { 3 });
-            let mut verdicts = styles.map(|style| self.place(study, split, style));
+            let mut verdicts = styles.map(|style| self.place(study, split, style, wanted));
             verdicts.find(|verdict| !matches!(verdict, Err(Reason::Registers))).unwrap_or(Err(Reason::Registers))
         })
     }
 
-    /// The version that branches off after `split` instructions of the preheader.
-    fn place(&self, study: &mut Study, split: usize, style: Checks) -> Result<Version, Reason> {
+    /// The version that branches off after `split` instructions of the preheader, and makes its `wanted` registers.
+    fn place(&self, study: &mut Study, split: usize, style: Checks, wanted: Units) -> Result<Version, Reason> {
         let (env, candidate, unit) = (study.env, self.request.candidate, self.request.unit);
         if let Some(unit) = (self.code.reserved & study.function.contract.reserved).iter().next() {
             return Err(Reason::Reserved(env.describe(unit)));
@@ -77,14 +81,15 @@ impl Lowered<'_> {
             selector.sequence.instructions.push(Instruction::new(Kind::Save, Vec::new()));
             selector.arrive_here();
         };
+        self.make_checks(study, &mut selector, 0..self.leading, style == Checks::Shared)?;
         if style == Checks::AfterSaving {
             save(&mut selector);
         }
-        self.make_checks(study, &mut selector, style == Checks::Shared)?;
+        self.make_checks(study, &mut selector, self.leading..self.checks.len(), style == Checks::Shared)?;
         let floats: Vec<(Unit, Value)> =
             candidate.held.iter().copied().filter(|&(unit, _)| env.convention.vector.contains(unit)).collect();
         let float_units: Units = floats.iter().map(|&(unit, _)| unit).collect();
-        let prelude = self.make_prelude(study, &mut selector, split, float_units);
+        let prelude = self.make_prelude(study, &mut selector, split, float_units | wanted);
         match style {
             // It could change what has been saved, or the stack pointer.
             Checks::AfterSaving if prelude > 0 => return Err(Reason::Registers),
@@ -100,7 +105,10 @@ impl Lowered<'_> {
         if env.options.no_frame_growth && allocation.shelter != Shelter::default() {
             return Err(Reason::FrameGrowth("registers".into()));
         }
-        if let Some(cause) = study.function.fixed_frame.filter(|_| allocation.shelter != Shelter::default()) {
+        let is_guarded = self.request.guards_stack && allocation.shelter.bytes(env) <= GUARDED_STACK;
+        if let Some(cause) =
+            study.function.fixed_frame.filter(|_| allocation.shelter != Shelter::default() && !is_guarded)
+        {
             return Err(Reason::CannotSave("a register".into(), cause));
         }
         let in_phase = |phase| allocation.instructions().filter(move |(instruction, _)| instruction.phase == phase);
@@ -135,11 +143,17 @@ impl Lowered<'_> {
     }
 
     /// Appends each check that is not known to pass.
-    fn make_checks(&self, study: &mut Study, selector: &mut Selector, shares: bool) -> Result<(), Reason> {
+    fn make_checks(
+        &self,
+        study: &mut Study,
+        selector: &mut Selector,
+        range: Range<usize>,
+        shares: bool,
+    ) -> Result<(), Reason> {
         let candidate = self.request.candidate;
-        for (index, &check @ (relation, a, b)) in self.checks.iter().enumerate() {
-            // The kernel's facts take its premise for granted.
-            let facts = if candidate.premise == Some(check) { &candidate.facts } else { &candidate.kernel.facts };
+        for (index, &check @ (relation, a, b)) in self.checks.iter().enumerate().take(range.end).skip(range.start) {
+            // The kernel's facts take its premises for granted.
+            let facts = if candidate.premises.contains(&check) { &candidate.facts } else { &candidate.kernel.facts };
             match facts.decide(&study.values.graph, relation, a, b) {
                 Some(false) => return Err(Reason::NeverTaken),
                 None if !self.checks[..index].contains(&check) => {
@@ -154,11 +168,11 @@ impl Lowered<'_> {
         Ok(())
     }
 
-    /// Appends the rest of the preheader, as far as it makes `floats` or what is read after the loop. Gives its length.
-    fn make_prelude(&self, study: &mut Study, selector: &mut Selector, split: usize, floats: Units) -> usize {
+    /// Appends the rest of the preheader, as far as it makes `wanted` or what is read after the loop. Gives its length.
+    fn make_prelude(&self, study: &mut Study, selector: &mut Selector, split: usize, wanted: Units) -> usize {
         let (function, pointer, candidate) =
             (study.function, study.env.convention.stack_pointer, self.request.candidate);
-        let mut needed = (self.live - candidate.written) | pointer | floats;
+        let mut needed = (self.live - candidate.written) | pointer | wanted;
         let mut kept = Vec::new();
         for (at, op) in function.positions(candidate.preheader).skip(split).rev() {
             kept.extend((!is_dead(op, needed)).then_some((at, op)));

@@ -33,7 +33,10 @@ impl Translation {
             let mut accesses = core::mem::take(&mut kernel.accesses);
             let fields = accesses.iter_mut().flat_map(|it| [&mut it.address, &mut it.mask, &mut it.value]);
             let nexts = self.carried.iter_mut().map(|it| &mut it.next).chain(self.ends.iter_mut().map(|it| &mut it.1));
-            fields.chain(nexts).for_each(|value| *value = kernel.substitute(study, *value, &pair));
+            let mut float_work = core::mem::take(&mut kernel.float_work);
+            let values = fields.chain(nexts).chain(float_work.iter_mut().map(|it| &mut it.1));
+            values.for_each(|value| *value = kernel.substitute(study, *value, &pair));
+            kernel.float_work = float_work;
             accesses.splice(
                 ..0,
                 (!accesses.iter().any(|known| !known.is_store && known.value == access.value)).then_some(access),
@@ -102,7 +105,9 @@ impl Kernel {
     fn unchanging_load(&self, study: &Study, leaf: Value) -> Option<Access> {
         let mut alike = self.accesses.iter().filter(|access| !access.is_store && access.value == leaf);
         let is_apart = |load: &Access| {
-            self.accesses.iter().all(|it| !it.is_store || it.memory.origin().is_apart_from(load.memory.origin()))
+            // A check keeps a deferred store away from all that the loop loads.
+            let mut stores = self.accesses.iter().filter(|it| it.is_store && !self.is_deferred(study, it));
+            stores.all(|it| it.memory.origin().is_apart_from(load.memory.origin()))
         };
         alike.find(|load| study.values.graph.as_constant(load.mask) == Some(1) && is_apart(load)).copied()
     }

@@ -2,22 +2,26 @@
 
 use alloc::vec::Vec;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use lathe_isa::{Condition, Operation, Unit, Units, Value};
 
 use super::{
+    VectorUnit,
     body::{Body, Masked, flatten},
+    counts::checked_count,
     kernel::{Access, Check, Kernel},
     leaf::as_load,
     nest::Inner,
     reduction::Carried,
+    selections::{clamp_by_sign, extended_extremum},
+    stores::are_disjoint,
 };
 use crate::{
     Reason,
     analysis::{
         Study,
         facts::{Facts, extension},
-        graph::{Graph, Node},
+        graph::Node,
         idioms::{extremum, recognize},
         liveness::leaving,
         loops::LoopId,
@@ -35,8 +39,8 @@ pub struct Translation {
     pub preheader: BlockId,
     /// What holds in the preheader.
     pub facts: Facts,
-    /// A check that the kernel's facts take for granted, so that they cannot be used to drop it.
-    pub premise: Option<Check>,
+    /// Checks that the kernel's facts take for granted, so that those cannot be used to drop them.
+    pub premises: Vec<Check>,
     pub carried: Vec<Carried>,
     pub written: Units,
     /// What the registers that are written, other than flags, hold at the end of a trip.
@@ -44,17 +48,16 @@ pub struct Translation {
 }
 
 impl Translation {
-    pub fn of(study: &mut Study, id: LoopId, inner: Option<Inner>) -> Result<Self, Reason> {
+    pub fn of(study: &mut Study, id: LoopId, inner: Option<Inner>, unit: &dyn VectorUnit) -> Result<Self, Reason> {
         let (env, header) = (study.env, study.loops[id].header);
         let preheader = study.loops[id].preheader.ok_or(Reason::SeveralEntries)?;
         let guards = study.facts_in(preheader);
         let mut facts = guards.clone();
-        let mut count = match study.twin_exits(id, &facts) {
-            Some(count) => count,
+        let (mut count, mut premises) = match study.twin_exits(id, &facts) {
+            Some(count) => (count, Vec::new()),
             None if has_several_exits(study, id) => return Err(Reason::EarlyExit),
-            None => study.trip_count(id, &facts)?,
+            None => checked_count(study, id, &mut facts)?,
         };
-        let mut premise = None;
         // A loop that may stop after one trip whatever its limit does so in scalar code.
         if let Node::Apply(Operation::Select, [condition, many, one]) = study.values.graph[count.trips]
             && let Some(holds) = [one, many].iter().position(|&side| study.values.graph.as_constant(side) == Some(1))
@@ -66,15 +69,15 @@ impl Translation {
                 }
                 check => check,
             };
-            premise = (facts.decide(graph, relation, a, b) != Some(true)).then_some(check);
+            premises.extend((facts.decide(graph, relation, a, b) != Some(true)).then_some(check));
             facts.assume(graph, relation, a, b);
             count.trips = facts.refine(graph, trips);
         }
         let spelled_trips = count.trips;
         count.trips = study.without_whole_period(id, count.trips);
-        let body = flatten(study, id, inner.as_ref().map(|inner| &inner.step))?;
+        let body = flatten(study, id, inner.as_ref().map(|inner| &inner.step), unit)?;
         let mut kernel = Kernel::new(study, id, facts, count.trips);
-        kernel.checks.extend(premise.iter().chain(&body.premises));
+        kernel.checks.extend(premises.iter().chain(&body.premises));
         let last = study.values.graph.offset(count.trips, -1);
         let mut translator = Translator { kernel: &mut kernel, body: &body, last, known: HashMap::new() };
         let (live, written) = (study.liveness.live_in(header), body.end.units());
@@ -96,12 +99,8 @@ impl Translation {
             .map(|(&(unit, phi), start)| Carried { unit, phi, start, next: end(study, unit) })
             .collect();
         let ends = (written - env.convention.flags).iter().map(|unit| (unit, end(study, unit))).collect();
-        let floats: Vec<_> = body.float_results.iter().map(|&(at, it)| (at, translator.translate(study, it))).collect();
-        let used = kernel.roots().chain(carried.iter().map(|it| it.next)).collect();
-        if let Some(at) = cancelled(&study.values.graph, &floats, used) {
-            return Err(Reason::UnusedFloat(env.text(&study.function[at])));
-        }
-        Ok(Self { kernel, count, spelled_trips, preheader, facts: guards, premise, carried, written, ends })
+        translator.adopt_float_work(study, &body.float_work);
+        Ok(Self { kernel, count, spelled_trips, preheader, facts: guards, premises, carried, written, ends })
     }
 
     /// Whether the counted exit is the last thing in a trip.
@@ -112,19 +111,6 @@ impl Translation {
         };
         self.count.stay == shape.header && (shape.latches == [self.count.exit] || shape.latches.iter().all(leaves))
     }
-}
-
-/// An instruction whose float operation has been simplified out of all the `used` values, and its exceptions with it.
-fn cancelled(graph: &Graph, results: &[(At, Value)], mut used: Vec<Value>) -> Option<At> {
-    let mut reached = HashSet::new();
-    while let Some(value) = used.pop().filter(|_| !results.is_empty()) {
-        if reached.insert(value) {
-            used.extend(graph[value].inputs());
-        }
-    }
-    let raises = |value| matches!(graph[value], Node::Apply(operation, _) if operation.may_raise());
-    let is_lost = |result| graph.search(result, &raises).is_some_and(|operation| !reached.contains(&operation));
-    results.iter().find(|&&(_, result)| is_lost(result)).map(|&(at, _)| at)
 }
 
 fn has_several_exits(study: &Study, id: LoopId) -> bool {
@@ -237,11 +223,21 @@ impl Translator<'_> {
                 } else {
                     rebuilt
                 };
-                recognize(graph, rebuilt)
+                let recognized = recognize(graph, rebuilt);
+                extended_extremum(graph, recognized)
+                    .or_else(|| clamp_by_sign(graph, recognized, graph.bits))
+                    .unwrap_or(recognized)
             }
         };
         self.known.insert(value, result);
         result
+    }
+
+    pub fn adopt_float_work(&mut self, study: &mut Study, work: &[(At, Value)]) {
+        for &(at, value) in work {
+            let value = self.translate(study, value);
+            self.kernel.float_work.push((at, value));
+        }
     }
 
     fn translate_load(&mut self, study: &mut Study, value: Value) -> Value {
@@ -254,7 +250,12 @@ impl Translator<'_> {
         let Masked { access, mask, .. } = accesses[position];
         let same_place = |other: &&Masked| (other.access.address, other.access.bytes) == (access.address, access.bytes);
         let always = study.values.graph.constant(1);
-        let last_store = accesses[..position].iter().rfind(|other| other.access.is_store);
+        let may_meet = |other: &&Masked| {
+            let [one, another] = [accesses[position], **other].map(|it| study.function[it.at].memory.origin());
+            let places = [access, other.access].map(|it| (it.address, it.bytes));
+            !(one.is_apart_from(another) || are_disjoint(&study.values.graph, places[0], places[1]))
+        };
+        let last_store = accesses[..position].iter().filter(|other| other.access.is_store).rfind(may_meet);
         if let Some(stored) = last_store
             .filter(same_place)
             .filter(|store| [always, mask].contains(&store.mask))
@@ -308,7 +309,10 @@ impl Translator<'_> {
                     {
                         value = chosen;
                     }
-                    value = extremum(&mut study.values.graph, value, access.bytes * 8).unwrap_or(value);
+                    let (graph, bits) = (&mut study.values.graph, access.bytes * 8);
+                    let stored = graph.narrowed(value, bits);
+                    value =
+                        extremum(graph, value, bits).or_else(|| clamp_by_sign(graph, stored, bits)).unwrap_or(value);
                     (self.address(study, access.address), mask)
                 }
                 _ if study.is_invariant(self.kernel.id, raw) => {

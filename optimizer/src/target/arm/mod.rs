@@ -211,6 +211,7 @@ impl Scalars for Arm {
             (Operation::Or, _) => "orr",
             (Operation::Xor, _) => "eor",
             (Operation::Multiply, Second::Register(_)) => "mul",
+            (Operation::DivideUnsigned, Second::Register(_)) => "udiv",
             (Operation::ShiftLeft, Second::Constant(_)) => "lsl",
             (Operation::ShiftRightUnsigned, Second::Constant(_)) => "lsr",
             (Operation::ShiftRightSigned, Second::Constant(_)) => "asr",
@@ -316,6 +317,11 @@ impl Loops for Arm {
 impl Blocks for Arm {
     fn is_named_by_label(&self, _: &Env, op: &Op) -> bool {
         op.effects.flow == lathe_isa::Flow::Table
+    }
+
+    fn widen_table_branch(&self, env: &Env, op: &Op) -> Option<Op> {
+        let index = env.name(env.registers(op).last().filter(|_| cfg!(feature = "vectorize"))?.0);
+        op!(env, "tbh [pc, {index}, lsl #1]").filter(|_| env.is_spelled(op, format_args!("tbb [pc, {index}]")))
     }
 
     fn without_block(&self, env: &Env, op: &Op) -> Option<Op> {

@@ -103,6 +103,12 @@ impl VectorUnit for Vsx {
     }
 
     fn lower(&self, study: &mut Study, plan: &Plan, factor: u8, count: Value, code: &mut Code) -> Result<(), Reason> {
+        if plan.elements().any(|element| plan.streams[element.stream].stride.is_some()) {
+            return unsupported("a stride that is no constant");
+        }
+        if plan.stores.iter().any(|store| store.offsets.is_some()) {
+            return unsupported("a scatter");
+        }
         code.reserved |= Units::of(CTR) | CR0 | CA;
         let (pointers, vectors) =
             (plan.streams.iter().map(|stream| code.variable(stream.start)).collect(), vec![None; plan.recipes.len()]);
@@ -179,8 +185,8 @@ fn sign(signed: bool) -> char {
     if signed { 's' } else { 'u' }
 }
 
-fn unsupported<T>(what: &str) -> Result<T, Reason> {
-    Err(Reason::NoLaneForm(what.into()))
+fn unsupported<T>(what: &'static str) -> Result<T, Reason> {
+    Err(Reason::NoLaneOperation(what))
 }
 
 impl Lowering<'_, '_, '_, '_> {
@@ -231,7 +237,7 @@ impl Lowering<'_, '_, '_, '_> {
         }
         let first = self.code.main.len();
         for (total, (vector, second)) in plan.totals.iter().zip(totals.into_iter().zip(seconds)) {
-            let fold = folding(total.of.operation, plan.bits, true).ok_or(Reason::TooWide)?;
+            let fold = folding(total.of.operation, plan.bits, true).ok_or(Reason::NoLaneOperation("this reduction"))?;
             let vector = if vector == second { vector } else { self.emit(&fold, &[vector, second]) };
             self.finish_total(total, vector)?;
         }
@@ -364,7 +370,7 @@ impl Lowering<'_, '_, '_, '_> {
                 let inputs = [ramp, self.constant(step, bits)];
                 ramp = self.prepare("vmuluwm", &inputs, "");
             }
-            _ => return Err(Reason::TooWide),
+            _ => return Err(Reason::NoLaneOperation("an index with this step")),
         }
         if self.study.values.graph.as_constant(start) == Some(0) {
             return Ok(ramp);
@@ -402,7 +408,6 @@ impl Lowering<'_, '_, '_, '_> {
                 let offsets = self.vector(recipe.inputs[0])?;
                 self.gather(base, offsets, bytes, signed)
             }
-            Kind::Strided { .. } => return unsupported("a stride that is no constant"),
             Kind::Load { .. } | Kind::Gather { .. } => return unsupported("a conditional load"),
             _ => self.compute(id)?,
         };
