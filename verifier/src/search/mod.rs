@@ -156,11 +156,13 @@ impl<'p, 'c> Search<'p, 'c> {
 
     /// Compares the builds, and makes a seed of the state if it does something new.
     fn try_state(&mut self, state: State, motive: Motive) -> Result<(), State> {
-        let outcome = self.pair.compare(&state, false);
+        // Most proposals miss, and are followed to be mended.
+        let is_followed = matches!(motive, Motive::Proposal(proposal) if proposal.may_be_mended());
+        let outcome = self.pair.compare(&state, is_followed);
         self.states += 1;
         let missed = match motive {
             _ if outcome.mismatch.is_some() => return Err(state),
-            Motive::Proposal(proposal) if proposal.can_be_mended(&outcome) => Some(proposal),
+            Motive::Proposal(proposal) if proposal.needs_mending(&outcome) => Some(proposal),
             _ => None,
         };
         for (side, record) in outcome.records.iter().enumerate() {
@@ -183,7 +185,7 @@ impl<'p, 'c> Search<'p, 'c> {
             }
             self.variety.formats = self.pair.usages.formats;
         }
-        let outcome = self.pair.compare(&state, true);
+        let outcome = if is_wanted { self.pair.compare(&state, true) } else { outcome };
         if outcome.mismatch.is_some() {
             return Err(state);
         }

@@ -56,10 +56,14 @@ impl Proposal {
         }
     }
 
+    pub fn may_be_mended(&self) -> bool {
+        matches!(self.aim, Aim::Edge(_)) && self.origin.1 < MENDINGS
+    }
+
     /// Whether it has missed its edge in a way that another change may mend.
-    pub fn can_be_mended(&self, outcome: &Outcome) -> bool {
+    pub fn needs_mending(&self, outcome: &Outcome) -> bool {
         let has_missed = |edge| outcome.records[1].edges.iter().all(|taken| taken.0 as usize != edge);
-        matches!(self.aim, Aim::Edge(edge) if has_missed(edge)) && self.origin.1 < MENDINGS
+        matches!(self.aim, Aim::Edge(edge) if has_missed(edge)) && self.may_be_mended()
     }
 }
 
