@@ -6,6 +6,7 @@ mod dsp;
 mod emulation;
 mod example;
 mod guided;
+mod programs;
 mod regression;
 mod rust_firmware;
 mod scripts;
@@ -72,6 +73,8 @@ enum Task {
 enum Suite {
     /// Check and measure CMSIS-DSP through Lathe, beside GCC and Clang
     CmsisDsp(dsp::Flags),
+    /// Measure whole libraries on the Cortex-M55, beside GCC and Clang at -O3
+    Programs,
     /// Measure the time and memory of `as` and `ld`, beside their peers and as the input grows
     #[cfg(unix)]
     Tools(tools::Flags),
@@ -114,7 +117,8 @@ fn run(task: Task) -> Result<()> {
         Task::Bench { suite: Some(Suite::CmsisDsp(flags)), .. } => dsp::run(&flags),
         #[cfg(unix)]
         Task::Bench { suite: Some(Suite::Tools(flags)), .. } => tools::run(&flags),
-        Task::Bench { suite: None, boards, only } => bench::run(&boards.emulated()?, &only),
+        Task::Bench { suite: Some(Suite::Programs), .. } => programs::run(),
+Task::Bench { suite: None, boards, only } => bench::run(&boards.emulated()?, &only),
         Task::Profile => dsp::profile(),
         Task::Flash { board, probe } => example::flash(&board, probe.as_deref()),
         Task::RustFirmware => rust_firmware::run(&bare_metal::Core::find()?),

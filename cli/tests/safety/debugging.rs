@@ -45,9 +45,10 @@ fn a_backtrace_from_a_fault_in_a_loop_reaches_main() {
 #[test]
 fn a_variable_that_has_left_its_spill_slot_is_not_shown_there() {
     let workspace = with_shims();
+    workspace.write("slots.s", include_str!("sources/slots.s"));
     let places = |level: u8| {
         workspace.run(&format!("lathe as --target rv64gcv -O{level} slots.s -o slots.o"));
-        let (_, dump) = workspace.attempt("riscv64-unknown-elf-readelf --debug-dump=info slots.o");
+        let (_, dump) = workspace.attempt("riscv64-linux-gnu-readelf --debug-dump=info slots.o");
         ["DW_OP_fbreg: -8", "DW_OP_fbreg: -32"].map(|place| dump.contains(place))
     };
     assert_eq!([places(0), places(2)], [[true, true], [false, true]]);

@@ -1,32 +1,10 @@
 //! Whole libraries from their packages, built through the shims at each level and compared with the plain build.
 
+#[path = "../../../firmware/programs/libraries.rs"]
+mod libraries;
+
+use self::libraries::{Library, MLKEM, OPUS, ZLIB};
 use crate::{AN547, ARM, NEWLIB, POWER, RISCV, with_shims};
-
-struct Library {
-    package: (&'static str, &'static str),
-    /// In these, `$P` is the package's folder.
-    sources: &'static str,
-    flags: &'static str,
-}
-
-const ZLIB: Library = Library {
-    package: ("libz-sys", "1.1.22"),
-    sources: "$(ls $P/src/zlib/*.c | grep -v '/gz\\|infback')",
-    flags: "-DZLIB -I$P/src/zlib",
-};
-const MLKEM: Library = Library {
-    package: ("pqcrypto-mlkem", "0.1.1"),
-    sources: "$P/pqclean/crypto_kem/ml-kem-768/clean/*.c $P/pqclean/common/fips202.c",
-    // Its check of the compiler's version wants a header that newlib lacks.
-    flags: "-DMLKEM -DPQCLEAN_COMMON_COMPAT_H '-DPQCLEAN_PREVENT_BRANCH_HACK(b)=' -I$P/pqclean/crypto_kem/ml-kem-768/clean -I$P/pqclean/common",
-};
-const OPUS: Library = Library {
-    package: ("opusic-sys", "0.7.7"),
-    sources: "$(ls $P/opus/celt/*.c $P/opus/silk/*.c $P/opus/silk/fixed/*.c | grep -v 'demo\\|qext\\|mini_kfft') \
-              $P/opus/src/opus.c $P/opus/src/opus_??coder.c $P/opus/src/repacketizer.c $P/opus/src/extensions.c",
-    flags: "-DOPUS_BUILD -DFIXED_POINT -DDISABLE_FLOAT_API -DVAR_ARRAYS -I$P/opus/include -I$P/opus/celt -I$P/opus/silk \
-            -I$P/opus/silk/fixed",
-};
 
 fn compare(library: &Library, compiler: &str, level: &str) {
     let (workspace, (name, version)) = (with_shims(), library.package);
@@ -41,6 +19,7 @@ fn compare(library: &Library, compiler: &str, level: &str) {
         RISCV => ("-static".into(), "qemu-riscv64 -cpu rv64,v=true,vext_spec=v1.0,rvv_ta_all_1s=true".into()),
         _ => ("-static".into(), "qemu-ppc64le -cpu power9".into()),
     };
+    workspace.write("packages.c", include_str!("../../../firmware/programs/main.c"));
     // The facts are comments, so GNU's tools make the plain build of the same assembly.
     let Library { sources, flags, .. } = library;
     workspace.run(&format!(

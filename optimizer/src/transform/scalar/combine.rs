@@ -8,7 +8,10 @@ use alloc::{vec, vec::Vec};
 use hashbrown::{HashMap, HashSet};
 use lathe_isa::{Guard, Unit, Units, Value};
 
-use super::{demand::{demands, wrongly_extended}, memory::Contents};
+use super::{
+    demand::{demands, wrongly_extended},
+    memory::Contents,
+};
 use crate::{
     analysis::{
         cfg::Cfg,
@@ -212,7 +215,8 @@ pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops) 
     let around = |id: BlockId| core::iter::successors(loops.innermost(id), |&id| loops[id].parent).take(8);
     let calling: HashSet<LoopId> = body.ids().filter(calls).flat_map(around).collect();
     let mut ends = vec![Contents::default(); body.blocks.len()];
-    let mut combiner = Combiner { env, rules, body, program, meanings, demands, wrongly_extended, contents: Contents::default() };
+    let mut combiner =
+        Combiner { env, rules, body, program, meanings, demands, wrongly_extended, contents: Contents::default() };
     for &id in &cfg.order {
         combiner.contents = cfg.sole_predecessor(id).map(|from| ends[from.index()].clone()).unwrap_or_default();
         combiner.program.can_hoist = loops.innermost(id).is_some_and(|id| !calling.contains(&id));
@@ -398,7 +402,7 @@ impl Combiner<'_, '_, '_> {
         let data = operands.iter().find(|operand| operand.register.first == unit)?.name;
         let is_float = Some(self.body.home(data)).filter(|home| !home.is_bound)?.class == Class::Float;
         let is_signed = is_signed != flips;
-let transfer = Transfer { bytes: access.bytes, is_store: access.is_store, is_signed, is_float };
+        let transfer = Transfer { bytes: access.bytes, is_store: access.is_store, is_signed, is_float };
         let mut inputs: Vec<Name> = instruction.inputs.iter().map(|input| input.name).collect();
         inputs.retain(|&name| name != data);
         let cover = self.improve(&inputs, self.env.cycles(op) + f32::from(flips), free, |search, budget| {
