@@ -38,11 +38,11 @@ mod tests {
         assert_eq!(watched(Duration::from_secs(600), report, || 7), 7);
         assert!(!has_hung.load(Relaxed));
         let start = Instant::now();
-        watched(
-            Duration::from_millis(30),
-            report,
-            || while !has_hung.load(Relaxed) && start.elapsed().as_secs() < 60 {},
-        );
+        watched(Duration::from_millis(30), report, || {
+            while !has_hung.load(Relaxed) && start.elapsed().as_secs() < 60 {
+                std::hint::spin_loop()
+            }
+        });
         assert!(has_hung.load(Relaxed));
     }
 }

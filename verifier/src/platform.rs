@@ -58,10 +58,10 @@ impl Platform {
         }
     }
 
-    /// The registers in which a compiler returns an integer or a pointer.
+    /// The registers in which a compiler returns an integer or a pointer. Arm's divisions return two pairs.
     pub fn integer_results(self) -> Units {
         let convention = self.convention;
-        (convention.results & convention.general).iter().take(2).collect()
+        (convention.results & convention.general).iter().take(if self.is(Architecture::Arm) { 4 } else { 2 }).collect()
     }
 
     /// What a callee may change besides its sticky flags.
