@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 
-use hashbrown::HashMap;
 use lathe_facts::Memory;
-use lathe_isa::{Flow, Role, Unit, Units, Value};
+use lathe_isa::{Operation, Role, Unit, Units, Value};
 
 use super::{
+    VectorUnit,
     ending::{Ending, Exit},
     kernel::{Access, Check, Kernel},
     nest::Inner,
@@ -14,7 +14,13 @@ use super::{
 };
 use crate::{
     Reason,
-    analysis::{Study, facts::Facts, loops::LoopId, trips::TripCount},
+    analysis::{
+        Study,
+        facts::Facts,
+        graph::{Graph, Node},
+        loops::LoopId,
+        trips::TripCount,
+    },
     function::{BlockId, Op},
     passes::prepare::{has_barrier, ops, screen},
 };
@@ -22,6 +28,9 @@ use crate::{
 /// The most instructions and blocks in a loop that is vectorized.
 const MAX_OPS: usize = 800;
 const MAX_BLOCKS: usize = 48;
+
+/// The further cycles of a trip that divides.
+const DIVISION: u32 = 5;
 
 pub struct Candidate {
     pub kernel: Kernel,
@@ -32,8 +41,8 @@ pub struct Candidate {
     pub preheader: BlockId,
     /// What holds in the preheader.
     pub facts: Facts,
-    /// A check that the kernel's facts take for granted, so that they cannot be used to drop it.
-    pub premise: Option<Check>,
+    /// Checks that the kernel's facts take for granted, so that those cannot be used to drop them.
+    pub premises: Vec<Check>,
     /// The scalar trips that vector code may make. Without an `exit`, the scalar loop makes the rest.
     pub trips: Value,
     pub exit: Option<Exit>,
@@ -47,25 +56,28 @@ pub struct Candidate {
     /// The cycles of a scalar trip without its inner loop, and of one trip of that.
     pub scalar_cost: u32,
     pub inner_cost: u32,
+    /// The part of `scalar_cost` that some trips skip.
+    pub conditional_cost: u32,
     pub inner_trips: i64,
 }
 
 impl Candidate {
-    pub fn of(study: &mut Study, id: LoopId) -> Result<Self, Reason> {
+    pub fn of(study: &mut Study, id: LoopId, unit: &dyn VectorUnit) -> Result<Self, Reason> {
         let (env, function, header) = (study.env, study.function, study.loops[id].header);
         check_shape(study, id)?;
         let inner =
-            inner_loop(study, id)?.map(|inner| check_shape(study, inner).and_then(|()| Inner::of(study, inner)));
+            inner_loop(study, id)?.map(|inner| check_shape(study, inner).and_then(|()| Inner::of(study, inner, unit)));
         let inner = inner.transpose()?;
         let inner_trips = inner.as_ref().map_or(0, |inner| inner.likely_trips);
-        let mut translation = Translation::of(study, id, inner)?;
+        let mut translation = Translation::of(study, id, inner, unit)?;
         translation.reload_delayed(study);
         translation.kernel.classify(study, core::mem::take(&mut translation.carried))?;
-        check_accesses(study, &translation.kernel)?;
+        translation.kernel.join_stores(&mut study.values.graph);
+        translation.kernel.drop_dead_stores(&study.values.graph);
+        check_accesses(study, &translation)?;
         check_hoisted(study, &translation.kernel)?;
-        check_exceptions(study, &translation.kernel)?;
         let Ending { exit, trips, stale } = Ending::of(study, &mut translation)?;
-        let Translation { mut kernel, count, spelled_trips, preheader, facts, premise, written, ends, .. } =
+        let Translation { mut kernel, count, spelled_trips, preheader, facts, premises, written, ends, .. } =
             translation;
         let (live, trip) = (study.liveness.live_in(header), kernel.index);
         let idle: Units = kernel
@@ -74,7 +86,8 @@ impl Candidate {
             .filter(|reduction| reduction.terms.is_empty())
             .map(|reduction| reduction.unit)
             .collect();
-        kernel.reroll(study);
+        [1, 2].into_iter().find_map(|bytes| kernel.unpack(study, bytes)).or_else(|| kernel.reroll(study));
+        kernel.order_strided_stores(study);
         kernel.mirror(study, trips);
         let held = (live & (study.scalars() | env.convention.vector))
             .iter()
@@ -85,8 +98,17 @@ impl Candidate {
             u32::from(!matches!(op.role(), Role::LoopEnd { .. })) + u32::from(op.effects.loads || op.reads.meets(slots))
         };
         let own = study.loops.blocks(id).iter().filter(|&&block| study.loops.innermost(block) == Some(id));
-        let scalar_cost = own.flat_map(|&block| &function[block].ops).map(cost).sum();
+        let skipped = own.clone().filter(|&&block| !study.loops.on_every_trip(study.cfg, id, block));
+        let conditional_cost = skipped.flat_map(|&block| &function[block].ops).map(cost).sum();
+        let scalar_cost: u32 = own.flat_map(|&block| &function[block].ops).map(cost).sum();
         let inner_cost = ops(study, id).map(cost).sum::<u32>() - scalar_cost;
+        let divides = |graph: &Graph, node| {
+            matches!(graph[node], Node::Apply(Operation::DivideSigned | Operation::DivideUnsigned, _))
+        };
+        let has_division = kernel
+            .roots()
+            .any(|root| kernel.any(study, root, &|graph, node| divides(graph, node) && graph.home(node) == header));
+        let scalar_cost = scalar_cost + if has_division { DIVISION } else { 0 };
         let written = written - idle - stale - env.convention.sticky;
 
         Ok(Self {
@@ -96,7 +118,7 @@ impl Candidate {
             header,
             preheader,
             facts,
-            premise,
+            premises,
             trips,
             exit,
             trip,
@@ -105,6 +127,7 @@ impl Candidate {
             held,
             scalar_cost,
             inner_cost,
+            conditional_cost,
             inner_trips,
         })
     }
@@ -124,7 +147,7 @@ fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
     if ops(study, id).count() > MAX_OPS || blocks.len() > MAX_BLOCKS {
         return Err(Reason::TooLarge);
     }
-    if ops(study, id).any(|op: &Op| op.inline_assembly && op.fixed) {
+    if !blocks.iter().all(|&block| has_only_arithmetic_assembly(study, &study.function[block].ops)) {
         return Err(Reason::InlineAssembly);
     }
     if let Some(op) = ops(study, id).find(|op| op.memory == Memory::Volatile) {
@@ -139,7 +162,7 @@ fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
     }
     let starts_inner_loop = |op: &Op| op.role() == Role::LoopStart { tail_bits: None } && study.loops[id].height > 0;
     if let Some(op) = ops(study, id).find(|op| {
-        !matches!(op.role(), Role::Ordinary | Role::LoopEnd { .. }) && !starts_inner_loop(op)
+        !matches!(op.role(), Role::Ordinary | Role::Splat { .. } | Role::LoopEnd { .. }) && !starts_inner_loop(op)
             || op.tail_predicated
             || op.writes().meets(study.env.backend.integer_sticky())
     }) {
@@ -148,51 +171,38 @@ fn check_shape(study: &Study, id: LoopId) -> Result<(), Reason> {
     Ok(())
 }
 
-fn check_accesses(study: &mut Study, kernel: &Kernel) -> Result<(), Reason> {
-    if kernel.accesses.iter().any(|access| access.is_store && study.is_invariant(kernel.id, access.address)) {
+/// Whether each piece of inline assembly is one instruction that computes a register from others, as an intrinsic is.
+fn has_only_arithmetic_assembly(study: &Study, ops: &[Op]) -> bool {
+    let (general, is_assembly) = (study.env.convention.general, |op: &Op| op.inline_assembly && op.fixed);
+    let computes = |op: &Op| {
+        Op { fixed: false, ..*op }.is_pure()
+            && !op.accesses_memory()
+            && op.reads.meets(general)
+            && op.writes().meets(general)
+    };
+    let mut pieces = ops.split(|op| !is_assembly(op));
+    pieces.all(|piece| piece.len() <= 1 && piece.iter().all(computes))
+}
+
+fn check_accesses(study: &mut Study, translation: &Translation) -> Result<(), Reason> {
+    let (kernel, graph) = (&translation.kernel, &study.values.graph);
+    let stores = kernel.accesses.iter().filter(|access| access.is_store);
+    // The last trip must make a deferred store, and no trip may need it.
+    let can_wait = |store: &Access| {
+        graph.as_constant(store.mask) == Some(1)
+            && translation.is_bottom_tested(study)
+            && kernel.accesses.iter().all(|it| it.is_store || it.address != store.address)
+    };
+    if stores.clone().any(|store| kernel.is_deferred(study, store) && !can_wait(store)) {
         return Err(Reason::OnePlace);
     }
-    if kernel.reductions.is_empty() && !kernel.accesses.iter().any(|access| access.is_store) {
+    if kernel.reductions.is_empty() && stores.clone().all(|store| kernel.is_deferred(study, store)) {
+        if kernel.defers_stores(study) {
+            return Err(Reason::OnePlace);
+        }
         Err(Reason::NoResult)
     } else {
         Ok(())
-    }
-}
-
-/// Vector code computes only what reaches a store, an exit or a total, so other float work would raise no exception.
-fn check_exceptions(study: &Study, kernel: &Kernel) -> Result<(), Reason> {
-    let (env, function, id) = (study.env, study.function, kernel.id);
-    if !ops(study, id).any(|op| op.raises) {
-        return Ok(());
-    }
-    let totals: Units = kernel.reductions.iter().filter(|it| !it.terms.is_empty()).map(|it| it.unit).collect();
-    let mut needed: HashMap<BlockId, Units> = [(study.loops[id].header, totals)].into_iter().collect();
-    // A branch within a trip matters once anything does that some trips skip.
-    let mut has_conditional_work = false;
-    loop {
-        let (mut has_grown, mut dropped) = (false, None);
-        for &block in study.loops.blocks(id).iter().rev() {
-            let mut live: Units = function[block].successors().filter_map(|next| needed.get(&next).copied()).collect();
-            let own = study.loops.innermost(block).unwrap_or(id);
-            let exits = function[block].successors().any(|next| !study.loops.contains(own, next));
-            for op in function[block].ops.iter().rev() {
-                let is_work = op.effects.stores || op.writes().meets(live);
-                if is_work && !has_conditional_work && !study.loops.on_every_trip(study.cfg, own, block) {
-                    (has_conditional_work, has_grown) = (true, true);
-                }
-                if is_work || op.effects.flow != Flow::Next && (exits || has_conditional_work) {
-                    live = op.live_before(live) - env.convention.sticky;
-                } else if op.raises {
-                    dropped = Some(op);
-                }
-            }
-            let known = needed.entry(block).or_default();
-            has_grown |= !(live - *known).is_empty();
-            *known |= live;
-        }
-        if !has_grown {
-            return dropped.map_or(Ok(()), |op| Err(Reason::UnusedFloat(env.text(op))));
-        }
     }
 }
 

@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use lathe_isa::{Unit, Value};
 
 use super::{
+    VectorUnit,
     body::Step,
     kernel::{Access, Kernel},
     leaf::{Leaf, as_load},
@@ -60,8 +61,8 @@ pub struct Inner {
 }
 
 impl Inner {
-    pub fn of(study: &mut Study, id: LoopId) -> Result<Self, Reason> {
-        let inner = Translation::of(study, id, None)?;
+    pub fn of(study: &mut Study, id: LoopId, unit: &dyn VectorUnit) -> Result<Self, Reason> {
+        let inner = Translation::of(study, id, None, unit)?;
         let leave = inner.count.leave.filter(|_| inner.is_bottom_tested(study)).ok_or(Reason::EarlyExit)?;
         let Translation { mut kernel, count, carried, written, ends, .. } = inner;
         if kernel.accesses.iter().any(|access| access.is_store) {
@@ -153,6 +154,7 @@ impl Translator<'_> {
             };
             self.kernel.accesses.push(Access { address, mask, value, ..access });
         }
+        self.adopt_float_work(study, &kernel.float_work);
         let Some(nest) = nest else { return Ok(()) };
         self.kernel.nest = Some(nest);
         // An outcome is a leaf, which would hide a recurrence through the inner loop.
@@ -168,11 +170,16 @@ impl Kernel {
     /// Makes its accesses those of all its `trips`. Gives what the leaves stand for on the last one.
     fn unroll(&mut self, study: &mut Study, carried: &[Carried], trips: i64) -> Vec<(Value, Value)> {
         let (body, mut leaves) = (core::mem::take(&mut self.accesses), Vec::new());
+        let float_work = core::mem::take(&mut self.float_work);
         for trip in 0..trips {
             let now =
                 |it: &Carried| (it.phi, if trip == 0 { it.start } else { self.substitute(study, it.next, &leaves) });
             leaves = carried.iter().map(now).collect();
             leaves.push((self.index, study.values.graph.constant(trip)));
+            for &(at, operation) in &float_work {
+                let operation = self.substitute(study, operation, &leaves);
+                self.float_work.push((at, operation));
+            }
             for access in &body {
                 let [address, mask, value] =
                     [access.address, access.mask, access.value].map(|it| self.substitute(study, it, &leaves));

@@ -18,6 +18,8 @@ use crate::{Reason, analysis::Study};
 pub struct Lowered<'r> {
     pub request: Request<'r>,
     pub checks: Vec<Check>,
+    /// How many of those send short loops away, and so come before anything is saved.
+    pub leading: usize,
     pub code: Code,
     /// The loads that may be made before it.
     pub loads: Vec<Value>,
@@ -34,6 +36,8 @@ pub struct Request<'r> {
     pub factor: u8,
     /// Fewer elements than this are left to the scalar loop.
     pub least: i64,
+    /// Stores are checked to miss what is pushed, since the function may know where its stack ends.
+    pub guards_stack: bool,
 }
 
 impl<'r> Request<'r> {
@@ -44,8 +48,8 @@ impl<'r> Request<'r> {
         let (mut trips, mut least) = (candidate.trips, self.least / kernel.unrolled);
         if shape.has_scalar_tail {
             let chunk = Some(shape.lanes * shape.copies / kernel.unrolled)
-                .filter(|&chunk| chunk > 0 && !kernel.is_mirrored)
-                .ok_or(Reason::TooWide)?;
+                .filter(|&chunk| chunk * kernel.unrolled == shape.lanes * shape.copies && !kernel.is_mirrored)
+                .ok_or(Reason::Unvectorizable("its scalar loop cannot finish what whole vectors leave"))?;
             (trips, least) = (graph.with(Operation::And, trips, -chunk), least.max(chunk));
         }
         let (count, last) = (graph.scale(trips, kernel.unrolled), graph.offset(trips, -1));
@@ -53,19 +57,28 @@ impl<'r> Request<'r> {
         checks.retain(|&check| {
             least <= 1
                 || check != (Condition::Ne, candidate.trips, graph.constant(0))
-                || Some(check) == candidate.premise
+                || candidate.premises.contains(&check)
         });
         checks.extend((least > 1).then(|| (Condition::Hs, candidate.trips, graph.constant(least))));
-        // Other checks may make the loop's loads, which a loop that leaves at its first test never makes.
-        if !kernel.hoisted.is_empty() {
-            checks.sort_by_rank(|&(_, tested, _)| ![candidate.trips, candidate.count.trips].contains(&tested));
-        }
+        // The count may divide by what a premise tests. Other checks may make the loop's loads, which a loop that leaves
+        // at its first test never makes, and a short loop should not wait for them.
+        let rank = |check: &Check| match [candidate.trips, candidate.count.trips].contains(&check.1) {
+            _ if candidate.premises.contains(check) => 0u8,
+            is_of_count => 2 - u8::from(is_of_count),
+        };
+        checks.sort_by_rank(rank);
+        let leading = if self.least > 0 { checks.iter().filter(|check| rank(check) < 2).count() } else { 0 };
+        checks.extend(&self.plan.checks);
         if !kernel.is_mirrored {
             checks.extend(kernel.overlap_checks(
                 study,
                 count,
                 (!shape.is_scalable).then_some(shape.lanes * shape.copies),
             )?);
+        }
+        if self.guards_stack {
+            let stack_pointer = study.values.at_end(candidate.preheader, env.convention.stack_pointer);
+            checks.extend(kernel.stack_checks(study, count, stack_pointer)?);
         }
 
         let resumed = self.resumes(shape).then(|| study.liveness.live_in(candidate.header));
@@ -84,7 +97,7 @@ impl<'r> Request<'r> {
         self.hand_over(study, &mut code, left.map(|(_, value)| value), trips, shape)?;
         checks.append(&mut code.checks);
 
-        Ok(Lowered { request: *self, checks, code, loads, live, shape })
+        Ok(Lowered { request: *self, checks, leading, code, loads, live, shape })
     }
 
     /// Whether the scalar loop may have to finish.

@@ -35,6 +35,7 @@ fn load_mnemonic(bytes: u8) -> &'static str {
 impl Backend for Power {
     fn optimize(&self, session: &mut Session) {
         vectorize::run(session, &vector::Vsx);
+        session.unroll();
         passes::hardware_loop::run(session);
         session.recompile();
     }
@@ -141,6 +142,7 @@ impl Scalars for Power {
             (Operation::Subtract, Second::Register(b)) => op!(env, "subf {to},{},{a}", b.0),
             (Operation::Add, Second::Register(b)) => op!(env, "add {to},{a},{}", b.0),
             (Operation::And, Second::Register(b)) => op!(env, "and {to},{a},{}", b.0),
+            (Operation::DivideUnsigned, Second::Register(b)) => op!(env, "div{size}u {to},{a},{}", b.0),
             (Operation::Multiply, Second::Register(b)) => op!(env, "mull{size} {to},{a},{}", b.0),
             _ => None,
         }

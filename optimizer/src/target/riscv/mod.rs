@@ -27,6 +27,7 @@ impl Backend for RiscV {
     fn optimize(&self, session: &mut Session) {
         vectorize::run(session, &vector::Rvv);
         session.repeat(vsetvli::plan);
+        session.unroll();
         session.recompile();
     }
 
@@ -110,6 +111,7 @@ impl Scalars for RiscV {
             Operation::Add => "add",
             Operation::Subtract => "sub",
             Operation::Multiply => "mul",
+            Operation::DivideUnsigned => "divu",
             Operation::And => "and",
             Operation::Or => "or",
             Operation::Xor => "xor",

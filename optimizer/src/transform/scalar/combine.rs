@@ -8,7 +8,7 @@ use alloc::{vec, vec::Vec};
 use hashbrown::{HashMap, HashSet};
 use lathe_isa::{Guard, Unit, Units, Value};
 
-use super::{demand::demands, memory::Contents};
+use super::{demand::{demands, wrongly_extended}, memory::Contents};
 use crate::{
     analysis::{
         cfg::Cfg,
@@ -23,7 +23,7 @@ use crate::{
     },
     env::Env,
     function::{BlockId, Op, Site},
-    ir::{Body, Class, Instruction, Name, live::Live, meaning::Meanings},
+    ir::{Body, Class, Instruction, Name, Operand, live::Live, meaning::Meanings},
     machine::cost::OVERHEAD,
 };
 
@@ -36,6 +36,9 @@ const LEAST_GAIN: f32 = 0.15;
 const HELD: f32 = 0.35;
 /// What it costs to keep a value for longer: for each instruction of its block, at most, and across a call.
 const KEPT: [f32; 3] = [0.02, 0.8, 1.6];
+
+/// What it costs to read an induction after its step, which then needs a copy.
+const STALE: f32 = 0.6;
 
 /// An instruction that has been visited.
 struct Visited {
@@ -67,6 +70,8 @@ struct Program<'c> {
     call: usize,
     /// For each name that the rest of the block reads, how often.
     awaited: HashMap<Name, u32>,
+    /// For each phi of a loop's header, its value on the next trip.
+    successors: HashMap<Name, Name>,
 }
 
 fn widths(word: u8) -> impl Iterator<Item = u8> {
@@ -121,10 +126,19 @@ impl Program<'_> {
         cycles * self.weight_of(*block) + inputs.sum::<f32>()
     }
 
+    /// The name that has taken over from a phi by now.
+    fn stepped(&self, name: Name) -> Option<Name> {
+        let is_made = |next: &Name| {
+            self.sources[next.index()].is_some() && self.cfg.dominates(self.blocks[next.index()], self.block)
+        };
+        self.successors.get(&name).copied().filter(is_made)
+    }
+
     /// What it costs for a name to stay in a register until here.
     fn keeping(&self, name: Name) -> f32 {
         let is_live = self.awaited.get(&name).is_some_and(|&count| count > 0) || self.live.leaves(self.block, name);
         match self.mentions[name.index()] {
+            _ if self.stepped(name).is_some() => STALE,
             _ if is_live => 0.0,
             last if last <= self.call => KEPT[2],
             last if last <= self.start => KEPT[1],
@@ -161,6 +175,7 @@ struct Combiner<'c, 'p, 'a> {
     program: Program<'c>,
     meanings: Meanings,
     demands: Vec<u8>,
+    wrongly_extended: HashSet<Name>,
     contents: Contents,
 }
 
@@ -168,7 +183,13 @@ pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops) 
     let (demands, count) = (demands(env, body, cfg), body.homes.len());
     // A phi's bits are known only while none of its inputs changes.
     let is_exact = |name: Name| demands[name.index()] == env.word_bits && body.home(name).class == Class::General;
-    let meanings = Meanings::knowing_phis(env, body, cfg, is_exact);
+    let mut first = Meanings::of(env, body, cfg);
+    let meanings = first.knowing_phis(env, body, cfg, is_exact);
+    let wrongly_extended = wrongly_extended(body, &mut first, &demands);
+    let successors = |id: LoopId| {
+        let latch = Some(&loops[id].latches).filter(|latches| latches.len() == 1).map(|latches| latches[0]);
+        body[loops[id].header].phis.iter().filter_map(move |phi| Some((phi.result, phi.from(latch?)?)))
+    };
     let program = Program {
         cfg,
         loops,
@@ -185,12 +206,13 @@ pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops) 
         start: 0,
         call: 0,
         awaited: HashMap::new(),
+        successors: loops.ids().flat_map(successors).collect(),
     };
     let calls = |&id: &BlockId| body[id].instructions.iter().any(|it| it.op().is_some_and(Op::is_call));
     let around = |id: BlockId| core::iter::successors(loops.innermost(id), |&id| loops[id].parent).take(8);
     let calling: HashSet<LoopId> = body.ids().filter(calls).flat_map(around).collect();
     let mut ends = vec![Contents::default(); body.blocks.len()];
-    let mut combiner = Combiner { env, rules, body, program, meanings, demands, contents: Contents::default() };
+    let mut combiner = Combiner { env, rules, body, program, meanings, demands, wrongly_extended, contents: Contents::default() };
     for &id in &cfg.order {
         combiner.contents = cfg.sole_predecessor(id).map(|from| ends[from.index()].clone()).unwrap_or_default();
         combiner.program.can_hoist = loops.innermost(id).is_some_and(|id| !calling.contains(&id));
@@ -306,9 +328,11 @@ impl Combiner<'_, '_, '_> {
         seek: impl FnOnce(&mut Search, f32) -> Option<(f32, alloc::rc::Rc<Cover>)>,
     ) -> Option<alloc::rc::Rc<Cover>> {
         let mut dying = Vec::new();
+        let steps = inputs.iter().filter_map(|&name| self.program.stepped(name));
+        let mut nearby: Vec<Value> = steps.map(|name| self.meanings.get(name)).collect();
+        let own = own + STALE * nearby.len() as f32;
         let budget =
             own + inputs.iter().map(|&name| self.program.release(name, MAX_CONE, &mut dying)).sum::<f32>() - LEAST_GAIN;
-        let mut nearby = Vec::new();
         if budget > 1.0 {
             inputs.iter().for_each(|&name| self.gather(name, NEARBY, &mut nearby));
         }
@@ -354,7 +378,7 @@ impl Combiner<'_, '_, '_> {
         Some(())
     }
 
-    /// Gives an access a cheaper address.
+    /// Gives an access a cheaper address, or a load the extension that its readers want.
     fn readdress(&mut self, instruction: &Instruction, op: &Op, accesses: &[MemoryAccess], free: Units) -> Option<()> {
         let is_plain = instruction.anchor.is_none()
             && op.guard() == Guard::Always
@@ -366,15 +390,18 @@ impl Combiner<'_, '_, '_> {
             .then_some(())?;
         let can_die =
             |name: Name| self.program.counts[name.index()] == 1 && self.program.sources[name.index()].is_some();
-        instruction.inputs.iter().any(|input| can_die(input.name)).then_some(())?;
+        let flips = instruction.results.iter().any(|result| self.wrongly_extended.contains(&result.name));
+        let may_gain = |input: &Operand| can_die(input.name) || self.program.stepped(input.name).is_some();
+        (flips || instruction.inputs.iter().any(may_gain)).then_some(())?;
         let &[(unit, is_signed)] = &transfers(self.env, op)?[..] else { return None };
         let operands = if access.is_store { &instruction.inputs } else { &instruction.results };
         let data = operands.iter().find(|operand| operand.register.first == unit)?.name;
         let is_float = Some(self.body.home(data)).filter(|home| !home.is_bound)?.class == Class::Float;
-        let transfer = Transfer { bytes: access.bytes, is_store: access.is_store, is_signed, is_float };
+        let is_signed = is_signed != flips;
+let transfer = Transfer { bytes: access.bytes, is_store: access.is_store, is_signed, is_float };
         let mut inputs: Vec<Name> = instruction.inputs.iter().map(|input| input.name).collect();
         inputs.retain(|&name| name != data);
-        let cover = self.improve(&inputs, self.env.cycles(op), free, |search, budget| {
+        let cover = self.improve(&inputs, self.env.cycles(op) + f32::from(flips), free, |search, budget| {
             search.access(transfer, access.address, budget)
         })?;
         let Cover::Make(form, parts) = &*cover else { return None };
@@ -385,6 +412,7 @@ impl Combiner<'_, '_, '_> {
             made.results.iter_mut().for_each(|result| result.name = data);
             made.op_mut().into_iter().for_each(|new| new.memory = op.memory);
             let value = self.meanings.get(data);
+            let value = if flips { self.meanings.graph.extend(value, 8 * access.bytes, is_signed) } else { value };
             self.program.counts[data.index()] -= u32::from(access.is_store);
             self.append_new(made, instruction.serial);
             self.meanings.set(data, value);

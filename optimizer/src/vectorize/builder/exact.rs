@@ -33,8 +33,13 @@ impl Builder<'_, '_, '_, '_> {
                 .map(right),
         };
         let Some(constant) = self.graph().as_constant(amount) else {
-            let is_small = least >= 0 && most < bits.into();
-            return self.make(Kind::Widen(in_lane.filter(|_| is_small).ok_or(Reason::TooWide)?), &[value, amount]);
+            let operation =
+                in_lane.filter(|_| least >= 0 || bits == word).ok_or(self.too_wide("what is shifted by a variable"))?;
+            return if least >= 0 && most < bits.into() {
+                self.make(Kind::Widen(operation), &[value, amount])
+            } else {
+                self.long_shift(operation, value, amount)
+            };
         };
         if let Some(operation) =
             in_lane.filter(|&operation| constant < bits || operation == Operation::ShiftRightSigned)
@@ -57,19 +62,27 @@ impl Builder<'_, '_, '_, '_> {
                 return self.make(Kind::Idiom(idiom(signed)), &[a, b]);
             }
         }
+        if constant == bits - 1
+            && 2 * bits <= word
+            && let Some(product) = self.narrow_fraction(value)
+        {
+            return product;
+        }
         let addend = Some(self.graph().linear(value).constant)
             .filter(|&it| (0..1i128 << bits).contains(&it.into()))
             .unwrap_or(0);
         let product = self.graph().offset(value, -addend);
-        let (a, b) =
-            self.factors(product).filter(|_| 2 * bits <= word && constant < 2 * bits).ok_or(Reason::TooWide)?;
+        let (a, b) = self
+            .factors(product)
+            .filter(|_| 2 * bits <= word && constant < 2 * bits)
+            .ok_or(self.too_wide("what is shifted right"))?;
         let signed = self
             .whole(&[a, b])
             .filter(|signed| usable(signed) && self.has(Idiom::MultiplyHigh(*signed)))
-            .ok_or(Reason::TooWide)?;
+            .ok_or(self.too_wide("a product that is shifted right"))?;
         // An unsigned product that fills the word is not what an arithmetic shift takes it for.
         if !signed && 2 * bits == word && operation == Operation::ShiftRightSigned && constant > bits {
-            return Err(Reason::TooWide);
+            return Err(self.too_wide("a product that is shifted right"));
         }
         let mut high = self.make(Kind::Idiom(Idiom::MultiplyHigh(signed)), &[a, b])?;
         if addend != 0 {
@@ -93,6 +106,35 @@ impl Builder<'_, '_, '_, '_> {
         Ok(self.add(Kind::Widen(Operation::Or), &parts))
     }
 
+    /// A shift by an amount that may reach the width of a lane.
+    fn long_shift(&mut self, operation: Operation, value: Value, amount: Value) -> Built {
+        let (bits, keeps_sign) = (i64::from(self.plan.bits), operation == Operation::ShiftRightSigned);
+        let (lanes, limit) = (self.lanes_of(value)?, bits - i64::from(keeps_sign));
+        let is_clamped = keeps_sign || self.unit.shifts_all_out();
+        if self.study.is_invariant(self.kernel.id, amount) {
+            let graph = self.graph();
+            let is_short = graph.with(Operation::Compare(Condition::Lo), amount, limit);
+            let [limit, all, none] = [limit, -1, 0].map(|constant| graph.constant(constant));
+            let [amount, kept] = [[amount, limit], [all, none]]
+                .map(|[short, long]| graph.apply(Operation::Select, &[is_short, short, long]));
+            let inputs = [lanes, self.add(Kind::Uniform(amount), &[])];
+            let shifted = self.add(Kind::Widen(operation), &inputs);
+            let inputs = [shifted, self.add(Kind::Uniform(kept), &[])];
+            return Ok(if is_clamped { shifted } else { self.add(Kind::Widen(Operation::And), &inputs) });
+        }
+        if !self.fits(amount, false) && self.plan.bits < self.study.env.word_bits {
+            return Err(self.too_wide("the amount of a shift"));
+        }
+        let compared = [self.lanes_of(amount)?, self.constant(limit)];
+        if is_clamped {
+            let amount = self.add(Kind::Widen(Operation::MinUnsigned), &compared);
+            return Ok(self.add(Kind::Widen(operation), &[lanes, amount]));
+        }
+        let is_short = self.add(Kind::Widen(Operation::Compare(Condition::Lo)), &compared);
+        let inputs = [is_short, self.add(Kind::Widen(operation), &[lanes, compared[0]]), self.constant(0)];
+        Ok(self.add(Kind::Widen(Operation::Select), &inputs))
+    }
+
     /// Divides by a constant, through the high half of a product with its reciprocal.
     pub(super) fn quotient(&mut self, dividend: Value, divisor: Value, signed: bool) -> Built {
         let (bits, (low, high)) = (self.plan.bits, self.range(dividend));
@@ -101,7 +143,7 @@ impl Builder<'_, '_, '_, '_> {
             0.. if self.fits(dividend, false) => (false, high as u128),
             _ if signed && self.fits(dividend, true) => (true, low.unsigned_abs().max(high.unsigned_abs())),
             _ if !signed && bits == self.study.env.word_bits => (false, u128::from(low_bits(bits))),
-            _ => return Err(Reason::TooWide),
+            _ => return Err(self.too_wide("a dividend")),
         };
         // The reciprocal is rounded up, and its excess must never add up to a whole one.
         let exact = |shift: u8| {
@@ -124,6 +166,46 @@ impl Builder<'_, '_, '_, '_> {
         let parts = [(product, shift), (inputs[0], bits - 1)]
             .map(|(lanes, by)| self.with(Operation::ShiftRightSigned, lanes, by.into()));
         Ok(self.add(Kind::Widen(Operation::Subtract), &parts))
+    }
+
+    /// Divides by a positive invariant. Its reciprocal is rounded down, so the first quotient is at most one short.
+    fn unsigned_quotient(&mut self, dividend: RecipeId, divisor: Value) -> RecipeId {
+        let (most, half) = (low_bits(self.plan.bits) as i64, low_bits(self.plan.bits - 1) as i64);
+        let graph = self.graph();
+        let (most, check) = (graph.constant(most), (Condition::Lo, graph.offset(divisor, -1), graph.constant(half)));
+        let reciprocal = graph.apply(Operation::DivideUnsigned, &[most, divisor]);
+        self.plan.checks.push(check);
+        let [reciprocal, divisor] = [reciprocal, divisor].map(|value| self.add(Kind::Uniform(value), &[]));
+        let short = self.add(Kind::Idiom(Idiom::MultiplyHigh(false)), &[dividend, reciprocal]);
+        let product = self.add(Kind::Widen(Operation::Multiply), &[short, divisor]);
+        let remainder = self.add(Kind::Widen(Operation::Subtract), &[dividend, product]);
+        let is_short = self.add(Kind::Widen(Operation::Compare(Condition::Hs)), &[remainder, divisor]);
+        let inputs = [is_short, self.with(Operation::Add, short, 1), short];
+        self.add(Kind::Widen(Operation::Select), &inputs)
+    }
+
+    pub(super) fn quotient_by_invariant(&mut self, dividend: Value, divisor: Value, signed: bool) -> Built {
+        let is_word = self.plan.bits == self.study.env.word_bits;
+        let is_unsigned = self.fits(dividend, false) || is_word && !signed;
+        if !is_unsigned && !(signed && self.fits(dividend, true)) {
+            return Err(self.too_wide("a dividend"));
+        }
+        // Wider lanes may hold a divisor that the check would turn away.
+        if self.plan.bits < 32 && !self.fits(divisor, true) || !self.has(Idiom::MultiplyHigh(false)) {
+            return Err(self.too_wide("a divisor"));
+        }
+        let lanes = self.lanes_of(dividend)?;
+        if is_unsigned {
+            return Ok(self.unsigned_quotient(lanes, divisor));
+        }
+        let sign = self.with(Operation::ShiftRightSigned, lanes, i64::from(self.plan.bits) - 1);
+        let with_sign = |builder: &mut Self, lanes| {
+            let flipped = builder.add(Kind::Widen(Operation::Xor), &[lanes, sign]);
+            builder.add(Kind::Widen(Operation::Subtract), &[flipped, sign])
+        };
+        let magnitude = with_sign(self, lanes);
+        let quotient = self.unsigned_quotient(magnitude, divisor);
+        Ok(with_sign(self, quotient))
     }
 
     pub(super) fn extremum(&mut self, value: Value, operation: Operation, a: Value, b: Value) -> Built {
@@ -195,6 +277,6 @@ impl Builder<'_, '_, '_, '_> {
                 return Ok(lanes);
             }
         }
-        Err(Reason::TooWide)
+        Err(self.too_wide("what a minimum or maximum compares"))
     }
 }
