@@ -51,9 +51,12 @@ pub fn clamp_by_sign(graph: &mut Graph, select: Value, bits: u8) -> Option<Value
     let most = settled(&above).filter(|_| settled(&below) == Some(0))?;
     // An extension that keeps every number up to the limit does nothing here.
     let is_idle = |&(_, from, signed): &(Value, u8, bool)| most <= low_bits(from - u8::from(signed));
-    let free = extension(graph, inside).filter(is_idle).map_or(inside, |(inner, ..)| inner);
-    let [below, within, above] = [below, within, above].map(|facts| facts.range(graph, free).bounds(true));
-    (below.1 <= 0 && within.0 >= 0 && within.1 <= most.into() && above.0 >= most.into()).then_some(())?;
+    let clamps = |&free: &Value| {
+        let [below, within, above] = [&below, &within, &above].map(|facts| facts.range(graph, free).bounds(true));
+        below.1 <= 0 && within.0 >= 0 && within.1 <= most.into() && above.0 >= most.into()
+    };
+    let unextended = extension(graph, inside).filter(is_idle).map(|(inner, ..)| inner);
+    let free = [inside].into_iter().chain(unextended).find(clamps)?;
     let raised = graph.with(Operation::MaxSigned, free, 0);
     Some(graph.with(Operation::MinSigned, raised, most as i64))
 }
