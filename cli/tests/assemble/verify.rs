@@ -235,8 +235,8 @@ fn every_case_of_the_optimizer_does_what_its_input_does() {
         if path.extension().unwrap() == "s" {
             let source = std::fs::read_to_string(&path).unwrap();
             let mut header = source.lines().next().unwrap().split_whitespace().skip(1);
-            let (target, flags) =
-                (header.next().unwrap(), header.filter(|word| word.starts_with('-')).collect::<Vec<_>>());
+            let is_flag = |word: &&str| word.starts_with('-') && *word != "--print-after";
+            let (target, flags) = (header.next().unwrap(), header.filter(is_flag).collect::<Vec<_>>());
             workspace.write("case.s", &source);
             let flags = flags.join(" ");
             let report =
