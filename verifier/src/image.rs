@@ -22,6 +22,7 @@ use crate::{Error, listing::Listing};
 pub const CODE: Range<u64> = 0x1000_0000..0x1100_0000;
 /// That, and constant data.
 pub const FIXED: Range<u64> = CODE.start..VARIABLES;
+const CONSTANTS: u64 = CODE.end + 0x10_0000;
 const VARIABLES: u64 = 0x1800_0000;
 /// How large an undefined variable is taken to be.
 const VARIABLE_BYTES: u32 = 1 << 14;
@@ -34,6 +35,8 @@ const RELOCATED: [&str; 4] = [".data.rel.ro", ".got", ".got2", ".toc"];
 pub struct Image {
     /// The code and the constants, each with its address.
     pieces: Vec<(u64, Vec<u8>)>,
+    /// The bytes of constant data that the other build has otherwise.
+    pub varying: BTreeSet<u64>,
     /// The address of each instruction statement.
     pub statements: Vec<(u32, u64)>,
     /// The names of the stand-ins for functions.
@@ -62,7 +65,7 @@ impl Image {
         let attributes = file.section_by_name(".riscv.attributes").and_then(|section| section.data().ok());
         let least_vector = least_vector(&String::from_utf8_lossy(attributes.unwrap_or_default()));
         let (statements, variables) = (Vec::new(), BTreeMap::new());
-        let mut image = Self { pieces, statements, externals: HashMap::new(), variables, table: 0, least_vector };
+        let mut image = Self { pieces, varying: BTreeSet::new(), statements, externals: HashMap::new(), variables, table: 0, least_vector };
         let mut marked = marked.into_iter();
         for symbol in file.symbols() {
             match (symbol.name().unwrap_or_default(), symbol.address()) {
@@ -144,7 +147,10 @@ pub fn link(programs: [&mut Program; 2], listings: &[Listing; 2]) -> Result<[Ima
         let error = || linked.messages.iter().find(|it| it.is_error).map_or("", |it| &it.text).to_string();
         Image::read(linked.image.as_ref().ok_or_else(error)?, marked.clone(), &externals)
     };
-    let images = [link_one(&old)?, link_one(&new)?];
+    let mut images = [link_one(&old)?, link_one(&new)?];
+    let constants = images[0].pieces.iter().filter(|piece| piece.0 >= CONSTANTS);
+    let pairs = constants.flat_map(|(start, bytes)| (*start..).zip(bytes.iter().zip(images[1].bytes(*start))));
+    images[0].varying = pairs.filter(|(_, (old, new))| old != new).map(|(address, _)| address).collect();
     let moved = images[0].variables.iter().find(|(start, it)| images[1].variables.get(start) != Some(it));
     match moved {
         Some((_, (_, name))) => Err(format!("the two files do not lay out the variable `{name}` alike").into()),
@@ -220,7 +226,7 @@ fn script(object: &[u8]) -> Result<String, String> {
             .text {start:#x} : {{ stand-ins(.text) *(.text .text.*){code} }}
             . = {end:#x};
             .got : {{ *(.got .toc .got2) }}
-            . = {end:#x} + 0x100000;
+            . = {CONSTANTS:#x};
             .rodata : {{ *(.rodata .rodata.* .srodata* .data.rel.ro*){constants} }}
             .sdata2 : {{ *(.sdata2*) }}
             . = {VARIABLES:#x};

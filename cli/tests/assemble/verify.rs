@@ -91,6 +91,29 @@ fn a_callee_reads_and_changes_a_local_that_it_is_given() {
 }
 
 #[test]
+fn a_callee_does_not_change_a_spill_slot_that_the_original_seldom_uses() {
+    let call = "addi a0, sp, 8; call g # lathe-fact: reads a0";
+    let rare = "bne sp, zero, 2f; sd a0, 16(sp) SPILL; ld a0, 16(sp) SPILL; 2:";
+    let old = framed(&format!("{call}; {rare}; li a0, 1"));
+    let new = framed(&format!("sd zero, 16(sp) SPILL; {call}; ld a1, 16(sp) SPILL; li a0, 1; beqz a1, 1f; li a0, 2; 1:"));
+    let workspace = Workspace::new();
+    for (name, body) in [("old.s", old), ("new.s", new)] {
+        let file = format!(".global f; .type f, %function; f:; # lathe-fact: function; {body}; ");
+        workspace.write(name, file.replace("; ", "\n"));
+    }
+    workspace.expect("lathe verify --target rv64gcv new.s --against old.s", 0, &["f: agrees"]);
+}
+
+#[test]
+fn an_index_that_strays_into_a_jump_table_shows_nothing() {
+    let load = "andi a0, a0, 8; lla a1, 3f; add a0, a0, a1; ld a0, 0(a0)";
+    let body = |padding: &str| {
+        format!("{load}; {padding}; 1: ret # lathe-fact: reads a0; .section .rodata; .balign 8; 3: .8byte 5, 1b")
+    };
+    agrees("rv64gcv", [&body("nop"), &body("nop; nop")], "1 of 1");
+}
+
+#[test]
 fn a_callee_keeps_what_a_new_caller_relies_on() {
     let workspace = Workspace::new();
     let file = |scratch: &str, kept: &str| {

@@ -54,6 +54,8 @@ pub struct Port<'p> {
     pub escaped: u64,
     /// The current instruction has stored to a spill slot.
     pub has_spilled: bool,
+    /// It has loaded a constant that depends on where code lies.
+    pub has_read_code_address: bool,
     /// A store to code or constants.
     pub bad_store: Option<u64>,
     /// The state is one that the compiler has ruled out.
@@ -207,6 +209,7 @@ impl Bus for Port<'_> {
         }
         self.shadow.iter_mut().for_each(|shadow| shadow.next_reader = None);
         let (fixed, bytes) = (self.image.bytes(address), usize::from(bytes));
+        self.has_read_code_address |= self.is_original && self.image.varying.range(address..address + bytes as u64).next().is_some();
         // Past the end of a table, what lies there depends on the build.
         self.is_excluded |= self.is_original && fixed.len() < bytes;
         fixed.iter().take(bytes).rev().fold(0, |value, &byte| value << 8 | u128::from(byte))

@@ -26,6 +26,9 @@ use crate::{
     state::{Cell, Reader, Reading, State, Usages},
 };
 
+/// The most instructions from the load of a table's entry to its jump.
+const TABLE_REACH: usize = 24;
+
 /// An access that must be kept as it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Access {
@@ -135,7 +138,7 @@ pub fn run(code: &mut Code, function: usize, setting: &Setting, room: Room) -> R
         memory: room.memory,
         spill_slots: room.spill_slots,
         escaped: u64::MAX,
-        has_spilled: false,
+        has_spilled: false, has_read_code_address: false,
         state,
         usages: setting.usages,
         is_original: room.is_original,
@@ -248,10 +251,13 @@ impl Run<'_> {
         }
     }
 
-    /// Whether an instruction is about to go through a pointer to the frame, which has therefore been built.
+    /// Whether an instruction or its callee is about to go through a pointer to the frame, which has therefore been built.
     fn may_reach_slots(&self, op: &Op) -> bool {
         let points_to_frame = |unit| FRAME.contains(&self.core.registers.get(unit));
-        !op.address.is_empty() && !self.anchors.is_fixed(op.address) && op.address.iter().any(points_to_frame)
+        match op.effects.flow {
+    Flow::Call => self.port.escaped != u64::MAX || self.port.platform.convention.arguments.iter().filter(|&unit| self.port.platform.convention.general.contains(unit)).any(points_to_frame),
+    _ => !op.address.is_empty() && !self.anchors.is_fixed(op.address) && op.address.iter().any(points_to_frame),
+}
     }
 
     /// Runs an instruction, and gives the next.
@@ -289,6 +295,11 @@ impl Run<'_> {
             shadow.commit(if is_vector { writes } else { Units::NONE }, jump.is_some());
         }
         self.count(2 * index + usize::from(jump.is_some()));
+        if core::mem::take(&mut self.port.has_read_code_address) {
+            // Data that is not jumped to has come from a jump table, so an index was out of bounds.
+            let is_jump = |op: &Op| matches!(op.effects.flow, Flow::Indirect | Flow::Table | Flow::Call);
+            self.port.is_excluded |= !code.ops[index..].iter().take(TABLE_REACH).any(is_jump);
+        }
         if accesses || writes.contains(self.port.platform.convention.stack_pointer) {
             self.check_stack(index, self.port.platform.red_zone())?;
         }
