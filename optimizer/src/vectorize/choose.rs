@@ -16,8 +16,6 @@ const FEW: i64 = 4;
 const SMALL_LOSS: f64 = 24.0;
 /// Branches that do not join again can double a mask's steps each.
 const MAX_MASK_STEPS: u32 = 64;
-/// The bytes that all of a loop's time is taken to be worth, where no profile says.
-const USUAL_WORTH: u32 = 2048;
 /// The fewest cycles that a scalar loop is taken to spend before its first trip.
 const SCALAR_SETUP: f64 = 4.0;
 
@@ -161,7 +159,8 @@ pub fn choose(
     let growth = version.bytes(study.env).saturating_sub(inner.map_or(0, |inner| inner.bytes(study.env)));
     let worths = study.loops.blocks(kernel.id).iter().filter_map(|&block| study.function[block].heat.worth);
     let worth = worths.reduce(u32::saturating_add);
-    if hint.is_none() && saved * f64::from(worth.unwrap_or(USUAL_WORTH)) < f64::from(growth) {
+    if hint.is_none() && worth.or(unit.usual_worth()).is_some_and(|worth| saved * f64::from(worth) < f64::from(growth))
+    {
         let guess = Reason::Unvectorizable("without a profile, it would gain too little for the size of its code");
         return Err(worth.map_or(guess, |_| Reason::NotWorthBytes(growth)));
     }

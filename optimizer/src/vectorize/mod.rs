@@ -104,6 +104,11 @@ pub trait VectorUnit: Storage {
         1.0
     }
 
+    /// The bytes that all of a loop's time is worth where no profile says, if code space is scarce.
+    fn usual_worth(&self) -> Option<u32> {
+        None
+    }
+
     /// Whether a record of several lanes' size is best moved in whole lanes, which then need no alignment.
     fn joins_fields_of_wide_records(&self) -> bool {
         false

@@ -187,7 +187,7 @@ impl Builder<'_, '_, '_, '_> {
     pub(super) fn quotient_by_invariant(&mut self, dividend: Value, divisor: Value, signed: bool) -> Built {
         let is_word = self.plan.bits == self.study.env.word_bits;
         let is_unsigned = self.fits(dividend, false) || is_word && !signed;
-        if !is_unsigned && !(signed && self.fits(dividend, true)) {
+        if !(is_unsigned || signed && self.fits(dividend, true)) {
             return Err(self.too_wide("a dividend"));
         }
         // Wider lanes may hold a divisor that the check would turn away.

@@ -103,6 +103,10 @@ impl VectorUnit for Helium {
         recognize::totals_if_alike(study, plan, id)
     }
 
+    fn usual_worth(&self) -> Option<u32> {
+        Some(2048)
+    }
+
     fn sums_in_float_registers(&self) -> bool {
         true
     }
