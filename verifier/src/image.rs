@@ -65,7 +65,15 @@ impl Image {
         let attributes = file.section_by_name(".riscv.attributes").and_then(|section| section.data().ok());
         let least_vector = least_vector(&String::from_utf8_lossy(attributes.unwrap_or_default()));
         let (statements, variables) = (Vec::new(), BTreeMap::new());
-        let mut image = Self { pieces, varying: BTreeSet::new(), statements, externals: HashMap::new(), variables, table: 0, least_vector };
+        let mut image = Self {
+            pieces,
+            varying: BTreeSet::new(),
+            statements,
+            externals: HashMap::new(),
+            variables,
+            table: 0,
+            least_vector,
+        };
         let mut marked = marked.into_iter();
         for symbol in file.symbols() {
             match (symbol.name().unwrap_or_default(), symbol.address()) {

@@ -118,7 +118,7 @@ fn run(task: Task) -> Result<()> {
         #[cfg(unix)]
         Task::Bench { suite: Some(Suite::Tools(flags)), .. } => tools::run(&flags),
         Task::Bench { suite: Some(Suite::Programs), .. } => programs::run(),
-Task::Bench { suite: None, boards, only } => bench::run(&boards.emulated()?, &only),
+        Task::Bench { suite: None, boards, only } => bench::run(&boards.emulated()?, &only),
         Task::Profile => dsp::profile(),
         Task::Flash { board, probe } => example::flash(&board, probe.as_deref()),
         Task::RustFirmware => rust_firmware::run(&bare_metal::Core::find()?),

@@ -95,7 +95,8 @@ fn a_callee_does_not_change_a_spill_slot_that_the_original_seldom_uses() {
     let call = "addi a0, sp, 8; call g # lathe-fact: reads a0";
     let rare = "bne sp, zero, 2f; sd a0, 16(sp) SPILL; ld a0, 16(sp) SPILL; 2:";
     let old = framed(&format!("{call}; {rare}; li a0, 1"));
-    let new = framed(&format!("sd zero, 16(sp) SPILL; {call}; ld a1, 16(sp) SPILL; li a0, 1; beqz a1, 1f; li a0, 2; 1:"));
+    let new =
+        framed(&format!("sd zero, 16(sp) SPILL; {call}; ld a1, 16(sp) SPILL; li a0, 1; beqz a1, 1f; li a0, 2; 1:"));
     let workspace = Workspace::new();
     for (name, body) in [("old.s", old), ("new.s", new)] {
         let file = format!(".global f; .type f, %function; f:; # lathe-fact: function; {body}; ");

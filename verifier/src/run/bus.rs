@@ -209,7 +209,8 @@ impl Bus for Port<'_> {
         }
         self.shadow.iter_mut().for_each(|shadow| shadow.next_reader = None);
         let (fixed, bytes) = (self.image.bytes(address), usize::from(bytes));
-        self.has_read_code_address |= self.is_original && self.image.varying.range(address..address + bytes as u64).next().is_some();
+        self.has_read_code_address |=
+            self.is_original && self.image.varying.range(address..address + bytes as u64).next().is_some();
         // Past the end of a table, what lies there depends on the build.
         self.is_excluded |= self.is_original && fixed.len() < bytes;
         fixed.iter().take(bytes).rev().fold(0, |value, &byte| value << 8 | u128::from(byte))

@@ -138,7 +138,8 @@ pub fn run(code: &mut Code, function: usize, setting: &Setting, room: Room) -> R
         memory: room.memory,
         spill_slots: room.spill_slots,
         escaped: u64::MAX,
-        has_spilled: false, has_read_code_address: false,
+        has_spilled: false,
+        has_read_code_address: false,
         state,
         usages: setting.usages,
         is_original: room.is_original,
@@ -255,9 +256,19 @@ impl Run<'_> {
     fn may_reach_slots(&self, op: &Op) -> bool {
         let points_to_frame = |unit| FRAME.contains(&self.core.registers.get(unit));
         match op.effects.flow {
-    Flow::Call => self.port.escaped != u64::MAX || self.port.platform.convention.arguments.iter().filter(|&unit| self.port.platform.convention.general.contains(unit)).any(points_to_frame),
-    _ => !op.address.is_empty() && !self.anchors.is_fixed(op.address) && op.address.iter().any(points_to_frame),
-}
+            Flow::Call => {
+                self.port.escaped != u64::MAX
+                    || self
+                        .port
+                        .platform
+                        .convention
+                        .arguments
+                        .iter()
+                        .filter(|&unit| self.port.platform.convention.general.contains(unit))
+                        .any(points_to_frame)
+            }
+            _ => !op.address.is_empty() && !self.anchors.is_fixed(op.address) && op.address.iter().any(points_to_frame),
+        }
     }
 
     /// Runs an instruction, and gives the next.
