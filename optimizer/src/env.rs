@@ -11,8 +11,8 @@ use lathe_isa::{Access, Convention, Features, Guard, Instruction, InstructionSet
 
 use crate::{
     Options, Pass,
+    arch::Backend,
     function::{Op, Site},
-    target::Backend,
 };
 
 /// Assembles `format!`-style text to an [`Op`], or gives `None` if no enabled instruction has that form.

@@ -1,7 +1,8 @@
 //! Loop and vector optimization of an assembly program.
 //!
-//! `file` finds the functions and what their callers need. `function` lifts one to a graph, edits it and writes it
-//! back. `analysis` answers questions about it, `passes` and `target` plan the edits, and `verify` checks the result.
+//! `unit` finds the functions and what their callers need. `function` lifts one to a graph, edits it and writes it
+//! back. `analysis` answers questions about it, `peephole` and `arch` plan edits, `transform` and `codegen` make new
+//! code, and `verify` checks the result.
 //!
 //! This crate is internal to Lathe and may change in any release. Programs use `lathe-driver`.
 
@@ -15,23 +16,21 @@
 extern crate alloc;
 
 mod analysis;
+mod arch;
 mod codegen;
 mod env;
-mod file;
 mod function;
 mod ir;
 mod machine;
-mod options;
-mod passes;
+mod peephole;
 mod pipeline;
-mod remark;
+mod report;
 mod session;
-mod target;
 mod transform;
-mod vectorize;
+mod unit;
 mod verify;
 
-pub use file::profile::{FunctionProfile, LoopProfile};
-pub use options::{Options, Pass, PlanFormat};
 pub use pipeline::optimize;
-pub use remark::{Reason, Remark, Report, Rewrite};
+pub use report::options::{Options, Pass, PlanFormat};
+pub use report::remark::{Reason, Remark, Report, Rewrite};
+pub use unit::profile::{FunctionProfile, LoopProfile};

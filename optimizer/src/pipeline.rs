@@ -9,9 +9,18 @@ use lathe_facts::calls::{self, Context};
 use crate::{
     FunctionProfile, Options, Pass, Reason, Remark, Report, Rewrite,
     analysis::{Structure, cfg::Cfg, values::Values},
+    arch::backend,
     codegen::select::rules::Rules,
     env::Env,
-    file::{
+    function::{
+        Block, Site,
+        lift::lift,
+        reach::{lay_out, measure, starts_on_word},
+    },
+    session::{Fate, Log, Session},
+    transform::recompile,
+    transform::vectorize::inline,
+    unit::{
         callers::Callers,
         carried::Carried,
         facts::FileFacts,
@@ -21,15 +30,6 @@ use crate::{
         survey::Survey,
         variables,
     },
-    function::{
-        Block, Site,
-        lift::lift,
-        reach::{lay_out, measure, starts_on_word},
-    },
-    session::{Fate, Log, Session},
-    target::backend,
-    transform::recompile,
-    vectorize::inline,
     verify::{COUNTER_UNSET, Listing},
 };
 
@@ -245,7 +245,7 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
             None => {
                 session.prepare();
                 if cfg!(feature = "vectorize") && env.options.vectorize && session.confinement.is_none() {
-                    session.run(|study, edits, log| inline::plan(study, edits, log, self.survey, self.hints));
+                    session.run(|analyses, edits, log| inline::plan(analyses, edits, log, self.survey, self.hints));
                 }
                 env.backend.optimize(&mut session);
             }

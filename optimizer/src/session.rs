@@ -7,19 +7,19 @@ use lathe_assembler::{Place, SortByRank};
 
 use crate::{
     FunctionProfile, Pass, Reason,
-    analysis::{Structure, Study, loops::LoopId},
+    analysis::{Analyses, Structure, loops::LoopId},
     env::Env,
-    file::hints::Hints,
     function::{BlockId, Function, Heat, Site, edit::Edits},
-    passes::{dead_code, prepare},
+    peephole::{dead_code, prepare},
     transform::loops::unroll,
+    unit::hints::Hints,
 };
 
 /// How often a pass is run again while it finds work.
 const ROUNDS: usize = 4;
 
 pub type Recompiler<'e> = Box<dyn Fn(&Function, &mut Log) -> Option<Function> + 'e>;
-type Planner<'f> = &'f mut dyn FnMut(&mut Study, &mut Edits, &mut Log);
+type Planner<'f> = &'f mut dyn FnMut(&mut Analyses, &mut Edits, &mut Log);
 
 #[derive(Clone, Debug)]
 pub struct Fate {
@@ -56,27 +56,28 @@ pub struct Log {
 }
 
 impl Log {
-    fn fate(&mut self, study: &Study, id: LoopId) -> Option<&mut Fate> {
-        self.headers.get(&study.loops[id].header).map(|&index| &mut self.fates[index])
+    fn fate(&mut self, analyses: &Analyses, id: LoopId) -> Option<&mut Fate> {
+        self.headers.get(&analyses.loops[id].header).map(|&index| &mut self.fates[index])
     }
 
     /// Asks leave for a small rewrite in a block, and credits it to the loop around that block.
-    pub fn permit_in(&mut self, study: &Study, pass: Pass, block: BlockId) -> bool {
-        let permitted = !self.withheld.contains(&pass) && study.env.permit(pass, study.function.site_at(block.at(0)));
-        let fate = study.loops.innermost(block).filter(|_| permitted).and_then(|id| self.fate(study, id));
+    pub fn permit_in(&mut self, analyses: &Analyses, pass: Pass, block: BlockId) -> bool {
+        let permitted =
+            !self.withheld.contains(&pass) && analyses.env.permit(pass, analyses.function.site_at(block.at(0)));
+        let fate = analyses.loops.innermost(block).filter(|_| permitted).and_then(|id| self.fate(analyses, id));
         fate.filter(|fate| !fate.applied.contains(&pass)).into_iter().for_each(|fate| fate.applied.push(pass));
         permitted
     }
 
     /// Records a pass's verdict on a loop, and gives the plan if it is to be carried out.
-    pub fn decide<T>(&mut self, study: &Study, pass: Pass, id: LoopId, verdict: Result<T, Reason>) -> Option<T> {
-        let header = study.loops[id].header;
-        let lacks_room = study.env.options.has_no_room || self.withheld.contains(&pass);
+    pub fn decide<T>(&mut self, analyses: &Analyses, pass: Pass, id: LoopId, verdict: Result<T, Reason>) -> Option<T> {
+        let header = analyses.loops[id].header;
+        let lacks_room = analyses.env.options.has_no_room || self.withheld.contains(&pass);
         let refusal = if lacks_room { Reason::OutOfRange } else { Reason::Disabled };
-        match verdict.and_then(|plan| if self.permit_in(study, pass, header) { Ok(plan) } else { Err(refusal) }) {
+        match verdict.and_then(|plan| if self.permit_in(analyses, pass, header) { Ok(plan) } else { Err(refusal) }) {
             Ok(plan) => Some(plan),
             Err(reason) => {
-                self.fate(study, id)?.declined.get_or_insert((pass, reason));
+                self.fate(analyses, id)?.declined.get_or_insert((pass, reason));
                 None
             }
         }
@@ -87,8 +88,8 @@ impl Log {
         self.headers.get(&header).is_some_and(|&number| !self.fates[number].is_vectorized())
     }
 
-    pub fn may_inline(&self, study: &Study, id: LoopId) -> bool {
-        self.headers.get(&study.loops[id].header).is_some_and(|number| !self.keep_calls.contains(number))
+    pub fn may_inline(&self, analyses: &Analyses, id: LoopId) -> bool {
+        self.headers.get(&analyses.loops[id].header).is_some_and(|number| !self.keep_calls.contains(number))
     }
 
     /// The loops whose calls were inlined, and that were not then vectorized.
@@ -98,8 +99,8 @@ impl Log {
         (0..self.fates.len()).filter(is_vain).collect()
     }
 
-    pub fn grow_stack(&mut self, study: &Study, id: LoopId, bytes: u32) {
-        self.fate(study, id).into_iter().for_each(|fate| fate.stack_growth += bytes);
+    pub fn grow_stack(&mut self, analyses: &Analyses, id: LoopId, bytes: u32) {
+        self.fate(analyses, id).into_iter().for_each(|fate| fate.stack_growth += bytes);
     }
 
     /// Says of every loop that nothing was done to it after all.
@@ -177,18 +178,18 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
 
     /// Fixes delay loops in place, and gives the other loops preheaders.
     pub fn prepare(&mut self) {
-        let mut study = Study::new(self.env, &self.function, &self.structure);
+        let mut analyses = Analyses::new(self.env, &self.function, &self.structure);
         let delays: Vec<LoopId> =
-            self.structure.loops.ids().filter(|&id| prepare::only_marks_time(&mut study, id)).collect();
+            self.structure.loops.ids().filter(|&id| prepare::only_marks_time(&mut analyses, id)).collect();
         for &block in delays.iter().flat_map(|&id| self.structure.loops.blocks(id)) {
             let block = &mut self.function[block];
             block.ops.iter_mut().chain(&mut block.jump).for_each(|op| (op.fixed, op.marks_time) = (true, true));
         }
-        self.edit(&mut |study, edits, _| prepare::add_preheaders(study, edits));
+        self.edit(&mut |analyses, edits, _| prepare::add_preheaders(analyses, edits));
     }
 
     /// Runs a pass and clears up after it. Returns whether it changed anything.
-    pub fn run(&mut self, mut pass: impl FnMut(&mut Study, &mut Edits, &mut Log)) -> bool {
+    pub fn run(&mut self, mut pass: impl FnMut(&mut Analyses, &mut Edits, &mut Log)) -> bool {
         self.run_and_clear(&mut pass)
     }
 
@@ -200,15 +201,15 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
     fn clear_up(&mut self, changed: bool) -> bool {
         if changed {
             self.changed = true;
-            _ = (0..ROUNDS).all(|_| self.edit(&mut |study, edits, _| dead_code::plan(study, edits)));
-            self.edit(&mut |study, edits, _| prepare::add_preheaders(study, edits));
+            _ = (0..ROUNDS).all(|_| self.edit(&mut |analyses, edits, _| dead_code::plan(analyses, edits)));
+            self.edit(&mut |analyses, edits, _| prepare::add_preheaders(analyses, edits));
         }
         changed
     }
 
     /// Runs a pass to which the spill slots of loops are units.
-    pub fn run_over_slots(&mut self, mut pass: impl FnMut(&mut Study, &mut Edits, &mut Log)) -> bool {
-        let found = Study::new(self.env, &self.function, &self.structure).find_slots();
+    pub fn run_over_slots(&mut self, mut pass: impl FnMut(&mut Analyses, &mut Edits, &mut Log)) -> bool {
+        let found = Analyses::new(self.env, &self.function, &self.structure).find_slots();
         let Some((slots, accesses)) = found else { return self.run_and_clear(&mut pass) };
         self.function.promote_slots(self.env, slots, &accesses);
         self.structure = Structure::of(&self.function);
@@ -245,13 +246,13 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
         }
     }
 
-    pub fn repeat(&mut self, pass: impl Fn(&mut Study, &mut Edits, &mut Log)) {
+    pub fn repeat(&mut self, pass: impl Fn(&mut Analyses, &mut Edits, &mut Log)) {
         _ = (0..ROUNDS).all(|_| self.run(&pass));
     }
 
     fn edit(&mut self, pass: Planner) -> bool {
         let mut edits = Edits::new(&self.function);
-        pass(&mut Study::new(self.env, &self.function, &self.structure), &mut edits, &mut self.log);
+        pass(&mut Analyses::new(self.env, &self.function, &self.structure), &mut edits, &mut self.log);
         let changed = !edits.is_empty();
         if changed {
             edits.apply(self.env, &mut self.function);

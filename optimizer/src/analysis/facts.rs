@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use lathe_isa::{Condition, Operation, Value};
 
 use super::{
-    Study,
+    Analyses,
     graph::{Graph, Node, low_bits},
     interval::Interval,
     simplify::{is_signed, swapped},
@@ -23,7 +23,7 @@ pub struct Facts {
     relations: Vec<(Condition, Value, Value)>,
 }
 
-impl Study<'_, '_, '_> {
+impl Analyses<'_, '_, '_> {
     /// What holds whenever control is in `block`.
     pub fn facts_in(&mut self, block: BlockId) -> Facts {
         let cfg = self.cfg;

@@ -1,21 +1,21 @@
 //! The analyses. None of them knows a target: they see units, effects and meanings.
 
 pub mod cfg;
+pub mod evaluator;
 pub mod facts;
 pub mod graph;
 pub mod idioms;
 pub mod interval;
 pub mod liveness;
 pub mod loops;
-pub mod player;
 pub mod probe;
 pub mod products;
 #[cfg(test)]
 pub mod proofs;
+pub mod quasi_affine;
 pub mod recurrence;
 pub mod simplify;
 pub mod slots;
-pub mod staircase;
 pub mod trips;
 pub mod values;
 
@@ -40,7 +40,7 @@ impl Structure {
 }
 
 /// A function with everything that a pass may ask about it.
-pub struct Study<'s, 'p, 'a> {
+pub struct Analyses<'s, 'p, 'a> {
     pub env: &'s Env<'p, 'a>,
     pub function: &'s Function,
     pub cfg: &'s Cfg,
@@ -49,7 +49,7 @@ pub struct Study<'s, 'p, 'a> {
     pub values: Values<'s, 'p, 'a>,
 }
 
-impl<'s, 'p, 'a> Study<'s, 'p, 'a> {
+impl<'s, 'p, 'a> Analyses<'s, 'p, 'a> {
     pub fn new(env: &'s Env<'p, 'a>, function: &'s Function, structure: &'s Structure) -> Self {
         let Structure { cfg, loops, liveness } = structure;
         Self { env, function, cfg, loops, liveness, values: Values::new(env, function, cfg) }

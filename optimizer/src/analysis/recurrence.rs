@@ -2,7 +2,7 @@
 
 use lathe_isa::Value;
 
-use super::{Study, facts::extension, graph::Node, loops::LoopId};
+use super::{Analyses, facts::extension, graph::Node, loops::LoopId};
 
 /// How many copies and extensions a recurrence is followed through.
 const DEPTH: u8 = 6;
@@ -15,7 +15,7 @@ pub struct Recurrence {
     pub bits: u8,
 }
 
-impl Study<'_, '_, '_> {
+impl Analyses<'_, '_, '_> {
     pub fn is_invariant(&self, id: LoopId, value: Value) -> bool {
         !self.loops.contains(id, self.values.graph.home(value))
     }

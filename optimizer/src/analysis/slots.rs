@@ -9,7 +9,7 @@ use lathe_assembler::SortByRank;
 use lathe_facts::Origin;
 use lathe_isa::{Guard, Unit, Units, Value};
 
-use super::Study;
+use super::Analyses;
 use crate::function::{
     At, BlockId, Leave, Op,
     slots::{Slot, Slots},
@@ -29,7 +29,7 @@ fn is_spill(op: &Op) -> bool {
 /// An instruction, and the slots that it reads or writes.
 type SlotAccess = (At, [Option<Unit>; 2]);
 
-impl Study<'_, '_, '_> {
+impl Analyses<'_, '_, '_> {
     /// The general registers, and the slots that stand as units.
     pub fn scalars(&self) -> Units {
         self.env.convention.general | self.function.slots.all()
@@ -113,7 +113,7 @@ impl Study<'_, '_, '_> {
             let (pointer, depth) =
                 (self.values.before(at, convention.stack_pointer), depths[at.block.index()][at.index as usize]);
             let accesses = self.values.accesses(at).to_vec();
-            let offset = |study: &Self, address: Value| study.values.graph.distance(address, pointer);
+            let offset = |analyses: &Self, address: Value| analyses.values.graph.distance(address, pointer);
             let slots: Vec<Slot> = accesses
                 .iter()
                 .filter_map(|it| Some(Slot { offset: offset(self, it.address)? + depth, bytes: it.bytes }))

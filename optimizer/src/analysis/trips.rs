@@ -9,7 +9,7 @@ use alloc::{borrow::Cow, vec::Vec};
 use lathe_isa::{Condition, Guard, Operation, Value, sign_extend};
 
 use super::{
-    Study,
+    Analyses,
     facts::{Facts, extension},
     graph::{Node, low_bits},
     interval::Interval,
@@ -54,7 +54,7 @@ struct Test {
     signed: bool,
 }
 
-impl Study<'_, '_, '_> {
+impl Analyses<'_, '_, '_> {
     /// Counts the last exit that is tested on every trip and can be counted. `facts` hold in the preheader.
     pub fn trip_count(&mut self, id: LoopId, facts: &Facts) -> Result<TripCount, Reason> {
         self.evaluate_loop(id);

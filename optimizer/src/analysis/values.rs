@@ -10,9 +10,9 @@ use lathe_isa::{Role, Unit, Units, Value};
 
 use super::{
     cfg::Cfg,
+    evaluator::{Evaluator, MemoryAccess, Outcome},
     graph::{Graph, Node},
     loops::Loops,
-    player::{MemoryAccess, Outcome, Player},
 };
 use crate::{
     env::Env,
@@ -165,7 +165,8 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
                     self.inputs.push((unit, value));
                 }
                 let (graph, inputs, outcome) = (&mut self.graph, &self.inputs[first..], &mut self.outcome);
-                Player { env, function, graph, at, rank: self.cfg.rank(block), inputs, outcome, steady }.play(op);
+                Evaluator { env, function, graph, at, rank: self.cfg.rank(block), inputs, outcome, steady }
+                    .evaluate(op);
                 op.writes().iter().for_each(|unit| writer[usize::from(unit.0)] = Some(at.index));
             }
             self.records.push(self.mark());

@@ -13,10 +13,10 @@ use super::{
 use crate::{
     Pass,
     analysis::{cfg::Cfg, liveness::Liveness},
+    arch::Second,
     env::Env,
     function::{BlockId, Function, Notes, Op, Site, edit::Position},
     ir::{Body, Frame, Instruction},
-    target::Second,
 };
 
 /// An instruction with its registers.
@@ -129,7 +129,7 @@ impl Writer<'_, '_, '_> {
                 let site = if instruction.anchor.is_some() {
                     op.site
                 } else {
-                    Site { row: frame.site.row, shelter: frame.site.shelter, ..op.site }
+                    Site { row: frame.site.row, save_area: frame.site.save_area, ..op.site }
                 };
                 let (is_anchor, tag) = (instruction.anchor.is_some() || instruction.ends_block(), instruction.serial);
                 items.push(Item { op: Op { site, ..rewrite(env, instruction, op, registers)? }, is_anchor, tag });

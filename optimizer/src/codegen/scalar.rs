@@ -6,14 +6,14 @@ use lathe_isa::{Condition, Operation, Register, Unit, Units, Value};
 
 use crate::{
     analysis::{
-        Study,
+        Analyses,
         facts::{Facts, extension},
         graph::{Linear, NO_INPUT, Node, low_bits},
     },
+    arch::Second,
     env::Env,
     function::Op,
     machine::sequence::{Bank, Class, FrameUse, Instruction, Kind, Label, Location, Operand, Sequence, Virtual},
-    target::Second,
 };
 
 /// How deep an expression may be.
@@ -120,9 +120,9 @@ impl Selector {
     }
 
     /// Adds the simpler forms that `facts` give the known values.
-    pub fn learn(&mut self, study: &mut Study, facts: &Facts) {
+    pub fn learn(&mut self, analyses: &mut Analyses, facts: &Facts) {
         for (value, source) in self.known.clone() {
-            let simpler = (facts.refine(&mut study.values.graph, value), source);
+            let simpler = (facts.refine(&mut analyses.values.graph, value), source);
             self.known.extend((!self.known.contains(&simpler)).then_some(simpler));
         }
     }
@@ -148,28 +148,28 @@ impl Selector {
     }
 
     /// A register that holds a value, and that nothing may change.
-    pub fn value(&mut self, study: &mut Study, value: Value) -> Option<Virtual> {
-        self.select(study, value, MAX_DEPTH).or_else(|| {
+    pub fn value(&mut self, analyses: &mut Analyses, value: Value) -> Option<Virtual> {
+        self.select(analyses, value, MAX_DEPTH).or_else(|| {
             self.known.append(&mut self.overwritten);
-            self.select(study, value, MAX_DEPTH)
+            self.select(analyses, value, MAX_DEPTH)
         })
     }
 
     /// Leaves for [`Label::Fallback`] unless a relation holds.
-    pub fn require(&mut self, study: &mut Study, (relation, a, b): (Condition, Value, Value)) -> Option<()> {
-        let (env, free, graph) = (study.env, self.free, &study.values.graph);
+    pub fn require(&mut self, analyses: &mut Analyses, (relation, a, b): (Condition, Value, Value)) -> Option<()> {
+        let (env, free, graph) = (analyses.env, self.free, &analyses.values.graph);
         let masked = graph
             .with_constant(a, Operation::And)
             .filter(|_| relation == Condition::Eq && graph.as_constant(b) == Some(0));
         let constant = graph.as_constant(b);
         let by_bits = masked.and_then(|(tested, mask)| {
             self.attempt(|it| {
-                let tested = it.select(study, tested, MAX_DEPTH)?;
+                let tested = it.select(analyses, tested, MAX_DEPTH)?;
                 it.emit(env, &[tested], |units| env.backend.branch_if_any(env, units[0], mask, free))
             })
         });
         if by_bits.is_none() {
-            let first = self.select(study, a, MAX_DEPTH)?;
+            let first = self.select(analyses, a, MAX_DEPTH)?;
             let branch = |it: &mut Self, second: Input| {
                 let registers = [first, second.register().unwrap_or(first)];
                 it.emit(env, &registers, |units| {
@@ -177,7 +177,7 @@ impl Selector {
                 })
             };
             constant.and_then(|constant| branch(self, Input::Constant(constant))).or_else(|| {
-                let second = self.select(study, b, MAX_DEPTH)?;
+                let second = self.select(analyses, b, MAX_DEPTH)?;
                 branch(self, Input::Register(second))
             })?;
         }
@@ -187,8 +187,8 @@ impl Selector {
     }
 
     /// Leaves a value in a general register or a slot.
-    pub fn deliver(&mut self, study: &Study, unit: Unit, register: Virtual) {
-        let instruction = match study.function.slots.get(unit) {
+    pub fn deliver(&mut self, analyses: &Analyses, unit: Unit, register: Virtual) {
+        let instruction = match analyses.function.slots.get(unit) {
             Some(slot) => {
                 let usage = FrameUse::Store { bytes: slot.bytes };
                 Instruction::new(Kind::Frame(usage, slot.offset - self.depth), [Operand::read(register.into())].into())
@@ -234,12 +234,12 @@ impl Selector {
     }
 
     /// How far above the stack pointer an address is.
-    fn frame_offset(&self, study: &Study, address: Value) -> Option<i64> {
-        let pointer = Source::Unit(study.env.convention.stack_pointer);
+    fn frame_offset(&self, analyses: &Analyses, address: Value) -> Option<i64> {
+        let pointer = Source::Unit(analyses.env.convention.stack_pointer);
         self.known
             .iter()
             .filter(|known| known.1 == pointer)
-            .find_map(|known| study.values.graph.distance(address, known.0))
+            .find_map(|known| analyses.values.graph.distance(address, known.0))
     }
 
     fn use_frame(&mut self, usage: FrameUse, offset: i64) -> Virtual {
@@ -250,11 +250,11 @@ impl Selector {
         to
     }
 
-    fn fetch(&mut self, study: &Study, (value, source): (Value, Source)) -> Virtual {
+    fn fetch(&mut self, analyses: &Analyses, (value, source): (Value, Source)) -> Virtual {
         let register = match source {
             Source::Virtual(register) => return register,
-            Source::Unit(unit) if unit == study.env.convention.stack_pointer => self.use_frame(FrameUse::Address, 0),
-            Source::Unit(unit) if let Some(slot) = study.function.slots.get(unit) => {
+            Source::Unit(unit) if unit == analyses.env.convention.stack_pointer => self.use_frame(FrameUse::Address, 0),
+            Source::Unit(unit) if let Some(slot) = analyses.function.slots.get(unit) => {
                 let usage = FrameUse::Load { bytes: slot.bytes, is_constant: !self.changed_slots.contains(unit) };
                 self.use_frame(usage, slot.offset - self.depth)
             }
@@ -272,93 +272,91 @@ impl Selector {
     }
 
     /// The known values, those that need no load first.
-    fn at_hand(&self, study: &Study) -> Vec<(Value, Source)> {
-        let is_in_frame =
-            |it: &(Value, Source)| matches!(it.1, Source::Unit(unit) if !study.env.convention.general.contains(unit));
+    fn at_hand(&self, analyses: &Analyses) -> Vec<(Value, Source)> {
+        let is_in_frame = |it: &(Value, Source)| matches!(it.1, Source::Unit(unit) if !analyses.env.convention.general.contains(unit));
         let (far, mut near): (Vec<_>, Vec<_>) = self.known.iter().copied().partition(is_in_frame);
         near.extend(far);
         near
     }
 
-    fn select(&mut self, study: &mut Study, value: Value, depth: u8) -> Option<Virtual> {
-        let (env, depth) = (study.env, depth.checked_sub(1)?);
-        let constant = study.values.graph.as_constant(value);
+    fn select(&mut self, analyses: &mut Analyses, value: Value, depth: u8) -> Option<Virtual> {
+        let (env, depth) = (analyses.env, depth.checked_sub(1)?);
+        let constant = analyses.values.graph.as_constant(value);
         // A constant that is made here can be made again in place of a spill.
-        let holder = self.at_hand(study).into_iter().find(|known| known.0 == value);
-        let is_slot =
-            |known: &(Value, Source)| matches!(known.1, Source::Unit(unit) if study.function.slots.get(unit).is_some());
+        let holder = self.at_hand(analyses).into_iter().find(|known| known.0 == value);
+        let is_slot = |known: &(Value, Source)| matches!(known.1, Source::Unit(unit) if analyses.function.slots.get(unit).is_some());
         if let Some(known) = holder.filter(|known| constant.is_none() || !is_slot(known)) {
-            return Some(self.fetch(study, known));
+            return Some(self.fetch(analyses, known));
         }
         let register = if let Some(constant) = constant {
             let to = self.fresh();
             self.emit(env, &[to], |units| env.backend.constant(env, units[0], constant))?;
             to
-        } else if let Some(offset) = self.frame_offset(study, value).filter(|offset| (0..1024).contains(offset)) {
+        } else if let Some(offset) = self.frame_offset(analyses, value).filter(|offset| (0..1024).contains(offset)) {
             self.use_frame(FrameUse::Address, offset)
         } else {
-            self.attempt(|it| it.combine(study, value, false))
-                .or_else(|| self.attempt(|it| it.by_shape(study, value, depth)))
-                .or_else(|| self.attempt(|it| it.combine(study, value, true)))
-                .or_else(|| self.by_multiple(study, value))?
+            self.attempt(|it| it.combine(analyses, value, false))
+                .or_else(|| self.attempt(|it| it.by_shape(analyses, value, depth)))
+                .or_else(|| self.attempt(|it| it.combine(analyses, value, true)))
+                .or_else(|| self.by_multiple(analyses, value))?
         };
         self.known.push((value, Source::Virtual(register)));
         Some(register)
     }
 
     /// An end pointer may be all that is left of a small count.
-    fn by_multiple(&mut self, study: &mut Study, value: Value) -> Option<Virtual> {
-        let room = study.values.graph.possible(value).leading_zeros() - (64 - u32::from(study.env.word_bits));
+    fn by_multiple(&mut self, analyses: &mut Analyses, value: Value) -> Option<Virtual> {
+        let room = analyses.values.graph.possible(value).leading_zeros() - (64 - u32::from(analyses.env.word_bits));
         let room = self.headroom.filter(|known| known.0 == value).map_or(room, |(_, known)| known.max(room));
         (1..=room.min(3)).find_map(|amount| {
-            let multiple = study.values.graph.scale(value, 1 << amount);
+            let multiple = analyses.values.graph.scale(value, 1 << amount);
             self.attempt(|it| {
-                let multiple = it.combine(study, multiple, true)?;
-                it.compute(study.env, Operation::ShiftRightUnsigned, multiple, Input::Constant(amount.into()))
+                let multiple = it.combine(analyses, multiple, true)?;
+                it.compute(analyses.env, Operation::ShiftRightUnsigned, multiple, Input::Constant(amount.into()))
             })
         })
     }
 
-    fn by_shape(&mut self, study: &mut Study, value: Value, depth: u8) -> Option<Virtual> {
-        match study.values.graph[value].clone() {
-            Node::Sum(sum) => self.sum(study, sum.linear(), value, depth),
-            Node::Load(_, address, bytes) if self.loads.contains(&value) => self.load(study, address, bytes, depth),
+    fn by_shape(&mut self, analyses: &mut Analyses, value: Value, depth: u8) -> Option<Virtual> {
+        match analyses.values.graph[value].clone() {
+            Node::Sum(sum) => self.sum(analyses, sum.linear(), value, depth),
+            Node::Load(_, address, bytes) if self.loads.contains(&value) => self.load(analyses, address, bytes, depth),
             Node::Apply(Operation::Select, [condition, chosen, other]) => {
-                self.choose(study, condition, chosen, other, depth)
+                self.choose(analyses, condition, chosen, other, depth)
             }
             Node::Apply(operation, [a, b, _]) => self
-                .attempt(|it| it.binary(study, (operation, a, b), depth))
-                .or_else(|| self.by_shifts(study, value, depth)),
+                .attempt(|it| it.binary(analyses, (operation, a, b), depth))
+                .or_else(|| self.by_shifts(analyses, value, depth)),
             _ => None,
         }
     }
 
-    fn load(&mut self, study: &mut Study, address: Value, bytes: u8, depth: u8) -> Option<Virtual> {
-        if let Some(offset) = self.frame_offset(study, address) {
+    fn load(&mut self, analyses: &mut Analyses, address: Value, bytes: u8, depth: u8) -> Option<Virtual> {
+        if let Some(offset) = self.frame_offset(analyses, address) {
             return Some(self.use_frame(FrameUse::Load { bytes, is_constant: false }, offset));
         }
-        let (env, graph) = (study.env, &mut study.values.graph);
+        let (env, graph) = (analyses.env, &mut analyses.values.graph);
         let near =
             self.known.iter().filter_map(|known| graph.distance(address, known.0)).min_by_key(|it| it.unsigned_abs());
         let offset = near.unwrap_or(graph.linear(address).constant);
         let base = graph.offset(address, offset.wrapping_neg());
-        let (base, to) = (self.select(study, base, depth)?, self.fresh());
+        let (base, to) = (self.select(analyses, base, depth)?, self.fresh());
         self.emit(env, &[to, base], |units| Some([env.backend.load(env, units[0], units[1], offset, bytes)?]))?;
         Some(to)
     }
 
     fn choose(
         &mut self,
-        study: &mut Study,
+        analyses: &mut Analyses,
         condition: Value,
         chosen: Value,
         other: Value,
         depth: u8,
     ) -> Option<Virtual> {
-        let (env, free, (relation, a, b)) = (study.env, self.free, study.values.graph.relation(condition, false));
+        let (env, free, (relation, a, b)) = (analyses.env, self.free, analyses.values.graph.relation(condition, false));
         let (a, b, other) =
-            (self.select(study, a, depth)?, self.input(study, b, depth)?, self.input(study, other, depth)?);
-        let (chosen, to) = (self.select(study, chosen, depth)?, self.fresh());
+            (self.select(analyses, a, depth)?, self.input(analyses, b, depth)?, self.input(analyses, other, depth)?);
+        let (chosen, to) = (self.select(analyses, chosen, depth)?, self.fresh());
         self.sequence.instructions.push(Instruction::copy(to.into(), chosen.into()));
         self.emit(env, &[to, a, b.register().unwrap_or(a), other.register().unwrap_or(a)], |units| {
             env.backend.move_if(env, (relation, units[1], b.in_unit(units[2])), units[0], other.in_unit(units[3]), free)
@@ -367,54 +365,54 @@ impl Selector {
     }
 
     /// An extension as two shifts. Only the result of the first may be at hand, as an end pointer holds four times a count.
-    fn by_shifts(&mut self, study: &mut Study, value: Value, depth: u8) -> Option<Virtual> {
-        let (env, (inner, bits, signed)) = (study.env, extension(&study.values.graph, value)?);
+    fn by_shifts(&mut self, analyses: &mut Analyses, value: Value, depth: u8) -> Option<Virtual> {
+        let (env, (inner, bits, signed)) = (analyses.env, extension(&analyses.values.graph, value)?);
         let amount = env.word_bits - bits;
-        let multiple = study.values.graph.scale(inner, 1 << amount);
-        let raise = |it: &mut Self, study: &mut Study| {
-            let inner = it.select(study, inner, depth)?;
+        let multiple = analyses.values.graph.scale(inner, 1 << amount);
+        let raise = |it: &mut Self, analyses: &mut Analyses| {
+            let inner = it.select(analyses, inner, depth)?;
             it.compute(env, Operation::ShiftLeft, inner, Input::Constant(amount.into()))
         };
         let is_known = self.known.iter().any(|known| known.0 == multiple);
-        let raised = (!is_known).then(|| self.attempt(|it| raise(it, study))).flatten();
-        let raised = raised.or_else(|| self.select(study, multiple, depth))?;
+        let raised = (!is_known).then(|| self.attempt(|it| raise(it, analyses))).flatten();
+        let raised = raised.or_else(|| self.select(analyses, multiple, depth))?;
         let shift = if signed { Operation::ShiftRightSigned } else { Operation::ShiftRightUnsigned };
         self.compute(env, shift, raised, Input::Constant(amount.into()))
     }
 
-    fn input(&mut self, study: &mut Study, value: Value, depth: u8) -> Option<Input> {
-        match study.values.graph.as_constant(value) {
+    fn input(&mut self, analyses: &mut Analyses, value: Value, depth: u8) -> Option<Input> {
+        match analyses.values.graph.as_constant(value) {
             Some(constant) => Some(Input::Constant(constant)),
-            None => self.select(study, value, depth).map(Input::Register),
+            None => self.select(analyses, value, depth).map(Input::Register),
         }
     }
 
     fn binary(
         &mut self,
-        study: &mut Study,
+        analyses: &mut Analyses,
         (operation, a, b): (Operation, Value, Value),
         depth: u8,
     ) -> Option<Virtual> {
-        let env = study.env;
+        let env = analyses.env;
         if b == NO_INPUT {
-            let a = self.select(study, a, depth).filter(|_| matches!(operation, Operation::SignExtend(_)))?;
+            let a = self.select(analyses, a, depth).filter(|_| matches!(operation, Operation::SignExtend(_)))?;
             return self.compute(env, operation, a, Input::Constant(0));
         }
-        let (a, constant) = (self.select(study, a, depth)?, study.values.graph.as_constant(b));
+        let (a, constant) = (self.select(analyses, a, depth)?, analyses.values.graph.as_constant(b));
         constant.and_then(|constant| self.compute(env, operation, a, Input::Constant(constant))).or_else(|| {
             // Two shifts clear high bits as quickly as a mask is made, and need no register for it.
             let is_wide_mask =
                 |mask: i64| operation == Operation::And && mask >= 1 << 11 && mask & mask.wrapping_add(1) == 0;
-            let b = self.select(study, b, depth).filter(|_| !constant.is_some_and(is_wide_mask))?;
+            let b = self.select(analyses, b, depth).filter(|_| !constant.is_some_and(is_wide_mask))?;
             self.compute(env, operation, a, Input::Register(b))
         })
     }
 
     /// Takes the constant, or else one term, off a sum.
-    fn sum(&mut self, study: &mut Study, sum: Linear, value: Value, depth: u8) -> Option<Virtual> {
+    fn sum(&mut self, analyses: &mut Analyses, sum: Linear, value: Value, depth: u8) -> Option<Virtual> {
         // What is left of `x` when a multiple of its quotient is taken away is a mask of it.
         for &(term, multiple) in &sum.terms {
-            let graph = &mut study.values.graph;
+            let graph = &mut analyses.values.graph;
             let quotient = graph.with_constant(term, Operation::ShiftRightUnsigned);
             if let Some((x, amount @ 1..32)) = quotient.filter(|&(_, amount)| multiple == -1 << (amount & 31)) {
                 let (whole, low) =
@@ -422,13 +420,13 @@ impl Selector {
                 let (added, rest) = (graph.add(value, whole), graph.subtract(low, x));
                 let masked = graph.add(added, rest);
                 if graph.linear(masked).terms.len() < sum.terms.len()
-                    && let Some(register) = self.attempt(|it| it.select(study, masked, depth))
+                    && let Some(register) = self.attempt(|it| it.select(analyses, masked, depth))
                 {
                     return Some(register);
                 }
             }
         }
-        let graph = &mut study.values.graph;
+        let graph = &mut analyses.values.graph;
         let parts = match sum.terms[..] {
             _ if sum.constant != 0 => {
                 (Operation::Add, graph.offset(value, sum.constant.wrapping_neg()), graph.constant(sum.constant))
@@ -447,16 +445,16 @@ impl Selector {
                 (if multiple < 0 { Operation::Subtract } else { Operation::Add }, rest, size)
             }
         };
-        self.binary(study, parts, depth)
+        self.binary(analyses, parts, depth)
     }
 
     /// Makes a value of one or two that are known, in one instruction, or in two if `with_constant` is set.
-    fn combine(&mut self, study: &mut Study, value: Value, with_constant: bool) -> Option<Virtual> {
-        let (env, known) = (study.env, self.at_hand(study));
+    fn combine(&mut self, analyses: &mut Analyses, value: Value, with_constant: bool) -> Option<Virtual> {
+        let (env, known) = (analyses.env, self.at_hand(analyses));
         for &first in &known {
-            let Some(distance) = study.values.graph.distance(value, first.0) else { continue };
+            let Some(distance) = analyses.values.graph.distance(value, first.0) else { continue };
             let near = self.attempt(|it| {
-                let first = it.fetch(study, first);
+                let first = it.fetch(analyses, first);
                 if distance == 0 {
                     Some(first)
                 } else {
@@ -467,16 +465,16 @@ impl Selector {
                 return near;
             }
         }
-        let wanted = study.values.graph.linear(value);
+        let wanted = analyses.values.graph.linear(value);
         for &first in &known {
-            let graph = &mut study.values.graph;
+            let graph = &mut analyses.values.graph;
             if !graph.linear(first.0).terms.iter().any(|term| wanted.terms.iter().any(|other| other.0 == term.0)) {
                 continue;
             }
             let rest = graph.subtract(value, first.0);
             let rest = graph.linear(rest);
             for &second in &known {
-                let (graph, part) = (&study.values.graph, study.values.graph.linear(second.0));
+                let (graph, part) = (&analyses.values.graph, analyses.values.graph.linear(second.0));
                 let Some(factor) = rest.terms.first().zip(part.terms.first()).and_then(|(x, y)| x.1.checked_div(y.1))
                 else {
                     continue;
@@ -491,7 +489,7 @@ impl Selector {
                     continue;
                 }
                 let made = self.attempt(|it| {
-                    let (first, second) = (it.fetch(study, first), it.fetch(study, second));
+                    let (first, second) = (it.fetch(analyses, first), it.fetch(analyses, second));
                     let second = if factor.unsigned_abs() == 1 {
                         Input::Register(second)
                     } else {

@@ -8,7 +8,7 @@ use lathe_isa::Role;
 
 use super::{
     BlockId, Function, Notes, Op,
-    frame::{Cursor, Shelter},
+    frame::{Cursor, SaveArea},
 };
 use crate::env::Env;
 
@@ -25,8 +25,8 @@ pub fn emit(env: &Env, function: &mut Function) -> Option<Emitted> {
     let reached = thread_edges(function);
     let layout: Vec<BlockId> = function.layout().collect();
     let jumps = choose_jumps(env, function, &layout, &reached);
-    let pushes = function.ops().any(|op| op.site.shelter.bytes(env) != 0);
-    let entry = (pushes && function.unwind_table.frame.is_some()).then(Shelter::default);
+    let pushes = function.ops().any(|op| op.site.save_area.bytes(env) != 0);
+    let entry = (pushes && function.unwind_table.frame.is_some()).then(SaveArea::default);
     let mut writer = Writer { env, frame: Cursor::default(), entry, statements: Vec::new(), place: Place(0) };
     let mut new_labels = vec![false; function.blocks.len()];
     for &block in &layout {
@@ -62,7 +62,7 @@ pub fn emit(env: &Env, function: &mut Function) -> Option<Emitted> {
                 let site = function.site_at(next.at(0));
                 let mut jump =
                     jump.or_else(|| env.backend.jump(env).map(|op| Op { site: site.unwrap_or(op.site), ..op }))?;
-                jump.site.shelter = site.map(|site| site.shelter).unwrap_or_default();
+                jump.site.save_area = site.map(|site| site.save_area).unwrap_or_default();
                 aim(env, function, &mut jump, next)?;
                 writer.op(function, &jump);
             }
@@ -137,7 +137,7 @@ struct Writer<'e, 'p, 'a> {
     env: &'e Env<'p, 'a>,
     frame: Cursor,
     /// What the open entry of the unwind table describes, if the function has to be cut into several.
-    entry: Option<Shelter>,
+    entry: Option<SaveArea>,
     statements: Vec<Statement>,
     place: Place,
 }
@@ -151,17 +151,17 @@ impl Writer<'_, '_, '_> {
         for &note in function.notes(notes) {
             match (note.kind, self.entry) {
                 (Kind::Frame(directive), _) if !self.frame.follow(directive, self.env) => {}
-                (Kind::Unwind(Unwind::Start), Some(shelter)) => self.start_entry(function, shelter),
+                (Kind::Unwind(Unwind::Start), Some(save_area)) => self.start_entry(function, save_area),
                 (Kind::Unwind(step), Some(_)) if step != Unwind::End => {}
                 _ => self.statements.push(note),
             }
         }
     }
 
-    fn start_entry(&mut self, function: &Function, shelter: Shelter) {
-        self.entry = Some(shelter);
+    fn start_entry(&mut self, function: &Function, save_area: SaveArea) {
+        self.entry = Some(save_area);
         self.push(Kind::Unwind(Unwind::Start));
-        function.unwind_table.describe(shelter).for_each(|step| self.push(Kind::Unwind(step)));
+        function.unwind_table.describe(save_area).for_each(|step| self.push(Kind::Unwind(step)));
     }
 
     fn op(&mut self, function: &Function, op: &Op) {
@@ -169,11 +169,11 @@ impl Writer<'_, '_, '_> {
         self.place = op.site.place;
         let (statements, place) = (&mut self.statements, self.place);
         let mut emit = |directive| statements.push(Statement { kind: Kind::Frame(directive), place });
-        self.frame.reach(&function.frame_rows, op.site.row, op.site.shelter, self.env, &mut emit);
-        let shelter = Shelter { moved: None, ..op.site.shelter };
-        if self.entry.is_some_and(|described| described != shelter) {
+        self.frame.reach(&function.frame_rows, op.site.row, op.site.save_area, self.env, &mut emit);
+        let save_area = SaveArea { moved: None, ..op.site.save_area };
+        if self.entry.is_some_and(|described| described != save_area) {
             self.push(Kind::Unwind(Unwind::End));
-            self.start_entry(function, shelter);
+            self.start_entry(function, save_area);
         }
         // The text may be rewritten again, by someone who says that its memory is ordinary.
         if op.memory == Memory::Volatile {

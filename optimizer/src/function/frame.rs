@@ -1,7 +1,7 @@
 //! Keeps call frame information true.
 //!
 //! Lifting gives each instruction the row of the frame table that holds for it. Output replays the directives in
-//! their new order, and adds what it takes to reach each instruction's row, as changed by its [`Shelter`].
+//! their new order, and adds what it takes to reach each instruction's row, as changed by its [`SaveArea`].
 
 use alloc::vec::Vec;
 
@@ -12,7 +12,7 @@ use crate::env::Env;
 
 /// Registers that a rewrite has put aside for the length of a loop.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Shelter {
+pub struct SaveArea {
     /// General registers pushed below the frame, by number.
     pub pushed: u32,
     /// The bytes of the first callee-saved vector registers, pushed below those.
@@ -23,7 +23,7 @@ pub struct Shelter {
     pub moved: Option<(Unit, Unit)>,
 }
 
-impl Shelter {
+impl SaveArea {
     pub fn pushing(units: Units) -> Self {
         Self { pushed: units.iter().fold(0, |mask, unit| mask | 1 << unit.0), ..Self::default() }
     }
@@ -63,25 +63,25 @@ impl Row {
         self.rules.extend(rule.map(|rule| (register, rule)));
     }
 
-    fn sheltering(mut self, shelter: Shelter, env: &Env) -> Self {
+    fn saving(mut self, save_area: SaveArea, env: &Env) -> Self {
         let number = |unit| env.isa.dwarf_number(unit).unwrap_or_default();
-        if let Some((from, to)) = shelter.moved.filter(|&(from, _)| self.rule(number(from)).is_none()) {
+        if let Some((from, to)) = save_area.moved.filter(|&(from, _)| self.rule(number(from)).is_none()) {
             self.set(number(from), Some(Rule::Register(number(to))));
         }
         let Some((base, mut depth)) = self.base.filter(|&(base, _)| base == number(env.convention.stack_pointer))
         else {
             return self;
         };
-        self.base = Some((base, depth.wrapping_add_unsigned(shelter.bytes(env))));
-        for unit in (0..32).rev().filter(|bit| shelter.pushed >> bit & 1 != 0).map(Unit) {
+        self.base = Some((base, depth.wrapping_add_unsigned(save_area.bytes(env))));
+        for unit in (0..32).rev().filter(|bit| save_area.pushed >> bit & 1 != 0).map(Unit) {
             depth = depth.wrapping_add((env.word_bits / 8).into());
             if self.rule(number(unit)).is_none() {
                 self.set(number(unit), Some(Rule::Offset(depth.wrapping_neg())));
             }
         }
         // Each part of a vector register is a word, and the lowest is saved at the lowest address.
-        depth = depth.wrapping_add(shelter.below.into());
-        for unit in (env.convention.preserved & env.convention.vector).iter().take(usize::from(shelter.below / 4)) {
+        depth = depth.wrapping_add(save_area.below.into());
+        for unit in (env.convention.preserved & env.convention.vector).iter().take(usize::from(save_area.below / 4)) {
             if self.rule(number(unit)).is_none() {
                 self.set(number(unit), Some(Rule::Offset(depth.wrapping_neg())));
             }
@@ -97,7 +97,7 @@ pub struct Cursor {
     row: Row,
     remembered: Vec<Row>,
     /// What the row is known to describe, until the next directive.
-    reached: Option<(RowId, Shelter)>,
+    reached: Option<(RowId, SaveArea)>,
 }
 
 impl Cursor {
@@ -139,17 +139,17 @@ impl Cursor {
         }
         let (row, _) = *self.reached.get_or_insert_with(|| {
             rows.0.push(self.row.clone());
-            (RowId(rows.0.len() as u32), Shelter::default())
+            (RowId(rows.0.len() as u32), SaveArea::default())
         });
         row
     }
 
     /// Gives the directives that lead from the current row to an instruction's.
-    pub fn reach(&mut self, rows: &Rows, row: RowId, shelter: Shelter, env: &Env, emit: &mut dyn FnMut(Frame)) {
-        if row == RowId::default() || self.row.base.is_none() || self.reached == Some((row, shelter)) {
+    pub fn reach(&mut self, rows: &Rows, row: RowId, save_area: SaveArea, env: &Env, emit: &mut dyn FnMut(Frame)) {
+        if row == RowId::default() || self.row.base.is_none() || self.reached == Some((row, save_area)) {
             return;
         }
-        let wanted = rows.0[row.0 as usize - 1].clone().sheltering(shelter, env);
+        let wanted = rows.0[row.0 as usize - 1].clone().saving(save_area, env);
         match (self.row.base, wanted.base) {
             (Some(now), Some(then)) if now.0 != then.0 => emit(Frame::Define(then.0, then.1)),
             (Some(now), Some(then)) if now.1 != then.1 => emit(Frame::DefineOffset(then.1)),
@@ -166,7 +166,7 @@ impl Cursor {
             });
         }
         self.row = wanted;
-        self.reached = Some((row, shelter));
+        self.reached = Some((row, save_area));
     }
 }
 

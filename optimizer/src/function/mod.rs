@@ -22,7 +22,7 @@ use lathe_assembler::{Detail, Place, Statement, SymbolId};
 use lathe_facts::Memory;
 use lathe_isa::{Effects, ExpressionId, Flow, Guard, Instruction, Lanes, Role, Unit, Units};
 
-use self::frame::{RowId, Shelter};
+use self::frame::{RowId, SaveArea};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BlockId(pub u32);
@@ -64,13 +64,13 @@ pub struct Site {
     pub place: Place,
     pub line: Option<Detail>,
     pub row: RowId,
-    /// What a rewrite has put aside here. A new instruction that has a shelter keeps it.
-    pub shelter: Shelter,
+    /// What a rewrite has put aside here. A new instruction that has a save area keeps it.
+    pub save_area: SaveArea,
 }
 
 impl Site {
     pub fn at(place: Place) -> Self {
-        Self { place, line: None, row: RowId::default(), shelter: Shelter::default() }
+        Self { place, line: None, row: RowId::default(), save_area: SaveArea::default() }
     }
 }
 
@@ -131,12 +131,12 @@ impl Op {
 
     /// The instruction at another's site.
     pub fn at(self, site: Site) -> Self {
-        let shelter = if self.site.shelter == Shelter::default() { site.shelter } else { self.site.shelter };
-        Self { site: Site { shelter, ..site }, ..self }
+        let save_area = if self.site.save_area == SaveArea::default() { site.save_area } else { self.site.save_area };
+        Self { site: Site { save_area, ..site }, ..self }
     }
 
-    pub fn sheltered(self, shelter: Shelter) -> Self {
-        Self { site: Site { shelter, ..self.site }, ..self }
+    pub fn with_save_area(self, save_area: SaveArea) -> Self {
+        Self { site: Site { save_area, ..self.site }, ..self }
     }
 
     /// The instruction with another's site and notes.

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use lathe_assembler::{Kind, Statement, Unwind};
 use lathe_isa::Role;
 
-use super::{Function, Op, frame::Shelter};
+use super::{Function, Op, frame::SaveArea};
 use crate::env::Env;
 
 /// The first double register that a callee saves.
@@ -29,11 +29,11 @@ impl Table {
     }
 
     /// The directives that follow the `.fnstart` of an entry.
-    pub fn describe(&self, shelter: Shelter) -> impl Iterator<Item = Unwind> + '_ {
-        let general = (shelter.pushed != 0).then_some(Unwind::Save(shelter.pushed as u16));
+    pub fn describe(&self, save_area: SaveArea) -> impl Iterator<Item = Unwind> + '_ {
+        let general = (save_area.pushed != 0).then_some(Unwind::Save(save_area.pushed as u16));
         let doubles =
-            (shelter.below != 0).then_some(Unwind::SaveDoubles(FIRST_SAVED_DOUBLE, (shelter.below / 8) as u8));
-        let slots = (shelter.spills != 0).then_some(Unwind::Pad(shelter.spills.into()));
+            (save_area.below != 0).then_some(Unwind::SaveDoubles(FIRST_SAVED_DOUBLE, (save_area.below / 8) as u8));
+        let slots = (save_area.spills != 0).then_some(Unwind::Pad(save_area.spills.into()));
         self.frame.iter().flatten().copied().chain(general).chain(doubles).chain(slots)
     }
 }

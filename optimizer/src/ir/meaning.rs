@@ -8,9 +8,9 @@ use super::{Body, Instruction, Kind, Name};
 use crate::{
     analysis::{
         cfg::Cfg,
+        evaluator::{Evaluator, Outcome},
         graph::{Graph, NO_INPUT, Node},
         idioms::recognize,
-        player::{Outcome, Player},
         products::join_halves,
     },
     env::Env,
@@ -104,7 +104,7 @@ impl Meanings {
                 instruction.inputs.iter().map(|it| (it.register.first, self.get(it.name))).collect();
             self.count += 1;
             let (function, graph, at) = (&body.outline, &mut self.graph, block.at(self.count as usize));
-            Player {
+            Evaluator {
                 env,
                 function,
                 graph,
@@ -114,7 +114,7 @@ impl Meanings {
                 outcome: &mut outcome,
                 steady: None,
             }
-            .play(op);
+            .evaluate(op);
         }
         for result in &instruction.results {
             // What a branch writes depends on the way that it goes.

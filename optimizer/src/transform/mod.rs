@@ -2,6 +2,7 @@
 
 pub mod loops;
 mod scalar;
+pub mod vectorize;
 
 use alloc::format;
 

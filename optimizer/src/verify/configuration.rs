@@ -18,7 +18,7 @@ use super::{
     vector_state::{Request, Type, request},
 };
 use crate::{
-    analysis::{Study, liveness::leaving},
+    analysis::{Analyses, liveness::leaving},
     function::{BlockId, Op},
 };
 
@@ -67,7 +67,7 @@ struct Pair {
 }
 
 struct Prover<'p, 's, 'e, 'a> {
-    study: &'p Study<'s, 'e, 'a>,
+    analyses: &'p Analyses<'s, 'e, 'a>,
     terms: Vec<Term>,
     numbers: HashMap<Term, Value>,
     /// Those that either function uses.
@@ -76,19 +76,23 @@ struct Prover<'p, 's, 'e, 'a> {
 }
 
 /// The first instruction whose behaviour may differ, if there is one.
-pub fn compare(study: &Study, blocks: &[Vec<Aligned>]) -> Result<(), Fault> {
-    let (function, has_whole_extension) = (study.function, study.env.has(feature::V));
+pub fn compare(analyses: &Analyses, blocks: &[Vec<Aligned>]) -> Result<(), Fault> {
+    let (function, has_whole_extension) = (analyses.function, analyses.env.has(feature::V));
     let ops = blocks.iter().flatten().map(|(Aligned::Both(op) | Aligned::Old(op) | Aligned::New(op))| op);
     let ratios =
-        ops.clone().filter_map(|op| request(study.env.isa, op.instruction)).map(|found| found.kind.ratio).collect();
+        ops.clone().filter_map(|op| request(analyses.env.isa, op.instruction)).map(|found| found.kind.ratio).collect();
     let place = ops.map(|op| op.site.place).max().unwrap_or(Place(0));
-    let mut prover = Prover { study, terms: Vec::new(), numbers: HashMap::new(), ratios, has_whole_extension };
+    let mut prover = Prover { analyses, terms: Vec::new(), numbers: HashMap::new(), ratios, has_whole_extension };
     let mut leaving_states: Vec<Option<Pair>> = vec![None; blocks.len()];
     for _ in 0..MOST_SWEEPS {
         let (mut changed, mut fault) = (false, None);
-        for &block in &study.cfg.order {
-            let arriving: Vec<_> =
-                study.cfg.predecessors(block).iter().filter_map(|from| leaving_states[from.index()].as_ref()).collect();
+        for &block in &analyses.cfg.order {
+            let arriving: Vec<_> = analyses
+                .cfg
+                .predecessors(block)
+                .iter()
+                .filter_map(|from| leaving_states[from.index()].as_ref())
+                .collect();
             let mut pair = prover.join(block, &arriving);
             for (index, line) in (0..).zip(&blocks[block.index()]) {
                 fault = fault.or(prover.run(&mut pair, (block, index), line).err());
@@ -227,12 +231,12 @@ impl Prover<'_, '_, '_, '_> {
             Aligned::New(op) => (op, &[NEW][..]),
         };
         if let Some(request) =
-            request(self.study.env.isa, op.instruction).filter(|found| found.kind.is_legal(self.has_whole_extension))
+            request(self.analyses.env.isa, op.instruction).filter(|found| found.kind.is_legal(self.has_whole_extension))
         {
             self.configure(pair, sides, request);
             return Ok(());
         }
-        let reads = if op.is_call() { self.study.liveness.before(op, Units::NONE) } else { op.reads };
+        let reads = if op.is_call() { self.analyses.liveness.before(op, Units::NONE) } else { op.reads };
         let is_move = op.is_pure() && (op.touches() - Units::run(Unit(0), 32)).is_empty();
         let verdict = match sides {
             [_, _] => pair.check(reads, demands(op.instruction)),
@@ -253,7 +257,7 @@ impl Prover<'_, '_, '_, '_> {
             }
             let unknown = self.term(Term::Made(block, index, u8::MAX));
             let mut copier = Copier { prover: self, before, after: &mut pair.slots[side], unknown };
-            copier.prover.study.env.isa.meaning(op.instruction, &mut copier);
+            copier.prover.analyses.env.isa.meaning(op.instruction, &mut copier);
             if op.clobbers().contains(unit::VL) || op.clobbers().contains(unit::VTYPE) {
                 let is_shared = was_same || !op.is_call();
                 pair.slots[side][LENGTH] = self.term(own(LENGTH, is_shared));

@@ -17,10 +17,10 @@ use lathe_isa::{Operation, Register, Unit, Units};
 use self::{colour::Colouring, ranges::Ranges};
 use crate::{
     Reason,
+    arch::Second,
     env::Env,
-    function::{Op, frame::Shelter},
+    function::{Op, frame::SaveArea},
     machine::sequence::{Bank, FrameUse, Instruction, Kind, Location, Sequence, Virtual},
-    target::Second,
 };
 
 /// The most times that a sequence is coloured. Each further one borrows a register, or spills all that found none.
@@ -57,8 +57,8 @@ pub trait Storage: Sync {
 /// Instructions that put registers aside, each with what is then aside, and those that restore them.
 #[derive(Default)]
 pub struct Saves {
-    pub push: Vec<(Op, Shelter)>,
-    pub pop: Vec<(Op, Shelter)>,
+    pub push: Vec<(Op, SaveArea)>,
+    pub pop: Vec<(Op, SaveArea)>,
 }
 
 /// What the allocator may do with the registers that are live throughout.
@@ -97,7 +97,7 @@ pub struct Allocation {
     /// For each instruction of the sequence, what it has become, and the cycles of that.
     pub code: Vec<(Vec<Op>, u32)>,
     /// All that is put aside.
-    pub shelter: Shelter,
+    pub save_area: SaveArea,
 }
 
 impl Allocation {
@@ -231,29 +231,33 @@ impl Allocator<'_, '_, '_> {
             .is_some_and(|parkable| (self.general - parkable).is_empty() && (self.vectors, slot_bytes) == (0, 0));
         let parked = can_park.then(|| self.storage.park(self.env, self.general, spare)).flatten();
         let saves = parked.or_else(|| self.storage.save(self.env, self.general, self.vectors, slot_bytes, spare))?;
-        let shelter = saves.push.last().map(|&(_, shelter)| shelter).unwrap_or_default();
-        let (mut code, mut current) = (Vec::new(), Shelter::default());
+        let save_area = saves.push.last().map(|&(_, save_area)| save_area).unwrap_or_default();
+        let (mut code, mut current) = (Vec::new(), SaveArea::default());
         for instruction in &self.sequence.instructions {
-            let sheltered = |(op, shelter): (Op, Shelter)| op.sheltered(shelter);
+            let with_save_area = |(op, save_area): (Op, SaveArea)| op.with_save_area(save_area);
             code.push(match instruction.kind {
                 Kind::Save => {
-                    current = shelter;
-                    let before = [Shelter::default()].into_iter().chain(saves.push.iter().map(|&(_, shelter)| shelter));
-                    (saves.push.iter().map(|&(op, _)| op).zip(before).map(sheltered).collect(), saves.push.len() as u32)
+                    current = save_area;
+                    let before =
+                        [SaveArea::default()].into_iter().chain(saves.push.iter().map(|&(_, save_area)| save_area));
+                    (
+                        saves.push.iter().map(|&(op, _)| op).zip(before).map(with_save_area).collect(),
+                        saves.push.len() as u32,
+                    )
                 }
                 Kind::Restore => {
-                    current = Shelter::default();
-                    (saves.pop.iter().copied().map(sheltered).collect(), saves.pop.len() as u32)
+                    current = SaveArea::default();
+                    (saves.pop.iter().copied().map(with_save_area).collect(), saves.pop.len() as u32)
                 }
                 Kind::Label(_) => (Vec::new(), 0),
                 _ => match self.rewrite(instruction, &homes, current.bytes(self.env), spare)? {
-                    Some((op, cost)) if current == Shelter::default() => (vec![op], cost),
-                    Some((op, cost)) => (vec![op.sheltered(current)], cost),
+                    Some((op, cost)) if current == SaveArea::default() => (vec![op], cost),
+                    Some((op, cost)) => (vec![op.with_save_area(current)], cost),
                     None => (Vec::new(), 0),
                 },
             });
         }
-        Some(Allocation { borrowed: self.borrowed(), sequence: self.sequence, homes, tracked, code, shelter })
+        Some(Allocation { borrowed: self.borrowed(), sequence: self.sequence, homes, tracked, code, save_area })
     }
 
     /// An instruction with its registers and its cycles, or nothing for a copy that has become needless.

@@ -13,14 +13,14 @@ use super::rules::{Form, Numbers, Pattern, RELATION, Root, Rule, Rules, lines};
 use crate::{
     Options,
     analysis::{
+        evaluator::{Evaluator, Outcome},
         graph::{Graph, Node, low_bits},
-        player::{Outcome, Player},
         probe::transfers,
         proofs::{smt, solve},
     },
+    arch::backend,
     env::Env,
     function::{BlockId, Function},
-    target::backend,
 };
 
 const MACHINES: [(&str, &[&str]); 5] = [
@@ -90,8 +90,8 @@ fn claim(env: &Env, rules: &Rules, rule: &Rule, form: &Form, numbers: &Numbers) 
     let mut outcome = Outcome::default();
     for (index, op) in form.ops.iter().enumerate() {
         let (function, at) = (&Function::default(), BlockId::ROOT.at(index));
-        Player { env, function, graph: &mut graph, at, rank: 0, inputs: &held, outcome: &mut outcome, steady: None }
-            .play(op);
+        Evaluator { env, function, graph: &mut graph, at, rank: 0, inputs: &held, outcome: &mut outcome, steady: None }
+            .evaluate(op);
         held.splice(..0, outcome.writes.drain(..).rev());
     }
     let made = match (rule.root, &outcome.accesses[..]) {

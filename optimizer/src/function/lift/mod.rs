@@ -11,7 +11,7 @@ use lathe_facts::Memory;
 use lathe_isa::{Flow, Guard, Instruction, Role, Units};
 
 use super::{Block, BlockId, Function, Notes, Op, Site, frame::Cursor};
-use crate::{env::Env, file::survey::Survey};
+use crate::{env::Env, unit::survey::Survey};
 
 /// Lifts region `number`. Without `for_editing`, the result serves the analysis of registers alone: notes are left
 /// out, and a run of plain instructions is one operation.

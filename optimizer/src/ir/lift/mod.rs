@@ -323,7 +323,7 @@ impl Lifter<'_, '_, '_> {
         let deepest = deepest.or(zone.as_ref().map(|zone| zone.0));
         let settled = spills().find_map(|line| line.pointers[index]).or(deepest.filter(|_| index == 0));
         let base = |line: &Line| {
-            let depth = line.pointers[0].map(|depth| depth + i64::from(line.op.site.shelter.bytes(env)));
+            let depth = line.pointers[0].map(|depth| depth + i64::from(line.op.site.save_area.bytes(env)));
             let is_built =
                 depth.is_none_or(|depth| Some(depth) <= deepest) && (index == 0 || line.pointers[index] == settled);
             Some((self.pointers[index], line.pointers[index].filter(|_| is_built && settled.is_some())?))

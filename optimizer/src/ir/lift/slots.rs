@@ -11,9 +11,9 @@ use lathe_isa::{Flow, Guard, Operation, Unit};
 use super::{Line, frame::Known};
 use crate::{
     analysis::probe::transfers,
+    arch::Second,
     env::Env,
-    function::{Op, frame::Shelter},
-    target::Second,
+    function::{Op, frame::SaveArea},
 };
 
 /// The most slots that become values.
@@ -82,7 +82,7 @@ pub fn promote(env: &Env, lines: &mut [Line]) -> Vec<i64> {
 fn plain_moves(env: &Env, line: &Line) -> Option<Vec<Transfer>> {
     let (op, word) = (&line.op, env.word_bits / 8);
     let is_plain = !(op.fixed || op.is_vector() || line.step.is_keeping)
-        && (op.effects.flow, op.guard(), op.site.shelter) == (Flow::Next, Guard::Always, Shelter::default())
+        && (op.effects.flow, op.guard(), op.site.save_area) == (Flow::Next, Guard::Always, SaveArea::default())
         && op.writes().len() == if op.effects.stores { 0 } else { line.step.accesses.len() };
     let moved = transfers(env, op).filter(|moved| is_plain && moved.len() == line.step.accesses.len())?;
     let transfer = |(&(unit, is_signed), access): (&(Unit, bool), &super::frame::Access)| {

@@ -12,7 +12,7 @@ use crate::{
     },
     function::BlockId,
     ir::{Body, Class, Instruction, Name, live::Live},
-    passes::prepare::MAX_HEIGHT,
+    peephole::prepare::MAX_HEIGHT,
 };
 
 /// How much more often than the preheader an instruction must run.

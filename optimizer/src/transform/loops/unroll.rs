@@ -6,12 +6,12 @@ use lathe_isa::{Guard, Role, Units};
 
 use crate::{
     Pass,
-    analysis::{Study, loops::LoopId},
+    analysis::{Analyses, loops::LoopId},
     function::{
         BlockId, Notes, Op,
         edit::{Edits, Position},
     },
-    passes::prepare::{has_barrier, screen},
+    peephole::prepare::{has_barrier, screen},
     session::Log,
 };
 
@@ -21,41 +21,41 @@ const MOST_KEPT: [usize; 2] = [32, 72];
 /// The share of a trip's cycles that must go.
 const LEAST_GAIN: f32 = 0.2;
 
-pub fn plan(study: &mut Study, edits: &mut Edits, log: &mut Log) {
-    for id in study.loops.ids() {
-        let header = study.loops[id].header;
-        let trips = log.is_scalar_original(header).then(|| worthwhile_trips(study, id)).flatten();
-        if let Some(trips) = trips.filter(|_| log.permit_in(study, Pass::Unroll, header)) {
-            let block = &study.function[header];
+pub fn plan(analyses: &mut Analyses, edits: &mut Edits, log: &mut Log) {
+    for id in analyses.loops.ids() {
+        let header = analyses.loops[id].header;
+        let trips = log.is_scalar_original(header).then(|| worthwhile_trips(analyses, id)).flatten();
+        if let Some(trips) = trips.filter(|_| log.permit_in(analyses, Pass::Unroll, header)) {
+            let block = &analyses.function[header];
             let trip = block.ops[..block.ops.len() - 1].iter().map(|op| Op { notes: Notes::default(), ..*op });
             let rest: Vec<Op> = (1..trips).flat_map(|_| trip.clone()).collect();
             let rest = edits.add_sited_block(rest, Position::After(header));
-            edits.set(study.function.last(header), None);
+            edits.set(analyses.function.last(header), None);
             edits.set_successors(header, None, Some(rest));
             edits.set_successors(rest, None, block.next);
         }
     }
 }
 
-fn worthwhile_trips(study: &mut Study, id: LoopId) -> Option<i64> {
-    let (env, header, preheader) = (study.env, study.loops[id].header, screen(study, id).ok()?);
-    let block = &study.function[header];
+fn worthwhile_trips(analyses: &mut Analyses, id: LoopId) -> Option<i64> {
+    let (env, header, preheader) = (analyses.env, analyses.loops[id].header, screen(analyses, id).ok()?);
+    let block = &analyses.function[header];
     let (branch, body) = block.ops.split_last()?;
     let can_repeat = |op: &Op| {
         !(op.fixed || op.is_vector() || op.tail_predicated || op.writes().contains(env.convention.stack_pointer))
             && (op.role(), op.instruction.symbolic().is_none()) == (Role::Ordinary, true)
     };
     // The counter of a hardware loop is no longer stepped.
-    let counter_readers = body.iter().map(|op| op.reads).collect::<Units>() | study.liveness.live_in(block.next?);
-    let is_plain = study.loops.blocks(id).len() == 1
+    let counter_readers = body.iter().map(|op| op.reads).collect::<Units>() | analyses.liveness.live_in(block.next?);
+    let is_plain = analyses.loops.blocks(id).len() == 1
         && block.taken == Some(header)
-        && !(branch.fixed || block.heat.is_cold || has_barrier(study, id))
+        && !(branch.fixed || block.heat.is_cold || has_barrier(analyses, id))
         && !branch.writes().meets(counter_readers)
         && body.iter().all(can_repeat);
-    let facts = is_plain.then(|| study.facts_in(preheader))?;
-    let count = study.trip_count(id, &facts).ok()?;
-    let trips = study.values.graph.as_constant(count.trips).filter(|trips| (2..=MOST_TRIPS).contains(trips))?;
-    let kept = unfolded(study, id, header, body);
+    let facts = is_plain.then(|| analyses.facts_in(preheader))?;
+    let count = analyses.trip_count(id, &facts).ok()?;
+    let trips = analyses.values.graph.as_constant(count.trips).filter(|trips| (2..=MOST_TRIPS).contains(trips))?;
+    let kept = unfolded(analyses, id, header, body);
     let cycles = |ops: &[Op]| env.cost_of(ops).0;
     // A hardware loop would shed the test and the branch too, and write-back the steps.
     let otherwise = match env.backend.hardware_loops(env) {
@@ -63,7 +63,7 @@ fn worthwhile_trips(study: &mut Study, id: LoopId) -> Option<i64> {
         Some(_) => cycles(body) - 1.0 - body.iter().filter(|op| is_step(op)).count().saturating_sub(1) as f32,
         None => cycles(&block.ops),
     };
-    let fits = kept.len() * trips as usize <= MOST_KEPT[usize::from(study.loops[id].parent.is_some())];
+    let fits = kept.len() * trips as usize <= MOST_KEPT[usize::from(analyses.loops[id].parent.is_some())];
     (fits && cycles(&kept) <= (1.0 - LEAST_GAIN) * otherwise).then_some(trips)
 }
 
@@ -73,14 +73,14 @@ fn is_step(op: &Op) -> bool {
 }
 
 /// The instructions of a trip that are neither constant nor a step of an induction, once its number is known.
-fn unfolded(study: &mut Study, id: LoopId, header: BlockId, body: &[Op]) -> Vec<Op> {
-    let (general, flags) = (study.env.convention.general, study.env.convention.flags);
+fn unfolded(analyses: &mut Analyses, id: LoopId, header: BlockId, body: &[Op]) -> Vec<Op> {
+    let (general, flags) = (analyses.env.convention.general, analyses.env.convention.flags);
     let (mut known, mut inductions) = (Units::NONE, Units::NONE);
     for unit in (body.iter().map(|op| op.reads).collect::<Units>() & general).iter() {
-        let value = study.values.before(header.at(0), unit);
-        let first = study.stride(id, value).map(|(first, _)| first);
+        let value = analyses.values.before(header.at(0), unit);
+        let first = analyses.stride(id, value).map(|(first, _)| first);
         inductions |= first.map_or(Units::NONE, |_| unit.into());
-        known |= first.and_then(|first| study.values.graph.as_constant(first)).map_or(Units::NONE, |_| unit.into());
+        known |= first.and_then(|first| analyses.values.graph.as_constant(first)).map_or(Units::NONE, |_| unit.into());
     }
     let stays = |op: &&Op| {
         let is_constant = op.is_pure() && (op.reads - known).is_empty();

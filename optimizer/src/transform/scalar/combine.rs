@@ -15,9 +15,9 @@ use super::{
 use crate::{
     analysis::{
         cfg::Cfg,
+        evaluator::MemoryAccess,
         graph::{Graph, Node},
         loops::{LoopId, Loops},
-        player::MemoryAccess,
         probe::transfers,
     },
     codegen::select::{

@@ -6,7 +6,7 @@ use lathe_facts::Origin;
 use lathe_isa::{Guard, Value};
 
 use crate::{
-    analysis::{graph::Graph, player::MemoryAccess},
+    analysis::{evaluator::MemoryAccess, graph::Graph},
     function::Op,
 };
 

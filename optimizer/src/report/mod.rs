@@ -1,0 +1,4 @@
+//! What a caller asks of the optimizer, and what it is told.
+
+pub mod options;
+pub mod remark;

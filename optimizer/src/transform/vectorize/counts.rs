@@ -1,0 +1,77 @@
+//! Trip counts that hold only once something is checked at run time.
+
+use alloc::{vec, vec::Vec};
+
+use lathe_isa::{Condition, Operation};
+
+use super::kernel::Check;
+use crate::{
+    Reason,
+    analysis::{
+        Analyses,
+        facts::{Facts, extension},
+        graph::low_bits,
+        interval::Interval,
+        loops::LoopId,
+        simplify::{is_signed, swapped},
+        trips::TripCount,
+    },
+};
+
+/// The greatest step that is taken at run time, and so the room that a limit must leave for the counter to pass it.
+const MAX_STEP: i64 = 1 << 24;
+
+/// The count of a loop with one exit, and the checks that it rests on. Adds what those show to `facts`.
+pub fn checked_count(
+    analyses: &mut Analyses,
+    id: LoopId,
+    facts: &mut Facts,
+) -> Result<(TripCount, Vec<Check>), Reason> {
+    match analyses.trip_count(id, facts) {
+        Ok(count) => Ok((count, Vec::new())),
+        Err(Reason::MayWrap) => count_to_int(analyses, id, facts).ok_or(Reason::MayWrap),
+        Err(reason) => count_by_stride(analyses, id).ok_or(reason),
+    }
+}
+
+/// A 32-bit counter meets its limit only if that is an `int` too.
+fn count_to_int(analyses: &mut Analyses, id: LoopId, facts: &mut Facts) -> Option<(TripCount, Vec<Check>)> {
+    let &[(from, to)] = &analyses.loops.exits(analyses.function, id)[..] else { return None };
+    let (_, a, b) = analyses.relation_on_edge(from, to).filter(|_| analyses.env.word_bits > 32)?;
+    let limit = [a, b].into_iter().find(|&side| analyses.is_invariant(id, side))?;
+    facts.ranges.push((limit, Interval::new(i32::MIN.into(), i32::MAX.into(), analyses.env.word_bits)));
+    let count = analyses.trip_count(id, facts).ok()?;
+    Some((count, vec![(Condition::Eq, analyses.values.graph.extend(limit, 32, true), limit)]))
+}
+
+/// A counter that rises to its limit by an invariant, in a loop that makes at least two trips.
+fn count_by_stride(analyses: &mut Analyses, id: LoopId) -> Option<(TripCount, Vec<Check>)> {
+    use Condition::{Le, Lo, Ls, Lt};
+    let &[(exit, leave)] = &analyses.loops.exits(analyses.function, id)[..] else { return None };
+    analyses.loops.on_every_trip(analyses.cfg, id, exit).then_some(())?;
+    let stay = analyses.function[exit].successors().find(|&next| next != leave)?;
+    let (relation, a, b) = analyses.relation_on_edge(exit, stay)?;
+    let (relation, counter, limit) =
+        if analyses.is_invariant(id, a) { (swapped(relation), b, a) } else { (relation, a, b) };
+    ([Lt, Le, Lo, Ls].contains(&relation) && analyses.is_invariant(id, limit)).then_some(())?;
+    let (recurrence, graph) = (analyses.recurrence(id, counter)?, &mut analyses.values.graph);
+    let bits = extension(graph, counter).map_or(graph.bits, |(_, bits, _)| bits);
+    (bits >= 32 && bits <= recurrence.bits).then_some(())?;
+    let (first, step) = (recurrence.start, graph.extend(recurrence.step, bits, true));
+    // A narrow counter stays where its extensions agree, from zero up.
+    let (order, top) = match bits == graph.bits {
+        true if !is_signed(relation) => (Lo, low_bits(bits)),
+        true => (Lt, low_bits(bits - 1)),
+        false => (Lo, low_bits(bits - 1)),
+    };
+    let mut checks = vec![
+        (Lo, graph.offset(step, -1), graph.constant(MAX_STEP)),
+        (order, limit, graph.constant(top as i64 - MAX_STEP)),
+        (relation, first, limit),
+    ];
+    checks.extend((bits < graph.bits && is_signed(relation)).then(|| (Condition::Ge, first, graph.constant(0))));
+    let distance = graph.subtract(limit, first);
+    let distance = graph.offset(distance, -i64::from([Lt, Lo].contains(&relation)));
+    let further = graph.apply(Operation::DivideUnsigned, &[distance, step]);
+    Some((TripCount { exit, stay, leave: Some(leave), trips: graph.offset(further, 2) }, checks))
+}

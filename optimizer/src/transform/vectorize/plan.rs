@@ -1,0 +1,468 @@
+//! A vector loop as a graph of recipes that no target owns.
+//!
+//! All lanes of a plan have one width, and hold the low bits of the scalar values that they stand for. A plan says
+//! nothing of how many lanes there are, so it serves every grouping and interleave count.
+
+use alloc::{format, string::String, vec, vec::Vec};
+use core::fmt::Write;
+
+use lathe_isa::{Operation, Value};
+
+use super::{kernel::Check, reduction::Reduction};
+use crate::analysis::graph::Graph;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RecipeId(pub usize);
+
+/// Evenly spaced addresses, served by one pointer.
+#[derive(Clone, Copy, Debug)]
+pub struct Stream {
+    pub start: Value,
+    pub step: i64,
+    /// What each trip adds in place of `step`, which is then zero, if only the running program knows it.
+    pub stride: Option<Value>,
+    /// What each trip of the inner loop adds.
+    pub inner: Option<Value>,
+}
+
+impl Stream {
+    pub fn moves_as(&self, other: &Self) -> bool {
+        (self.step, self.stride, self.inner) == (other.step, other.stride, other.inner)
+    }
+}
+
+/// The element of a stream that each trip reads or writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Element {
+    pub stream: usize,
+    pub offset: i64,
+    pub bytes: u8,
+    /// The address is known to be a multiple of the size.
+    pub is_aligned: bool,
+}
+
+/// An integer operation that no one scalar operation states. The flag says that lanes are signed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Idiom {
+    SaturatingAdd(bool),
+    SaturatingSubtract(bool),
+    /// Half the sum, rounded down.
+    Average(bool),
+    RoundingAverage(bool),
+    AbsoluteDifference(bool),
+    Absolute,
+    MultiplyHigh(bool),
+    /// The product of two signed fractions, rounded to nearest if the flag is set, and otherwise down. They are never
+    /// both the least number, so nothing saturates.
+    FractionalMultiply(bool),
+    /// `a & !b`.
+    AndNot,
+    /// `a * b + c`.
+    MultiplyAdd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// The same value in every lane, from a general register.
+    Uniform(Value),
+    /// The same, from a float register.
+    UniformFloat(Value),
+    /// `start + i * step` for trip `i`.
+    Index {
+        start: Value,
+        step: i64,
+    },
+    /// An element, extended to the lane. An input is its mask.
+    Load {
+        element: Element,
+        signed: bool,
+    },
+    /// An element that is the same in every lane, and another on each trip of the inner loop.
+    Broadcast {
+        element: Element,
+        signed: bool,
+    },
+    /// What one of [`InnerLoop::inner_phis`] holds at the start of an inner trip.
+    InnerPhi(usize),
+    /// What it holds after the inner loop.
+    Outcome(usize),
+    /// Loads from `base` plus the unsigned first input. A second input is its mask.
+    Gather {
+        base: Value,
+        bytes: u8,
+        signed: bool,
+    },
+    /// What the input was one trip earlier, or `start` on the first.
+    Previous {
+        start: Value,
+    },
+    /// The scalar operation in each lane. A comparison gives a mask, and `Select` blends by one.
+    Widen(Operation),
+    Idiom(Idiom),
+    BothMasks,
+    EitherMask,
+    InverseMask,
+}
+
+impl Kind {
+    /// Whether all lanes are the same, so that a scalar register can stand for them.
+    pub fn is_scalar(self) -> bool {
+        matches!(self, Self::Uniform(_) | Self::UniformFloat(_) | Self::Broadcast { .. })
+    }
+
+    /// What to call it where a vector unit lacks it.
+    pub fn noun(self) -> &'static str {
+        use Operation::*;
+        match self {
+            Self::Widen(MultiplyHighSigned | MultiplyHighUnsigned) => "a product's upper word",
+            Self::Widen(CountLeadingZeros) => "a count of leading zeros",
+            Self::Widen(FloatConvert(_)) => "a conversion between floats",
+            Self::Widen(FloatFromInteger(..)) => "a conversion of an invariant to a float",
+            Self::Widen(FloatDivide(_)) => "a division of such floats",
+            Self::Widen(FloatSquareRoot(_)) => "a square root of such floats",
+            Self::Widen(FlagsOfSum | FlagsOfDifference | FlagsOfResult) => "the flags as a value",
+            Self::Widen(FlagsOfUnsignedCompare | FlagsOfFloatCompare(_)) => "the flags as a value",
+            _ => "one of its operations",
+        }
+    }
+
+    pub fn is_mask(self) -> bool {
+        matches!(
+            self,
+            Self::BothMasks
+                | Self::EitherMask
+                | Self::InverseMask
+                | Self::Widen(Operation::Compare(_) | Operation::FloatCompare(..))
+        )
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Recipe {
+    pub kind: Kind,
+    pub inputs: Vec<RecipeId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Store {
+    pub element: Element,
+    pub value: RecipeId,
+    pub mask: Option<RecipeId>,
+    /// For a scatter, what each lane adds to the address of an `element` that does not move.
+    pub offsets: Option<RecipeId>,
+}
+
+/// One term of a reduction.
+#[derive(Clone, Copy, Debug)]
+pub struct Term {
+    pub value: RecipeId,
+    /// The term is the exact product of `value` and this.
+    pub factor: Option<RecipeId>,
+    pub mask: Option<RecipeId>,
+    /// How lanes extend to a total that is wider than they are, or compare.
+    pub signed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Total {
+    pub of: Reduction,
+    pub terms: Vec<Term>,
+}
+
+/// A vector that passes from one trip of the inner loop to the next.
+#[derive(Clone, Copy, Debug)]
+pub struct InnerPhi {
+    pub start: RecipeId,
+    pub next: RecipeId,
+}
+
+/// A loop that all lanes run in step, before any store or total.
+#[derive(Clone, Debug)]
+pub struct InnerLoop {
+    pub trips: Value,
+    pub likely_trips: u32,
+    pub inner_phis: Vec<InnerPhi>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub bits: u8,
+    pub streams: Vec<Stream>,
+    /// Each comes after its inputs.
+    pub recipes: Vec<Recipe>,
+    pub inner: Option<InnerLoop>,
+    pub stores: Vec<Store>,
+    pub totals: Vec<Total>,
+    /// What its recipes take for granted.
+    pub checks: Vec<Check>,
+    /// Lanes whose loads give zero change no total.
+    pub zeros_are_idle: bool,
+    /// Such lanes could raise a float exception, and that is not allowed.
+    pub idle_lanes_may_raise: bool,
+    /// Some gather's addresses are not known to be multiples of its size.
+    pub gathers_may_misalign: bool,
+}
+
+impl core::ops::Index<RecipeId> for Plan {
+    type Output = Recipe;
+    fn index(&self, id: RecipeId) -> &Recipe {
+        &self.recipes[id.0]
+    }
+}
+
+impl Plan {
+    fn sinks(&self) -> impl Iterator<Item = (String, Vec<RecipeId>)> + '_ {
+        let stores = self.stores.iter().map(|store| {
+            (
+                format!("store {}", self.place(store.element)),
+                [Some(store.value), store.mask, store.offsets].into_iter().flatten().collect(),
+            )
+        });
+        let terms = self.totals.iter().flat_map(|total| {
+            let name = |term: &Term| {
+                format!(
+                    "reduce{} {:?} to {} bits",
+                    if term.factor.is_some() { " products by" } else { " by" },
+                    total.of.operation,
+                    total.of.bits
+                )
+            };
+            total
+                .terms
+                .iter()
+                .map(move |term| (name(term), [term.value].into_iter().chain(term.factor).chain(term.mask).collect()))
+        });
+        let inner_phis = self.inner.iter().flat_map(|inner| inner.inner_phis.iter().enumerate());
+        let inner_phis = inner_phis
+            .map(|(number, it)| (format!("InnerPhi({number}) starts and goes on as"), vec![it.start, it.next]));
+        inner_phis.chain(stores).chain(terms)
+    }
+
+    /// How many readers each recipe has. One with none is dead.
+    pub fn readers(&self) -> Vec<usize> {
+        let mut readers = vec![0; self.recipes.len()];
+        let stores = self.stores.iter().flat_map(|store| [Some(store.value), store.mask, store.offsets]);
+        let terms = self
+            .totals
+            .iter()
+            .flat_map(|total| &total.terms)
+            .flat_map(|term| [Some(term.value), term.factor, term.mask]);
+        let inner_phis = self
+            .inner
+            .iter()
+            .flat_map(|inner| &inner.inner_phis)
+            .flat_map(|inner_phi| [inner_phi.start, inner_phi.next]);
+        stores.chain(terms).flatten().chain(inner_phis).for_each(|input| readers[input.0] += 1);
+        for (index, recipe) in self.recipes.iter().enumerate().rev() {
+            let weight = usize::from(readers[index] > 0);
+            recipe.inputs.iter().for_each(|input| readers[input.0] += weight);
+        }
+        readers
+    }
+
+    /// The recipes that something reads.
+    pub fn live(&self) -> impl Iterator<Item = (RecipeId, &Recipe)> {
+        self.recipes
+            .iter()
+            .enumerate()
+            .zip(self.readers())
+            .filter(|&(_, readers)| readers > 0)
+            .map(|((index, recipe), _)| (RecipeId(index), recipe))
+    }
+
+    /// Whether a lane in which every load gives zero could raise a float exception that no other lane does.
+    pub fn zeros_may_raise(&self) -> bool {
+        use Operation::*;
+        // For each recipe, whether it is zero there, and whether it is the same in every lane.
+        let (mut zero, mut uniform, readers) = (Vec::new(), Vec::new(), self.readers());
+        for (recipe, readers) in self.recipes.iter().zip(readers) {
+            let all = |known: &[bool]| recipe.inputs.iter().all(|input| known[input.0]);
+            let is_either = recipe.inputs.iter().all(|input| zero[input.0] || uniform[input.0]);
+            let (is_zero, is_harmless) = match recipe.kind {
+                Kind::Load { .. } => (true, true),
+                Kind::Widen(FloatNegate(_) | FloatAbsolute(_)) => (all(&zero), true),
+                // What such an operand raises beside zero, it raises beside anything.
+                Kind::Widen(FloatAdd(_) | FloatSubtract(_) | FloatMin(_) | FloatMax(_)) => (all(&zero), is_either),
+                Kind::Widen(FloatCompare(..)) => (false, is_either),
+                Kind::Widen(FloatDivide(_)) => (false, all(&uniform)),
+                Kind::Widen(
+                    FloatMultiply(_) | FloatMultiplyAdd(_) | FloatSquareRoot(_) | FloatFromInteger(..)
+                    | FloatToInteger(..),
+                ) => (all(&zero), all(&zero) || all(&uniform)),
+                _ => (false, true),
+            };
+            if readers > 0 && !is_harmless {
+                return true;
+            }
+            let is_uniform = recipe.kind.is_scalar() || matches!(recipe.kind, Kind::Widen(_)) && all(&uniform);
+            zero.push(is_zero);
+            uniform.push(is_uniform);
+        }
+        false
+    }
+
+    /// The most steps that one mask takes, if each is made anew from its comparisons.
+    pub fn largest_mask(&self) -> u32 {
+        let mut steps = Vec::<u32>::new();
+        for recipe in &self.recipes {
+            let parts = recipe.inputs.iter().map(|input| steps[input.0]);
+            steps.push(if recipe.kind.is_mask() { parts.fold(1, u32::saturating_add) } else { 0 });
+        }
+        steps.into_iter().max().unwrap_or(0)
+    }
+
+    /// The vectors that a mask compares.
+    pub fn compared(&self, mask: RecipeId) -> Vec<RecipeId> {
+        let inputs = self[mask].inputs.iter().copied();
+        match self[mask].kind {
+            Kind::Widen(_) => inputs.filter(|&input| !self[input].kind.is_scalar()).collect(),
+            _ => inputs.flat_map(|input| self.compared(input)).collect(),
+        }
+    }
+
+    /// The streams that move in the inner loop: the number of each, and its step there.
+    pub fn inner_streams(&self) -> impl Iterator<Item = (usize, Stream, Value)> + '_ {
+        self.streams.iter().enumerate().filter_map(|(index, &stream)| Some((index, stream, stream.inner?)))
+    }
+
+    /// The vectors that the inner loop reads, and that are the same on all its trips but not before the outer loop.
+    pub fn inner_inputs(&self) -> Vec<RecipeId> {
+        let mut varies = Vec::new();
+        for Recipe { kind, inputs } in &self.recipes {
+            varies.push(match *kind {
+                Kind::InnerPhi(_) | Kind::Broadcast { .. } => true,
+                Kind::Load { element, .. } if self.streams[element.stream].inner.is_some() => true,
+                _ => inputs.iter().any(|input| varies[input.0]),
+            });
+        }
+        let mut is_read = vec![false; self.recipes.len()];
+        self.inner.iter().flat_map(|inner| &inner.inner_phis).for_each(|inner_phi| is_read[inner_phi.next.0] = true);
+        let mut found = Vec::new();
+        for (index, recipe) in self.recipes.iter().enumerate().rev() {
+            match recipe.kind {
+                _ if !is_read[index] => {}
+                Kind::Uniform(_) | Kind::UniformFloat(_) => {}
+                kind if varies[index] || kind.is_mask() => {
+                    recipe.inputs.iter().for_each(|input| is_read[input.0] = true)
+                }
+                _ => found.insert(0, RecipeId(index)),
+            }
+        }
+        found
+    }
+
+    /// The elements that are loaded, and whether under a mask.
+    pub fn loads(&self) -> impl Iterator<Item = (Element, bool)> {
+        self.live().filter_map(|(_, recipe)| {
+            if let Kind::Load { element, .. } = recipe.kind { Some((element, !recipe.inputs.is_empty())) } else { None }
+        })
+    }
+
+    pub fn elements(&self) -> impl Iterator<Item = Element> {
+        self.loads().map(|(element, _)| element).chain(self.stores.iter().map(|store| store.element))
+    }
+
+    /// The index of an element of `bytes` that a gather's offsets are the multiple of.
+    pub fn scaled_index(&self, graph: &Graph, offsets: RecipeId, bytes: u8) -> Option<RecipeId> {
+        let is_size = |amount: RecipeId| matches!(self[amount].kind, Kind::Uniform(value) if graph.as_constant(value) == Some(bytes.ilog2().into()));
+        match (self[offsets].kind, &self[offsets].inputs[..]) {
+            _ if bytes == 1 => Some(offsets),
+            (Kind::Widen(Operation::ShiftLeft), &[index, amount]) if is_size(amount) => Some(index),
+            _ => None,
+        }
+    }
+
+    /// Whether every lane of a recipe is a multiple of `bytes`, which is a power of two.
+    pub fn is_multiple(&self, graph: &Graph, id: RecipeId, bytes: u8) -> bool {
+        let is_multiple = |&input: &RecipeId| self.is_multiple(graph, input, bytes);
+        match (self[id].kind, &self[id].inputs[..]) {
+            (Kind::Uniform(value), _) => graph.possible(value).is_multiple_of(bytes.into()),
+            (Kind::Widen(Operation::ShiftLeft), &[_, amount]) => {
+                matches!(self[amount].kind, Kind::Uniform(amount) if graph.as_constant(amount) >= Some(bytes.ilog2().into()))
+            }
+            (Kind::Widen(Operation::Add | Operation::Subtract), inputs) => inputs.iter().all(is_multiple),
+            (Kind::Widen(Operation::Multiply | Operation::And), inputs) => inputs.iter().any(is_multiple),
+            _ => bytes == 1,
+        }
+    }
+
+    pub fn step(&self, element: Element) -> i64 {
+        self.streams[element.stream].step
+    }
+
+    pub fn is_contiguous(&self, element: Element) -> bool {
+        self.step(element) == i64::from(element.bytes)
+    }
+
+    /// The offset of the first field and the number of fields, if `element` is one of an interleave group: unmasked
+    /// accesses of one size that together cover the step.
+    pub fn group(&self, element: Element, is_store: bool) -> Option<(i64, i64)> {
+        let stores = self.stores.iter().map(|store| (store.element, store.mask.is_some()));
+        let all: Vec<(Element, bool)> = if is_store { stores.collect() } else { self.loads().collect() };
+        let (size, step) = (i64::from(element.bytes), self.step(element));
+        let has = |offset| {
+            all.iter().any(|&(other, masked)| {
+                !masked && (other.stream, other.bytes, other.offset) == (element.stream, element.bytes, offset)
+            })
+        };
+        // Storing a group at once reorders its stores, which is safe only among themselves.
+        let fields = Some(step / size).filter(|&fields| {
+            (2..=8).contains(&fields) && step % size == 0 && (!is_store || all.len() as i64 == fields)
+        })?;
+        (0..fields)
+            .rev()
+            .map(|field| element.offset - field * size)
+            .find(|first| (0..fields).all(|field| has(first + field * size)))
+            .map(|first| (first, fields))
+    }
+
+    fn place(&self, element: Element) -> String {
+        let manner = match self.step(element) {
+            _ if self.is_contiguous(element) => "contiguous".into(),
+            step if step == -i64::from(element.bytes) => "reversed".into(),
+            _ if self.streams[element.stream].stride.is_some() => "invariant stride".into(),
+            0 if self.streams[element.stream].inner.is_none() => "scattered".into(),
+            step => format!("stride {step}"),
+        };
+        format!("{} bytes at stream{}{:+}, {manner}", element.bytes, element.stream, element.offset)
+    }
+
+    /// Each live recipe and sink: its name, what it does, and its inputs.
+    fn lines(&self, describe: &dyn Fn(Value) -> String) -> Vec<(String, String, Vec<RecipeId>)> {
+        let recipes = self.live().map(|(id, recipe)| {
+            let text = match recipe.kind {
+                Kind::Uniform(value) | Kind::UniformFloat(value) => format!("uniform {}", describe(value)),
+                Kind::Index { start, step } => format!("index from {} by {step}", describe(start)),
+                Kind::Load { element, .. } => format!("load {}", self.place(element)),
+                Kind::Broadcast { element, .. } => format!("broadcast {}", self.place(element)),
+                Kind::Gather { bytes, .. } => format!("gather {bytes} bytes"),
+                Kind::Previous { .. } => "previous".into(),
+                Kind::Widen(operation) => format!("widen {operation:?}"),
+                Kind::Idiom(Idiom::FractionalMultiply(rounds)) => {
+                    format!("FractionalMultiply{}", if rounds { " rounded" } else { "" })
+                }
+                Kind::Idiom(idiom) => format!("{idiom:?}").replace("(true)", " signed").replace("(false)", " unsigned"),
+                other => format!("{other:?}"),
+            };
+            (format!("v{}", id.0), text, recipe.inputs.clone())
+        });
+        recipes
+            .chain(self.sinks().enumerate().map(|(index, (text, inputs))| (format!("out{index}"), text, inputs)))
+            .collect()
+    }
+
+    pub fn write_text(&self, describe: &dyn Fn(Value) -> String, out: &mut String) {
+        for (name, text, inputs) in self.lines(describe) {
+            let inputs: String = inputs.iter().map(|input| format!(" v{}", input.0)).collect();
+            _ = writeln!(out, "    {name} = {text}{inputs}");
+        }
+    }
+
+    /// Writes nodes and edges whose names start with `prefix`.
+    pub fn write_dot(&self, prefix: &str, describe: &dyn Fn(Value) -> String, out: &mut String) {
+        for (name, text, inputs) in self.lines(describe) {
+            _ = writeln!(out, "    {prefix}{name} [label={text:?}];");
+            inputs.iter().for_each(|input| _ = writeln!(out, "    {prefix}v{} -> {prefix}{name};", input.0));
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Lowers a plan for one factor, with the checks before it and the values that it must leave.
+
+use alloc::vec::Vec;
+
+use lathe_assembler::SortByRank;
+use lathe_isa::{Condition, Operation, Units, Value};
+
+use super::{
+    Shape, VectorUnit,
+    candidate::Candidate,
+    code::{Code, EXIT, Form, append, shape},
+    kernel::Check,
+    plan::Plan,
+};
+use crate::{Reason, analysis::Analyses};
+
+/// A vector loop that has no registers yet.
+pub struct Lowered<'r> {
+    pub request: Request<'r>,
+    pub checks: Vec<Check>,
+    /// How many of those send short loops away, and so come before anything is saved.
+    pub leading: usize,
+    pub code: Code,
+    /// The loads that may be made before it.
+    pub loads: Vec<Value>,
+    /// What is read after it.
+    pub live: Units,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Copy)]
+pub struct Request<'r> {
+    pub candidate: &'r Candidate,
+    pub unit: &'static dyn VectorUnit,
+    pub plan: &'r Plan,
+    pub factor: u8,
+    /// Fewer elements than this are left to the scalar loop.
+    pub least: i64,
+    /// Stores are checked to miss what is pushed, since the function may know where its stack ends.
+    pub guards_stack: bool,
+}
+
+impl<'r> Request<'r> {
+    pub fn lower(&self, analyses: &mut Analyses) -> Result<Lowered<'r>, Reason> {
+        let (env, candidate, kernel) = (analyses.env, self.candidate, &self.candidate.kernel);
+        let shape = self.unit.shape(self.plan, self.factor);
+        let graph = &mut analyses.values.graph;
+        let (mut trips, mut least) = (candidate.trips, self.least / kernel.unrolled);
+        if shape.has_scalar_tail {
+            let chunk = Some(shape.lanes * shape.copies / kernel.unrolled)
+                .filter(|&chunk| chunk * kernel.unrolled == shape.lanes * shape.copies && !kernel.is_mirrored)
+                .ok_or(Reason::Unvectorizable("its scalar loop cannot finish what whole vectors leave"))?;
+            (trips, least) = (graph.with(Operation::And, trips, -chunk), least.max(chunk));
+        }
+        let (count, last) = (graph.scale(trips, kernel.unrolled), graph.offset(trips, -1));
+        let mut checks: Vec<Check> = kernel.checks.clone();
+        checks.retain(|&check| {
+            least <= 1
+                || check != (Condition::Ne, candidate.trips, graph.constant(0))
+                || candidate.premises.contains(&check)
+        });
+        checks.extend((least > 1).then(|| (Condition::Hs, candidate.trips, graph.constant(least))));
+        // The count may divide by what a premise tests. Other checks may make the loop's loads, which a loop that leaves
+        // at its first test never makes, and a short loop should not wait for them.
+        let rank = |check: &Check| match [candidate.trips, candidate.count.trips].contains(&check.1) {
+            _ if candidate.premises.contains(check) => 0u8,
+            is_of_count => 2 - u8::from(is_of_count),
+        };
+        checks.sort_by_rank(rank);
+        let leading = if self.least > 0 { checks.iter().filter(|check| rank(check) < 2).count() } else { 0 };
+        checks.extend(&self.plan.checks);
+        if !kernel.is_mirrored {
+            checks.extend(kernel.overlap_checks(
+                analyses,
+                count,
+                (!shape.is_scalable).then_some(shape.lanes * shape.copies),
+            )?);
+        }
+        if self.guards_stack {
+            let stack_pointer = analyses.values.at_end(candidate.preheader, env.convention.stack_pointer);
+            checks.extend(kernel.stack_checks(analyses, count, stack_pointer)?);
+        }
+
+        let resumed = self.resumes(shape).then(|| analyses.liveness.live_in(candidate.header));
+        let live: Units = resumed.into_iter().chain(candidate.exit.as_ref().map(|exit| exit.live)).collect();
+        let (mut code, mut loads) = (Code::default(), kernel.hoisted.clone());
+        for unit in ((live & candidate.written) - self.totals()).iter() {
+            let &(_, value) =
+                candidate.ends.iter().find(|end| end.0 == unit).ok_or_else(|| Reason::Carried(env.describe(unit)))?;
+            let value = kernel.substitute(analyses, value, &[(candidate.trip, last)]);
+            let value = kernel.with_hoisted_loads(analyses, value, &mut loads);
+            code.finals.push((unit, kernel.facts.refine(&mut analyses.values.graph, value)));
+        }
+        let counter = env.backend.hardware_loops(env).map(|hardware| hardware.counter);
+        let left = code.finals.extract_if(.., |&mut (unit, _)| Some(unit) == counter).next();
+        self.unit.lower(analyses, self.plan, self.factor, count, &mut code)?;
+        self.hand_over(analyses, &mut code, left.map(|(_, value)| value), trips, shape)?;
+        checks.append(&mut code.checks);
+
+        Ok(Lowered { request: *self, checks, leading, code, loads, live, shape })
+    }
+
+    /// Whether the scalar loop may have to finish.
+    pub(super) fn resumes(&self, shape: Shape) -> bool {
+        self.candidate.exit.is_none() || shape.has_scalar_tail
+    }
+
+    pub(super) fn totals(&self) -> Units {
+        self.plan.totals.iter().map(|total| total.of.units()).collect()
+    }
+
+    /// Adds the lines that leave the loop if nothing is left for scalar code, and otherwise set its counter.
+    fn hand_over(
+        &self,
+        analyses: &mut Analyses,
+        code: &mut Code,
+        counter: Option<Value>,
+        trips: Value,
+        form: Shape,
+    ) -> Result<(), Reason> {
+        if let Some(value) = counter {
+            let value = code.scalar(value);
+            append!(code.main, 1, "{}{value}", self.unit.counter_setter());
+        }
+        // A loop that tests at its top finds out for itself.
+        if form.has_scalar_tail && self.candidate.exit.is_some() && self.candidate.trips == self.candidate.count.trips {
+            let left = analyses.values.graph.subtract(self.candidate.trips, trips);
+            let left = code.scalar(left);
+            self.unit.test_for_zero(code, left).ok_or(Reason::Unsupported)?;
+            shape(&mut code.main, Form::Branch(EXIT));
+        }
+        Ok(())
+    }
+}
