@@ -152,7 +152,12 @@ impl Judge<'_> {
             return None;
         }
         let observed = || self.contracts.observed.iter().find(differs).map(Kind::Register);
-        (flags[0] != flags[1]).then_some(Kind::Exceptions(flags)).or_else(observed)
+        // Tail predication silences idle lanes.
+        let may_lose =
+            self.records[1].has_masked_tail && !self.contracts.observed.contains(exceptions(platform.target));
+        (if may_lose { flags[1] & !flags[0] != 0 } else { flags[0] != flags[1] })
+            .then_some(Kind::Exceptions(flags))
+            .or_else(observed)
     }
 
     /// The bytes of a line that the other side of a stretch's end can see, if they are stored as `touch` says.

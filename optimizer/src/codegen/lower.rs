@@ -58,6 +58,10 @@ pub fn lower(env: &Env, body: &Body, allocation: &Allocation) -> Option<Function
 fn shorten(env: &Env, function: &mut Function, cfg: &Cfg) {
     let (liveness, roomy) = (Liveness::of(function, cfg), env.convention.general - env.backend.compact());
     for &id in cfg.order.iter().filter(|_| env.backend.has_short_flag_forms()) {
+        // A vector loop's steps are yet to be folded into its accesses.
+        if function[id].ops.iter().any(Op::is_vector) {
+            continue;
+        }
         let live = liveness.through(function, id);
         for (op, live) in function[id].ops.iter_mut().zip(&live[1..]) {
             if !live.meets(env.convention.flags)

@@ -477,11 +477,11 @@ bit_decides:
 	pop {r4, pc}
 	.size bit_decides, . - bit_decides
 
-@ The lanes past the tail may overflow.
-@ expect tail_raises: `vadd.f32 q3, q3, q3` would act on fewer lanes
-	.global tail_raises
-	.type tail_raises, %function
-tail_raises:
+@ The lanes past the tail may overflow, but nothing in this file looks.
+@ expect idle_lanes: tail-predicated (
+	.global idle_lanes
+	.type idle_lanes, %function
+idle_lanes:
 	@ lathe: returns r0
 	push {r4, lr}
 	cmp r2, #0
@@ -497,50 +497,4 @@ tail_raises:
 9:
 	movs r0, #0
 	pop {r4, pc}
-	.size tail_raises, . - tail_raises
-
-@ Zero times infinity is invalid.
-@ expect zeros_meet_scalar: `vmul.f32 q3, q3, r3` would act on fewer lanes
-	.global zeros_meet_scalar
-	.type zeros_meet_scalar, %function
-zeros_meet_scalar:
-	@ lathe: returns r0
-	push {r4, lr}
-	cmp r2, #0
-	ble 9f
-1:
-	vctp.32 r2
-	vpst
-	vldrwt.32 q3, [r1], #16
-	vmul.f32 q3, q3, r3
-	vpst
-	vstrwt.32 q3, [r0], #16
-	subs r2, #4
-	bgt 1b
-9:
-	movs r0, #0
-	pop {r4, pc}
-	.size zeros_meet_scalar, . - zeros_meet_scalar
-
-@ Here they are all zero.
-@ expect zeros_raise_nothing: tail-predicated (
-	.global zeros_raise_nothing
-	.type zeros_raise_nothing, %function
-zeros_raise_nothing:
-	@ lathe: returns r0
-	push {r4, lr}
-	cmp r2, #0
-	ble 9f
-1:
-	vctp.32 r2
-	vpst
-	vldrwt.32 q3, [r1], #16
-	vadd.f32 q3, q3, q3
-	vpst
-	vstrwt.32 q3, [r0], #16
-	subs r2, #4
-	bgt 1b
-9:
-	movs r0, #0
-	pop {r4, pc}
-	.size zeros_raise_nothing, . - zeros_raise_nothing
+	.size idle_lanes, . - idle_lanes

@@ -77,6 +77,8 @@ pub struct Record {
     /// The first stretch in which the state was seen to be one that the compiler has ruled out.
     pub excluded_from: Option<usize>,
     pub is_inexact: bool,
+    /// It has started a tail-predicated loop.
+    pub has_masked_tail: bool,
     pub work: u64,
     /// For each way out of an instruction, as twice its index plus whether it jumped: the first stretch that took it.
     pub edges: Vec<(u32, u32)>,
@@ -159,6 +161,7 @@ pub fn run(code: &mut Code, function: usize, setting: &Setting, room: Room) -> R
         end: End::Finished,
         excluded_from: None,
         is_inexact: false,
+        has_masked_tail: false,
         work: 0,
         edges,
         counts,
@@ -289,6 +292,7 @@ impl Run<'_> {
             self.port.accessor = self.accessor(op, index);
         }
         self.port.accessor.op = index as u32;
+        self.record.has_masked_tail |= matches!(op.effects.role, Role::LoopStart { tail_bits: Some(_) });
         let (is_vector, is_half) = (op.is_vector(), op.is_half_an_address());
         let top = self.anchors.follow(op, self.port.platform.convention).then(|| self.stack_pointer());
         if let Some(shadow) = self.port.shadow.as_mut().filter(|_| is_vector && accesses) {

@@ -54,8 +54,8 @@ pub struct Event {
 pub struct State {
     units: [Pair; Unit::COUNT / 2],
     pub events: Vec<Event>,
-    /// The float work that may have raised exceptions.
-    raised: Vec<Event>,
+    /// The float work that the active lanes have done, which may have raised exceptions.
+    raised: Vec<Value>,
     /// The words of the frame that have been stored, if no pointer can reach them. Their accesses are no events.
     pub slots: Option<Vec<(Value, Value)>>,
     /// Whether the hardware masks every vector instruction.
@@ -77,13 +77,9 @@ impl State {
         self.events.get(same).or(other.events.get(same)).map(|event| event.at)
     }
 
-    /// Some float work that the other state has not done.
-    pub fn raises_beyond(&self, other: &Self) -> Option<At> {
-        self.raised.iter().find(|work| other.raised.iter().all(|it| it.what != work.what)).map(|work| work.at)
-    }
-
     pub fn raises_as(&self, other: &Self) -> bool {
-        self.raises_beyond(other).or(other.raises_beyond(self)).is_none()
+        let covers = |one: &Self, other: &Self| other.raised.iter().all(|work| one.raised.contains(work));
+        covers(self, other) && covers(other, self)
     }
 
     /// The units of `live` in which the states differ.
@@ -337,7 +333,7 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
             state.events.push(Event { at, what: everything });
         }
         if op.raises {
-            state.raised.push(Event { at, what: everything });
+            state.raised.push(everything);
         }
         everything
     }
@@ -412,11 +408,7 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
             state.events.push(Event { at, what });
         }
         if op.raises {
-            // Zeros raise nothing, unless they meet a scalar.
-            let has_zeros =
-                lane_wise && !named.meets(env.convention.general) && tails.iter().all(|&tail| tail == self.zero);
-            let what = if has_zeros { self.chain(result[ACTIVE], [mask[ACTIVE]]) } else { whole };
-            state.raised.push(Event { at, what });
+            state.raised.push(self.chain(result[ACTIVE], [mask[ACTIVE]]));
         }
         if op.writes().contains(P0) {
             let made = match op.role() {

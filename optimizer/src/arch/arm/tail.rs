@@ -309,7 +309,7 @@ fn compare_bodies(simulator: &mut Simulator, draft: &mut Draft, count: TripCount
     for ((blocks, exit), before) in paths.iter().zip(before) {
         let mut state = start.clone();
         blocks.iter().flat_map(|&block| pruned.block(block)).for_each(|(at, op)| simulator.step(&mut state, at, op));
-        if let Some(at) = before.first_difference(&state).or_else(|| before.raises_beyond(&state)) {
+        if let Some(at) = before.first_difference(&state) {
             return Err(Reason::LanesUsed(env.text(&function[at])));
         }
         let live = simulator.analyses.liveness.live_in(*exit) - TAIL_SIZE;

@@ -37,7 +37,7 @@ impl Backend for RiscV {
 
     fn costs(&self) -> &'static Costs {
         const COSTS: Costs =
-            Costs([timing(1.0, 1), timing(1.0, 1), timing(1.1, 3), timing(1.3, 3), timing(1.3, 4), timing(10.0, 20)]);
+            Costs([timing(1.0, 1), timing(1.0, 1), timing(1.1, 3), timing(1.7, 3), timing(1.3, 4), timing(10.0, 20)]);
         &COSTS
     }
 }
