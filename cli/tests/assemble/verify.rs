@@ -115,6 +115,13 @@ fn an_index_that_strays_into_a_jump_table_shows_nothing() {
 }
 
 #[test]
+fn a_double_that_is_taken_for_a_single_shows_nothing() {
+    let body =
+        |copy: &str| format!("{copy} fa0, fa1; fsd fa2, 0(a0) # lathe-fact: ordinary; ret # lathe-fact: reads f10");
+    agrees("rv64gcv", [&body("fmv.s"), &body("fmv.d")], "1 of 1");
+}
+
+#[test]
 fn a_callee_keeps_what_a_new_caller_relies_on() {
     let workspace = Workspace::new();
     let file = |scratch: &str, kept: &str| {

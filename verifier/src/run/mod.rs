@@ -13,7 +13,7 @@ use bus::{Accessor, Port};
 use frame::Anchors;
 pub use frame::SpillSlots;
 use lathe_facts::Origin;
-use lathe_isa::{Flow, Role, Units, semantics::Trap};
+use lathe_isa::{Architecture, Flow, Role, Unit, Units, semantics::Trap};
 
 use crate::{
     code::{Callee, Code, Op},
@@ -28,6 +28,8 @@ use crate::{
 
 /// The most instructions from the load of a table's entry to its jump.
 const TABLE_REACH: usize = 24;
+const RISCV_FLOATS: Units = Units::run(Unit(32), 32);
+const BOXED_NAN: u64 = 0xffff_ffff_7fc0_0000;
 
 /// An access that must be kept as it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -201,7 +203,7 @@ pub fn run(code: &mut Code, function: usize, setting: &Setting, room: Room) -> R
 }
 
 impl Run<'_> {
-    fn input(&mut self, cell: Cell, reader: Reader, unit: lathe_isa::Unit) {
+    fn input(&mut self, cell: Cell, reader: Reader, unit: Unit) {
         let (usage, bytes) = (self.setting.usages.of(reader), self.port.platform.word_bytes());
         let value = self.setting.state.value(cell, Reading { usage, bytes, float_bytes: 0 });
         // An `int` is passed with its sign extended, and any other integer may be too.
@@ -226,8 +228,8 @@ impl Run<'_> {
         let convention = platform.convention;
         platform.scramble(&mut self.core.registers, convention.all - self.setting.idle, state.data_seed);
         self.pass_floats(0);
-        let general = convention.all
-            & Units::run(lathe_isa::Unit(0), if platform.target == lathe_isa::Target::CortexM55 { 15 } else { 32 });
+        let general =
+            convention.all & Units::run(Unit(0), if platform.target == lathe_isa::Target::CortexM55 { 15 } else { 32 });
         for unit in (general - platform.fixed_on_entry()).iter() {
             self.input(Cell::Register(unit), Reader::Entry(unit), unit);
         }
@@ -274,6 +276,13 @@ impl Run<'_> {
         }
     }
 
+    /// Whether the only float that a RISC-V instruction reads is a double that is a number.
+    fn reads_one_double(&self, op: &Op) -> bool {
+        let floats = op.effects.reads & RISCV_FLOATS;
+        let is_number = |unit: Unit| !f64::from_bits(self.core.registers.get(unit)).is_nan();
+        floats.len() == 1 && self.port.platform.is(Architecture::RiscV) && floats.iter().all(is_number)
+    }
+
     /// Runs an instruction, and gives the next.
     #[inline]
     fn step(&mut self, code: &mut Code, index: usize) -> Result<usize, End> {
@@ -293,6 +302,7 @@ impl Run<'_> {
         }
         self.port.accessor.op = index as u32;
         self.record.has_masked_tail |= matches!(op.effects.role, Role::LoopStart { tail_bits: Some(_) });
+        let reads_double = self.reads_one_double(op);
         let (is_vector, is_half) = (op.is_vector(), op.is_half_an_address());
         let top = self.anchors.follow(op, self.port.platform.convention).then(|| self.stack_pointer());
         if let Some(shadow) = self.port.shadow.as_mut().filter(|_| is_vector && accesses) {
@@ -303,7 +313,12 @@ impl Run<'_> {
         let jump = self.core.execute(routine.ok_or(End::NoMeaning(index))?, &mut self.port);
         let jump = jump.map_err(|trap| self.trap(&code.ops[index], index, trap))?;
         // An array of negative size gives the frame away.
+        let top = top
+            .or((self.is_described && writes.contains(self.port.platform.convention.stack_pointer)).then_some(STACK));
         self.port.is_excluded |= top.is_some_and(|top| !(FRAME.start..=top).contains(&self.stack_pointer()));
+        // A compiler never takes a double for a single, which RISC-V would turn into a NaN.
+        let is_nan = |unit: Unit| self.core.registers.get(unit) == BOXED_NAN;
+        self.port.is_excluded |= reads_double && (writes & RISCV_FLOATS).iter().any(is_nan);
         self.defined = if is_half { self.defined - writes } else { self.defined | writes };
         self.written |= writes;
         if let Some(shadow) = &mut self.port.shadow {
