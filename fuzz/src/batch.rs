@@ -116,7 +116,9 @@ impl<'m> Batch<'m> {
         let (vector_bits, agnostic_ones) = (dice.pick(&[128, 128, 256, 512]), dice.chance(70));
         let cases = family.generate(machine.target, &dice, size, register)?;
         let conditions = Conditions { vector_bits, agnostic_ones, may_stray: mutation.is_some(), ..PLAIN };
-        let keeps_accesses = family == Family::Volatiles;
+        // A trace does not show which accesses are ordinary, so only the interpreter judges recompiled ones.
+        let ignores_costs = seed % 2 == 1;
+        let keeps_accesses = family == Family::Volatiles && !ignores_costs;
         let runs_all = matches!(family, Family::Intrinsics | Family::Predicates | Family::Glue | Family::Vsetvli);
         Ok(Self {
             machine,
@@ -127,7 +129,7 @@ impl<'m> Batch<'m> {
             lie: None,
             sample: None,
             runs_all,
-            ignores_costs: seed % 2 == 1,
+            ignores_costs,
             compiler,
             mutation,
             cases,
@@ -242,6 +244,7 @@ impl<'m> Batch<'m> {
             let mut options = Options::new(self.machine.target);
             (options.level, options.fast_math, options.remarks) = (level, fast_math, true);
             options.ignores_costs = self.ignores_costs;
+            options.disabled_passes.extend(self.keeps_accesses.then(|| "recompile".into()));
             options.ordinary_memory = matches!(self.knowledge, Knowledge::Memory | Knowledge::MemoryAndResults);
             self.lie.into_iter().for_each(|lie| lie(&mut subject.assembly, &mut options));
             // A mutant's floats need not stay small, so the order of its sums may show.

@@ -24,7 +24,7 @@ fn a_hot_loop_of_few_trips_stays_scalar() {
     workspace.run(&format!("sed -i 's/size = 500/size = 1/; s/restrict //' app.c; {GCC} {NEWLIB} app.c -o old.elf"));
     workspace.expect(&format!("{GCC} -Wa,-O2,--remarks -c app.c"), 0, &["mix: vectorized"]);
     profile(&workspace, "--board an547 old.elf");
-    workspace.expect(&format!("{GCC} {BUILD} -c app.c"), 0, &["mix: left alone: it would not pay"]);
+    workspace.expect(&format!("{GCC} {BUILD} -c app.c"), 0, &["mix: recompiled; not vectorized: it would not pay"]);
 }
 
 #[test]

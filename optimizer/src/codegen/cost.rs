@@ -6,7 +6,7 @@ use crate::{
     analysis::cfg::Cfg,
     env::Env,
     function::{BlockId, Function},
-    ir::Body,
+    ir::{Body, Instruction},
     machine::cost::OVERHEAD,
 };
 
@@ -41,6 +41,13 @@ impl Cost {
             runs[id.index()] = run;
         }
         cost
+    }
+
+    /// What a body would cost if it needed no move and no spill.
+    pub fn least_of(env: &Env, body: &Body) -> Self {
+        let mut function = body.outline.clone();
+        body.ids().for_each(|id| function[id].ops.extend(body[id].instructions.iter().filter_map(Instruction::op)));
+        Self::of(env, &function, body)
     }
 
     pub fn total(&self) -> f32 {

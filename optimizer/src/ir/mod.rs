@@ -89,7 +89,6 @@ impl Operand {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[expect(clippy::large_enum_variant, reason = "nearly every instruction is an `Op`")]
 pub enum Kind {
     Op(Op),
     Copy,

@@ -74,6 +74,8 @@ fn attempt(
     let (general, plain) = (body.registers & env.convention.general, body.clone());
     loops::add_preheaders(&mut body);
     apply(&mut body, Pass::Hoist, &|body, cfg, loops| loops::hoist::run(body, cfg, loops, general));
+    let goal = if env.options.ignores_costs { f32::MAX } else { (1.0 - LEAST_GAIN) * before.total() };
+    (Cost::least_of(env, &body).total() < goal).then_some(()).ok_or(Reason::Unprofitable)?;
     apply(&mut body, Pass::Schedule, &|body, cfg, _| pressure::run(body, cfg, general));
     let banks = banks(env, &body);
     // What moves may need more slots than the frame has.
@@ -88,8 +90,7 @@ fn attempt(
         log.plans += &format!("modelled: {new}, from {old}\n");
     }
     let growth = BYTE * (after.bytes as f32 - before.bytes as f32);
-    let pays = after.total() + growth.max(0.0) < (1.0 - LEAST_GAIN) * before.total();
-    (pays || env.options.ignores_costs).then_some(()).ok_or(Reason::Unprofitable)?;
+    (after.total() + growth.max(0.0) < goal).then_some(()).ok_or(Reason::Unprofitable)?;
     log.reused_slots = body.slots;
     Ok(made)
 }

@@ -106,10 +106,10 @@ impl Viewer<'_> {
             }
         }
         match (operation, (b != NO_INPUT).then(|| self.graph.as_constant(b)).flatten()) {
-            (ShiftRightSigned | ShiftRightUnsigned, Some(amount @ 0..64)) => {
-                if self.bits + amount as u8 <= word || self.graph.possible(a) >> (word - 1) == 0 {
-                    self.add(if operation == ShiftRightSigned { ShiftRightUnsigned } else { ShiftRightSigned }, a, b);
-                }
+            (ShiftRightSigned | ShiftRightUnsigned, Some(amount @ 0..64))
+                if self.bits + amount as u8 <= word || self.graph.possible(a) >> (word - 1) == 0 =>
+            {
+                self.add(if operation == ShiftRightSigned { ShiftRightUnsigned } else { ShiftRightSigned }, a, b);
             }
             (And | Or | Xor, None) => self.regroup(operation, a, b),
             (MinSigned | MaxSigned | MinUnsigned | MaxUnsigned, _) => self.extremum(value, operation, a, b),
