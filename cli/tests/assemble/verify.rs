@@ -122,6 +122,19 @@ fn a_double_that_is_taken_for_a_single_shows_nothing() {
 }
 
 #[test]
+fn an_array_of_negative_size_shows_nothing() {
+    let body = |slot: u8| {
+        let enter = ".syntax unified; push {r7, lr}; sub sp, #16; mov r7, sp";
+        let allocate = "ands r0, r0, #8; sub r0, r0, #8; it ne; movne r0, #16; sub sp, sp, r0";
+        let spill = format!("[r7, #{slot}] @ lathe-fact: spill");
+        format!(
+            "{enter}; str r1, {spill}; {allocate}; ldr r0, {spill}; adds r7, #16; mov sp, r7; pop {{r7, pc}} @ lathe-fact: reads r0"
+        )
+    };
+    agrees("cortex-m55", [&body(8), &body(0)], "1 of 1");
+}
+
+#[test]
 fn a_callee_keeps_what_a_new_caller_relies_on() {
     let workspace = Workspace::new();
     let file = |scratch: &str, kept: &str| {

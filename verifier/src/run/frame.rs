@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use lathe_facts::Origin;
-use lathe_isa::{Convention, Flow, Units};
+use lathe_isa::{Convention, Flow, Role, Units};
 
 use crate::{
     code::{Code, Op},
@@ -19,11 +19,13 @@ pub struct Anchors {
     constant: Units,
     /// The stack pointer has moved by a variable amount, so what is computed from it points to an array.
     has_allocated: bool,
+    /// How many of the next instructions are conditional.
+    guarded: u8,
 }
 
 impl Anchors {
     pub fn new(convention: &Convention) -> Self {
-        Self { anchored: convention.stack_pointer.into(), constant: Units::NONE, has_allocated: false }
+        Self { anchored: convention.stack_pointer.into(), constant: Units::NONE, has_allocated: false, guarded: 0 }
     }
 
     /// Whether the sum of these registers is a fixed place in the frame.
@@ -41,7 +43,10 @@ impl Anchors {
         // A pointer that steps is walking through an array.
         let is_array = reads.meets(self.anchored & writes) || self.has_allocated && reads.contains(pointer);
         let is_fixed = !accesses && !is_array && self.is_fixed(reads);
-        let is_constant = !accesses && !op.is_half_an_address() && (reads - self.constant).is_empty();
+        let is_certain = self.guarded == 0 && !op.is_half_an_address();
+        let is_constant = !accesses && is_certain && (reads - self.constant).is_empty();
+        self.guarded =
+            if let Role::OpenBlock { slots } = op.effects.role { slots } else { self.guarded.saturating_sub(1) };
         self.constant = match op.effects.flow {
             Flow::Next if is_constant => self.constant | writes,
             Flow::Next => self.constant - writes,

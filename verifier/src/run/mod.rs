@@ -313,8 +313,7 @@ impl Run<'_> {
         let jump = self.core.execute(routine.ok_or(End::NoMeaning(index))?, &mut self.port);
         let jump = jump.map_err(|trap| self.trap(&code.ops[index], index, trap))?;
         // An array of negative size gives the frame away.
-        let top = top
-            .or((self.is_described && writes.contains(self.port.platform.convention.stack_pointer)).then_some(STACK));
+
         self.port.is_excluded |= top.is_some_and(|top| !(FRAME.start..=top).contains(&self.stack_pointer()));
         // A compiler never takes a double for a single, which RISC-V would turn into a NaN.
         let is_nan = |unit: Unit| self.core.registers.get(unit) == BOXED_NAN;
