@@ -135,6 +135,25 @@ fn an_array_of_negative_size_shows_nothing() {
 }
 
 #[test]
+fn a_pointer_below_a_frame_shows_nothing() {
+    let load = "rldicl 3, 3, 0, 60; add 3, 3, 1; ld 3, -8(3) # lathe-fact: ordinary";
+    let body = |save: &str| format!("stdu 1, -64(1); {save}; {load}; addi 1, 1, 64; blr # lathe-fact: reads r3");
+    agrees("power9", [&body("nop"), &body("std 4, -8(1)")], "1 of 1");
+}
+
+#[test]
+fn the_scratch_of_a_small_callee_is_no_argument() {
+    let workspace = Workspace::new();
+    for (name, scratch) in [("old.s", "a4"), ("new.s", "a5")] {
+        let callee = format!(".type g, %function; g:; slli {scratch}, a0, 1; add a0, a0, {scratch}; ret");
+        let caller = "addi sp, sp, -16; sd ra, 8(sp); call g; li a5, 0; call h; ld ra, 8(sp); addi sp, sp, 16; ret";
+        workspace.write(name, format!("{callee}; .global f; .type f, %function; f:; {caller}; ").replace("; ", "\n"));
+    }
+    let (_, report) = workspace.attempt("lathe verify --target rv64gcv new.s --against old.s");
+    assert!(report.contains("f: agrees"), "{report}");
+}
+
+#[test]
 fn a_callee_keeps_what_a_new_caller_relies_on() {
     let workspace = Workspace::new();
     let file = |scratch: &str, kept: &str| {

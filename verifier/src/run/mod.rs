@@ -384,7 +384,9 @@ impl Run<'_> {
             }
         }
         self.port.has_spilled = false;
-        let strays = core::mem::replace(&mut self.port.lowest_indirect, u64::MAX) < spared;
+        // A function with a frame has no variable in the red zone.
+        let lowest = if self.stack_pointer() == STACK { spared } else { self.stack_pointer() };
+        let strays = core::mem::replace(&mut self.port.lowest_indirect, u64::MAX) < lowest;
         if self.port.is_original && (self.port.is_excluded || strays) && self.record.excluded_from.is_none() {
             self.record.excluded_from = Some(self.record.stretches.len());
             self.port.shadow.iter_mut().for_each(|shadow| shadow.uses_at_exclusion = Some(shadow.uses.len()));
@@ -414,6 +416,13 @@ impl Run<'_> {
         let site = &code.ops[index].site;
         if flow != Flow::Call && site.function == Some(self.function) {
             self.departure = site.reads;
+        }
+        // What a followed callee leaves in its scratch registers is no argument of the next call.
+        if let Some(callee) =
+            site.function.filter(|&it| it != self.function && flow == Flow::Return && self.port.is_original)
+        {
+            let scratch = code.writes(callee) & self.port.platform.clobbered();
+            self.defined = self.defined - (scratch - self.setting.contracts.at_return(code, callee, site.reads));
         }
         let is_own = |callee| matches!(callee, Callee::Local(function) if function == self.function);
         let is_call = |&callee: &Callee| match callee {
