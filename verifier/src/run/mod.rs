@@ -422,7 +422,7 @@ impl Run<'_> {
             site.function.filter(|&it| it != self.function && flow == Flow::Return && self.port.is_original)
         {
             let scratch = code.writes(callee) & self.port.platform.clobbered();
-            self.defined = self.defined - (scratch - self.setting.contracts.at_return(code, callee, site.reads));
+            self.defined -= scratch - self.setting.contracts.at_return(code, callee, site.reads);
         }
         let is_own = |callee| matches!(callee, Callee::Local(function) if function == self.function);
         let is_call = |&callee: &Callee| match callee {

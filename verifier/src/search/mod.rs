@@ -27,8 +27,8 @@ use crate::{
 
 /// At the usual effort: the instructions that may be run in looking for the blocks of one function with no progress,
 /// and in all. A function gets more for each 200 of its own.
-const PATIENCE: [u64; 2] = [1_000_000, 250_000];
-const LOOKING: [u64; 2] = [6_000_000, 3_000_000];
+const PATIENCE: [u64; 2] = [1_000_000, 200_000];
+const LOOKING: [u64; 2] = [5_000_000, 2_300_000];
 /// The instructions that may be run in varying the states, and the most variations. Each goal adds more.
 const VARYING: [u64; 2] = [500_000, 15_000];
 const VARIATIONS: [u64; 2] = [150, 25];
