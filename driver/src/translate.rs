@@ -180,7 +180,7 @@ fn placed(severity: Severity, (file, line, column): (String, u32, u32), text: St
     Diagnostic { file: Some(file), line: Some(line), column: Some(column), ..Diagnostic::new(severity, text) }
 }
 
-fn rewrite(program: &mut Program, options: &lathe_optimizer::Options, translation: &mut Translation) {
+pub(crate) fn rewrite(program: &mut Program, options: &lathe_optimizer::Options, translation: &mut Translation) {
     let report = lathe_optimizer::optimize(program, options);
     for (severity, messages) in [(Severity::Error, report.errors), (Severity::Warning, report.warnings)] {
         translation.diagnostics.extend(messages.into_iter().map(|(place, message)| {

@@ -6,8 +6,8 @@ use core::fmt;
 use lathe_assembler::Program;
 
 use crate::{
-    Diagnostic, Includes, Level, Options, Severity,
-    translate::{Files, diagnostic},
+    Diagnostic, Includes, Level, Options, Severity, Translation,
+    translate::{Files, diagnostic, rewrite},
 };
 
 /// What a source is compared with.
@@ -60,6 +60,9 @@ pub struct Verification {
     pub comparisons: Vec<Comparison>,
     /// An error for each difference and for bad input, and a warning for each function with blocks that did not run.
     pub diagnostics: Vec<Diagnostic>,
+    /// What the optimizer had to say, for the fuzzer.
+    #[doc(hidden)]
+    pub rewriting: Translation,
 }
 
 impl Verification {
@@ -96,13 +99,19 @@ pub fn verify(
     // Another file was not made under Lathe's rule that an unknown access is kept.
     let (ordinary_memory, fast_math) = (options.ordinary_memory || !is_rewrite, options.fast_math);
     let settings = lathe_verifier::Options { is_rewrite, ordinary_memory, fast_math, effort };
+    let mut verification = Verification::default();
     let mut attempt = |has_no_room: bool| {
         let mut old = parse(original.0, original.1, options, includes)?;
         let mut new = parse(name, source, options, includes)?;
         if options.level != Level::O0 {
             let for_linker = matches!(reference, Reference::Assembled);
             let passes = options.for_optimizer().map_err(|error| Vec::from([error]))?;
-            lathe_optimizer::optimize(&mut new, &lathe_optimizer::Options { has_no_room, for_linker, ..passes });
+            verification.rewriting = Translation::default();
+            rewrite(
+                &mut new,
+                &lathe_optimizer::Options { has_no_room, for_linker, ..passes },
+                &mut verification.rewriting,
+            );
         }
         Ok(lathe_verifier::compare(&mut old, &mut new, settings))
     };
@@ -115,7 +124,6 @@ pub fn verify(
         Err(error) if error.is_unassembled => attempt(true)?.map_err(|_| refusal(error)),
         _ => first.map_err(refusal),
     });
-    let mut verification = Verification::default();
     match outcome {
         Ok(verdicts) => verdicts.into_iter().for_each(|verdict| verification.add(verdict)),
         Err(errors) => verification.diagnostics = errors,

@@ -6,7 +6,8 @@ mod plant;
 use std::{fs, panic, path::Path, process, time::Duration};
 
 use anyhow::{Context, Result};
-use lathe_driver::{Level, NoIncludes, Options, Remark, Target, Translation, assemble, optimize};
+use interpret::difference;
+use lathe_driver::{Diagnostic, Level, NoIncludes, Options, Remark, Target, Translation, assemble, optimize};
 pub use plant::Planted;
 
 use crate::{
@@ -68,10 +69,13 @@ struct Subject {
     original: Vec<u8>,
 }
 
+fn is_expected(found: &Diagnostic) -> bool {
+    found.message.contains("--ordinary-memory")
+}
+
 /// The rewritten object, or the panic or warning that came in its place.
 fn rewrite(assembly: &str, options: &Options) -> Result<(Vec<u8>, Vec<Remark>), String> {
     let run = || assemble("before.s", assembly.as_bytes(), options, &mut NoIncludes);
-    let is_expected = |found: &lathe_driver::Diagnostic| found.message.contains("--ordinary-memory");
     match panic::catch_unwind(run) {
         Ok(Translation { output: Some(object), diagnostics, remarks, .. }) if diagnostics.iter().all(is_expected) => {
             Ok((object, remarks))
@@ -255,20 +259,26 @@ impl<'m> Batch<'m> {
             }
             options.only.extend(cases.iter().filter(|_| fast_math).map(|case| case.glob()));
             let mut failures = Vec::new();
-            let rewritten = self.watch(&subject.assembly, &options.clone(), findings, || {
-                rewrite(&subject.assembly, &options).or_else(|_| {
+            let examined = self.watch(&subject.assembly, &options.clone(), findings, || {
+                self.examine(&subject.assembly, &options).or_else(|_| {
                     failures = rejected(&subject.assembly, &options, &cases);
                     options.skip = failures.iter().map(|(case, _)| case.glob()).collect();
-                    rewrite(&subject.assembly, &options)
+                    self.examine(&subject.assembly, &options)
                 })
             });
-            let (object, remarks) = rewritten.map_err(anyhow::Error::msg).with_context(|| self.title.clone())?;
+            let (verification, remarks) = examined.map_err(anyhow::Error::msg).with_context(|| self.title.clone())?;
             let is_news = |remark: &&Remark| !remark.applied.is_empty() && !all_remarks.contains(*remark);
             let news: Vec<&Remark> = remarks.iter().filter(is_news).collect();
             let runs_all = self.runs_all && level == Level::O1;
-            cases.retain(|case| runs_all || news.iter().any(|remark| case.owns(&remark.function)));
-            self.interpret(&subject.assembly, &options, &mut cases, findings, tally).context(self.title.clone())?;
-            let verdicts = self.judge(&subject, &object, &cases, &options);
+            let differs = |case: &Case| verification.as_ref().is_some_and(|it| difference(it, case).is_some());
+            cases.retain(|case| runs_all || differs(case) || news.iter().any(|remark| case.owns(&remark.function)));
+            if let Some(verification) = &verification {
+                self.sift(&subject.assembly, (verification, &options), &mut cases, findings, tally)?;
+            }
+            let mut chosen = options.clone();
+            chosen.only = cases.iter().map(|case| case.glob()).collect();
+            let object = (!cases.is_empty()).then(|| rewrite(&subject.assembly, &chosen).map_err(anyhow::Error::msg));
+            let verdicts = object.map_or(Ok(Vec::new()), |object| self.judge(&subject, &object?.0, &cases, &options));
             for (case, verdict) in cases.into_iter().zip(verdicts.with_context(|| self.title.clone())?) {
                 match verdict {
                     Verdict::Same => tally.agreed += 1,

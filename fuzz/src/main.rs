@@ -1,7 +1,6 @@
 //! The command line of the hunt for miscompiles.
 
 use std::{
-    alloc::System,
     path::PathBuf,
     process::ExitCode,
     time::{Duration, Instant},
@@ -11,9 +10,10 @@ use anyhow::Result;
 use clap::{Parser, ValueEnum};
 use lathe_driver::Target;
 use lathe_fuzz::{Family, Hunt, ParserHunt, Planted};
+use mimalloc::MiMalloc;
 
 #[global_allocator]
-static ALLOCATOR: cap::Cap<System> = cap::Cap::new(System, lathe_fuzz::MEMORY_LIMIT);
+static ALLOCATOR: cap::Cap<MiMalloc> = cap::Cap::new(MiMalloc, lathe_fuzz::MEMORY_LIMIT);
 
 /// Runs generated loops before and after Lathe rewrites them
 #[derive(Parser)]

@@ -125,7 +125,7 @@ pub fn mutate(assembly: &str, target: Target, seed: u64, changes: &[u32]) -> Str
     let functions: Vec<&[&str]> = lines.chunk_by(|_, next| !next.starts_with(PREFIX)).collect();
     // With no rewrites, every warning is about the input.
     let mut options = Options::new(target);
-    (options.level, options.max_rewrites) = (Level::O1, Some(0));
+    (options.level, options.ordinary_memory, options.max_rewrites) = (Level::O2, true, Some(0));
     let mut failures = vec![0; functions.len()];
     loop {
         let (mut text, mut owners) = (String::new(), Vec::new());

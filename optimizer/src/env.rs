@@ -1,6 +1,6 @@
 //! What every pass can reach: the program, the target, the options, and a way to make instructions.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{string::String, vec::Vec};
 use core::{
     cell::{Cell, RefCell},
     fmt,
@@ -14,12 +14,6 @@ use crate::{
     arch::Backend,
     function::{Op, Site},
 };
-
-/// Assembles `format!`-style text to an [`Op`], or gives `None` if no enabled instruction has that form.
-macro_rules! op {
-    ($env:expr, $($text:tt)*) => { $env.assemble(format_args!($($text)*)) };
-}
-pub(crate) use op;
 
 pub struct Env<'p, 'a> {
     pub program: RefCell<&'p mut Program<'a>>,
@@ -92,18 +86,19 @@ impl<'p, 'a> Env<'p, 'a> {
     }
 
     /// The instructions of one statement, of which a pseudo-instruction may have several.
-    pub fn expand(&self, text: fmt::Arguments<'_>) -> Option<Vec<Op>> {
-        let expansion = self.program.borrow_mut().parse_instruction(&format!("{text}"), self.features.get())?;
+    pub fn expand(&self, form: String) -> Option<Vec<Op>> {
+        let expansion = self.program.borrow_mut().parse_instruction(&form, self.features.get())?;
         Some(expansion.iter().map(|&instruction| self.op(instruction, Place(0))).collect())
     }
 
-    pub fn assemble(&self, text: fmt::Arguments<'_>) -> Option<Op> {
-        self.expand(text).filter(|ops| ops.len() == 1).map(|ops| ops[0])
+    /// The instruction of a form, if an enabled one has it.
+    pub fn assemble(&self, form: String) -> Option<Op> {
+        self.expand(form).filter(|ops| ops.len() == 1).map(|ops| ops[0])
     }
 
-    /// Whether `text` assembles to this very instruction.
-    pub fn is_spelled(&self, op: &Op, text: fmt::Arguments<'_>) -> bool {
-        self.assemble(text).is_some_and(|it| self.isa.bytes(it.instruction) == self.isa.bytes(op.instruction))
+    /// Whether a form assembles to this very instruction.
+    pub fn is_spelled(&self, op: &Op, form: String) -> bool {
+        self.assemble(form).is_some_and(|it| self.isa.bytes(it.instruction) == self.isa.bytes(op.instruction))
     }
 
     pub fn op(&self, instruction: Instruction, place: Place) -> Op {

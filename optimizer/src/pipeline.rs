@@ -10,7 +10,7 @@ use crate::{
     FunctionProfile, Options, Pass, Reason, Remark, Report, Rewrite,
     analysis::{Structure, cfg::Cfg, values::Values},
     arch::backend,
-    codegen::select::rules::Rules,
+    codegen::select::Tables,
     env::Env,
     function::{
         Block, Site,
@@ -74,7 +74,7 @@ pub fn optimize(program: &mut Program, options: &Options) -> Report {
     let (mut replacements, mut switches) = (Vec::new(), vec![Vec::new(); survey.regions.len()]);
     let (mut carried, mut slots) = (Carried::default(), Vec::new());
     if has_work {
-        let (callers, rules) = (Callers::of(&env, &survey, &hints), OnceCell::new());
+        let (callers, tables) = (Callers::of(&env, &survey, &hints), OnceCell::new());
         let mut file = File {
             env: &env,
             survey: &survey,
@@ -82,7 +82,7 @@ pub fn optimize(program: &mut Program, options: &Options) -> Report {
             hints: &hints,
             roles: roles.as_ref(),
             callers: &callers,
-            rules: &rules,
+            tables: &tables,
             report,
             carried,
             unknown_memory: None,
@@ -142,7 +142,7 @@ struct File<'e, 'p, 'a> {
     hints: &'e [Hints],
     roles: Option<&'e Roles>,
     callers: &'e Callers,
-    rules: &'e OnceCell<Rules>,
+    tables: &'e OnceCell<Tables>,
     report: Report,
     carried: Carried,
     /// The first loop that would be vectorized if its memory were known to be ordinary.
@@ -296,11 +296,11 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         let cfg = Cfg::of(&function);
         self.callers.bind(self.env, self.survey, self.facts, number, &mut function, &cfg);
         let structure = Structure::over(&function, cfg);
-        let mut session = Session::new(self.env, function, structure, hints);
+        let mut session = Session::new(self.env, function, structure, hints, self.tables);
         if may_recompile(self.env, self.facts, number) {
-            let (env, survey, callers, rules) = (self.env, self.survey, self.callers, self.rules);
+            let (env, survey, callers, tables) = (self.env, self.survey, self.callers, self.tables);
             session.recompiler = Some(Box::new(move |function, log| {
-                let rules = rules.get_or_init(|| Rules::of(env));
+                let rules = &tables.get_or_init(|| Tables::of(env)).scalar;
                 recompile(env, rules, function, &|call| callers.kept_by(env, survey, call), log)
             }));
         }

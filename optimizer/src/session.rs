@@ -2,12 +2,15 @@
 
 use alloc::{boxed::Box, string::String, vec::Vec};
 
+use core::cell::OnceCell;
+
 use hashbrown::HashMap;
 use lathe_assembler::{Place, SortByRank};
 
 use crate::{
     FunctionProfile, Pass, Reason,
     analysis::{Analyses, Structure, loops::LoopId},
+    codegen::select::Tables,
     env::Env,
     function::{BlockId, Function, Heat, Site, edit::Edits},
     peephole::{dead_code, prepare},
@@ -121,6 +124,7 @@ pub struct Session<'e, 'p, 'a> {
     pub hints: &'e Hints,
     /// Makes another version of it through the IR, if it may have one.
     pub recompiler: Option<Recompiler<'e>>,
+    pub tables: &'e OnceCell<Tables>,
     pub log: Log,
     pub changed: bool,
     /// A profile has found next to no time in it, so it must not grow.
@@ -129,7 +133,13 @@ pub struct Session<'e, 'p, 'a> {
 }
 
 impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
-    pub fn new(env: &'e Env<'p, 'a>, function: Function, structure: Structure, hints: &'e Hints) -> Self {
+    pub fn new(
+        env: &'e Env<'p, 'a>,
+        function: Function,
+        structure: Structure,
+        hints: &'e Hints,
+        tables: &'e OnceCell<Tables>,
+    ) -> Self {
         let mut log = Log::default();
         let mut headers: Vec<BlockId> = structure
             .loops
@@ -159,6 +169,7 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
             confinement: None,
             hints,
             recompiler: None,
+            tables,
             log,
             changed: false,
             is_cold: false,

@@ -1,11 +1,11 @@
 //! Compares a batch in the interpreter, which leaves few cases for QEMU.
 
-use std::{fs, path::Path};
+use std::{fs, mem, panic, path::Path};
 
 use anyhow::{Result, bail};
-use lathe_driver::{NoIncludes, Options, Reference, Severity, Verification, optimize, verify};
+use lathe_driver::{NoIncludes, Options, Reference, Remark, Severity, Translation, Verification, optimize, verify};
 
-use super::Batch;
+use super::{Batch, is_expected, rewrite};
 use crate::{Tally, case::Case, machine::describe};
 
 /// A generated function is small, and the next one finds more than further states of this one would.
@@ -26,24 +26,40 @@ pub fn checked(verification: Verification) -> Result<Verification> {
 }
 
 impl Batch<'_> {
-    /// Keeps the cases that QEMU is to run: the sample, those that differ, and those of which nothing ran.
-    pub(super) fn interpret(
+    /// Rewrites a file, and compares it in the interpreter if that is in use. Fails with a panic or a warning.
+    pub(super) fn examine(
         &self,
         assembly: &str,
         options: &Options,
+    ) -> Result<(Option<Verification>, Vec<Remark>), String> {
+        if self.sample.is_none() {
+            return rewrite(assembly, options).map(|(_, remarks)| (None, remarks));
+        }
+        let compare =
+            || verify("before.s", assembly.as_bytes(), Reference::Assembled, options, EFFORT, &mut NoIncludes);
+        let verification = panic::catch_unwind(compare).map_err(|_| "the optimizer or the verifier panics")?;
+        let mut verification = checked(verification).map_err(|error| error.to_string())?;
+        let Translation { diagnostics, remarks, .. } = mem::take(&mut verification.rewriting);
+        if diagnostics.iter().all(is_expected) {
+            Ok((Some(verification), remarks))
+        } else {
+            Err(describe(&diagnostics))
+        }
+    }
+
+    /// Keeps the cases that QEMU is to run: the sample, those that differ, and those of which nothing ran.
+    pub(super) fn sift(
+        &self,
+        assembly: &str,
+        (verification, options): (&Verification, &Options),
         cases: &mut Vec<&Case>,
         findings: &Path,
         tally: &mut Tally,
     ) -> Result<()> {
-        let Some(sample) = self.sample.filter(|_| !cases.is_empty()) else { return Ok(()) };
-        let mut options = options.clone();
-        (options.remarks, options.only) = (false, cases.iter().map(|case| case.glob()).collect());
-        let source = assembly.as_bytes();
-        let compare = || verify("before.s", source, Reference::Assembled, &options, EFFORT, &mut NoIncludes);
-        let verification = checked(self.watch(assembly, &options, findings, compare))?;
+        let (mut options, source) = (options.clone(), assembly.as_bytes());
         // QEMU judges a mutant that differs, because it may depend on its own address.
         for case in cases.iter().filter(|_| self.mutation.is_none()) {
-            let Some(fault) = difference(&verification, case) else { continue };
+            let Some(fault) = difference(verification, case) else { continue };
             let name = format!("{}-interpreted", self.name(case, &options));
             let folder = findings.join(&name);
             options.only = vec![case.glob()];
@@ -54,7 +70,7 @@ impl Batch<'_> {
             fs::write(folder.join("fault.txt"), format!("{fault}\n"))?;
             tally.failures.push(format!("{name}: {fault}"));
         }
-        let is_sampled = fastrand::Rng::with_seed(tally.interpreted as u64).u8(..100) < sample;
+        let is_sampled = fastrand::Rng::with_seed(tally.interpreted as u64).u8(..100) < self.sample.unwrap_or(100);
         cases.retain(|case| {
             let own = || verification.comparisons.iter().filter(|found| case.owns(&found.function));
             let agrees = own().all(|found| !found.differs && (found.unreached < found.blocks || found.blocks == 0));

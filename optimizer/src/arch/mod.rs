@@ -8,7 +8,7 @@ mod power;
 mod riscv;
 
 use alloc::{string::String, vec::Vec};
-use core::{fmt, ops::RangeInclusive};
+use core::ops::RangeInclusive;
 
 use lathe_isa::{Architecture, Condition, Convention, Guard, Operation, Unit, Units};
 
@@ -63,15 +63,6 @@ impl Second {
             Self::Constant(_) => Units::NONE,
         }
     }
-
-    /// As an operand, with `prefix` before a number.
-    pub fn text<'e>(self, env: &'e Env, prefix: &'static str) -> impl fmt::Display + 'e {
-        fmt::from_fn(move |out| match self {
-            Self::Register(unit) => write!(out, "{}", env.name(unit)),
-            Self::Shifted(unit, amount) => write!(out, "{}, lsl #{amount}", env.name(unit)),
-            Self::Constant(constant) => write!(out, "{prefix}{constant}"),
-        })
-    }
 }
 
 /// A processor's hardware loops.
@@ -99,8 +90,9 @@ pub enum EndForm {
 pub trait Backend: Registers + Scalars + Loops + Blocks + Sync {
     /// Runs the target's passes on one function.
     fn optimize(&self, session: &mut Session);
-    /// The text of its rules of selection.
+    /// The text of its rules of selection, for scalars and for vectors.
     fn rules(&self) -> &'static str;
+    fn lane_rules(&self) -> &'static str;
     fn costs(&self) -> &'static Costs;
 }
 

@@ -186,27 +186,34 @@ impl Writer<'_, '_, '_> {
             Some([Op { memory: Memory::Ordinary { alignment: word, origin: Origin::Spill }, ..op }].into())
         };
         match *step {
-            Step::Run(..) | Step::Skip(_) => Some(Vec::new()),
-            Step::Move { to, from } if env.convention.general.contains(to.first) => {
-                Some([backend.copy(env, to.first, from.first)?].into())
-            }
-            Step::Move { to, from } => Some([backend.copy_float(env, to.first, from.first)?].into()),
-            Step::Swap(one, other) => {
-                let flip = |(to, by): (Register, Register)| {
-                    backend.compute(env, Operation::Xor, to.first, to.first, Second::Register(by.first))
-                };
-                [(one, other), (other, one), (one, other)].into_iter().map(flip).collect()
-            }
             Step::Load { to, slot } => spill(slot, &|base, offset| backend.load(env, to.first, base, offset, word)),
             Step::Store { slot, from } => {
                 spill(slot, &|base, offset| backend.store(env, from.first, base, offset, word))
             }
-            Step::Remake { to, at } => {
-                let instruction = &self.body[at.block].instructions[at.index as usize];
-                let registers: Vec<Register> =
-                    instruction.inputs.iter().map(|input| input.register).chain([to]).collect();
-                instruction.op().into_iter().map(|op| rewrite(env, instruction, op, &registers)).collect()
-            }
+            _ => shuffle(env, self.body, step),
         }
+    }
+}
+
+/// The instructions of a step that only moves scalars between registers, or makes one again.
+pub fn shuffle(env: &Env, body: &Body, step: &Step) -> Option<Vec<Op>> {
+    let backend = env.backend;
+    match *step {
+        Step::Move { to, from } if env.convention.general.contains(to.first) => {
+            Some([backend.copy(env, to.first, from.first)?].into())
+        }
+        Step::Move { to, from } => Some([backend.copy_float(env, to.first, from.first)?].into()),
+        Step::Swap(one, other) => {
+            let flip = |(to, by): (Register, Register)| {
+                backend.compute(env, Operation::Xor, to.first, to.first, Second::Register(by.first))
+            };
+            [(one, other), (other, one), (one, other)].into_iter().map(flip).collect()
+        }
+        Step::Remake { to, at } => {
+            let instruction = &body[at.block].instructions[at.index as usize];
+            let registers: Vec<Register> = instruction.inputs.iter().map(|input| input.register).chain([to]).collect();
+            instruction.op().into_iter().map(|op| rewrite(env, instruction, op, &registers)).collect()
+        }
+        _ => Some(Vec::new()),
     }
 }

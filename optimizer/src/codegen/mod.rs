@@ -1,9 +1,8 @@
-//! From values to machine code: selection for scalars, and register allocation.
+//! From values to machine code: selection, scheduling and register allocation.
 
 pub mod allocate;
-pub mod colouring;
 pub mod cost;
 pub mod lower;
-pub mod scalar;
+pub mod region;
 pub mod schedule;
 pub mod select;

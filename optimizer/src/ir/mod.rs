@@ -11,6 +11,7 @@ pub mod lift;
 pub mod live;
 pub mod meaning;
 pub mod print;
+pub mod region;
 
 use alloc::{vec, vec::Vec};
 use core::ops::{Index, IndexMut};
@@ -36,6 +37,11 @@ impl Name {
 pub enum Class {
     General,
     Float,
+    /// `count` neighbouring vector registers, from a multiple of `align`.
+    Vector {
+        count: u8,
+        align: u8,
+    },
 
     /// State that is never allocated, such as a flag.
     Special,
@@ -94,6 +100,22 @@ pub enum Kind {
     Copy,
     /// Its results are what their registers hold when the code starts, or what no one has set.
     Given,
+    /// In a region, a use of the function's frame. The offset is from the stack pointer before anything is saved.
+    Frame(FrameUse, i64),
+    /// The function's own instructions that a region runs first.
+    Prelude,
+    /// From here to [`Kind::Restore`], a region may borrow registers and spill.
+    Save,
+    /// Its inputs are the region's results.
+    Restore,
+}
+
+/// An access is of so many bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameUse {
+    Address,
+    Load(u8),
+    Store(u8),
 }
 
 #[derive(Clone, Debug)]

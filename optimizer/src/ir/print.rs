@@ -59,8 +59,8 @@ impl Printer<'_, '_, '_> {
         let (inputs, results) = (list(&instruction.inputs), list(&instruction.results));
         let what = match &instruction.kind {
             Kind::Op(op) => format!("`{}`", self.env.text(op)),
-            Kind::Copy => "copy".into(),
-            Kind::Given => "given".into(),
+
+            other => format!("{other:?}").to_lowercase(),
         };
         format!("{results}{}{what} {inputs}", if results.is_empty() { "" } else { " = " }).trim_end().into()
     }

@@ -23,8 +23,40 @@ pub struct Timing {
     pub latency: u32,
 }
 
-/// A target's timings, in the order of [`Work`].
-pub struct Costs(pub [Timing; 6]);
+/// The kinds of vector work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VectorWork {
+    Copy,
+    Arithmetic,
+    Transfer,
+    /// An access to records, whose fields go to several registers.
+    Segments,
+    /// An access with an address for each lane.
+    Scattered,
+    Reduction,
+    /// A move between a vector or a mask and a scalar register.
+    Extract,
+}
+
+impl VectorWork {
+    /// What an instruction's effects show.
+    pub fn of(op: &Op) -> Option<Self> {
+        op.is_vector().then_some(if op.accesses_memory() { Self::Transfer } else { Self::Arithmetic })
+    }
+}
+
+pub struct Costs {
+    /// In the order of [`Work`].
+    pub scalar: [Timing; 6],
+    /// In the order of [`VectorWork`]: cycles for an instruction, for each register of a group, and for each lane.
+    pub vector: [[f32; 3]; 7],
+    /// How much longer a vector trip takes than that says, beside scalar code, where more units can run that.
+    pub vector_slowness: f32,
+    /// The cycles of an instruction before a loop, where most wait for the one before.
+    pub before_loop: f32,
+    /// Those of one that waits for a vector result.
+    pub after_vector: f32,
+}
 
 pub const fn timing(cycles: f32, latency: u32) -> Timing {
     Timing { cycles, latency }
@@ -34,6 +66,8 @@ pub const fn timing(cycles: f32, latency: u32) -> Timing {
 pub const BYTE: f32 = 0.02;
 /// A jump, or the instruction that opens an IT block.
 pub const OVERHEAD: f32 = 1.0;
+/// What a load adds to a small loop, which has little else to do until its value comes.
+pub const LOAD_WAIT: f32 = 0.9;
 
 impl Env<'_, '_> {
     pub fn timing(&self, op: &Op) -> Timing {
@@ -43,7 +77,7 @@ impl Env<'_, '_> {
             (_, true) => work.0 = Work::Store,
             _ => self.isa.meaning(op.instruction, &mut work),
         }
-        self.backend.costs().0[work.0 as usize]
+        self.backend.costs().scalar[work.0 as usize]
     }
 
     /// The cycles of one instruction, without any that opens its block.
@@ -51,9 +85,20 @@ impl Env<'_, '_> {
         match op.role() {
             _ if op.switch.is_some() => 0.0,
             Role::LoopEnd { .. } => 0.5,
+            _ if let Some(work) = VectorWork::of(op) => self.vector_cycles(work, 1, 0),
             // Such a pair is two instructions in one row.
             _ => self.timing(op).cycles + f32::from(u8::from(self.isa.size(op.instruction) > 4)),
         }
+    }
+
+    pub fn cycles_in_loop(&self, op: &Op) -> f32 {
+        self.cycles(op) + if op.effects.loads && !op.is_vector() { LOAD_WAIT } else { 0.0 }
+    }
+
+    /// The cycles of an instruction on a group of `registers` with so many `lanes`.
+    pub fn vector_cycles(&self, work: VectorWork, registers: u8, lanes: i64) -> f32 {
+        let [fixed, each_register, each_lane] = self.backend.costs().vector[work as usize];
+        fixed + each_register * f32::from(registers) + each_lane * lanes as f32
     }
 
     /// The cycles and the bytes of straight code.

@@ -1,4 +1,4 @@
-//! Instructions as table rows with operands, virtual or physical.
+//! How instructions are written, and what they cost.
 
 pub mod cost;
-pub mod sequence;
+pub mod forms;

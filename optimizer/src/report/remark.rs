@@ -181,6 +181,8 @@ pub enum Reason {
     OutOfRange,
     #[error("it would not pay at the likely trip count")]
     Unprofitable,
+    #[error("it only calls other functions, and has no loop")]
+    OnlyCalls,
     #[error("the profile says that it is cold")]
     Cold,
     #[error("by the profile, it would save too little time for {0} more bytes")]

@@ -55,7 +55,7 @@ fn attempt(
 ) -> Result<Function, Reason> {
     // Time goes to loops, and to the leaves that they call.
     if log.fates.is_empty() && function.ops().any(Op::is_call) && !env.options.ignores_costs {
-        return Err(Reason::Unprofitable);
+        return Err(Reason::OnlyCalls);
     }
     let (function, start) = reshape(env, function);
     let mut body = lift(env, &function, start, kept_by)?;

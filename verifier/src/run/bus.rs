@@ -54,7 +54,7 @@ pub struct Port<'p> {
     pub escaped: u64,
     /// The current instruction has stored to a spill slot.
     pub has_spilled: bool,
-    /// It has loaded a constant that depends on where code lies.
+    /// The run has loaded a constant that depends on where code lies, and has not yet gone there.
     pub has_read_code_address: bool,
     /// A store to code or constants.
     pub bad_store: Option<u64>,

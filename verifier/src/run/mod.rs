@@ -26,8 +26,6 @@ use crate::{
     state::{Cell, Reader, Reading, State, Usages},
 };
 
-/// The most instructions from the load of a table's entry to its jump.
-const TABLE_REACH: usize = 24;
 const RISCV_FLOATS: Units = Units::run(Unit(32), 32);
 const BOXED_NAN: u64 = 0xffff_ffff_7fc0_0000;
 
@@ -324,11 +322,7 @@ impl Run<'_> {
             shadow.commit(if is_vector { writes } else { Units::NONE }, jump.is_some());
         }
         self.count(2 * index + usize::from(jump.is_some()));
-        if core::mem::take(&mut self.port.has_read_code_address) {
-            // Data that is not jumped to has come from a jump table, so an index was out of bounds.
-            let is_jump = |op: &Op| matches!(op.effects.flow, Flow::Indirect | Flow::Table | Flow::Call);
-            self.port.is_excluded |= !code.ops[index..].iter().take(TABLE_REACH).any(is_jump);
-        }
+        self.port.has_read_code_address &= !matches!(flow, Flow::Indirect | Flow::Table | Flow::Call);
         if accesses || writes.contains(self.port.platform.convention.stack_pointer) {
             self.check_stack(index, self.port.platform.red_zone())?;
         }
@@ -395,6 +389,10 @@ impl Run<'_> {
     }
 
     fn end_stretch(&mut self, event: Event, live: Units) {
+        // What a jump table holds is only ever jumped to, so an index was out of bounds.
+        if self.port.has_read_code_address && event != Event::Barrier {
+            self.record.excluded_from.get_or_insert(self.record.stretches.len());
+        }
         let last = self.record.stretches.last();
         let (touches, accesses) = last.map_or((0, 0), |last| (last.touches.end, last.accesses.end));
         self.port.memory.end_stretch(&mut self.record.touches);

@@ -10,10 +10,10 @@ use lathe_isa::{
 };
 
 use super::address::{Mode, base_and_offset, readdress};
+use super::forms;
 use crate::{
     Pass,
     analysis::{Analyses, graph::low_bits},
-    env::op,
     function::{At, Op, edit::Edits},
     peephole::{
         copies::reading,
@@ -67,7 +67,9 @@ fn absorb(analyses: &mut Analyses, at: At, unit: Unit) -> Option<Rewrite> {
                     writers.extend(old.writes().contains(unit).then_some(reader));
                     rebased(analyses, reader, unit, offset)
                 }
-                None => renamed(analyses, reader, unit).or_else(|| merged(analyses, at, reader, unit)),
+                None => renamed(analyses, reader, unit)
+                    .or_else(|| merged(analyses, at, reader, unit))
+                    .filter(|new| !new.reads.contains(unit)),
             }?;
             rewrite
                 .needs
@@ -112,8 +114,13 @@ fn renamed(analyses: &mut Analyses, at: At, unit: Unit) -> Option<Op> {
 fn merged(analyses: &mut Analyses, writer: At, at: At, unit: Unit) -> Option<Op> {
     let (env, old, input) = (analyses.env, &analyses.function[at], analyses.values.input(at, unit));
     if let Role::Splat { bits } = old.role() {
+        // A predicated one also reads the lanes that it leaves alone.
+        env.convention.general.contains(unit).then_some(())?;
         let (pattern, (to, _)) = (analyses.values.graph.as_constant(input)? as u64, env.registers(old).next()?);
-        return env.with_guard(&op!(env, "vmov.i{bits} {}, #{}", env.name(to), pattern & low_bits(bits))?, old.guard());
+        return env.with_guard(
+            &env.assemble(forms::splat_number(env.name(to), pattern & low_bits(bits), bits))?,
+            old.guard(),
+        );
     }
     let is_plain = old.role() == Role::Ordinary && old.guard() == Guard::Always;
     if !is_plain || analyses.loops.innermost(writer.block) != analyses.loops.innermost(at.block) {
@@ -124,7 +131,7 @@ fn merged(analyses: &mut Analyses, writer: At, at: At, unit: Unit) -> Option<Op>
     let value = analyses.values.output(at, to);
     if value == input
         && let Some(from) = holder(analyses, at, env.convention.general | env.convention.vector, unit)
-        && let Some(copy) = op!(env, "vmov {}, {}", env.name(to), env.name(from))
+        && let Some(copy) = env.assemble(forms::transfer(env.name(to), env.name(from)))
     {
         return Some(copy);
     }

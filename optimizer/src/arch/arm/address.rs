@@ -2,9 +2,10 @@
 
 use lathe_isa::{Access, Flow, Guard, Operand, Unit, arm::unit::SP};
 
+use super::forms;
 use crate::{
     analysis::Analyses,
-    env::{Env, op},
+    env::Env,
     function::{At, Op},
 };
 
@@ -38,12 +39,12 @@ pub fn plain_access(analyses: &mut Analyses, at: At) -> Option<(Unit, i64)> {
 
 pub fn readdress(env: &Env, access: &Op, base: Unit, mode: Mode) -> Option<Op> {
     let (text, base) = (env.text(access), env.name(base));
-    let head = &text[..text.find('[')?];
-    let mut op = match mode {
-        Mode::Offset(offset) => op!(env, "{head}[{base}, #{offset}]"),
-        Mode::StepBefore(step) => op!(env, "{head}[{base}, #{step}]!"),
-        Mode::StepAfter(step) => op!(env, "{head}[{base}], #{step}"),
-    }?;
+    let address = match mode {
+        Mode::Offset(offset) => forms::at_offset(base, offset),
+        Mode::StepBefore(step) => forms::stepping_before(base, step),
+        Mode::StepAfter(step) => forms::stepping_after(base, step),
+    };
+    let mut op = env.assemble([forms::without_address(&text)?, &address].concat())?;
     (op.tail_predicated, op.memory) = (access.tail_predicated, access.memory);
     env.derive_reads(&mut op);
     Some(op)

@@ -3,14 +3,15 @@
 //! An else slot inverts P0 and leaves it inverted, so it is exactly a `vpnot` between two then slots. Under tail
 //! predication the two differ in the disabled lanes of P0.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{string::String, vec::Vec};
 
 use lathe_isa::{Flow, Guard, Lanes, Role, arm::unit::P0};
 
+use super::forms;
 use crate::{
     Pass,
     analysis::Analyses,
-    env::{Env, op},
+    env::Env,
     function::{BlockId, Function, Notes, Op},
     session::Session,
 };
@@ -56,7 +57,7 @@ fn if_then(env: &Env, ops: &[Op], formed: &mut Vec<Op>) -> Option<usize> {
             _ => break,
         }
     }
-    open(op!(env, "it{mask} {}", condition.name())?, &ops[..=mask.len()], formed);
+    open(env.assemble(forms::open_block(&mask, condition))?, &ops[..=mask.len()], formed);
     Some(mask.len() + 1)
 }
 
@@ -85,10 +86,10 @@ fn vector_block(
         members[1..].iter().map(|member| if member.guard() == Guard::Then { 't' } else { 'e' }).collect();
     match compare {
         Some(compare) => {
-            formed.push(respell_compare(env, compare, &format!("vpt{mask}"))?.in_place_of(compare));
+            formed.push(env.assemble(forms::compare_opening(&env.text(compare), Some(&mask))?)?.in_place_of(compare));
             formed.extend(members);
         }
-        None => open(op!(env, "vpst{mask}")?, &members, formed),
+        None => open(env.assemble(forms::open_vector_block(mask))?, &members, formed),
     }
     Some(taken)
 }
@@ -109,12 +110,6 @@ pub fn shows_inverted_tail(analyses: &Analyses) -> bool {
     };
     function.ops().any(|op| op.tail_predicated && op.role() == Role::InvertMask)
         && (function.ops().any(sees_tail) || function.ids().any(outlives_loop))
-}
-
-/// A `vcmp` and a `vpt` are written alike from the data type on.
-pub fn respell_compare(env: &Env, compare: &Op, mnemonic: &str) -> Option<Op> {
-    let text = env.text(compare);
-    op!(env, "{mnemonic}{}", &text[text.find('.')?..])
 }
 
 /// Counts a function as changed if forming its blocks anew saves instructions.

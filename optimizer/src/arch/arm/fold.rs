@@ -19,6 +19,7 @@ use lathe_isa::{
     arm::unit::{FLAGS, LR, SP, TAIL_SIZE},
 };
 
+use super::forms;
 use super::{
     lanes::{Simulator, State},
     masks::counted_lanes,
@@ -34,7 +35,6 @@ use crate::{
         trips::TripCount,
     },
     arch::Second,
-    env::op,
     function::{At, BlockId, Op, edit::Edits},
     peephole::{
         counter::Conversion,
@@ -269,9 +269,16 @@ fn new_guard(analyses: &mut Analyses, shape: &Shape) -> Option<Vec<Op>> {
     let (holder, label) = (env.name(holder), &env.anywhere);
     let forward = analyses.cfg.position(shape.bypass[0]) > analyses.cfg.position(shape.guard);
     let flags_are_free = !analyses.liveness.live_out(function, shape.guard).meets(FLAGS);
-    let short = op!(env, "cbz {holder}, {label}").filter(|_| forward).map(|branch| [branch].into());
-    let long =
-        || [op!(env, "cmp {holder}, #0").filter(|_| flags_are_free), op!(env, "beq {label}")].into_iter().collect();
+    let short =
+        env.assemble(forms::branch_by_zero(holder, label, true)).filter(|_| forward).map(|branch| [branch].into());
+    let long = || {
+        [
+            env.assemble(forms::compare(holder, forms::number(0))).filter(|_| flags_are_free),
+            env.assemble(forms::branch(label, Condition::Eq)),
+        ]
+        .into_iter()
+        .collect()
+    };
     // A `wls` leaves its count in LR, which only the loop's end may have read.
     let sets_needed = function[at].writes().meets(analyses.liveness.live_in(shape.bypass[0])) || function[at].fixed;
     short.or_else(long).filter(|_| !sets_needed)

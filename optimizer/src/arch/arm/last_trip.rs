@@ -6,9 +6,9 @@
 use lathe_isa::{Role, Units, arm::unit::LR};
 
 use super::LOOPS;
+use super::forms;
 use crate::{
     analysis::{Analyses, facts::Facts, trips::TripCount},
-    env::op,
     function::Op,
     peephole::{
         counter::{Conversion, Request},
@@ -53,5 +53,6 @@ pub fn plan(analyses: &mut Analyses, mut draft: Draft, facts: &Facts, count: Tri
     };
     let plan = request.plan(analyses, draft).ok()?;
     let unguarded = plan.draft.block(body).filter(|(at, op)| op.guard() != analyses.function[*at].guard()).count();
-    (plan.draft.removed([body]) + unguarded > LEAST_SAVED).then_some((plan, op!(env, "wls lr, lr, {}", env.anywhere)?))
+    (plan.draft.removed([body]) + unguarded > LEAST_SAVED)
+        .then_some((plan, env.assemble(forms::start_or_skip_loop(env.name(LR), env.anywhere, None))?))
 }

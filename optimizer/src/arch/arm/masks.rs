@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 
 use lathe_isa::{Guard, Role, Unit, Value, arm::unit::P0};
 
+use super::forms;
 use crate::{
     Pass,
     analysis::{Analyses, graph::Node},
-    env::op,
     function::{At, Op, edit::Edits},
     peephole::uses::{readers, sole_result},
     session::Log,
@@ -25,7 +25,7 @@ pub fn drop_round_trips(analyses: &mut Analyses, edits: &mut Edits, log: &mut Lo
                 made.filter(|_| op.role() == Role::Ordinary && op.guard() == Guard::Always && !op.tail_predicated)
                 && let Some(holder) =
                     analyses.env.convention.general.iter().find(|&unit| analyses.values.before(at, unit) == count)
-                && let Some(again) = op!(analyses.env, "vctp.{bits} {}", analyses.env.name(holder))
+                && let Some(again) = analyses.env.assemble(forms::tail_mask(analyses.env.name(holder), bits))
             {
                 // Making the mask again frees the register that kept it.
                 Some(again)

@@ -4,6 +4,7 @@ mod absorb;
 mod address;
 mod blocks;
 mod fold;
+mod forms;
 mod invert;
 mod lanes;
 mod last_trip;
@@ -32,7 +33,7 @@ use super::{Backend, Blocks, EndForm, HardwareLoops, Loops, Registers, Scalars, 
 use crate::{
     Reason,
     analysis::{probe::branch_test, values::Values},
-    env::{Env, op},
+    env::Env,
     function::{At, Function, Op},
     machine::cost::{Costs, timing},
     peephole,
@@ -99,9 +100,26 @@ impl Backend for Arm {
         if cfg!(feature = "vectorize") { include_str!("select.rules") } else { "" }
     }
 
+    fn lane_rules(&self) -> &'static str {
+        if cfg!(feature = "vectorize") { include_str!("lanes.rules") } else { "" }
+    }
+
     fn costs(&self) -> &'static Costs {
-        const COSTS: Costs =
-            Costs([timing(1.0, 1), timing(1.0, 1), timing(1.1, 2), timing(1.1, 2), timing(1.1, 2), timing(6.0, 8)]);
+        const COSTS: Costs = Costs {
+            scalar: [timing(1.0, 1), timing(1.0, 1), timing(1.1, 2), timing(1.1, 2), timing(1.1, 2), timing(6.0, 8)],
+            vector: [
+                [1.0, 0.0, 0.0],
+                [2.0, 0.0, 0.0],
+                [2.0, 0.0, 0.0],
+                [2.0, 0.0, 0.0],
+                [2.0, 0.0, 0.5],
+                [4.0, 0.0, 0.0],
+                [2.0, 0.0, 0.0],
+            ],
+            vector_slowness: 1.0,
+            before_loop: 1.0,
+            after_vector: 1.0,
+        };
         &COSTS
     }
 }
@@ -160,92 +178,78 @@ impl Registers for Arm {
     }
 }
 
+fn operand(env: &Env, second: Second) -> String {
+    match second {
+        Second::Register(unit) => format!("{}", env.name(unit)),
+        Second::Shifted(unit, amount) => forms::shifted_left(env.name(unit), amount),
+        Second::Constant(constant) => forms::number(constant),
+    }
+}
+
+/// A comparison, if the flags are `free`, and an instruction that reads them.
+fn comparing(env: &Env, comparison: String, then: String, free: Units) -> Option<Vec<Op>> {
+    (FLAGS - free).is_empty().then(|| [comparison, then].into_iter().map(|form| env.assemble(form)).collect())?
+}
+
 impl Scalars for Arm {
     fn jump(&self, env: &Env) -> Option<Op> {
-        op!(env, "b {}", env.anywhere)
+        env.assemble(forms::jump(env.anywhere))
     }
 
     fn invert_branch(&self, env: &Env, branch: &Op) -> Option<Op> {
         let (condition, flags) = branch_test(env, branch).filter(|_| branch.guard() == Guard::Always)?;
-        match env.registers(branch).next().filter(|_| flags.is_empty()) {
-            Some((tested, _)) => op!(
-                env,
-                "cb{}z {}, {}",
-                if condition == Condition::Eq { "n" } else { "" },
-                env.name(tested),
-                env.anywhere
-            ),
-            None => op!(env, "b{} {}", condition.inverse().name(), env.anywhere),
-        }
-    }
-
-    fn copy(&self, env: &Env, to: Unit, from: Unit) -> Option<Op> {
-        op!(env, "mov {}, {}", env.name(to), env.name(from))
-    }
-
-    fn copy_float(&self, env: &Env, to: Unit, from: Unit) -> Option<Op> {
-        op!(env, "vmov.f32 {}, {}", env.name(to), env.name(from))
-    }
-
-    fn constant(&self, env: &Env, to: Unit, value: i64) -> Option<Vec<Op>> {
-        let to = env.name(to);
-        env.expand(format_args!("mov {to}, #{value}")).or_else(|| {
-            [op!(env, "movw {to}, #{}", value as u16), op!(env, "movt {to}, #{}", (value >> 16) as u16)]
-                .into_iter()
-                .collect()
+        env.assemble(match env.registers(branch).next().filter(|_| flags.is_empty()) {
+            Some((tested, _)) => forms::branch_by_zero(env.name(tested), env.anywhere, condition != Condition::Eq),
+            None => forms::branch(env.anywhere, condition.inverse()),
         })
     }
 
+    fn copy(&self, env: &Env, to: Unit, from: Unit) -> Option<Op> {
+        env.assemble(forms::copy(env.name(to), env.name(from)))
+    }
+
+    fn copy_float(&self, env: &Env, to: Unit, from: Unit) -> Option<Op> {
+        env.assemble(forms::copy_float(env.name(to), env.name(from)))
+    }
+
+    fn constant(&self, env: &Env, to: Unit, value: i64) -> Option<Vec<Op>> {
+        let half =
+            |is_top| env.assemble(forms::set_half(env.name(to), (value >> if is_top { 16 } else { 0 }) as u16, is_top));
+        env.expand(forms::copy(env.name(to), forms::number(value)))
+            .or_else(|| [false, true].into_iter().map(half).collect())
+    }
+
     fn compute(&self, env: &Env, operation: Operation, to: Unit, first: Unit, second: Second) -> Option<Op> {
-        let (to, a, b) = (env.name(to), env.name(first), second.text(env, "#"));
-        let mnemonic = match (operation, second) {
-            (Operation::Add, Second::Constant(negative @ ..0)) => return op!(env, "sub {to}, {a}, #{}", -negative),
-            (Operation::And, Second::Constant(mask @ 0x100..)) if mask & (mask + 1) == 0 => {
-                return op!(env, "ubfx {to}, {a}, #0, #{}", mask.count_ones());
+        use {Operation::*, Second::*};
+        let (to, a) = (env.name(to), env.name(first));
+        env.assemble(match (operation, second) {
+            (Add, Constant(negative @ ..0)) => forms::compute(to, a, forms::number(-negative), Subtract),
+            (And, Constant(mask @ 0x100..)) if mask & (mask + 1) == 0 => forms::extend(to, a, mask.count_ones(), false),
+            (Multiply, Constant(-1)) => forms::negate(to, a),
+            (SignExtend(bits), _) => forms::extend(to, a, bits, true),
+            (Add | Subtract | And | Or | Xor, _)
+            | (Multiply | DivideUnsigned, Register(_))
+            | (ShiftLeft | ShiftRightUnsigned | ShiftRightSigned, Constant(_)) => {
+                forms::compute(to, a, operand(env, second), operation)
             }
-            (Operation::Multiply, Second::Constant(-1)) => return op!(env, "rsb {to}, {a}, #0"),
-            (Operation::SignExtend(bits), _) => return op!(env, "sbfx {to}, {a}, #0, #{bits}"),
-            (Operation::Add, _) => "add",
-            (Operation::Subtract, _) => "sub",
-            (Operation::And, _) => "and",
-            (Operation::Or, _) => "orr",
-            (Operation::Xor, _) => "eor",
-            (Operation::Multiply, Second::Register(_)) => "mul",
-            (Operation::DivideUnsigned, Second::Register(_)) => "udiv",
-            (Operation::ShiftLeft, Second::Constant(_)) => "lsl",
-            (Operation::ShiftRightUnsigned, Second::Constant(_)) => "lsr",
-            (Operation::ShiftRightSigned, Second::Constant(_)) => "asr",
             _ => return None,
-        };
-        op!(env, "{mnemonic} {to}, {a}, {b}")
+        })
     }
 
     fn load(&self, env: &Env, to: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
-        op!(env, "ldr{} {}, [{}, #{offset}]", ["b", "h", ""].get(usize::from(bytes / 2))?, env.name(to), env.name(base))
+        env.assemble(forms::load(env.name(to), forms::at_offset(env.name(base), offset), bytes, false))
     }
 
     fn store(&self, env: &Env, from: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
-        op!(
-            env,
-            "str{} {}, [{}, #{offset}]",
-            ["b", "h", ""].get(usize::from(bytes / 2))?,
-            env.name(from),
-            env.name(base)
-        )
+        env.assemble(forms::store(env.name(from), forms::at_offset(env.name(base), offset), bytes))
     }
 
     fn branch_if(&self, env: &Env, (relation, a, b): (Condition, Unit, Second), free: Units) -> Option<Vec<Op>> {
-        let compare = op!(env, "cmp {}, {}", env.name(a), b.text(env, "#")).filter(|_| (FLAGS - free).is_empty());
-        [compare, op!(env, "b{} {}", relation.name(), env.anywhere)].into_iter().collect()
+        comparing(env, forms::compare(env.name(a), operand(env, b)), forms::branch(env.anywhere, relation), free)
     }
 
     fn branch_if_any(&self, env: &Env, tested: Unit, mask: i64, free: Units) -> Option<Vec<Op>> {
-        [
-            op!(env, "tst {}, #{mask}", env.name(tested)).filter(|_| (FLAGS - free).is_empty()),
-            op!(env, "bne {}", env.anywhere),
-        ]
-        .into_iter()
-        .collect()
+        comparing(env, forms::test_bits(env.name(tested), mask), forms::branch(env.anywhere, Condition::Ne), free)
     }
 
     fn move_if(
@@ -256,33 +260,30 @@ impl Scalars for Arm {
         value: Second,
         free: Units,
     ) -> Option<Vec<Op>> {
-        let compare = op!(env, "cmp {}, {}", env.name(a), b.text(env, "#")).filter(|_| (FLAGS - free).is_empty());
-        [compare, op!(env, "mov{} {}, {}", relation.name(), env.name(to), value.text(env, "#"))].into_iter().collect()
+        let copy = forms::copy_if(env.name(to), operand(env, value), relation);
+        comparing(env, forms::compare(env.name(a), operand(env, b)), copy, free)
     }
 
     /// It may raise the Q flag, so nothing may read that.
     fn saturate(&self, env: &Env, to: Unit, (from, shift): (Unit, i64), range: RangeInclusive<i64>) -> Option<Op> {
-        let (size, bits) = (range.end() + 1, range.end().count_ones());
-        let (kind, bits) = match *range.start() {
-            _ if size.count_ones() != 1 || !env.unobserved.contains(Q) => return None,
-            0 => ('u', bits),
-            least if least == -size => ('s', bits + 1),
-            _ => return None,
-        };
-        let shift = if shift == 0 { String::new() } else { format!(", asr #{shift}") };
-        op!(env, "{kind}sat {}, #{bits}, {}{shift}", env.name(to), env.name(from))
+        let (size, signed) = (range.end() + 1, *range.start() != 0);
+        (size.count_ones() == 1 && env.unobserved.contains(Q) && [0, -size].contains(range.start())).then_some(())?;
+        env.assemble(forms::saturate(
+            env.name(to),
+            range.end().count_ones() + u32::from(signed),
+            env.name(from),
+            signed,
+            shift,
+        ))
     }
 
     fn push_and_pop(&self, env: &Env, unit: Unit) -> Option<(Op, Op)> {
-        op!(env, "push {{{}}}", env.name(unit)).zip(op!(env, "pop {{{}}}", env.name(unit)))
+        env.assemble(forms::push(env.name(unit))).zip(env.assemble(forms::pop(env.name(unit))))
     }
 
     fn longer(&self, env: &Env, op: &Op) -> Option<Op> {
-        let text = env.text(op);
-        let (mnemonic, operands) =
-            text.split_once(' ').filter(|_| op.instruction.symbolic().is_none() && op.role() == Role::Ordinary)?;
-        op!(env, "{}.w {operands}", mnemonic.strip_suffix(".n").unwrap_or(mnemonic))
-            .filter(|longer| longer.effects == op.effects)
+        (op.instruction.symbolic().is_none() && op.role() == Role::Ordinary).then_some(())?;
+        env.assemble(forms::widened(&env.text(op))?).filter(|longer| longer.effects == op.effects)
     }
 
     fn has_short_flag_forms(&self) -> bool {
@@ -300,11 +301,11 @@ impl Loops for Arm {
     }
 
     fn loop_start(&self, env: &Env, count: Unit) -> Option<Op> {
-        op!(env, "dls lr, {}", env.name(count))
+        env.assemble(forms::start_loop(env.name(count), None))
     }
 
     fn loop_end(&self, env: &Env, form: EndForm) -> Option<Op> {
-        op!(env, "le lr, {}", env.anywhere).filter(|_| form == EndForm::Stay)
+        env.assemble(forms::end_loop(env.anywhere, false)).filter(|_| form == EndForm::Stay)
     }
 
     fn spoils_loops(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> Option<&'static str> {
@@ -321,15 +322,15 @@ impl Blocks for Arm {
 
     fn widen_table_branch(&self, env: &Env, op: &Op) -> Option<Op> {
         let index = env.name(env.registers(op).last().filter(|_| cfg!(feature = "vectorize"))?.0);
-        op!(env, "tbh [pc, {index}, lsl #1]").filter(|_| env.is_spelled(op, format_args!("tbb [pc, {index}]")))
+        env.assemble(forms::branch_by_halfword(index)).filter(|_| env.is_spelled(op, forms::branch_by_byte(index)))
     }
 
     fn without_block(&self, env: &Env, op: &Op) -> Option<Op> {
-        blocks::respell_compare(env, op, "vcmp")
+        env.assemble(forms::compare_opening(&env.text(op), None)?)
     }
 
     fn invert_mask(&self, env: &Env) -> Option<Op> {
-        op!(env, "vpnot")
+        env.assemble(forms::invert_mask())
     }
 
     fn form_blocks(&self, env: &Env, function: &mut Function, ops: &[Op]) -> Option<Vec<Op>> {

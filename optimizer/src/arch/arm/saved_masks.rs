@@ -8,6 +8,7 @@ use lathe_isa::{
     arm::unit::{P0, SP},
 };
 
+use super::forms;
 use super::{
     masks::{carries, is_move_to_mask, is_plain, saved_in, tail_mask},
     slots,
@@ -15,7 +16,6 @@ use super::{
 use crate::{
     Pass,
     analysis::{Analyses, evaluator::MemoryAccess},
-    env::op,
     function::{At, Op, edit::Edits},
     peephole::{
         materializer::Materializer,
@@ -55,7 +55,7 @@ fn send_count(analyses: &mut Analyses, read: At) -> Option<Rewrite> {
         for at in readers(analyses, writer, unit)? {
             let (op, value) = (&function[at], analyses.values.input(at, unit));
             if is_move_to_mask(op) {
-                rewrite.replaced.push((at, vec![op!(env, "vctp.{bits} {}", env.name(unit))?]));
+                rewrite.replaced.push((at, vec![env.assemble(forms::tail_mask(env.name(unit), bits))?]));
             } else if op.effects.stores {
                 work.extend(reloads(analyses, at, unit)?);
             } else {

@@ -6,10 +6,11 @@
 use alloc::{vec, vec::Vec};
 
 use lathe_isa::{
-    Condition, Guard, Lanes, Operand, Role, Units, Value,
+    Condition, Guard, Lanes, Operand, Operation, Role, Units, Value,
     arm::unit::{FLAGS, LR, P0, TAIL_SIZE},
 };
 
+use super::forms;
 use super::{
     LOOPS,
     lanes::{Simulator, State, selection},
@@ -27,7 +28,6 @@ use crate::{
         trips::TripCount,
     },
     arch::EndForm,
-    env::op,
     function::{At, BlockId, Leave, Op, edit::Edits},
     peephole::{
         counter::{Conversion, Request},
@@ -156,25 +156,26 @@ pub fn predicate(
         if let Some(low) = clamp_from {
             // Stepping down and up again leaves "less" exactly for the counts from `low` on.
             let gap = (low - SIGN) as i64;
-            let [down, up] = if gap < 0 { ["add", "sub"] } else { ["sub", "add"] };
-            let gap = gap.abs();
+            let [down, up] =
+                if gap < 0 { [Operation::Add, Operation::Subtract] } else { [Operation::Subtract, Operation::Add] };
+            let (counter, distance) = (env.name(LR), forms::number(gap.abs()));
             if gap != 0 {
-                materializer.push(op!(env, "{down} lr, {}, #{gap}", env.name(source))?);
+                materializer.push(env.assemble(forms::compute(counter, env.name(source), &distance, down))?);
                 source = LR;
             }
             materializer.push(
-                op!(env, "{up}s lr, {}, #{gap}", env.name(source))
+                env.assemble(forms::compute_with_flags(counter, env.name(source), distance, up))
                     .filter(|_| (FLAGS - materializer.free).is_empty())?,
             );
-            materializer.push(op!(env, "movlt lr, #{}", elements.lanes())?);
+            materializer.push(env.assemble(forms::copy_if(counter, forms::number(elements.lanes()), Condition::Lt))?);
             source = LR;
         }
-        materializer.push(op!(env, "dlstp.{} lr, {}", elements.bits, env.name(source))?);
+        materializer.push(env.assemble(forms::start_loop(env.name(source), Some(elements.bits)))?);
         Some(())
     };
-    let end = |form| op!(env, "letp lr, {}", env.anywhere).filter(|_| form == EndForm::Stay);
+    let end = |form| env.assemble(forms::end_loop(env.anywhere, true)).filter(|_| form == EndForm::Stay);
     let carried = carried(analyses, &draft);
-    let on_early_exit = Some(op!(env, "lctp").ok_or(Reason::Unsupported)?);
+    let on_early_exit = Some(env.assemble(forms::clear_tail()).ok_or(Reason::Unsupported)?);
     Request { hardware: &LOOPS, facts, count, start: &start, end: &end, on_early_exit, carried, same_trips }
         .plan(analyses, draft)
 }
@@ -293,7 +294,7 @@ fn compare_bodies(simulator: &mut Simulator, draft: &mut Draft, count: TripCount
             // Where the tail mask alone chooses, every lane that is left takes the first operand.
             (Guard::Always, true, Some([to, first, _])) if to == first => draft.set(at, None),
             (Guard::Always, true, Some([to, first, _])) => {
-                draft.set(at, op!(env, "vmov {}, {}", env.name(to), env.name(first)).or(Some(*op)));
+                draft.set(at, env.assemble(forms::transfer(env.name(to), env.name(first))).or(Some(*op)));
             }
             _ => {}
         }

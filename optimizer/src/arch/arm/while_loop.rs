@@ -7,11 +7,11 @@ use lathe_isa::{
     arm::unit::{LR, P0},
 };
 
+use super::forms;
 use crate::{
     Pass,
     analysis::{Analyses, loops::LoopId},
     arch::Second,
-    env::op,
     function::{
         At, Op,
         edit::{Edits, Position},
@@ -38,10 +38,12 @@ fn start_of(analyses: &mut Analyses, id: LoopId) -> Option<Start> {
     Some(Start { at, tail_bits, count: analyses.values.input(at, source.first) })
 }
 
-fn respell(analyses: &Analyses, start: &Start, kind: char, count: Unit, label: Option<&str>) -> Option<Op> {
-    let size = start.tail_bits.map(|bits| alloc::format!("tp.{bits}")).unwrap_or_default();
-    let label = label.map(|label| alloc::format!(", {label}")).unwrap_or_default();
-    op!(analyses.env, "{kind}ls{size} lr, {}{label}", analyses.env.name(count))
+fn respell(analyses: &Analyses, start: &Start, count: Unit, label: Option<&str>) -> Option<Op> {
+    let (env, count) = (analyses.env, analyses.env.name(count));
+    env.assemble(match label {
+        Some(label) => forms::start_or_skip_loop(count, label, start.tail_bits),
+        None => forms::start_loop(count, start.tail_bits),
+    })
 }
 
 /// GCC derives a count from a distance that it has just derived from the count. This takes the count itself.
@@ -52,7 +54,7 @@ pub fn simplify_counts(analyses: &mut Analyses, edits: &mut Edits, log: &mut Log
         let mut others = ((trusted(analyses, start.at.block) & analyses.env.convention.general) - LR).iter();
         if analyses.function[start.at].reads.contains(LR)
             && let Some(holder) = others.find(|&unit| analyses.values.before(start.at, unit) == count)
-            && let Some(shorter) = respell(analyses, &start, 'd', holder, None)
+            && let Some(shorter) = respell(analyses, &start, holder, None)
             && log.permit_in(analyses, Pass::Copies, analyses.loops[id].header)
         {
             edits.set(start.at, Some(shorter));
@@ -137,6 +139,6 @@ fn absorb(analyses: &mut Analyses, id: LoopId) -> Option<Absorbed> {
         }
         None => None,
     };
-    let combined = respell(analyses, &start, 'w', holder, Some(env.anywhere))?;
+    let combined = respell(analyses, &start, holder, Some(env.anywhere))?;
     Some(Absorbed { start: start.at, branch, combined, switched })
 }

@@ -1,5 +1,6 @@
 //! POWER: loops that count in CTR.
 
+mod forms;
 mod vector;
 
 use alloc::{format, string::String, vec::Vec};
@@ -12,7 +13,7 @@ use lathe_isa::{
 use super::{Backend, Blocks, EndForm, HardwareLoops, Loops, Registers, Scalars, Second, StartUp};
 use crate::{
     analysis::{probe::branch_test, values::Values},
-    env::{Env, op},
+    env::Env,
     function::{At, Op},
     machine::cost::{Costs, timing},
     peephole,
@@ -21,16 +22,6 @@ use crate::{
 };
 
 pub struct Power;
-
-/// That of the load which extends 1, 2, 4 or 8 bytes with zeros.
-fn load_mnemonic(bytes: u8) -> &'static str {
-    match bytes {
-        1 => "lbz",
-        2 => "lhz",
-        4 => "lwz",
-        _ => "ld",
-    }
-}
 
 impl Backend for Power {
     fn optimize(&self, session: &mut Session) {
@@ -44,9 +35,26 @@ impl Backend for Power {
         if cfg!(feature = "vectorize") { include_str!("select.rules") } else { "" }
     }
 
+    fn lane_rules(&self) -> &'static str {
+        if cfg!(feature = "vectorize") { include_str!("lanes.rules") } else { "" }
+    }
+
     fn costs(&self) -> &'static Costs {
-        const COSTS: Costs =
-            Costs([timing(1.0, 2), timing(1.2, 1), timing(1.2, 4), timing(1.6, 5), timing(1.4, 7), timing(10.0, 16)]);
+        const COSTS: Costs = Costs {
+            scalar: [timing(1.0, 2), timing(1.2, 1), timing(1.2, 4), timing(1.6, 5), timing(1.4, 7), timing(10.0, 16)],
+            vector: [
+                [1.0, 0.0, 0.0],
+                [1.0, 0.0, 0.0],
+                [1.0, 0.0, 0.0],
+                [1.0, 0.0, 0.0],
+                [1.0, 0.0, 0.0],
+                [1.0, 0.0, 0.0],
+                [2.0, 0.0, 0.0],
+            ],
+            vector_slowness: 1.75,
+            before_loop: 2.0,
+            after_vector: 7.0,
+        };
         &COSTS
     }
 }
@@ -83,93 +91,83 @@ impl Registers for Power {
 
 impl Scalars for Power {
     fn jump(&self, env: &Env) -> Option<Op> {
-        op!(env, "b {}", env.anywhere)
+        env.assemble(forms::jump(env.anywhere))
     }
 
     fn invert_branch(&self, env: &Env, branch: &Op) -> Option<Op> {
         let (condition, field) = branch_test(env, branch).filter(|_| branch.instruction.symbolic().is_some())?;
-        let bit = match condition.inverse() {
-            Condition::Vs => "so",
-            Condition::Vc => "ns",
-            other => other.name(),
-        };
-        op!(env, "b{bit} {},{}", field.iter().next()?.0.checked_sub(CR0.0)?, env.anywhere)
+        env.assemble(forms::branch(field.iter().next()?.0.checked_sub(CR0.0)?, env.anywhere, condition.inverse()))
     }
 
     fn copy(&self, env: &Env, to: Unit, from: Unit) -> Option<Op> {
-        op!(env, "mr {},{}", to.0, from.0)
+        env.assemble(forms::copy(to.0, from.0))
     }
 
     fn copy_float(&self, env: &Env, to: Unit, from: Unit) -> Option<Op> {
-        op!(env, "fmr {},{}", to.0 - VS0.0, from.0 - VS0.0)
+        env.assemble(forms::copy_float(to.0 - VS0.0, from.0 - VS0.0))
     }
 
     fn constant(&self, env: &Env, to: Unit, value: i64) -> Option<Vec<Op>> {
-        let Ok(value) = i32::try_from(value) else {
-            let (mut ops, to) = (self.constant(env, to, value >> 32)?, to.0);
-            let halves = [("oris", (value >> 16) as u16), ("ori", value as u16)].into_iter().filter(|half| half.1 != 0);
-            ops.push(op!(env, "sldi {to},{to},32")?);
-            ops.extend(halves.filter_map(|(mnemonic, half)| op!(env, "{mnemonic} {to},{to},{half}")));
-            return Some(ops);
+        let (mut ops, halves) = match i32::try_from(value) {
+            Ok(-0x8000..0x8000) => return env.expand(forms::constant(to.0, value)),
+            Ok(_) => (env.expand(forms::upper_constant(to.0, value >> 16))?, 1),
+            Err(_) => {
+                ([self.constant(env, to, value >> 32)?, env.expand(forms::shift_left(to.0, to.0, 32, 64))?].concat(), 2)
+            }
         };
-        let to = to.0;
-        if i16::try_from(value).is_ok() {
-            return env.expand(format_args!("li {to},{value}"));
+        for (index, half) in
+            (0..halves).rev().map(|index| (index, (value >> (16 * index)) as u16)).filter(|it| it.1 != 0)
+        {
+            ops.push(env.assemble(forms::set_bits(to.0, half, index == 1))?);
         }
-        let low = (value as u16 != 0).then(|| op!(env, "ori {to},{to},{}", value as u16));
-        [op!(env, "lis {to},{}", value >> 16)].into_iter().chain(low).collect()
+        Some(ops)
     }
 
     fn compute(&self, env: &Env, operation: Operation, to: Unit, first: Unit, second: Second) -> Option<Op> {
-        let (to, a, size) = (to.0, first.0, if env.word_bits == 64 { 'd' } else { 'w' });
-        match (operation, second) {
-            (Operation::Xor, Second::Register(b)) => op!(env, "xor {to},{a},{}", b.0),
-            // `addi` reads register 0 as zero.
-            (Operation::Add, Second::Constant(b)) if a != 0 => op!(env, "addi {to},{a},{}", i16::try_from(b).ok()?),
-            (Operation::Multiply, Second::Constant(-1)) => op!(env, "neg {to},{a}"),
-            (Operation::Multiply, Second::Constant(b)) => op!(env, "mulli {to},{a},{}", i16::try_from(b).ok()?),
-            (Operation::ShiftLeft, Second::Constant(b)) => op!(env, "sl{size}i {to},{a},{b}"),
-            (Operation::ShiftRightUnsigned, Second::Constant(b)) => op!(env, "sr{size}i {to},{a},{b}"),
-            (Operation::And, Second::Constant(b)) if b < 0 && b.wrapping_neg().count_ones() == 1 => {
-                op!(env, "clrr{size}i {to},{a},{}", b.trailing_zeros())
+        use {Operation::*, Second::*};
+        let (to, a, word) = (to.0, first.0, env.word_bits);
+        env.assemble(match (operation, second) {
+            // The instruction reads register 0 as zero.
+            (Add, Constant(b)) if a != 0 => forms::add_number(to, a, i16::try_from(b).ok()?),
+            (Multiply, Constant(-1)) => forms::negate(to, a),
+            (Multiply, Constant(b)) => forms::multiply_by(to, a, i16::try_from(b).ok()?),
+            (ShiftLeft, Constant(b)) => forms::shift_left(to, a, b, word),
+            (ShiftRightUnsigned, Constant(b)) => forms::shift_right(to, a, b, word, false),
+            (And, Constant(b)) if b < 0 && b.wrapping_neg().count_ones() == 1 => {
+                forms::clear_low(to, a, b.trailing_zeros(), word)
             }
-            (Operation::And, Second::Constant(b)) if b > 0 && b & b.wrapping_add(1) == 0 => {
-                op!(env, "clrl{size}i {to},{a},{}", u32::from(env.word_bits) - b.count_ones())
+            (And, Constant(b)) if b > 0 && b & b.wrapping_add(1) == 0 => {
+                forms::clear_high(to, a, u32::from(word) - b.count_ones(), word)
             }
-            (Operation::SignExtend(bits @ (8 | 16 | 32)), _) => {
-                op!(env, "exts{} {to},{a}", ['b', 'h', 'w'][usize::from(bits / 16)])
-            }
-            (Operation::Subtract, Second::Register(b)) => op!(env, "subf {to},{},{a}", b.0),
-            (Operation::Add, Second::Register(b)) => op!(env, "add {to},{a},{}", b.0),
-            (Operation::And, Second::Register(b)) => op!(env, "and {to},{a},{}", b.0),
-            (Operation::DivideUnsigned, Second::Register(b)) => op!(env, "div{size}u {to},{a},{}", b.0),
-            (Operation::Multiply, Second::Register(b)) => op!(env, "mull{size} {to},{a},{}", b.0),
-            _ => None,
-        }
+            (SignExtend(bits @ (8 | 16 | 32)), _) => forms::extend_sign(to, a, bits),
+            (Subtract, Register(b)) => forms::subtract(to, a, b.0),
+            (Add, Register(b)) => forms::add(to, a, b.0),
+            (And, Register(b)) => forms::and(to, a, b.0),
+            (Xor, Register(b)) => forms::xor(to, a, b.0),
+            (Multiply, Register(b)) => forms::multiply(to, a, b.0, word),
+            _ => return None,
+        })
     }
 
     fn load(&self, env: &Env, to: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
-        op!(env, "{} {},{offset}({})", load_mnemonic(bytes), to.0, base.0).filter(|_| base.0 != 0)
+        env.assemble(forms::load(to.0, base.0, i16::try_from(offset).ok()?, bytes, false)).filter(|_| base.0 != 0)
     }
 
     fn store(&self, env: &Env, from: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
-        op!(env, "st{} {},{offset}({})", ['b', 'h', 'w', 'd'].get(bytes.ilog2() as usize)?, from.0, base.0)
-            .filter(|_| base.0 != 0)
+        env.assemble(forms::store(from.0, base.0, i16::try_from(offset).ok()?, bytes)).filter(|_| base.0 != 0)
     }
 
     fn branch_if(&self, env: &Env, (relation, a, b): (Condition, Unit, Second), free: Units) -> Option<Vec<Op>> {
         use Condition::{Ge, Gt, Hi, Hs, Le, Lo, Ls, Lt};
         let field = (free & env.convention.flags).iter().next()?.0.checked_sub(CR0.0).filter(|&field| field < 8)?;
         let unsigned = [(Lo, Lt), (Ls, Le), (Hi, Gt), (Hs, Ge)].into_iter().find(|pair| pair.0 == relation);
-        let (logical, size) = (if unsigned.is_some() { "l" } else { "" }, if env.word_bits == 64 { 'd' } else { 'w' });
         let compare = match b {
-            Second::Register(b) => op!(env, "cmp{logical}{size} {field},{},{}", a.0, b.0),
-            Second::Constant(b @ 0..0x8000) => op!(env, "cmp{logical}{size}i {field},{},{b}", a.0),
-            _ => None,
+            Second::Register(b) => forms::compare(field, a.0, b.0, env.word_bits, unsigned.is_none()),
+            Second::Constant(b @ 0..0x8000) => forms::compare_with(field, a.0, b, env.word_bits, unsigned.is_none()),
+            _ => return None,
         };
-        [compare, op!(env, "b{} {field},{}", unsigned.map_or(relation, |pair| pair.1).name(), env.anywhere)]
-            .into_iter()
-            .collect()
+        let branch = forms::branch(field, env.anywhere, unsigned.map_or(relation, |pair| pair.1));
+        [compare, branch].into_iter().map(|form| env.assemble(form)).collect()
     }
 }
 
@@ -179,14 +177,14 @@ impl Loops for Power {
     }
 
     fn loop_start(&self, env: &Env, count: Unit) -> Option<Op> {
-        op!(env, "mtctr {}", count.0)
+        env.assemble(forms::start_loop(count.0))
     }
 
     fn loop_end(&self, env: &Env, form: EndForm) -> Option<Op> {
         match form {
-            EndForm::Stay => op!(env, "bdnz {}", env.anywhere),
-            EndForm::Leave => op!(env, "bdz {}", env.anywhere),
-            EndForm::Return => op!(env, "bdzlr"),
+            EndForm::Stay => env.assemble(forms::repeat_loop(env.anywhere)),
+            EndForm::Leave => env.assemble(forms::leave_loop(env.anywhere)),
+            EndForm::Return => env.assemble(forms::return_after_loop()),
         }
     }
 }
@@ -204,7 +202,9 @@ impl StartUp for Power {
         (op.effects.reads & env.convention.general).iter().filter(|_| op.effects.pinned).any(|source| {
             let value = values.input(at, source);
             values.graph.certain(value) & VSX_AVAILABLE != 0
-                && ["mtmsr", "mtmsrd"].iter().any(|form| env.is_spelled(op, format_args!("{form} {}", source.0)))
+                && [false, true]
+                    .into_iter()
+                    .any(|is_wide| env.is_spelled(op, forms::set_machine_state(source.0, is_wide)))
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod vsetvli;
 
+mod forms;
 mod vector;
 
 use alloc::vec::Vec;
@@ -14,12 +15,14 @@ use lathe_isa::{
 use super::{Backend, Blocks, Loops, Registers, Scalars, Second, StartUp};
 use crate::{
     analysis::{probe::branch_test, values::Values},
-    env::{Env, op},
+    env::Env,
     function::{At, Op},
     machine::cost::{Costs, timing},
     session::Session,
     transform::vectorize,
 };
+
+const ZERO: Unit = Unit(0);
 
 pub struct RiscV;
 
@@ -35,9 +38,26 @@ impl Backend for RiscV {
         if cfg!(feature = "vectorize") { include_str!("select.rules") } else { "" }
     }
 
+    fn lane_rules(&self) -> &'static str {
+        if cfg!(feature = "vectorize") { include_str!("lanes.rules") } else { "" }
+    }
+
     fn costs(&self) -> &'static Costs {
-        const COSTS: Costs =
-            Costs([timing(1.0, 1), timing(1.0, 1), timing(1.1, 3), timing(1.7, 3), timing(1.3, 4), timing(10.0, 20)]);
+        const COSTS: Costs = Costs {
+            scalar: [timing(1.0, 1), timing(1.0, 1), timing(1.1, 3), timing(1.7, 3), timing(1.3, 4), timing(10.0, 20)],
+            vector: [
+                [0.0, 1.0, 0.0],
+                [0.0, 2.0, 0.0],
+                [1.0, 3.0, 0.0],
+                [0.0, 6.0, 0.0],
+                [3.0, 0.0, 1.0],
+                [8.0, 3.0, 0.0],
+                [4.0, 0.0, 0.0],
+            ],
+            vector_slowness: 1.0,
+            before_loop: 1.0,
+            after_vector: 1.0,
+        };
         &COSTS
     }
 }
@@ -76,73 +96,58 @@ impl Registers for RiscV {
 
 impl Scalars for RiscV {
     fn jump(&self, env: &Env) -> Option<Op> {
-        op!(env, "j {}", env.anywhere)
+        env.assemble(forms::jump(env.anywhere))
     }
 
     fn invert_branch(&self, env: &Env, branch: &Op) -> Option<Op> {
         let (relation, _) = branch_test(env, branch)?;
         let mut registers = env.registers(branch).map(|(register, _)| register.first);
-        branch_if(env, relation.inverse(), registers.next()?, registers.next().unwrap_or(Unit(0)))
+        branch_if(env, relation.inverse(), registers.next()?, registers.next().unwrap_or(ZERO))
     }
 
     fn copy(&self, env: &Env, to: Unit, from: Unit) -> Option<Op> {
-        op!(env, "mv {}, {}", env.name(to), env.name(from))
+        env.assemble(forms::copy(env.name(to), env.name(from)))
     }
 
     fn copy_float(&self, env: &Env, to: Unit, from: Unit) -> Option<Op> {
-        let (to, from) = (env.name(to), env.name(from));
-        op!(env, "fmv.d {to}, {from}").or_else(|| op!(env, "fmv.s {to}, {from}"))
+        [true, false]
+            .into_iter()
+            .find_map(|is_double| env.assemble(forms::copy_float(env.name(to), env.name(from), is_double)))
     }
 
     fn constant(&self, env: &Env, to: Unit, value: i64) -> Option<Vec<Op>> {
-        env.expand(format_args!("li {}, {value}", env.name(to)))
+        env.expand(forms::constant(env.name(to), value))
     }
 
     fn compute(&self, env: &Env, operation: Operation, to: Unit, first: Unit, second: Second) -> Option<Op> {
-        let (to, a, b) = (env.name(to), env.name(first), second.text(env, ""));
-        let immediate = match second {
-            Second::Register(_) => "",
-            Second::Constant(-2048..2048) => "i",
+        let (to, a) = (env.name(to), env.name(first));
+        env.assemble(match (operation, second) {
+            (Operation::SignExtend(32), _) => forms::extend_word(to, a),
+            (Operation::Multiply, Second::Constant(-1)) => forms::negate(to, a),
+            (_, Second::Register(b)) => forms::compute(to, a, env.name(b), operation),
+            (_, Second::Constant(small @ -2048..2048)) => forms::compute_with(to, a, small, operation),
             _ => return None,
-        };
-        let mnemonic = match operation {
-            Operation::SignExtend(32) => return op!(env, "addiw {to}, {a}, 0"),
-            Operation::Multiply if matches!(second, Second::Constant(-1)) => return op!(env, "neg {to}, {a}"),
-            Operation::Add => "add",
-            Operation::Subtract => "sub",
-            Operation::Multiply => "mul",
-            Operation::DivideUnsigned => "divu",
-            Operation::And => "and",
-            Operation::Or => "or",
-            Operation::Xor => "xor",
-            Operation::ShiftLeft => "sll",
-            Operation::ShiftRightUnsigned => "srl",
-            Operation::ShiftRightSigned => "sra",
-            _ => return None,
-        };
-        op!(env, "{mnemonic}{immediate} {to}, {a}, {b}")
+        })
     }
 
     fn load(&self, env: &Env, to: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
-        let (size, unsigned) =
-            (['b', 'h', 'w', 'd'].get(bytes.ilog2() as usize)?, if bytes * 8 < env.word_bits { "u" } else { "" });
-        op!(env, "l{size}{unsigned} {}, {offset}({})", env.name(to), env.name(base))
+        env.assemble(forms::load(
+            env.name(to),
+            env.name(base),
+            i16::try_from(offset).ok()?,
+            bytes,
+            bytes * 8 < env.word_bits,
+        ))
     }
 
     fn store(&self, env: &Env, from: Unit, base: Unit, offset: i64, bytes: u8) -> Option<Op> {
-        op!(
-            env,
-            "s{} {}, {offset}({})",
-            ['b', 'h', 'w', 'd'].get(bytes.ilog2() as usize)?,
-            env.name(from),
-            env.name(base)
-        )
+        env.assemble(forms::store(env.name(from), env.name(base), i16::try_from(offset).ok()?, bytes))
     }
 
     fn branch_if(&self, env: &Env, (relation, a, b): (Condition, Unit, Second), _: Units) -> Option<Vec<Op>> {
         let b = match b {
             Second::Register(b) => b,
-            Second::Constant(0) => Unit(0),
+            Second::Constant(0) => ZERO,
             _ => return None,
         };
         Some([branch_if(env, relation, a, b)?].into())
@@ -164,24 +169,17 @@ impl StartUp for RiscV {
     fn turns_unit_on(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> bool {
         const VECTOR_STATE: u64 = 3 << 9;
         let result = env.name(op.writes().iter().find(|&it| env.convention.general.contains(it)).unwrap_or(Unit(0)));
-        let forms = [("s", "mstatus"), ("w", "mstatus"), ("s", "sstatus"), ("w", "sstatus")];
+        let ways = [(true, "mstatus"), (false, "mstatus"), (true, "sstatus"), (false, "sstatus")];
         (op.effects.reads & env.convention.general).iter().filter(|_| op.effects.pinned).any(|source| {
             let (name, value) = (env.name(source), values.input(at, source));
             values.graph.certain(value) & VECTOR_STATE != 0
-                && forms
-                    .iter()
-                    .any(|(form, status)| env.is_spelled(op, format_args!("csrr{form} {result}, {status}, {name}")))
+                && ways.iter().any(|&(only_sets, status)| {
+                    env.is_spelled(op, forms::change_status(result, status, name, only_sets))
+                })
         })
     }
 }
 
 fn branch_if(env: &Env, relation: Condition, a: Unit, b: Unit) -> Option<Op> {
-    let suffix = match relation {
-        Condition::Lo => "ltu",
-        Condition::Hs => "geu",
-        Condition::Hi => "gtu",
-        Condition::Ls => "leu",
-        signed => signed.name(),
-    };
-    op!(env, "b{suffix} {}, {}, {}", env.name(a), env.name(b), env.anywhere)
+    env.assemble(forms::branch(env.name(a), env.name(b), env.anywhere, relation))
 }

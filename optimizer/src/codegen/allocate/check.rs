@@ -101,6 +101,17 @@ pub fn is_faithful(body: &Body, cfg: &Cfg, allocation: &Allocation) -> bool {
     cfg.order.iter().all(is_whole)
 }
 
+/// Whether no move or reload goes to a register that its frame does not have. A whole function may need one that does.
+pub fn keeps_unsaved(body: &Body, allocation: &Allocation) -> bool {
+    body.blocks.iter().zip(&allocation.steps).all(|(block, steps)| {
+        let mut frame = block.frame;
+        steps.iter().all(|step| match *step {
+            Step::Run(at, _) => (frame = block.instructions[at.index as usize].anchor.unwrap_or(frame), true).1,
+            _ => step.written().all(|register| !register.units().meets(body.frame(frame).unsaved)),
+        })
+    })
+}
+
 fn follow<'b>(body: &'b Body, step: &Step, frame: &mut &'b Frame, state: &mut State) -> bool {
     let instruction = |at: At| &body[at.block].instructions[at.index as usize];
     let may_write =

@@ -17,6 +17,7 @@ mod walk;
 
 use alloc::vec::Vec;
 
+pub use check::keeps_unsaved;
 use lathe_isa::Register;
 
 use self::{
@@ -72,6 +73,23 @@ pub enum Step {
         to: Register,
         at: At,
     },
+}
+
+impl Step {
+    /// The registers that it gives new values. For an instruction, all that it has.
+    pub fn written(&self) -> impl Iterator<Item = Register> + '_ {
+        let (own, others): (&[Register], _) = match *self {
+            Self::Run(_, ref registers) => (registers, [None; 2]),
+            Self::Move { to, .. } | Self::Load { to, .. } | Self::Remake { to, .. } => (&[], [Some(to), None]),
+            Self::Swap(one, other) => (&[], [Some(one), Some(other)]),
+            Self::Skip(_) | Self::Store { .. } => (&[], [None; 2]),
+        };
+        own.iter().copied().chain(others.into_iter().flatten())
+    }
+
+    pub fn stored(&self) -> Option<Register> {
+        if let Self::Store { from, .. } = *self { Some(from) } else { None }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -212,7 +212,7 @@ impl Variables {
 
 /// Whether an instruction gives the same in any register, and does nothing else.
 pub fn is_remakeable(instruction: &Instruction) -> bool {
-    let is_plain = instruction.op().map_or(matches!(instruction.kind, Kind::Given), |op| {
+    let is_plain = instruction.op().map_or(matches!(instruction.kind, Kind::Given | Kind::Frame(..)), |op| {
         op.is_pure() && !op.raises && op.guard() == lathe_isa::Guard::Always
     });
     is_plain && instruction.anchor.is_none() && matches!(instruction.results[..], [Operand { choices: Some(_), .. }])

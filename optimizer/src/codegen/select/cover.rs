@@ -24,7 +24,15 @@ const CHEAPEST: f32 = 1.0;
 pub enum Cover {
     Have(Name),
     /// A form, with a cover for each input that it has.
-    Make(Rc<Form>, Vec<(usize, Rc<Cover>)>),
+    Make(Rc<Form>, Vec<Part>),
+}
+
+/// The input with this number, which needs the low `bits` of a value.
+pub struct Part {
+    pub index: usize,
+    pub value: Value,
+    pub bits: u8,
+    pub cover: Rc<Cover>,
 }
 
 pub type Priced = (f32, Rc<Cover>);
@@ -180,7 +188,7 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         {
             let (price, cover) = self.within(value, bits, budget - cost, depth - 1)?;
             cost += price;
-            inputs.push((index, cover));
+            inputs.push(Part { index, value, bits, cover });
         }
         let form =
             self.rules.form(self.env, rule, binding.numbers).filter(|form| (form.flags - self.free).is_empty())?;

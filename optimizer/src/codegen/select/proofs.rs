@@ -13,14 +13,13 @@ use super::rules::{Form, Numbers, Pattern, RELATION, Root, Rule, Rules, lines};
 use crate::{
     Options,
     analysis::{
-        evaluator::{Evaluator, Outcome},
         graph::{Graph, Node, low_bits},
         probe::transfers,
         proofs::{smt, solve},
     },
     arch::backend,
     env::Env,
-    function::{BlockId, Function},
+    function::BlockId,
 };
 
 const MACHINES: [(&str, &[&str]); 5] = [
@@ -33,7 +32,7 @@ const MACHINES: [(&str, &[&str]); 5] = [
 
 /// Every amount of a shift, and the ends of every immediate field.
 fn numbers() -> impl Iterator<Item = i64> + Clone {
-    let ends = [8, 11, 12, 15, 16, 31].into_iter().flat_map(|bits| [(1 << bits) - 1, 1 << bits]);
+    let ends = [8, 11, 12, 15, 16, 31, 32].into_iter().flat_map(|bits| [(1 << bits) - 1, 1 << bits]);
     (-4..=65).chain(ends.flat_map(|end: i64| [end, -end, !end]))
 }
 
@@ -86,14 +85,7 @@ fn claim(env: &Env, rules: &Rules, rule: &Rule, form: &Form, numbers: &Numbers) 
     let variable = |index: u8| graph.leaf(Node::Phi(BlockId::ROOT, Unit(index)), (0, BlockId::ROOT), env.word_bits);
     let variables: Vec<Value> = (0..smt::VARIABLES.len() as u8).map(variable).collect();
     let wanted = spell(&mut graph, &rule.pattern, numbers, &variables)?;
-    let mut held: Vec<(Unit, Value)> = rules.placeholders[2..].iter().copied().zip(variables).collect();
-    let mut outcome = Outcome::default();
-    for (index, op) in form.ops.iter().enumerate() {
-        let (function, at) = (&Function::default(), BlockId::ROOT.at(index));
-        Evaluator { env, function, graph: &mut graph, at, rank: 0, inputs: &held, outcome: &mut outcome, steady: None }
-            .evaluate(op);
-        held.splice(..0, outcome.writes.drain(..).rev());
-    }
+    let outcome = form.evaluate(env, &mut graph, rules.placeholders[2..].iter().copied().zip(variables).collect());
     let made = match (rule.root, &outcome.accesses[..]) {
         (Root::Access(transfer), &[access]) => {
             let data = if transfer.is_float { rules.float } else { rules.placeholders[0] };
@@ -105,7 +97,9 @@ fn claim(env: &Env, rules: &Rules, rule: &Rule, form: &Form, numbers: &Numbers) 
             }
             access.address
         }
-        (Root::Apply(_) | Root::Compare, []) => held.iter().find(|it| it.0 == rules.placeholders[0]).unwrap().1,
+        (Root::Apply(_) | Root::Compare, []) => {
+            outcome.writes.iter().rfind(|it| it.0 == rules.placeholders[0]).unwrap().1
+        }
         _ => panic!("{} has other accesses", rule.template),
     };
     Some(if made == wanted {

@@ -4,11 +4,15 @@ use alloc::{format, rc::Rc, string::String, vec::Vec};
 use core::{cell::RefCell, fmt::Write};
 
 use hashbrown::HashMap;
-use lathe_isa::{Condition, Operation, Register, Unit, Units};
+use lathe_isa::{Condition, Operation, Register, Unit, Units, Value};
 
 use crate::{
+    analysis::{
+        evaluator::{Evaluator, Outcome},
+        graph::Graph,
+    },
     env::Env,
-    function::{Op, Site},
+    function::{BlockId, Function, Op, Site},
     ir::{Body, Class, Home, Instruction, Name},
 };
 
@@ -23,9 +27,9 @@ pub type Numbers = [i64; 4];
 
 /// Numbers and letters, added and subtracted.
 #[derive(Clone, Copy, Debug)]
-pub struct Formula(&'static str);
+pub struct Formula<'t>(pub &'t str);
 
-impl Formula {
+impl Formula<'_> {
     pub fn value(self, numbers: &Numbers) -> i64 {
         let term = |text: &str| NUMBERS.find(text).map_or_else(|| text.parse().unwrap_or(0), |index| numbers[index]);
         let difference =
@@ -43,7 +47,7 @@ pub enum Pattern {
     Ones(usize, bool),
     Literal(i64),
     /// The constant that a formula gives, once its letters are known.
-    Equal(Formula),
+    Equal(Formula<'static>),
     Apply(Operation, Vec<Pattern>),
     /// Any relation between two values.
     Compare(Vec<Pattern>),
@@ -80,6 +84,20 @@ pub struct Form {
     pub flags: Units,
 }
 
+impl Form {
+    /// All that its instructions do, from registers that hold these values.
+    pub fn evaluate(&self, env: &Env, graph: &mut Graph, mut held: Vec<(Unit, Value)>) -> Outcome {
+        let (function, mut outcome) = (&Function::default(), Outcome::default());
+        for (index, op) in self.ops.iter().enumerate() {
+            let (at, earlier) = (BlockId::ROOT.at(index), outcome.writes.len());
+            Evaluator { env, function, graph, at, rank: 0, inputs: &held, outcome: &mut outcome, steady: None }
+                .evaluate(op);
+            held.splice(..0, outcome.writes[earlier..].iter().copied().rev());
+        }
+        outcome
+    }
+}
+
 type FormKey = (usize, Numbers, u64);
 
 pub struct Rules {
@@ -91,36 +109,43 @@ pub struct Rules {
     forms: RefCell<HashMap<FormKey, Option<Rc<Form>>>>,
 }
 
-fn operation(name: &str) -> Option<Operation> {
+/// What rules call the operations.
+const OPERATIONS: [(&str, Operation); 24] = {
     use Operation::*;
-    let names =
-        "add sub mul mulhs mulhu and or xor shl shr sar min max minu maxu select sext8 sext16 sext32 eq ne lt ltu";
-    let operations = [
-        Add,
-        Subtract,
-        Multiply,
-        MultiplyHighSigned,
-        MultiplyHighUnsigned,
-        And,
-        Or,
-        Xor,
-        ShiftLeft,
-        ShiftRightUnsigned,
-        ShiftRightSigned,
-        MinSigned,
-        MaxSigned,
-        MinUnsigned,
-        MaxUnsigned,
-        Select,
-        SignExtend(8),
-        SignExtend(16),
-        SignExtend(32),
-        Compare(Condition::Eq),
-        Compare(Condition::Ne),
-        Compare(Condition::Lt),
-        Compare(Condition::Lo),
-    ];
-    names.split(' ').position(|known| known == name).map(|index| operations[index])
+    [
+        ("add", Add),
+        ("sub", Subtract),
+        ("mul", Multiply),
+        ("mulhs", MultiplyHighSigned),
+        ("mulhu", MultiplyHighUnsigned),
+        ("divu", DivideUnsigned),
+        ("and", And),
+        ("or", Or),
+        ("xor", Xor),
+        ("shl", ShiftLeft),
+        ("shr", ShiftRightUnsigned),
+        ("sar", ShiftRightSigned),
+        ("min", MinSigned),
+        ("max", MaxSigned),
+        ("minu", MinUnsigned),
+        ("maxu", MaxUnsigned),
+        ("select", Select),
+        ("sext8", SignExtend(8)),
+        ("sext16", SignExtend(16)),
+        ("sext32", SignExtend(32)),
+        ("eq", Compare(Condition::Eq)),
+        ("ne", Compare(Condition::Ne)),
+        ("lt", Compare(Condition::Lt)),
+        ("ltu", Compare(Condition::Lo)),
+    ]
+};
+
+fn operation(word: &str) -> Option<Operation> {
+    OPERATIONS.iter().find(|known| known.0 == word).map(|known| known.1)
+}
+
+pub fn word_for(operation: Operation) -> Option<&'static str> {
+    OPERATIONS.iter().find(|known| known.1 == operation).map(|known| known.0)
 }
 
 fn transfer(name: &str) -> Option<Transfer> {
@@ -178,11 +203,11 @@ fn rule(line: &str, table: &'static str) -> Option<Rule> {
     Some(Rule { root, pattern, template: template.into() })
 }
 
-/// The lines of a table that hold at a word size.
+/// The lines of a table that hold for words or lanes of a size.
 pub fn lines(table: &str, word_bits: u8) -> impl Iterator<Item = String> {
     let mut holds = true;
     let is_rule = move |line: &&str| match line.strip_prefix("with ") {
-        Some(bits) => (holds = bits.parse() == Ok(word_bits), false).1,
+        Some(bits) => (holds = bits.split(' ').any(|bits| bits.parse() == Ok(word_bits)), false).1,
         None => holds && !line.is_empty() && !line.starts_with('#'),
     };
     table.lines().filter(is_rule).flat_map(variants)
@@ -209,15 +234,11 @@ impl Rules {
         let make = || {
             let (template, condition) =
                 self.rules[rule].template.split_once(" if ").unwrap_or((&self.rules[rule].template, "0<1"));
-            let value = |text: &str| {
-                env.backend
-                    .rules()
-                    .matches(text)
-                    .next()
-                    .map_or(text.parse().unwrap_or(0), |it| Formula(it).value(&numbers))
-            };
+            let value = |text: &str| Formula(text).value(&numbers);
+            // An assembler may take a larger number for a negative one.
+            numbers.iter().all(|&number| i32::try_from(number).is_ok()).then_some(())?;
             condition.split('<').map(value).is_sorted_by(|less, more| less < more).then_some(())?;
-            let line = |line: &str| env.assemble(format_args!("{}", self.fill(env, line.trim(), &numbers, &value)));
+            let line = |line: &str| env.assemble(self.fill(env, line.trim(), &numbers, &value));
             template.split(';').map(line).collect()
         };
         self.remember(env, (rule, numbers), make)

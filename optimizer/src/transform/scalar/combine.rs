@@ -21,7 +21,7 @@ use crate::{
         probe::transfers,
     },
     codegen::select::{
-        cover::{Cover, Search, Stock},
+        cover::{Cover, Part, Search, Stock},
         rules::{Rules, Transfer},
     },
     env::Env,
@@ -434,14 +434,14 @@ impl Combiner<'_, '_, '_> {
 
     fn inputs<'c>(
         &mut self,
-        parts: &'c [(usize, alloc::rc::Rc<Cover>)],
+        parts: &'c [Part],
         site: Site,
         serial: u32,
         built: &mut Vec<(&'c Cover, Name)>,
     ) -> Vec<(Unit, Name)> {
         parts
             .iter()
-            .map(|(index, part)| (self.rules.placeholders[2 + index], self.build(part, site, serial, built)))
+            .map(|part| (self.rules.placeholders[2 + part.index], self.build(&part.cover, site, serial, built)))
             .collect()
     }
 

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use lathe_facts::Memory;
-use lathe_isa::{Operation, Role, Unit, Units, Value};
+use lathe_isa::{Role, Unit, Units, Value};
 
 use super::{
     VectorUnit,
@@ -14,23 +14,15 @@ use super::{
 };
 use crate::{
     Reason,
-    analysis::{
-        Analyses,
-        facts::Facts,
-        graph::{Graph, Node},
-        loops::LoopId,
-        trips::TripCount,
-    },
+    analysis::{Analyses, facts::Facts, loops::LoopId, trips::TripCount},
     function::{BlockId, Op},
+    machine::cost::LOAD_WAIT,
     peephole::prepare::{has_barrier, ops, screen},
 };
 
 /// The most instructions and blocks in a loop that is vectorized.
 const MAX_OPS: usize = 800;
 const MAX_BLOCKS: usize = 48;
-
-/// The further cycles of a trip that divides.
-const DIVISION: u32 = 5;
 
 pub struct Candidate {
     pub kernel: Kernel,
@@ -54,10 +46,10 @@ pub struct Candidate {
     /// What the registers that the loop reads hold before it.
     pub held: Vec<(Unit, Value)>,
     /// The cycles of a scalar trip without its inner loop, and of one trip of that.
-    pub scalar_cost: u32,
-    pub inner_cost: u32,
+    pub scalar_cost: f32,
+    pub inner_cost: f32,
     /// The part of `scalar_cost` that some trips skip.
-    pub conditional_cost: u32,
+    pub conditional_cost: f32,
     pub inner_trips: i64,
 }
 
@@ -94,21 +86,12 @@ impl Candidate {
             .map(|unit| (unit, analyses.values.at_end(preheader, unit)))
             .collect();
         let slots = function.slots.all();
-        let cost = |op: &Op| {
-            u32::from(!matches!(op.role(), Role::LoopEnd { .. })) + u32::from(op.effects.loads || op.reads.meets(slots))
-        };
+        let cost = |op: &Op| env.cycles_in_loop(op) + if op.reads.meets(slots) { LOAD_WAIT } else { 0.0 };
         let own = analyses.loops.blocks(id).iter().filter(|&&block| analyses.loops.innermost(block) == Some(id));
         let skipped = own.clone().filter(|&&block| !analyses.loops.on_every_trip(analyses.cfg, id, block));
         let conditional_cost = skipped.flat_map(|&block| &function[block].ops).map(cost).sum();
-        let scalar_cost: u32 = own.flat_map(|&block| &function[block].ops).map(cost).sum();
-        let inner_cost = ops(analyses, id).map(cost).sum::<u32>() - scalar_cost;
-        let divides = |graph: &Graph, node| {
-            matches!(graph[node], Node::Apply(Operation::DivideSigned | Operation::DivideUnsigned, _))
-        };
-        let has_division = kernel
-            .roots()
-            .any(|root| kernel.any(analyses, root, &|graph, node| divides(graph, node) && graph.home(node) == header));
-        let scalar_cost = scalar_cost + if has_division { DIVISION } else { 0 };
+        let scalar_cost: f32 = own.flat_map(|&block| &function[block].ops).map(cost).sum();
+        let inner_cost = ops(analyses, id).map(cost).sum::<f32>() - scalar_cost;
         let written = written - idle - stale - env.convention.sticky;
 
         Ok(Self {

@@ -1,52 +1,93 @@
 //! Costs every plan of a loop at every factor, and keeps the cheapest.
 
-use alloc::string::String;
+use alloc::{string::String, vec::Vec};
 use core::fmt::Write;
 
 use super::{
-    VectorUnit, builder::NARROW_FLOAT, candidate::Candidate, plan::Plan, print::Printer, request::Request,
+    VectorUnit,
+    builder::NARROW_FLOAT,
+    candidate::Candidate,
+    estimate::Estimate,
+    place::{Checks, Placed},
+    plan::Plan,
+    print::Printer,
+    request::Request,
     version::Version,
 };
-use crate::{Reason, analysis::Analyses, function::unwind::EXPOSES_STACK, unit::hints::VectorizeHint};
+use crate::{
+    Reason, analysis::Analyses, codegen::select::Tables, function::unwind::EXPOSES_STACK, machine::cost::BYTE,
+    unit::hints::VectorizeHint,
+};
 
 /// Versions are compared by the product of their costs at these element counts.
 const COUNTS: [i64; 3] = [12, 64, 256];
 /// A version that loses only below this many elements, and at most this many cycles, is not worth a test of the count.
 const FEW: i64 = 4;
-const SMALL_LOSS: f64 = 24.0;
+const SMALL_LOSS: f32 = 24.0;
 /// Branches that do not join again can double a mask's steps each.
 const MAX_MASK_STEPS: u32 = 64;
 /// The fewest cycles that a scalar loop is taken to spend before its first trip.
-const SCALAR_SETUP: f64 = 4.0;
+const SCALAR_SETUP: f32 = 4.0;
+/// The most places at which registers are sought, once one has had enough.
+const MAX_ALLOCATIONS: usize = 3;
+
+fn lacks_registers(reason: &Reason) -> bool {
+    matches!(reason, Reason::Registers | Reason::VectorRegisters | Reason::FrameGrowth(_) | Reason::CannotSave(..))
+}
 
 impl Request<'_> {
-    /// A version that is good enough to be compared with others.
-    fn sketch(&self, analyses: &mut Analyses) -> Result<Version, Reason> {
-        let (lowered, mut refusal) = (self.lower(analyses)?, Reason::NotComputable);
-        for version in lowered.versions(analyses) {
-            match version {
-                Err(Reason::NotComputable) => {}
-                Err(reason @ (Reason::Registers | Reason::FrameGrowth(_) | Reason::CannotSave(..))) => refusal = reason,
-                settled => return settled,
-            }
-        }
-        Err(refusal)
+    /// A cost that is good enough to be compared with others.
+    fn sketch(&self, analyses: &mut Analyses) -> Result<Estimate, Reason> {
+        let lowered = self.lower(analyses)?;
+        let mut placed = lowered.forks(analyses).into_iter().map(|fork| lowered.place(analyses, fork, Checks::Shared));
+        let placed =
+            placed.find(|it| !matches!(it, Err(Reason::NotComputable))).unwrap_or(Err(Reason::NotComputable))?;
+        lowered.forecast(analyses, &placed)
     }
 
     /// The version with the fewest instructions before its loop.
     pub fn build(&self, analyses: &mut Analyses) -> Result<Version, Reason> {
-        let env = analyses.env;
+        let (lowered, before_loop) = (self.lower(analyses)?, analyses.env.backend.costs().before_loop);
         // A spill in the loop outweighs a few instructions before it.
-        let length = |version: &Version| {
-            let cycles =
-                version.costs.0 + 4 * version.costs.1 + self.unit.setup_cost((version.split + version.prelude) as u32);
-            (cycles + if self.least > 0 { 2 * version.detour() } else { 0 }, version.bytes(env))
+        let length = |estimate: &Estimate, (shared, repeated): (usize, usize)| {
+            estimate.once
+                + 4.0 * estimate.trip
+                + (before_loop - 4.0 * BYTE) * shared as f32
+                + before_loop * repeated as f32
         };
-        let best = self
-            .lower(analyses)?
-            .versions(analyses)
-            .min_by_key(|verdict| verdict.as_ref().map_or((u32::MAX, 0), length));
-        best.unwrap_or(Err(Reason::Registers))
+        let (mut drafts, mut refusal) = (Vec::<Placed>::new(), Reason::NotComputable);
+        for fork in lowered.forks(analyses) {
+            match lowered.place(analyses, fork, Checks::Shared) {
+                Ok(placed) => drafts.push(placed),
+                Err(reason) => refusal = if refusal == Reason::NotComputable { reason } else { refusal },
+            }
+        }
+        drafts.sort_by(|a, b| length(&a.estimate, a.preheader()).total_cmp(&length(&b.estimate, b.preheader())));
+        let (mut best, mut made) = (None::<(f32, Version)>, 0);
+        for placed in &drafts {
+            if made == MAX_ALLOCATIONS
+                || best.as_ref().is_some_and(|best| best.0 <= length(&placed.estimate, placed.preheader()))
+            {
+                break;
+            }
+            let mut verdict = lowered.allocate(analyses, placed);
+            for style in [Checks::Apart, Checks::AfterSaving].into_iter().filter(|_| !lowered.checks.is_empty()) {
+                if matches!(verdict, Err(Reason::Registers)) {
+                    verdict =
+                        lowered.place(analyses, placed.fork, style).and_then(|it| lowered.allocate(analyses, &it));
+                }
+            }
+            match verdict {
+                Ok(version) => {
+                    let detour = if self.least > 0 { 2.0 * version.detour() as f32 } else { 0.0 };
+                    let own = length(&version.estimate, (version.split, version.prelude)) + detour;
+                    (best, made) = (best.filter(|best| best.0 <= own).or(Some((own, version))), made + 1);
+                }
+                Err(reason @ (Reason::Unverified | Reason::VectorRegisters)) => return Err(reason),
+                Err(reason) => refusal = if reason == Reason::NotComputable { Reason::Registers } else { reason },
+            }
+        }
+        best.map(|best| best.1).ok_or(refusal)
     }
 }
 
@@ -61,110 +102,165 @@ fn keep_most_telling(kept: &mut Option<Reason>, reason: Reason) {
     }
 }
 
-/// The best version of a loop. That of an outer loop has to beat `inner`, the best of the loop inside it.
-pub fn choose(
-    analyses: &mut Analyses,
-    candidate: &Candidate,
-    unit: &'static dyn VectorUnit,
+/// What the versions of one loop are measured against.
+pub struct Choice<'c> {
+    candidate: &'c Candidate,
     hint: Option<VectorizeHint>,
-    inner: Option<&Version>,
-    log: &mut String,
-) -> Result<Version, Reason> {
-    let kernel = &candidate.kernel;
-    let (least, most) = kernel.facts.range(&analyses.values.graph, candidate.count.trips).bounds(false);
-    let profiled = analyses.function[analyses.loops[kernel.id].header].heat.trips;
-    let around = |trips: u32| [trips.div_ceil(2), trips, 2 * trips].map(|it| i64::from(it) * kernel.unrolled);
-    let counts = profiled.map_or(COUNTS, around).map(|count| {
-        i128::from(count).clamp(least * i128::from(kernel.unrolled), most * i128::from(kernel.unrolled)).min(1 << 20)
-            as i64
-    });
-    let fewest = (least * i128::from(kernel.unrolled)).clamp(1, 1 << 20) as i64;
-    let (own, inner_trip) = (f64::from(candidate.scalar_cost), f64::from(candidate.inner_cost));
-    let inner_trips = candidate.inner_trips;
-    let scalar = (own + inner_trip * inner_trips as f64) / kernel.unrolled as f64;
-    let score = |version: &Version| counts.iter().map(|&count| version.cost(count, scalar)).product::<f64>();
-    let (mut best, mut refusal): (Option<(Version, Plan, u8, bool)>, _) = (None, None);
-    let mut refuse = |reason| keep_most_telling(&mut refusal, reason);
-    let mut printer = Printer::new(analyses, kernel.id, scalar, log);
-    let widest = unit.widest_lane(analyses.env);
-    for bits in [8, 16, 32, 64].into_iter().filter(|&bits| bits <= widest) {
-        let Ok(plan) = Plan::of(analyses, candidate, unit, bits).map_err(&mut refuse) else { continue };
-        if plan.largest_mask() > MAX_MASK_STEPS {
-            refuse(Reason::TooManyPaths);
-            continue;
-        }
-        let mut costs = String::new();
-        for &factor in unit.factors() {
-            let shape = unit.shape(&plan, factor);
-            // A width is given for 128-bit registers.
-            let width = if shape.is_scalable { 128 * i64::from(factor) / i64::from(bits) } else { shape.lanes };
-            let is_met = |wanted: Option<u32>, actual| wanted.is_none_or(|wanted| i64::from(wanted) == actual);
-            if !hint.is_none_or(|hint| is_met(hint.width, width) && is_met(hint.interleave, shape.copies)) {
+    /// The best version of the loop inside it.
+    inner: Option<&'c Version>,
+    counts: [i64; 3],
+    fewest: i64,
+    /// The cycles of an element in scalar code.
+    scalar: f32,
+}
+
+impl<'c> Choice<'c> {
+    pub fn new(
+        analyses: &Analyses,
+        candidate: &'c Candidate,
+        hint: Option<VectorizeHint>,
+        inner: Option<&'c Version>,
+    ) -> Self {
+        let kernel = &candidate.kernel;
+        let (least, most) = kernel.facts.range(&analyses.values.graph, candidate.count.trips).bounds(false);
+        let [least, most] = [least, most].map(|trips| (trips * i128::from(kernel.unrolled)).min(1 << 20) as i64);
+        let profiled = analyses.function[analyses.loops[kernel.id].header].heat.trips;
+        let around = |trips: u32| [trips.div_ceil(2), trips, 2 * trips].map(|it| i64::from(it) * kernel.unrolled);
+        let counts = profiled.map_or(COUNTS, around).map(|count| count.clamp(least, most));
+        let scalar =
+            (candidate.scalar_cost + candidate.inner_cost * candidate.inner_trips as f32) / kernel.unrolled as f32;
+        Self { candidate, hint, inner, counts, fewest: least.max(1), scalar }
+    }
+
+    fn score(&self, estimate: &Estimate) -> f64 {
+        self.counts.iter().map(|&count| f64::from(estimate.cost(count, self.scalar))).product()
+    }
+
+    /// The score of code that takes so many cycles for each element.
+    fn score_at(&self, each: f32) -> f64 {
+        self.counts.iter().map(|&count| f64::from(each) * count as f64).product()
+    }
+
+    /// The cheapest version for which there are registers.
+    pub fn best(
+        &self,
+        analyses: &mut Analyses,
+        unit: &'static dyn VectorUnit,
+        tables: &Tables,
+        log: &mut String,
+    ) -> Result<Version, Reason> {
+        let (candidate, hint, mut refusal) = (self.candidate, self.hint, None);
+        let mut refuse = |reason| keep_most_telling(&mut refusal, reason);
+        let (mut plans, mut sketches) = (Vec::new(), Vec::new());
+        let mut printer = Printer::new(analyses, candidate.kernel.id, self.scalar, log);
+        for bits in
+            [8, 16, 32, 64].into_iter().filter(|&bits| bits <= unit.widest_lane(analyses.env)).collect::<Vec<u8>>()
+        {
+            let Ok(plan) = Plan::of(analyses, candidate, unit, &tables.lanes, bits).map_err(&mut refuse) else {
+                continue;
+            };
+            if plan.largest_mask() > MAX_MASK_STEPS {
+                refuse(Reason::TooManyPaths);
                 continue;
             }
-            let mut request = Request { candidate, unit, plan: &plan, factor, least: 0, guards_stack: false };
-            let mut sketched = request.sketch(analyses);
-            if matches!(sketched, Err(Reason::CannotSave(_, EXPOSES_STACK))) {
-                request.guards_stack = true;
-                sketched = request.sketch(analyses).or(sketched);
-            }
-            let Ok(version) = sketched.map_err(&mut refuse) else { continue };
-            _ = writeln!(
-                costs,
-                "width {width}, interleave {}: {:?} cycles for {counts:?} elements",
-                shape.copies,
-                counts.map(|count| (version.cost(count, scalar) + 0.5) as i64)
-            );
-            if best.as_ref().is_none_or(|(best, ..)| score(&version) < score(best)) {
-                best = Some((version, plan.clone(), factor, request.guards_stack));
-            }
-        }
-        printer.plan(analyses, candidate, &plan, &costs);
-    }
-    printer.finish();
-    let is_forced = hint.is_some_and(|hint| hint.width.is_some() || hint.interleave.is_some());
-    let refusal = refusal.filter(|reason| !(is_forced && is_about_width(reason)));
-    let (version, plan, factor, guards_stack) = best.ok_or(refusal.unwrap_or(Reason::HintUnmet))?;
-    let (_, trip, _) = version.costs;
-    if hint.is_none()
-        && unit.slowness() * f64::from(trip) > scalar * (version.shape.lanes * version.shape.copies) as f64
-    {
-        return Err(Reason::Unprofitable);
-    }
-    let rival = inner.map(|inner| own + inner.cost(inner_trips, inner_trip)).filter(|_| hint.is_none());
-    if rival.is_some_and(|rival| counts.iter().map(|&count| rival * count as f64).product::<f64>() < score(&version)) {
-        return Err(Reason::InnerGainsMore);
-    }
-    let skipped = analyses.function[candidate.preheader].ops.len() - version.split - version.prelude;
-    let scalar_setup = SCALAR_SETUP.max(skipped as f64);
-    let pays = |count: &i64| version.cost(*count, scalar) <= scalar * *count as f64 + scalar_setup;
-    let is_worthwhile =
-        pays(&counts[1]) && score(&version) < counts.iter().map(|&count| scalar * count as f64).product();
-    let least = match counts.iter().all(pays) {
-        _ if hint.is_some() => 0,
-        true => {
-            // A scalar trip skips about half of what is conditional.
-            let usual = scalar - f64::from(candidate.conditional_cost) / 2.0 / kernel.unrolled as f64;
-            let loss = |count: i64| version.cost(count, scalar) - usual * count as f64 - scalar_setup;
-            match (fewest..counts[0]).find(pays) {
-                _ if loss(fewest) > SMALL_LOSS => {
-                    (fewest..counts[0]).find(|&count| loss(count) <= 0.0).unwrap_or(counts[0])
+            let mut costs = String::new();
+            for &factor in unit.factors() {
+                let shape = unit.shape(&plan, factor);
+                // A width is given for 128-bit registers.
+                let width = if shape.is_scalable { 128 * i64::from(factor) / i64::from(bits) } else { shape.lanes };
+                let is_met = |wanted: Option<u32>, actual| wanted.is_none_or(|wanted| i64::from(wanted) == actual);
+                if !hint.is_none_or(|hint| is_met(hint.width, width) && is_met(hint.interleave, shape.copies)) {
+                    continue;
                 }
-                least => least.filter(|&least| least > fewest.max(FEW)).unwrap_or(0),
+                let request = Request { candidate, unit, tables, plan: &plan, factor, least: 0, guards_stack: false };
+                let Ok(estimate) = request.sketch(analyses).map_err(&mut refuse) else { continue };
+                let cycles = self.counts.map(|count| (estimate.cost(count, self.scalar) + 0.5) as i64);
+                _ = writeln!(
+                    costs,
+                    "width {width}, interleave {}: {cycles:?} cycles for {:?} elements",
+                    shape.copies, self.counts
+                );
+                sketches.push((estimate, plans.len(), factor));
+            }
+            printer.plan(analyses, candidate, &plan, &costs);
+            plans.push(plan);
+        }
+        printer.finish();
+        sketches.sort_by(|a, b| self.score(&a.0).total_cmp(&self.score(&b.0)));
+        let mut shortage = None;
+        for (estimate, plan, factor) in sketches {
+            let request =
+                Request { candidate, unit, tables, plan: &plans[plan], factor, least: 0, guards_stack: false };
+            match self.settle(analyses, request, &estimate) {
+                Err(reason) if lacks_registers(&reason) => shortage = shortage.or(Some(reason)),
+                verdict => return verdict,
             }
         }
-        false => (counts[0]..=counts[1]).find(pays).filter(|_| is_worthwhile).ok_or(Reason::Unprofitable)?,
-    };
-    let version = Request { candidate, unit, plan: &plan, factor, least, guards_stack }.build(analyses)?;
-    let whole = |each: f64| each * counts[1] as f64 + scalar_setup;
-    let saved = (whole(rival.unwrap_or(scalar)) - version.cost(counts[1], scalar)) / whole(scalar);
-    let growth = version.bytes(analyses.env).saturating_sub(inner.map_or(0, |inner| inner.bytes(analyses.env)));
-    let worths = analyses.loops.blocks(kernel.id).iter().filter_map(|&block| analyses.function[block].heat.worth);
-    let worth = worths.reduce(u32::saturating_add);
-    if hint.is_none() && worth.or(unit.usual_worth()).is_some_and(|worth| saved * f64::from(worth) < f64::from(growth))
-    {
-        let guess = Reason::Unvectorizable("without a profile, it would gain too little for the size of its code");
-        return Err(worth.map_or(guess, |_| Reason::NotWorthBytes(growth)));
+        let is_forced = hint.is_some_and(|hint| hint.width.is_some() || hint.interleave.is_some());
+        Err(shortage.or(refusal.filter(|reason| !(is_forced && is_about_width(reason)))).unwrap_or(Reason::HintUnmet))
     }
-    Ok(version)
+
+    /// What an element takes with the inner loop vectorized instead.
+    fn rival(&self) -> Option<f32> {
+        let Candidate { scalar_cost, inner_cost, inner_trips, .. } = *self.candidate;
+        self.inner
+            .map(|inner| scalar_cost + inner.estimate.cost(inner_trips, inner_cost))
+            .filter(|_| self.hint.is_none())
+    }
+
+    /// The fewest elements for which a version is to run, if it pays at all.
+    fn least_count(&self, analyses: &Analyses, estimate: &Estimate, scalar_setup: f32) -> Result<i64, Reason> {
+        let Self { candidate, counts, fewest, scalar, .. } = *self;
+        let elements = (estimate.shape.lanes * estimate.shape.copies) as f32;
+        let pays = |count: &i64| estimate.cost(*count, scalar) <= scalar * *count as f32 + scalar_setup;
+        // A scalar trip skips about half of what is conditional.
+        let usual = scalar - candidate.conditional_cost / 2.0 / candidate.kernel.unrolled as f32;
+        let loss = |count: i64| estimate.cost(count, scalar) - usual * count as f32 - scalar_setup;
+        match counts.iter().all(pays) {
+            _ if self.hint.is_some() => Ok(0),
+            _ if analyses.env.backend.costs().vector_slowness * estimate.trip > scalar * elements => {
+                Err(Reason::Unprofitable)
+            }
+            _ if self.rival().is_some_and(|rival| self.score_at(rival) < self.score(estimate)) => {
+                Err(Reason::InnerGainsMore)
+            }
+            true if loss(fewest) > SMALL_LOSS => {
+                Ok((fewest..counts[0]).find(|&count| loss(count) <= 0.0).unwrap_or(counts[0]))
+            }
+            true => Ok((fewest..counts[0]).find(pays).filter(|&least| least > fewest.max(FEW)).unwrap_or(0)),
+            false => {
+                let is_worthwhile = pays(&counts[1]) && self.score(estimate) < self.score_at(scalar);
+                (counts[0]..=counts[1]).find(pays).filter(|_| is_worthwhile).ok_or(Reason::Unprofitable)
+            }
+        }
+    }
+
+    /// Builds a version, if it is worth its bytes.
+    fn settle(&self, analyses: &mut Analyses, mut request: Request, sketch: &Estimate) -> Result<Version, Reason> {
+        let (env, candidate, count) = (analyses.env, self.candidate, self.counts[1]);
+        let preheader = analyses.function[candidate.preheader].ops.len();
+        request.least = self.least_count(analyses, sketch, SCALAR_SETUP)?;
+        let mut built = request.build(analyses);
+        if matches!(built, Err(Reason::CannotSave(_, EXPOSES_STACK))) {
+            request.guards_stack = true;
+            built = request.build(analyses).or(built);
+        }
+        let version = built?;
+        let scalar_setup = SCALAR_SETUP.max((preheader - version.split - version.prelude) as f32);
+        self.least_count(analyses, &version.estimate, scalar_setup)?;
+        let whole = |each: f32| each * count as f32 + scalar_setup;
+        let saved = (whole(self.rival().unwrap_or(self.scalar)) - version.estimate.cost(count, self.scalar))
+            / whole(self.scalar);
+        let growth = version.bytes(env).saturating_sub(self.inner.map_or(0, |inner| inner.bytes(env)));
+        let worths =
+            analyses.loops.blocks(candidate.kernel.id).iter().filter_map(|&block| analyses.function[block].heat.worth);
+        let worth = worths.reduce(u32::saturating_add);
+        if self.hint.is_none()
+            && worth.or(request.unit.usual_worth()).is_some_and(|worth| saved * (worth as f32) < growth as f32)
+        {
+            let guess = Reason::Unvectorizable("without a profile, it would gain too little for the size of its code");
+            return Err(worth.map_or(guess, |_| Reason::NotWorthBytes(growth)));
+        }
+        Ok(version)
+    }
 }

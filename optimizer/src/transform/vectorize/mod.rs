@@ -2,10 +2,10 @@
 //!
 //! `candidate` turns a loop into a `kernel`, by way of `counts`, `body`, `translate`, `reduction`, `stores`, `unpack`,
 //! `reroll`, `mirror` and, for an outer loop, `nest`. `builder` and `sinks` make a `plan` for each lane width. A target's
-//! [`VectorUnit`] lowers a plan to `code` for each of its factors, `request` adds the checks of `overlap`, and `place`
-//! finds registers, which gives a `version`. `choose` costs them all, and only the cheapest is installed.
+//! [`VectorUnit`] lowers a plan to `code` for each of its factors, with `lowering` and the rules that `matching` finds.
+//! `request` adds the checks of `overlap`, and `place` makes a region of the IR. `choose` has an `estimate` for each, and
+//! only the cheapest gets registers and becomes a `version`.
 
-mod assemble;
 mod body;
 mod builder;
 mod candidate;
@@ -13,12 +13,14 @@ mod choose;
 pub mod code;
 mod counts;
 mod ending;
+mod estimate;
 mod exit_uses;
 mod fields;
 pub mod inline;
-pub mod inner_phis;
 pub mod kernel;
 mod leaf;
+pub mod lowering;
+pub mod matching;
 mod mirror;
 mod nest;
 mod overlap;
@@ -41,20 +43,21 @@ pub mod version;
 
 use alloc::{string::String, vec, vec::Vec};
 
-use lathe_isa::{Register, Unit, Value};
+use lathe_isa::Unit;
 
 use self::{
     candidate::{Candidate, inner_loop},
-    choose::choose,
+    choose::Choice,
     code::{Code, Temp},
-    plan::{Idiom, Plan},
+    lowering::Job,
+    plan::Plan,
     scalarize::{Lanewise, builds_vectors_in_memory},
     version::Version,
 };
 use crate::{
     Pass, Reason,
     analysis::{Analyses, loops::LoopId},
-    codegen::colouring::Storage,
+    codegen::{region::Storage, select::Tables},
     env::Env,
     function::{Op, edit::Edits},
     peephole::prepare::ops,
@@ -85,32 +88,11 @@ pub trait VectorUnit: Storage {
     /// Register groupings or interleave counts.
     fn factors(&self) -> &'static [u8];
     fn shape(&self, plan: &Plan, factor: u8) -> Shape;
-    fn has(&self, idiom: Idiom, bits: u8) -> bool;
     /// Whether lanes of `bits`, or the exact products of two, can be summed to a total of `total` bits.
     fn sums(&self, bits: u8, total: u8, products: bool, signed: bool) -> bool;
     /// Whether vector float gives the bits that scalar float does.
     fn has_exact_floats(&self) -> bool;
-    /// Writes the code that does `count` elements.
-    fn lower(
-        &self,
-        analyses: &mut Analyses,
-        plan: &Plan,
-        factor: u8,
-        count: Value,
-        code: &mut Code,
-    ) -> Result<(), Reason>;
-    fn spell(&self, env: &Env, register: Register, part: u8) -> String;
-
-    /// The cost of the instructions before the loop, most of which wait for the one before.
-    fn setup_cost(&self, instructions: u32) -> u32 {
-        instructions
-    }
-
-    /// How much longer a trip takes than its cost says, beside scalar code, where more units can run that.
-    fn slowness(&self) -> f64 {
-        1.0
-    }
-
+    fn lower(&self, analyses: &mut Analyses, job: Job, code: &mut Code) -> Result<(), Reason>;
     /// The bytes that all of a loop's time is worth where no profile says, if code space is scarce.
     fn usual_worth(&self) -> Option<u32> {
         None
@@ -149,16 +131,18 @@ pub trait VectorUnit: Storage {
         false
     }
 
-    /// The start of an instruction that sets the loop counter from a register.
-    fn counter_setter(&self) -> &'static str {
-        ""
-    }
-
-    /// Appends lines of which the last branches if `value` is zero.
-    fn test_for_zero(&self, _: &mut Code, _value: Temp) -> Option<()> {
+    /// The form that sets the hardware loop's counter.
+    fn start_loop(&self, _count: Temp) -> Option<String> {
         None
     }
-
+    /// The forms of a comparison with zero, and of the branch that is taken if that holds.
+    fn branch_if_zero(&self, _: Temp) -> Option<[String; 2]> {
+        None
+    }
+    /// What a scalar division by zero gives.
+    fn quotient_by_zero(&self) -> i64 {
+        0
+    }
     /// Whether a shift by the whole width of a lane leaves nothing, where other units take only the amount's low bits.
     fn shifts_all_out(&self) -> bool {
         false
@@ -170,7 +154,7 @@ pub trait VectorUnit: Storage {
     }
 
     /// Each total's register, if a loop of one block does to whole vectors just what a plan does.
-    fn recognize(&self, _: &mut Analyses, _: &Plan, _: LoopId) -> Option<Vec<Unit>> {
+    fn recognize(&self, _: &mut Analyses, _: Job, _: LoopId) -> Option<Vec<Unit>> {
         None
     }
 }
@@ -180,7 +164,7 @@ pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
     if !(cfg!(feature = "vectorize") && env.options.vectorize) {
         return;
     }
-    let enabled = env.keep_permitted();
+    let (enabled, tables) = (env.keep_permitted(), session.tables);
     session.run_over_slots(|analyses: &mut Analyses, edits: &mut Edits, log: &mut Log| {
         analyses.values.assume_steady_loads(analyses.loops);
         for id in analyses.loops.ids().filter(|&id| analyses.loops[id].height == 0) {
@@ -198,7 +182,7 @@ pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
             };
             let verdicts = match refusal {
                 Some(reason) => vec![(Pass::Vectorize, id, Err(reason))],
-                None => consider(analyses, id, unit, hint, &mut log.plans),
+                None => consider(analyses, id, unit, tables.get_or_init(|| Tables::of(env)), hint, &mut log.plans),
             };
             for (pass, id, mut verdict) in verdicts {
                 // This is asked last, so that the user hears of it only where it makes the difference.
@@ -207,13 +191,12 @@ pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
                     log.unknown_memory.get_or_insert(op.site.place);
                     verdict = Err(Reason::UnknownMemory);
                 }
-                if verdict.as_ref().is_ok_and(|(version, _)| !version.allocation.is_faithful()) {
+                if matches!(verdict, Err(Reason::Unverified)) {
                     let place = ops(analyses, id).map(|op| op.site.place).next();
                     log.warnings.extend(place.map(|place| (place, MISALLOCATED.into())));
-                    verdict = Err(Reason::Unverified);
                 }
                 if let Some((version, candidate)) = log.decide(analyses, pass, id, verdict) {
-                    log.grow_stack(analyses, id, version.allocation.save_area.bytes(env));
+                    log.grow_stack(analyses, id, version.code.save_area.bytes(env));
                     version.install(analyses, &candidate, env.options.for_linker && !is_asked_for, edits);
                 }
             }
@@ -247,18 +230,19 @@ fn consider(
     analyses: &mut Analyses,
     id: LoopId,
     unit: &'static dyn VectorUnit,
+    tables: &Tables,
     hint: Option<VectorizeHint>,
     plans: &mut String,
 ) -> Vec<(Pass, LoopId, Verdict)> {
     if hint.is_none()
         && analyses.env.enabled(Pass::FoldRemainder)
-        && let Some(merged) = remainder::merge(analyses, id, unit)
+        && let Some(merged) = remainder::merge(analyses, id, unit, tables)
     {
         return vec![(Pass::FoldRemainder, id, Ok(merged))];
     }
     let mut attempt = |analyses: &mut Analyses, id, inner: Option<&Version>| -> Verdict {
         let candidate = Candidate::of(analyses, id, unit)?;
-        Ok((choose(analyses, &candidate, unit, hint, inner, plans)?, candidate))
+        Ok((Choice::new(analyses, &candidate, hint, inner).best(analyses, unit, tables, plans)?, candidate))
     };
     let inner = attempt(analyses, id, None);
     // A hint inside the outer loop asks for the inner one.

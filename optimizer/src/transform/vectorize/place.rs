@@ -1,23 +1,34 @@
-//! Chooses where in the preheader the vector version branches off, and makes the checks and set-up there.
+//! Chooses where in the preheader the vector version branches off, and makes it a region of the IR from there.
 //!
 //! Early on it skips what only the scalar loop needs; later on it can use what has been computed for that.
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use hashbrown::HashMap;
 use lathe_assembler::SortByRank;
-use lathe_isa::{Role, Unit, Units, Value};
+use lathe_isa::{Access, Role, Unit, Units};
 
-use super::{assemble::Assembler, overlap::GUARDED_STACK, request::Lowered, version::Version};
+use super::{
+    code::{Label, Line, Source},
+    estimate::Estimate,
+    overlap::GUARDED_STACK,
+    request::Lowered,
+    version::Version,
+};
 use crate::{
     Reason,
     analysis::{Analyses, liveness::is_dead},
     codegen::{
-        colouring::{Permissions, allocate},
-        scalar::Selector,
+        region::{Lender, Permissions},
+        select::setup::Selector,
     },
     function::{Op, frame::SaveArea},
-    machine::sequence::{Instruction, Kind, Phase, Sequence},
+    ir::{
+        Instruction, Kind, Name, Operand,
+        region::{Exit, Phase, Region},
+    },
+    machine::cost::VectorWork,
     peephole::draft::trusted,
 };
 
@@ -28,7 +39,7 @@ const MAX_DOMINATORS: usize = 64;
 
 /// How the checks find their registers.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Checks {
+pub enum Checks {
     /// What one has computed serves the next, and the set-up.
     Shared,
     /// Each computes all that it needs.
@@ -37,18 +48,35 @@ enum Checks {
     AfterSaving,
 }
 
+/// Where a version branches off: after `split` instructions of the preheader, whose `wanted` registers it makes too.
+#[derive(Clone, Copy)]
+pub struct Fork {
+    split: usize,
+    wanted: Units,
+}
+
+/// A version that has no registers yet.
+pub struct Placed {
+    pub fork: Fork,
+    region: Region,
+    permissions: Permissions,
+    pub estimate: Estimate,
+}
+
+fn pseudo(kind: Kind, inputs: Vec<Operand>) -> Instruction {
+    Instruction::new(kind, inputs, Vec::new())
+}
+
 impl Lowered<'_> {
-    /// The versions that branch off at each place, the likeliest first.
-    pub fn versions<'v>(&'v self, analyses: &'v mut Analyses) -> impl Iterator<Item = Result<Version, Reason>> + 'v {
-        let ops = &analyses.function[self.request.candidate.preheader].ops;
-        let stack_pointer = analyses.env.convention.stack_pointer;
+    /// The places, the likeliest first.
+    pub fn forks(&self, analyses: &Analyses) -> Vec<Fork> {
+        let (candidate, stack_pointer) = (self.request.candidate, analyses.env.convention.stack_pointer);
+        let block = &analyses.function[candidate.preheader];
         // The checks may make the loop's own loads, which may read what is pushed.
-        let checks_load = !self.loads.is_empty();
-        let has_barrier = analyses.function[self.request.candidate.preheader].has_barrier;
-        let has_table = analyses.function.unwind_table.frame.is_some();
+        let (checks_load, has_table) = (!self.loads.is_empty(), analyses.function.unwind_table.frame.is_some());
         let is_movable = |op: &Op| {
             // A load, or a push, can be made by each version for itself.
-            let is_ordered = has_barrier || has_table && op.writes().contains(stack_pointer);
+            let is_ordered = block.has_barrier || has_table && op.writes().contains(stack_pointer);
             let is_plain =
                 !is_ordered && !op.fixed && !op.effects.pinned && !op.is_call() && op.role() != Role::Protection;
             (op.is_pure() && !is_ordered)
@@ -56,89 +84,104 @@ impl Lowered<'_> {
                     && !(checks_load && op.effects.stores)
                     && op.writes().contains(stack_pointer) != op.effects.loads)
         };
-        let early = ops.iter().rposition(|op| !is_movable(op)).map_or(0, |index| index + 1);
-        let later = (early + 1..=ops.len()).rev().take(1).chain((early + 1..ops.len()).take(MAX_SPLITS));
+        let (early, length) =
+            (block.ops.iter().rposition(|op| !is_movable(op)).map_or(0, |index| index + 1), block.ops.len());
+        let later = (early + 1..=length).rev().take(1).chain((early + 1..length).take(MAX_SPLITS));
         // Last of all, the checks come early, and the set-up has all that the preheader makes for the scalar loop.
-        let places = [early].into_iter().chain(later).map(|split| (split, Units::NONE));
-        let invariants = analyses.liveness.live_in(self.request.candidate.header) - self.request.candidate.written;
-        places.chain([(early, invariants & analyses.env.convention.general)]).map(move |(split, wanted)| {
-            let styles = [Checks::Shared, Checks::Apart, Checks::AfterSaving]
-                .into_iter()
-                .take(if self.checks.is_empty() { 1 } else { 3 });
-            let mut verdicts = styles.map(|style| self.place(analyses, split, style, wanted));
-            verdicts.find(|verdict| !matches!(verdict, Err(Reason::Registers))).unwrap_or(Err(Reason::Registers))
-        })
+        let invariants =
+            (analyses.liveness.live_in(candidate.header) - candidate.written) & analyses.env.convention.general;
+        let last = (early < length).then_some(Fork { split: early, wanted: invariants });
+        [early].into_iter().chain(later).map(|split| Fork { split, wanted: Units::NONE }).chain(last).collect()
     }
 
-    /// The version that branches off after `split` instructions of the preheader, and makes its `wanted` registers.
-    fn place(&self, analyses: &mut Analyses, split: usize, style: Checks, wanted: Units) -> Result<Version, Reason> {
-        let (env, candidate, unit) = (analyses.env, self.request.candidate, self.request.unit);
-        if let Some(unit) = (self.code.reserved & analyses.function.contract.reserved).iter().next() {
+    /// Selects the checks and the set-up at a place.
+    pub fn place(&self, analyses: &mut Analyses, fork: Fork, style: Checks) -> Result<Placed, Reason> {
+        let (env, candidate, reserved) = (analyses.env, self.request.candidate, analyses.function.contract.reserved);
+        if let Some(unit) = (self.code.reserved & reserved).iter().next() {
             return Err(Reason::Reserved(env.describe(unit)));
         }
-        let mut selector = self.selector(analyses, split);
-        let save = |selector: &mut Selector| {
-            selector.sequence.instructions.push(Instruction::new(Kind::Save, Vec::new()));
-            selector.arrive_here();
-        };
+        let live = analyses.liveness.through(analyses.function, candidate.preheader)[fork.split] | reserved;
+        let mut selector = self.selector(analyses, fork.split, live);
         self.make_checks(analyses, &mut selector, 0..self.leading, style == Checks::Shared)?;
         if style == Checks::AfterSaving {
-            save(&mut selector);
+            selector.region.anchor(pseudo(Kind::Save, Vec::new()), 0.0);
+            selector.enter_frame(live, true, &[]);
         }
         self.make_checks(analyses, &mut selector, self.leading..self.checks.len(), style == Checks::Shared)?;
-        let floats: Vec<(Unit, Value)> =
-            candidate.held.iter().copied().filter(|&(unit, _)| env.convention.vector.contains(unit)).collect();
-        let float_units: Units = floats.iter().map(|&(unit, _)| unit).collect();
-        let prelude = self.make_prelude(analyses, &mut selector, split, float_units | wanted);
+        let held = (0..).map(Name).zip(&self.code.sources).filter(|it| *it.1 == Source::Held);
+        let floats: Vec<Operand> = held
+            .filter_map(|(name, _)| Some(Operand::fixed(name, self.code.homes[name.index()].unit?, Access::Write)))
+            .collect();
+        let float_units: Units = floats.iter().map(|float| float.register).collect();
+        self.make_prelude(analyses, &mut selector, fork.split, float_units | fork.wanted);
         match style {
             // It could change what has been saved, or the stack pointer.
-            Checks::AfterSaving if prelude > 0 => return Err(Reason::Registers),
-            Checks::AfterSaving => selector.arrive_here(),
-            _ => save(&mut selector),
+            Checks::AfterSaving if !selector.region.prelude.is_empty() => return Err(Reason::Registers),
+            Checks::AfterSaving => {}
+            _ => selector.region.anchor(pseudo(Kind::Save, Vec::new()), 0.0),
         }
-        selector.learn(analyses, &candidate.kernel.facts);
-        (selector.free, selector.changed_slots) = (!self.live, candidate.written | self.request.totals());
-        Assembler::new(analyses, unit, &self.code, &mut selector, floats).run()?;
-
-        let permissions = self.permissions(analyses, &selector.sequence, float_units)?;
-        let allocation = allocate(env, unit, selector.sequence, &permissions)?;
-        if env.options.no_frame_growth && allocation.save_area != SaveArea::default() {
-            return Err(Reason::FrameGrowth("registers".into()));
-        }
-        let is_guarded = self.request.guards_stack && allocation.save_area.bytes(env) <= GUARDED_STACK;
-        if let Some(cause) =
-            analyses.function.fixed_frame.filter(|_| allocation.save_area != SaveArea::default() && !is_guarded)
-        {
-            return Err(Reason::CannotSave("a register".into(), cause));
-        }
-        let in_phase = |phase| allocation.instructions().filter(move |(instruction, _)| instruction.phase == phase);
-        let cycles = |phase| in_phase(phase).map(|(instruction, (_, cost))| instruction.times * cost).sum::<u32>();
-        let straight = in_phase(Phase::Entry).map(|(_, (ops, _))| ops.len() as u32).sum::<u32>();
-        let waits = cycles(Phase::Entry).saturating_sub(straight);
-        let once = unit.setup_cost(straight - prelude as u32)
-            + waits
-            + cycles(Phase::Once)
-            + allocation.save_area.saved_bytes(env) / 4;
-        let costs = (once, cycles(Phase::Trip), self.code.tail.as_ref().map(|_| cycles(Phase::Tail)));
-        Ok(Version { split, prelude, allocation, resumes: self.request.resumes(self.shape), shape: self.shape, costs })
+        selector.enter_frame((self.live - candidate.written - self.request.totals()) | reserved, true, &floats);
+        selector.learn(&mut analyses.values.graph, &candidate.kernel.facts);
+        (selector.free, selector.steady) = (!self.live, !(candidate.written | self.request.totals()));
+        let region = self.append_code(analyses, selector).ok_or(Reason::NotComputable)?;
+        let permissions = self.permissions(analyses, &region, float_units)?;
+        let is_real = |it: &&Instruction| matches!(it.kind, Kind::Op(_) | Kind::Frame(..));
+        let lengths = region.body.blocks.iter().map(|block| block.instructions.iter().filter(is_real).count());
+        let estimate = Estimate::of(env, self.shape, region.extras.iter().copied().zip(lengths));
+        Ok(Placed { fork, region, permissions, estimate })
     }
 
-    fn selector(&self, analyses: &mut Analyses, split: usize) -> Selector {
+    /// A version's cost with what its pressure shows of saves and spills.
+    pub fn forecast(&self, analyses: &Analyses, placed: &Placed) -> Result<Estimate, Reason> {
+        let (env, mut estimate) = (analyses.env, placed.estimate);
+        let ([general, vectors], spills) = self.lender(analyses, placed).forecast()?;
+        estimate.once += (2 * general + 4 * vectors) as f32;
+        estimate.trip += 2.0 * (spills[0] as f32 + spills[1] as f32 * env.vector_cycles(VectorWork::Transfer, 1, 0));
+        Ok(estimate)
+    }
+
+    fn lender<'l, 'p, 'a>(&self, analyses: &Analyses<'l, 'p, 'a>, placed: &'l Placed) -> Lender<'l, 'p, 'a> {
+        Lender { env: analyses.env, storage: self.request.unit, region: &placed.region, may: &placed.permissions }
+    }
+
+    /// Gives a version its registers.
+    pub fn allocate(&self, analyses: &Analyses, placed: &Placed) -> Result<Version, Reason> {
+        let (env, function, candidate, split) =
+            (analyses.env, analyses.function, self.request.candidate, placed.fork.split);
+        let sites = [candidate.preheader.at(split), candidate.header.at(0)].map(|at| function.site_at(at));
+        let code = self.lender(analyses, placed).allocate(sites)?;
+        let grows = code.save_area != SaveArea::default();
+        if env.options.no_frame_growth && grows {
+            return Err(Reason::FrameGrowth("registers".into()));
+        }
+        let is_guarded = self.request.guards_stack && code.save_area.bytes(env) <= GUARDED_STACK;
+        if let Some(cause) = function.fixed_frame.filter(|_| grows && !is_guarded) {
+            return Err(Reason::CannotSave("a register".into(), cause));
+        }
+        let prelude = placed.region.prelude.len();
+        let mut estimate =
+            Estimate::of(env, self.shape, code.blocks.iter().map(|block| (block.extra, block.ops.len())));
+        estimate.once +=
+            (code.save_area.saved_bytes(env) / 4) as f32 - (env.backend.costs().before_loop - 1.0) * prelude as f32;
+        Ok(Version { split, prelude, code, resumes: self.request.resumes(self.shape), estimate })
+    }
+
+    fn selector(&self, analyses: &mut Analyses, split: usize, live: Units) -> Selector<'_> {
         let (env, function, candidate) = (analyses.env, analyses.function, self.request.candidate);
-        let (at, mut selector) = (candidate.preheader.at(split), Selector::new(env));
-        let live = analyses.liveness.through(function, at.block)[split];
+        let (at, region) = (candidate.preheader.at(split), Region::new(env, self.code.homes.clone()));
+        let mut selector = Selector::new(region, &self.request.tables.scalar);
         let written: Units = function[at.block].ops[..split].iter().map(Op::writes).collect();
         let known = (trusted(analyses, at.block) & env.convention.general) | ((written | live) & analyses.scalars());
         (known | env.convention.stack_pointer)
             .iter()
-            .for_each(|unit| selector.hold(unit, analyses.values.before(at, unit)));
+            .for_each(|unit| selector.hold(env, unit, analyses.values.before(at, unit)));
         let (_, most) = candidate.facts.range(&analyses.values.graph, candidate.trips).bounds(false);
         selector.headroom = Some((candidate.trips, most.leading_zeros() - (128 - u32::from(env.word_bits))));
-        (selector.free, selector.depth, selector.changed_slots) = (!live, function.slots.depth(at), Units::ALL);
-        (selector.sequence.fallback, selector.sequence.exit) = (live, self.live);
+        (selector.free, selector.depth) = (!live, function.slots.depth(at));
         selector.loads.clone_from(&self.loads);
-        selector.learn(analyses, &candidate.facts);
+        selector.learn(&mut analyses.values.graph, &candidate.facts);
         selector.equate(candidate.spelled_trips, candidate.count.trips);
+        selector.enter_frame(live, false, &[]);
         selector
     }
 
@@ -168,27 +211,118 @@ impl Lowered<'_> {
         Ok(())
     }
 
-    /// Appends the rest of the preheader, as far as it makes `wanted` or what is read after the loop. Gives its length.
-    fn make_prelude(&self, analyses: &mut Analyses, selector: &mut Selector, split: usize, wanted: Units) -> usize {
-        let (function, pointer, candidate) =
-            (analyses.function, analyses.env.convention.stack_pointer, self.request.candidate);
-        let mut needed = (self.live - candidate.written) | pointer | wanted;
-        let mut kept = Vec::new();
+    /// Appends the rest of the preheader, as far as it makes `wanted` or what is read after the loop.
+    fn make_prelude(&self, analyses: &mut Analyses, selector: &mut Selector, split: usize, wanted: Units) {
+        let (env, function, candidate) = (analyses.env, analyses.function, self.request.candidate);
+        let after =
+            (self.live - candidate.written) | env.convention.stack_pointer | wanted | function.contract.reserved;
+        let (mut needed, mut kept) = (after, Vec::new());
         for (at, op) in function.positions(candidate.preheader).skip(split).rev() {
-            kept.extend((!is_dead(op, needed)).then_some((at, op)));
+            kept.extend((!is_dead(op, needed)).then_some((at, *op)));
             needed = analyses.liveness.before(op, needed);
         }
-        for &(at, op) in kept.iter().rev() {
-            selector.run(*op);
-            (op.writes() & (analyses.scalars() | pointer))
-                .iter()
-                .for_each(|unit| selector.hold(unit, analyses.values.output(at, unit)));
-        }
         selector.depth = function.slots.depth(function.end(candidate.preheader));
-        kept.len()
+        if !kept.is_empty() {
+            selector.enter_frame(needed, false, &[]);
+            let written: Units = kept.iter().map(|(_, op)| op.writes()).collect();
+            selector.run_prelude(kept.iter().rev().map(|it| it.1).collect(), after | written);
+            for unit in (written & (analyses.scalars() | env.convention.stack_pointer)).iter() {
+                let last = kept.iter().find(|(_, op)| op.writes().contains(unit));
+                last.into_iter().for_each(|&(at, _)| selector.hold(env, unit, analyses.values.output(at, unit)));
+            }
+        }
     }
 
-    fn permissions(&self, analyses: &Analyses, sequence: &Sequence, floats: Units) -> Result<Permissions, Reason> {
+    /// Appends the set-up, the loops, and the delivery of their results.
+    fn append_code(&self, analyses: &mut Analyses, mut selector: Selector) -> Option<Region> {
+        let (code, mut finals, mut names) = (&self.code, Vec::new(), HashMap::new());
+        for line in &code.setup {
+            self.resolve(analyses, &mut selector, &mut names, line, true)?;
+            append(&mut selector.region, &names, line);
+        }
+        // A constant needs no register until the loop is over.
+        let (late, early): (Vec<_>, Vec<_>) =
+            code.finals.iter().partition(|it| analyses.values.graph.as_constant(it.1).is_some());
+        for (unit, value) in early {
+            finals.push((unit, selector.value(analyses, value)?));
+        }
+        // A variable comes last, when nothing else needs the value that it starts with.
+        let unread = code.results.iter().map(|it| pseudo(Kind::Given, [Operand::free(it.1.name, Access::Read)].into()));
+        let unread: Vec<Line> =
+            unread.map(|instruction| Line { instruction, cycles: 0.0, stands_alone: false }).collect();
+        for with_variables in [false, true] {
+            for line in code.main.iter().flat_map(|stretch| &stretch.lines).chain(&unread) {
+                self.resolve(analyses, &mut selector, &mut names, line, with_variables)?;
+            }
+        }
+        let slots = analyses.function.slots.all();
+        for (unit, name) in finals.extract_if(.., |(unit, _)| slots.contains(*unit)) {
+            selector.store(analyses, unit, name)?;
+        }
+        // The ways to the exit and to the scalar loop must both pass the results.
+        let (mut blocks, mut leaving) = (Vec::new(), None);
+        for stretch in code.main.iter().filter(|stretch| stretch.label.is_some() || !stretch.lines.is_empty()) {
+            blocks.push((selector.region.start_block(stretch.phase, stretch.times), stretch));
+            let mut lines = &stretch.lines[..];
+            leaving = if stretch.branch == Some(Label::Exit) { lines.split_off_last() } else { leaving };
+            lines.iter().for_each(|line| append(&mut selector.region, &names, line));
+        }
+        for &(from, stretch) in &blocks {
+            let to = blocks.iter().find(|it| it.1.label.is_some() && it.1.label == stretch.branch);
+            to.into_iter().for_each(|to| selector.region.branch(from, to.0));
+        }
+        selector.region.start_block(Phase::Once, 1.0);
+        selector.forget_all();
+        for (unit, value) in late {
+            finals.push((unit, selector.value(analyses, value)?));
+        }
+        finals.extend(code.results.iter().map(|&(unit, temp)| (unit, temp.name)));
+        for (unit, name) in finals.extract_if(.., |(unit, _)| slots.contains(*unit)) {
+            selector.store(analyses, unit, name)?;
+        }
+        let (mut region, inputs) =
+            (selector.region, finals.iter().map(|&(unit, name)| Operand::fixed(name, unit, Access::Read)));
+        region.change_frame(
+            pseudo(Kind::Restore, inputs.collect()),
+            self.live | analyses.function.contract.reserved,
+            false,
+        );
+        if let Some(branch) = leaving {
+            region.start_block(Phase::Drain, 1.0);
+            append(&mut region, &names, branch);
+            region.leave(Exit::Done);
+        }
+        region.pinned.clone_from(&code.pinned);
+        Some(region)
+    }
+
+    /// Selects the values that a line reads. `names` has those that have been, each with the name that holds it.
+    fn resolve(
+        &self,
+        analyses: &mut Analyses,
+        selector: &mut Selector,
+        names: &mut HashMap<Name, Name>,
+        line: &Line,
+        with_variables: bool,
+    ) -> Option<()> {
+        for name in line.instruction.inputs.iter().map(|input| input.name) {
+            match self.code.sources[name.index()] {
+                _ if names.contains_key(&name) => {}
+                Source::Invariant(value) => _ = names.insert(name, selector.value(analyses, value)?),
+                Source::Variable(value) => {
+                    let start = selector.value(analyses, value)?;
+                    if with_variables {
+                        selector.region.push(Instruction::copy(name, start), 0.0);
+                        names.insert(name, name);
+                    }
+                }
+                _ => {}
+            }
+        }
+        Some(())
+    }
+
+    fn permissions(&self, analyses: &Analyses, region: &Region, floats: Units) -> Result<Permissions, Reason> {
         let (env, code, written) = (analyses.env, &self.code, self.request.candidate.written);
         let (convention, reserved) = (&env.convention, analyses.function.contract.reserved);
         let (preserved, results) = (self.live - written, (self.live & written) | self.request.totals());
@@ -199,20 +333,16 @@ impl Lowered<'_> {
         let mut borrowable: Vec<Unit> = ((preserved & convention.general) - kept).iter().collect();
         borrowable.retain(|&unit| self.request.unit.can_save(env, unit));
         // One whose value the loop reads is at work already.
-        let read = sequence.physical_sources();
+        let in_loops = region.body.blocks.iter().zip(&region.extras).filter(|it| it.1.phase == Phase::Trip);
+        let inputs = in_loops.flat_map(|it| &it.0.instructions).flat_map(|it| &it.inputs);
+        let read: Units = inputs.filter_map(|input| region.body.home(input.name).binding()).collect();
         // A register that the function has written has been saved, if its caller needs that.
         let earlier =
             core::iter::successors(Some(self.request.candidate.preheader), |&block| analyses.cfg.dominator(block));
-        let saved = || {
-            earlier
-                .skip(1)
-                .take(MAX_DOMINATORS)
-                .flat_map(|block| &analyses.function[block].ops)
-                .map(Op::writes)
-                .collect::<Units>()
-        };
-        let parkable = (env.options.no_frame_growth || analyses.function.fixed_frame.is_some())
-            .then(|| saved() | (convention.general - convention.preserved - convention.link));
+        let earlier = earlier.skip(1).take(MAX_DOMINATORS).flat_map(|block| &analyses.function[block].ops);
+        let parkable = (env.options.no_frame_growth || analyses.function.fixed_frame.is_some()).then(|| {
+            earlier.map(Op::writes).collect::<Units>() | (convention.general - convention.preserved - convention.link)
+        });
         borrowable.sort_by_rank(|&unit| {
             2 * u8::from(parkable.is_some_and(|it| !it.contains(unit))) + u8::from(read.contains(unit))
         });
@@ -224,5 +354,18 @@ impl Lowered<'_> {
             spare,
             parkable,
         })
+    }
+}
+
+fn append(region: &mut Region, names: &HashMap<Name, Name>, line: &Line) {
+    let mut instruction = line.instruction.clone();
+    instruction.inputs.iter_mut().for_each(|input| input.name = *names.get(&input.name).unwrap_or(&input.name));
+    if line.stands_alone { region.push(instruction, line.cycles) } else { region.anchor(instruction, line.cycles) }
+}
+
+impl Placed {
+    /// How many of the preheader's instructions it shares, and how many of the others it runs too.
+    pub fn preheader(&self) -> (usize, usize) {
+        (self.fork.split, self.region.prelude.len())
     }
 }

@@ -301,6 +301,18 @@ impl Plan {
         false
     }
 
+    /// How many vectors it takes at once to make each recipe, if none is shared.
+    pub fn register_needs(&self) -> Vec<u32> {
+        let mut needs = Vec::<u32>::new();
+        for recipe in &self.recipes {
+            let mut inputs: Vec<u32> = recipe.inputs.iter().map(|input| needs[input.0]).collect();
+            inputs.sort_unstable_by(|a, b| b.cmp(a));
+            let most = (0..).zip(inputs).filter(|it| it.1 > 0).map(|(held, need)| held + need).max();
+            needs.push(most.unwrap_or(u32::from(!recipe.kind.is_scalar())));
+        }
+        needs
+    }
+
     /// The most steps that one mask takes, if each is made anew from its comparisons.
     pub fn largest_mask(&self) -> u32 {
         let mut steps = Vec::<u32>::new();
@@ -384,6 +396,10 @@ impl Plan {
             (Kind::Widen(Operation::Multiply | Operation::And), inputs) => inputs.iter().any(is_multiple),
             _ => bytes == 1,
         }
+    }
+
+    pub fn constant(&self, graph: &Graph, id: RecipeId) -> Option<i64> {
+        if let Kind::Uniform(value) = self[id].kind { graph.as_constant(value) } else { None }
     }
 
     pub fn step(&self, element: Element) -> i64 {

@@ -15,7 +15,7 @@ pub struct Printer<'o> {
 }
 
 impl<'o> Printer<'o> {
-    pub fn new(analyses: &Analyses, id: LoopId, scalar: f64, out: &'o mut String) -> Self {
+    pub fn new(analyses: &Analyses, id: LoopId, scalar: f32, out: &'o mut String) -> Self {
         let format = analyses.env.options.print_plans;
         if let Some(site) = analyses.function.site_at(analyses.loops[id].header.at(0)).filter(|_| format.is_some()) {
             let (file, line, _) = analyses.env.position(site);

@@ -339,6 +339,15 @@ pub fn is_ordering(operation: Operation) -> bool {
     matches!(operation, MinSigned | MaxSigned | MinUnsigned | MaxUnsigned | FloatMin(_) | FloatMax(_))
 }
 
+/// A minimum or maximum as it must be done on lanes of this signedness.
+pub fn ordering(operation: Operation, signed: bool) -> Operation {
+    match operation {
+        Operation::MinSigned if !signed => Operation::MinUnsigned,
+        Operation::MaxSigned if !signed => Operation::MaxUnsigned,
+        _ => operation,
+    }
+}
+
 /// The term that changes nothing.
 pub fn identity(graph: &mut Graph, operation: Operation) -> Option<Value> {
     match operation {

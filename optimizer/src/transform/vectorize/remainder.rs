@@ -11,6 +11,7 @@ use super::{
     VectorUnit,
     candidate::Candidate,
     kernel::Check,
+    lowering::Job,
     plan::{Kind, Plan},
     request::Request,
     version::Version,
@@ -21,6 +22,7 @@ use crate::{
         graph::{Graph, Node},
         loops::LoopId,
     },
+    codegen::select::Tables,
     function::{BlockId, Op},
     peephole::prepare::screen,
 };
@@ -36,7 +38,12 @@ struct Path {
     trips: Value,
 }
 
-pub fn merge(analyses: &mut Analyses, id: LoopId, unit: &'static dyn VectorUnit) -> Option<(Version, Candidate)> {
+pub fn merge(
+    analyses: &mut Analyses,
+    id: LoopId,
+    unit: &'static dyn VectorUnit,
+    tables: &Tables,
+) -> Option<(Version, Candidate)> {
     let blocks = way_back(analyses, vec![analyses.loops[id].preheader?])?;
     let vector_loop = analyses.loops.innermost(blocks[0])?;
     let preheader = screen(analyses, vector_loop).ok()?;
@@ -50,9 +57,9 @@ pub fn merge(analyses: &mut Analyses, id: LoopId, unit: &'static dyn VectorUnit)
     let exit =
         candidate.exit.as_ref().filter(|_| kernel.hoisted.is_empty() && kernel.unrolled == 1 && !kernel.is_mirrored)?;
     let (plan, done) = [8, 16, 32].into_iter().find_map(|bits| {
-        let mut plan = Plan::of(analyses, &candidate, unit, bits).ok()?;
+        let mut plan = Plan::of(analyses, &candidate, unit, &tables.lanes, bits).ok()?;
         let done = analyses.values.graph.scale(path.trips, unit.shape(&plan, 1).lanes);
-        path.start_earlier(analyses, &mut plan, unit, done).map(|()| (plan, done))
+        path.start_earlier(analyses, &mut plan, unit, tables, done).map(|()| (plan, done))
     })?;
 
     let left = path.resolve(analyses, candidate.trips);
@@ -89,7 +96,7 @@ pub fn merge(analyses: &mut Analyses, id: LoopId, unit: &'static dyn VectorUnit)
         ..candidate
     };
     Some((
-        Request { candidate: &candidate, unit, plan: &plan, factor: 1, least: 0, guards_stack: false }
+        Request { candidate: &candidate, unit, tables, plan: &plan, factor: 1, least: 0, guards_stack: false }
             .build(analyses)
             .ok()?,
         candidate,
@@ -187,7 +194,8 @@ impl Path {
         &self,
         analyses: &mut Analyses,
         plan: &mut Plan,
-        unit: &dyn VectorUnit,
+        unit: &'static dyn VectorUnit,
+        tables: &Tables,
         done: Value,
     ) -> Option<()> {
         for recipe in &mut plan.recipes {
@@ -200,7 +208,8 @@ impl Path {
                 (self.resolve(analyses, stream.start), analyses.values.graph.scale(done, stream.step));
             stream.start = analyses.values.graph.subtract(start, travelled);
         }
-        let registers = unit.recognize(analyses, plan, self.id)?;
+        let job = Job { unit, rules: &tables.lanes, plan, factor: 1, shape: unit.shape(plan, 1), count: done };
+        let registers = unit.recognize(analyses, job, self.id)?;
         for (total, register) in plan.totals.iter_mut().zip(registers) {
             let handed_on = analyses.values.at_end(self.blocks[0], register);
             let start = self.resolve(analyses, total.of.start);

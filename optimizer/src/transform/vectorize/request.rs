@@ -3,16 +3,17 @@
 use alloc::vec::Vec;
 
 use lathe_assembler::SortByRank;
-use lathe_isa::{Condition, Operation, Units, Value};
+use lathe_isa::{Condition, Operation, Unit, Units, Value};
 
 use super::{
     Shape, VectorUnit,
     candidate::Candidate,
-    code::{Code, EXIT, Form, append, shape},
+    code::{Code, Label},
     kernel::Check,
+    lowering::{Job, Lowering},
     plan::Plan,
 };
-use crate::{Reason, analysis::Analyses};
+use crate::{Reason, analysis::Analyses, codegen::select::Tables, ir::region::Phase};
 
 /// A vector loop that has no registers yet.
 pub struct Lowered<'r> {
@@ -32,6 +33,7 @@ pub struct Lowered<'r> {
 pub struct Request<'r> {
     pub candidate: &'r Candidate,
     pub unit: &'static dyn VectorUnit,
+    pub tables: &'r Tables,
     pub plan: &'r Plan,
     pub factor: u8,
     /// Fewer elements than this are left to the scalar loop.
@@ -83,7 +85,8 @@ impl<'r> Request<'r> {
 
         let resumed = self.resumes(shape).then(|| analyses.liveness.live_in(candidate.header));
         let live: Units = resumed.into_iter().chain(candidate.exit.as_ref().map(|exit| exit.live)).collect();
-        let (mut code, mut loads) = (Code::default(), kernel.hoisted.clone());
+        let floats = candidate.held.iter().copied().filter(|&(unit, _)| env.convention.vector.contains(unit));
+        let (mut code, mut loads) = (Code::new(floats.collect()), kernel.hoisted.clone());
         for unit in ((live & candidate.written) - self.totals()).iter() {
             let &(_, value) =
                 candidate.ends.iter().find(|end| end.0 == unit).ok_or_else(|| Reason::Carried(env.describe(unit)))?;
@@ -93,8 +96,10 @@ impl<'r> Request<'r> {
         }
         let counter = env.backend.hardware_loops(env).map(|hardware| hardware.counter);
         let left = code.finals.extract_if(.., |&mut (unit, _)| Some(unit) == counter).next();
-        self.unit.lower(analyses, self.plan, self.factor, count, &mut code)?;
-        self.hand_over(analyses, &mut code, left.map(|(_, value)| value), trips, shape)?;
+        let job =
+            Job { unit: self.unit, rules: &self.tables.lanes, plan: self.plan, factor: self.factor, shape, count };
+        self.unit.lower(analyses, job, &mut code)?;
+        Lowering::new(analyses, job, &mut code, ()).run(|lowering| self.hand_over(lowering, left, trips))?;
         checks.append(&mut code.checks);
 
         Ok(Lowered { request: *self, checks, leading, code, loads, live, shape })
@@ -112,22 +117,27 @@ impl<'r> Request<'r> {
     /// Adds the lines that leave the loop if nothing is left for scalar code, and otherwise set its counter.
     fn hand_over(
         &self,
-        analyses: &mut Analyses,
-        code: &mut Code,
-        counter: Option<Value>,
+        lowering: &mut Lowering<()>,
+        counter: Option<(Unit, Value)>,
         trips: Value,
-        form: Shape,
     ) -> Result<(), Reason> {
-        if let Some(value) = counter {
-            let value = code.scalar(value);
-            append!(code.main, 1, "{}{value}", self.unit.counter_setter());
+        if let Some((unit, value)) = counter {
+            let (value, phase) = (lowering.code.scalar(value), Phase::Once);
+            lowering.code.start(None, phase, 1.0);
+            lowering.emit(self.unit.start_loop(value).ok_or(Reason::Unsupported)?);
+            if lowering.analyses.env.convention.general.contains(unit) {
+                let counter = lowering.code.named(unit);
+                lowering.code.results.push((unit, counter));
+            }
         }
         // A loop that tests at its top finds out for itself.
-        if form.has_scalar_tail && self.candidate.exit.is_some() && self.candidate.trips == self.candidate.count.trips {
-            let left = analyses.values.graph.subtract(self.candidate.trips, trips);
-            let left = code.scalar(left);
-            self.unit.test_for_zero(code, left).ok_or(Reason::Unsupported)?;
-            shape(&mut code.main, Form::Branch(EXIT));
+        let candidate = self.candidate;
+        if lowering.job.shape.has_scalar_tail && candidate.exit.is_some() && candidate.trips == candidate.count.trips {
+            let left = lowering.graph().subtract(candidate.trips, trips);
+            let [test, branch] = self.unit.branch_if_zero(lowering.code.scalar(left)).ok_or(Reason::Unsupported)?;
+            lowering.code.start(None, Phase::Drain, 1.0);
+            lowering.emit(test);
+            lowering.branch(branch, Label::Exit);
         }
         Ok(())
     }

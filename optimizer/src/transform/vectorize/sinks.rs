@@ -16,6 +16,7 @@ use super::{
 use crate::{
     Reason,
     analysis::{Analyses, graph::Node},
+    codegen::select::lanes::LaneRules,
 };
 
 /// How far apart the accesses that share a pointer may be.
@@ -27,6 +28,7 @@ impl Plan {
         analyses: &mut Analyses,
         candidate: &Candidate,
         unit: &'static dyn VectorUnit,
+        rules: &LaneRules,
         bits: u8,
     ) -> Result<Self, Reason> {
         let (kernel, held, plan) = (&candidate.kernel, &candidate.held, Self { bits, ..Self::default() });
@@ -34,6 +36,7 @@ impl Plan {
             analyses,
             kernel,
             unit,
+            rules,
             held,
             plan,
             lanes: Default::default(),

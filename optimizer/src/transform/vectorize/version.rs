@@ -9,16 +9,16 @@ use alloc::{vec, vec::Vec};
 
 use lathe_isa::{Flow, Role};
 
-use super::{Shape, candidate::Candidate};
+use super::{candidate::Candidate, estimate::Estimate};
 use crate::{
     analysis::Analyses,
-    codegen::colouring::Allocation,
+    codegen::region::{Emitted, Target},
     env::Env,
     function::{
         BlockId, Leave, Op,
         edit::{Edits, Position},
     },
-    machine::sequence::{Kind, Label},
+    ir::region::Exit,
 };
 
 /// An exit that returns within this many instructions is copied instead of jumped to.
@@ -29,11 +29,9 @@ pub struct Version {
     pub split: usize,
     /// How many of its other instructions the vector version needs.
     pub prelude: usize,
-    pub allocation: Allocation,
+    pub code: Emitted,
     pub resumes: bool,
-    pub shape: Shape,
-    /// Cycles that are spent once, on each trip, and on each trip of a separate tail.
-    pub costs: (u32, u32, Option<u32>),
+    pub estimate: Estimate,
 }
 
 fn switch(env: &Env) -> Option<Op> {
@@ -43,102 +41,74 @@ fn switch(env: &Env) -> Option<Op> {
 }
 
 impl Version {
-    /// The modelled cycles for `count` elements, of which scalar code takes `scalar` each.
-    pub fn cost(&self, count: i64, scalar: f64) -> f64 {
-        let (Shape { lanes, copies, has_scalar_tail, .. }, (once, trip, tail)) = (self.shape, self.costs);
-        let (whole, rest) = (count / (lanes * copies), count % (lanes * copies));
-        let tail = if has_scalar_tail {
-            rest as f64 * scalar
-        } else {
-            f64::from(tail.unwrap_or(trip)) * (rest as u64).div_ceil(lanes as u64) as f64
-        };
-        f64::from(once) + f64::from(trip) * whole as f64 + tail
-    }
-
     /// How many instructions a loop runs before the first check can send it to scalar code.
-    pub fn detour(&self) -> u32 {
-        let earlier = self.allocation.instructions().take_while(|it| it.0.target() != Some(Label::Fallback));
-        earlier.map(|(_, (ops, _))| ops.len() as u32).sum()
+    pub fn detour(&self) -> usize {
+        self.code.blocks[0].ops.len().saturating_sub(1)
     }
 
     pub fn bytes(&self, env: &Env) -> u32 {
-        self.allocation.code.iter().flat_map(|(ops, _)| ops).map(|op| u32::from(env.isa.size(op.instruction))).sum()
+        self.code.blocks.iter().flat_map(|block| &block.ops).map(|op| u32::from(env.isa.size(op.instruction))).sum()
     }
 
     /// With `has_switch`, the linker can send every entry to the scalar loop.
     pub fn install(self, analyses: &Analyses, candidate: &Candidate, has_switch: bool, edits: &mut Edits) {
         let (function, preheader, header) = (analyses.function, candidate.preheader, candidate.header);
-        let [early, inside] = [preheader.at(self.split), header.at(0)].map(|at| function.site_at(at));
-        let at = |site: Option<_>| move |op: Op| op.at(site.unwrap_or(op.site));
-        let mut last = preheader;
-        let mut add = |edits: &mut Edits, ops: Vec<Op>| {
-            last = edits.add_sited_block(ops, Position::After(last));
-            last
-        };
-        // Each block's instructions, the label that it starts with, and the one that it branches to.
-        let (mut blocks, mut site) = (vec![(Vec::<Op>::new(), None, None)], early);
-        // The blocks that leave for the scalar loop with nothing to restore.
-        let mut unsaved = Vec::new();
-        let checks =
-            self.allocation.instructions().enumerate().filter(|(_, it)| it.0.target() == Some(Label::Fallback));
-        let (checked, save) = (checks.last().map_or(0, |(index, _)| index + 1), self.allocation.save());
-        let unchecked = if checked > save { 0 } else { checked };
-        for (index, (instruction, (ops, _))) in self.allocation.instructions().enumerate() {
-            if let Some(switch) = (has_switch && index == unchecked).then(|| switch(analyses.env)).flatten() {
-                unsaved.push(blocks.len());
-                blocks.push((vec![at(early)(switch)], None, Some(Label::Fallback)));
-                blocks.push((Vec::new(), None, None));
-            }
-            match instruction.kind {
-                Kind::Label(label) => blocks.push((Vec::new(), Some(Label::Inner(label)), None)),
-                Kind::Save => site = inside,
-                _ => {}
-            }
-            let (end, is_prelude) =
-                (blocks.len() - 1, (unchecked..save).contains(&index) && instruction.operands.is_empty());
-            blocks[end].0.extend(ops.iter().copied().map(at(site.filter(|_| !is_prelude))));
-            if let Some(label) = instruction.target() {
-                blocks[end].2 = Some(label);
-                unsaved.extend((index < save).then_some(end));
-                blocks.push((Vec::new(), None, None));
-            }
-        }
+        let Emitted { mut blocks, restoration, .. } = self.code;
         let exit = candidate.exit.as_ref().filter(|_| !self.resumes);
-        let last_words = exit.iter().flat_map(|exit| &exit.last_words).map(|&at| function[at]);
-        blocks.last_mut().into_iter().for_each(|(ops, ..)| ops.extend(last_words.clone()));
         let destination = exit.map_or(header, |exit| exit.block);
         let onward = &function[function.skip_empty(destination)];
         let is_plain = |op: &Op| {
             !op.fixed && !op.effects.pinned && op.instruction.symbolic().is_none() && op.role() != Role::Protection
         };
-        let returns = onward.leave == Leave::Return
-            && onward.next.is_none()
+        let returns = (onward.leave, onward.next) == (Leave::Return, None)
             && onward.ops.len() <= SHORT_EXIT
             && onward.ops.iter().all(is_plain);
-        if let Some((ops, ..)) = blocks.last_mut().filter(|_| returns) {
-            ops.extend(&onward.ops);
+        for block in blocks.iter_mut().filter(|block| block.next == Target::End) {
+            block.ops.extend(exit.iter().flat_map(|exit| &exit.last_words).map(|&at| function[at]));
+            block.ops.extend(onward.ops.iter().filter(|_| returns));
         }
-        let ids: Vec<BlockId> = blocks.iter_mut().map(|(ops, ..)| add(edits, core::mem::take(ops))).collect();
-        let restoration = self.allocation.restoration().iter().copied().map(at(inside));
-        let retreat = (checked > save).then(|| add(edits, restoration.collect()));
+
+        // The switch follows the checks, unless some of those come after registers are saved.
+        let retreats = blocks.iter().any(|block| block.taken == Some(Target::Retreat));
+        let last_check = blocks.iter().rposition(|block| block.taken == Some(Target::Leave(Exit::Fallback)));
+        let switched = last_check.filter(|_| !retreats).map_or(0, |last| last + 1);
+        let (mut last, mut gate, mut ids) = (preheader, None, Vec::new());
+        let mut add = |edits: &mut Edits, ops: Vec<Op>| {
+            last = edits.add_sited_block(ops, Position::After(last));
+            last
+        };
+        for (index, block) in blocks.iter_mut().enumerate() {
+            if let Some(switch) = (has_switch && index == switched).then(|| switch(analyses.env)).flatten() {
+                gate = Some(add(
+                    edits,
+                    vec![switch.at(function.site_at(preheader.at(self.split)).unwrap_or(switch.site))],
+                ));
+            }
+            ids.push(add(edits, core::mem::take(&mut block.ops)));
+        }
+        let retreat = retreats.then(|| add(edits, restoration));
         let scalar = add(edits, function[preheader].ops[self.split..].to_vec());
         (self.split..function[preheader].ops.len()).for_each(|index| edits.set(preheader.at(index), None));
 
-        let chain: Vec<BlockId> = [preheader].into_iter().chain(ids.iter().copied()).collect();
-        let labelled = |index, label| match label {
-            Label::Fallback => retreat.filter(|_| !unsaved.contains(&index)).or(Some(scalar)),
-            Label::Exit => candidate.count.leave,
-            Label::Inner(_) => blocks.iter().position(|block| block.1 == Some(label)).map(|index| ids[index]),
+        let find = |target: Target| -> Option<BlockId> {
+            match target {
+                Target::Block(index) => gate.filter(|_| index == switched).or(Some(ids[index])),
+                Target::Leave(Exit::Fallback) => Some(scalar),
+                Target::Leave(Exit::Done) => candidate.count.leave,
+                Target::Retreat => retreat,
+                Target::End => (!returns).then_some(destination),
+            }
         };
-        let taken = [None].into_iter().chain(blocks.iter().enumerate().map(|(index, block)| labelled(index, block.2?)));
-        for (index, (&block, taken)) in chain.iter().zip(taken).enumerate() {
-            edits.set_successors(block, taken, chain.get(index + 1).copied().or((!returns).then_some(destination)));
-        }
-        for (&id, _) in ids.iter().zip(&blocks).filter(|(_, block)| block.1.is_some() && block.1 == block.2) {
-            edits.copy_lines(id, analyses.loops.blocks(candidate.kernel.id));
-        }
-        if returns {
-            edits.set_return(chain[chain.len() - 1]);
+        edits.set_successors(preheader, None, find(Target::Block(0)));
+        gate.into_iter().for_each(|gate| edits.set_successors(gate, Some(scalar), Some(ids[switched])));
+        for (index, (&id, block)) in ids.iter().zip(&blocks).enumerate() {
+            edits.set_successors(id, block.taken.and_then(find), find(block.next));
+            if block.taken == Some(Target::Block(index)) {
+                edits.copy_lines(id, analyses.loops.blocks(candidate.kernel.id));
+            }
+            if returns && block.next == Target::End {
+                edits.set_return(id);
+            }
         }
         retreat.into_iter().for_each(|retreat| edits.set_successors(retreat, None, Some(scalar)));
         edits.set_successors(scalar, None, Some(header));

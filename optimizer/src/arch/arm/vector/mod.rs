@@ -3,43 +3,40 @@
 //! Narrow elements are loaded and stored through extending accesses, so every vector has the plan's lane width.
 //! Whole vectors move as bytes, which needs no alignment.
 
-mod arithmetic;
 mod inner;
 mod lanewise;
+mod masks;
 mod memory;
 mod recognize;
-mod spelling;
 mod storage;
 mod totals;
 
 use alloc::{format, string::String, vec, vec::Vec};
 
 use lathe_isa::{
-    Condition, Operation, Precision, Register, Unit, Units, Value,
+    Condition, Guard, Operation, Register, Unit, Units, Value,
     arm::{
         feature,
-        unit::{LR, P0},
+        unit::{LR, P0, q},
     },
 };
 
-use self::spelling::{Spelling, shift_mnemonic, sum_stem, transfer_mnemonic};
+use super::forms;
 use crate::{
     Reason,
-    analysis::{Analyses, loops::LoopId, simplify::swapped},
-    env::{Env, op},
+    analysis::{Analyses, graph::low_bits, loops::LoopId},
+    env::Env,
     function::Op,
+    machine::cost::VectorWork,
     transform::vectorize::{
         Shape, VectorUnit,
-        code::{Code, Form, Temp, append, shape},
+        code::{Code, Spelling, Temp, doing},
+        lowering::{self, Job, Loop, Lowered, Lowers},
+        matching::{Input, Task},
         plan::{Element, Idiom, Kind, Plan, RecipeId, Total},
         scalarize::Lanewise,
     },
 };
-
-/// The cycles of a vector instruction, and of each lane of a gather or scatter.
-const VECTOR: u32 = 2;
-const LANE: u32 = 1;
-const EVEN: [u8; 7] = [0, 2, 4, 6, 8, 10, 12];
 
 pub struct Helium;
 
@@ -60,10 +57,6 @@ impl VectorUnit for Helium {
         Shape { lanes: 128 / i64::from(plan.bits), copies: 1, is_scalable: false, has_scalar_tail: false }
     }
 
-    fn has(&self, _: Idiom, bits: u8) -> bool {
-        bits <= 32
-    }
-
     fn sums(&self, bits: u8, total: u8, products: bool, _: bool) -> bool {
         total <= 32 || bits == 32 || (bits == 16 && products)
     }
@@ -72,35 +65,14 @@ impl VectorUnit for Helium {
         false
     }
 
-    fn lower(&self, analyses: &mut Analyses, plan: &Plan, _: u8, count: Value, code: &mut Code) -> Result<(), Reason> {
+    fn lower(&self, analyses: &mut Analyses, job: Job, code: &mut Code) -> Result<(), Reason> {
         code.reserved |= Units::of(LR) | P0;
-        let pointers = plan.streams.iter().map(|_| None).collect();
-        let lanes = 128 / i64::from(plan.bits);
-        Lowering {
-            analyses,
-            plan,
-            code,
-            bits: plan.bits,
-            lanes,
-            pointers,
-            vectors: vec![None; plan.recipes.len()],
-            floats: Vec::new(),
-            broadcasts: Vec::new(),
-            offsets: Vec::new(),
-            mask: None,
-            is_in_inner_loop: false,
-            latch: Vec::new(),
-        }
-        .run(count)
+        let state = State { pointers: vec![None; job.plan.streams.len()], ..State::default() };
+        Lowering::new(analyses, job, code, state).run(Lowering::lower)
     }
 
-    /// A vector's parts are its four single registers, from one.
-    fn spell(&self, env: &Env, register: Register, part: u8) -> String {
-        format!("{}", env.name(if part == 0 { register } else { Unit(register.first.0 + part - 1).into() }))
-    }
-
-    fn recognize(&self, analyses: &mut Analyses, plan: &Plan, id: LoopId) -> Option<Vec<Unit>> {
-        recognize::totals_if_alike(analyses, plan, id)
+    fn recognize(&self, analyses: &mut Analyses, job: Job, id: LoopId) -> Option<Vec<Unit>> {
+        recognize::totals_if_alike(analyses, job, id)
     }
 
     fn usual_worth(&self) -> Option<u32> {
@@ -119,205 +91,142 @@ impl VectorUnit for Helium {
         lanewise::of(env, op)
     }
 
-    fn counter_setter(&self) -> &'static str {
-        "dls lr, "
+    fn start_loop(&self, count: Temp) -> Option<String> {
+        Some(forms::start_loop(count, None))
     }
 }
 
-struct Lowering<'l, 's, 'p, 'a> {
-    analyses: &'l mut Analyses<'s, 'p, 'a>,
-    plan: &'l Plan,
-    code: &'l mut Code,
-    bits: u8,
-    lanes: i64,
+#[derive(Default)]
+struct State {
     /// Each stream's register, and how far it has been stepped on this trip.
     pointers: Vec<Option<(Temp, i64)>>,
-    vectors: Vec<Option<Temp>>,
     floats: Vec<(Value, Temp)>,
     broadcasts: Vec<(RecipeId, Temp)>,
     /// The vector of offsets for each stride.
     offsets: Vec<(Value, Temp)>,
-    /// What P0 holds.
-    mask: Option<RecipeId>,
     /// Lines run several times on each trip, so they may not step what the trip does.
     is_in_inner_loop: bool,
-    /// The lines that end a trip.
-    latch: Vec<crate::transform::vectorize::code::Line>,
 }
 
-fn even() -> Units {
-    EVEN.map(Unit).into_iter().collect()
-}
+type Lowering<'l, 's, 'p, 'a> = lowering::Lowering<'l, 's, 'p, 'a, State>;
 
-fn sign(signed: bool) -> char {
-    if signed { 's' } else { 'u' }
+/// A form that P0 guards, if it `is_masked`.
+fn masked(is_masked: bool, form: impl Into<Spelling>) -> Spelling {
+    Spelling { guard: if is_masked { Guard::Then } else { Guard::Always }, ..form.into() }
 }
 
 impl Lowering<'_, '_, '_, '_> {
-    fn run(mut self, count: Value) -> Result<(), Reason> {
-        let (plan, bits, count) = (self.plan, self.bits, self.code.scalar(count));
-        let totals: Vec<[Temp; 2]> = plan.totals.iter().map(|total| self.start_total(total)).collect();
-        append!(self.code.main, 1, "dlstp.{bits} lr, {count}");
-        self.code.label(0);
-        let first = self.code.main.len();
-        plan.inner.iter().try_for_each(|inner| self.inner_loop(inner))?;
-        for (total, &registers) in plan.totals.iter().zip(&totals) {
-            self.accumulate(total, registers)?;
-        }
-        let mut tables = Vec::new();
-        for store in &plan.stores {
-            self.vector(store.value)?;
-            store.mask.map(|mask| self.prepare_mask(mask)).transpose()?;
-            tables.push(
-                store
-                    .offsets
-                    .map(|offsets| self.table(plan.streams[store.element.stream].start, offsets, store.element.bytes))
-                    .transpose()?,
-            );
-        }
-        for (store, table) in plan.stores.iter().zip(tables) {
-            let value = self.vector(store.value)?;
-            match table {
-                Some(address) => {
-                    self.transfer(value, (store.element.bytes, bits, None), &address, store.mask, false)?
-                }
-                None => self.access(store.element, value, None, store.mask)?,
-            }
-        }
-        for (stream, (pointer, stepped)) in
-            plan.streams.iter().zip(self.pointers.clone()).filter_map(|(stream, pointer)| Some((stream, pointer?)))
-        {
-            if let Some(stride) = stream.stride {
-                let distance = self.code.scalar(self.analyses.values.graph.scale(stride, self.lanes));
-                append!(self.code.main, 1, "add {pointer}, {pointer}, {distance}");
-            } else if stepped == 0 {
-                self.add_constant(pointer, pointer, stream.step * self.lanes);
-            }
-        }
-        self.code.main.append(&mut self.latch);
-        append!(self.code.main, 0, "letp lr, ");
-        shape(&mut self.code.main, Form::Branch(0));
-        self.code.trip = first..self.code.main.len();
+    fn lower(&mut self) -> Result<(), Reason> {
+        let (plan, count) = (self.plan, self.code.scalar(self.job.count));
+        let totals: Vec<[Temp; 2]> =
+            plan.totals.iter().map(|total| self.start_total(total)).collect::<Result<_, _>>()?;
+        self.emit(forms::start_loop(count, Some(plan.bits)));
+        self.repeat(Loop::Main, |lowering| {
+            plan.inner.iter().try_for_each(|inner| lowering.inner_loop(inner))?;
+            plan.totals
+                .iter()
+                .zip(&totals)
+                .try_for_each(|(total, &registers)| lowering.accumulate(total, registers))?;
+            lowering.store_all()?;
+            lowering.step_pointers();
+            lowering.end_trip();
+            Ok(Some(forms::end_loop("", true)))
+        })?;
         plan.totals.iter().zip(totals).try_for_each(|(total, registers)| self.finish_total(total, registers))
     }
 
-    fn constant(&self, id: RecipeId) -> Option<i64> {
-        if let Kind::Uniform(value) = self.plan[id].kind { self.analyses.values.graph.as_constant(value) } else { None }
-    }
-
-    fn number(&mut self, number: i64) -> Temp {
-        self.code.scalar(self.analyses.values.graph.constant(number))
+    fn lanes(&self) -> i64 {
+        self.job.shape.lanes
     }
 
     fn add_constant(&mut self, to: Temp, from: Temp, constant: i64) {
-        let is_immediate = op!(self.analyses.env, "add r0, r1, #{constant}").is_some();
-        let addend = if is_immediate { format!("#{constant}") } else { format!("{}", self.number(constant)) };
-        append!(self.code.main, 1, "add {to}, {from}, {addend}");
+        let (env, immediate) = (self.analyses.env, forms::number(constant));
+        let fits =
+            env.assemble(forms::compute(env.name(Unit(0)), env.name(Unit(1)), &immediate, Operation::Add)).is_some();
+        let addend = if fits { immediate } else { format!("{}", self.number(constant)) };
+        self.emit(forms::compute(to, from, addend, Operation::Add));
     }
 
     /// A general register with a float's bits. It is read first of all, so that its register may be reused.
-    fn float_bits(&mut self, value: Value) -> Temp {
-        if self.analyses.values.graph.as_constant(value).is_some() {
-            return self.code.scalar(value);
+    fn float_bits(&mut self, value: Value) -> Lowered {
+        if self.graph().as_constant(value).is_some() {
+            return Ok(self.code.scalar(value));
         }
-        self.floats.iter().find(|known| known.0 == value).map(|known| known.1).unwrap_or_else(|| {
-            let (bits, float) = (self.code.scratch(), self.code.float(value));
-            append!(self.code.setup, 1, "vmov {bits}, {float}");
-            self.floats.push((value, bits));
-            bits
+        if let Some(known) = self.own.floats.iter().find(|known| known.0 == value) {
+            return Ok(known.1);
+        }
+        let (bits, float) = (self.code.scratch(), self.code.float(value)?);
+        self.prepare(forms::transfer(bits, float));
+        self.own.floats.push((value, bits));
+        Ok(bits)
+    }
+
+    fn splat(&mut self, constant: Option<i64>, source: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
+        let (env, to, bits) = (self.analyses.env, self.code.vector(), self.plan.bits);
+        let pattern = constant.map(|constant| constant as u64 & low_bits(bits));
+        let form = match pattern.filter(|it| env.assemble(forms::splat_number(env.name(q(0)), it, bits)).is_some()) {
+            Some(pattern) => forms::splat_number(to, pattern, bits),
+            None => forms::splat(to, source(self)?, bits),
+        };
+        self.prepare(form);
+        Ok(to)
+    }
+
+    /// Does an operation to a vector and a general register, in place.
+    fn update(&mut self, operation: Operation, vector: Temp, scalar: Temp) -> Lowered {
+        let inputs = &[Input::Vector(vector), Input::Scalar(scalar)];
+        self.perform(Task {
+            kind: Kind::Widen(operation),
+            inputs,
+            to: Some(vector),
+            bits: self.plan.bits,
+            guard: Guard::Always,
         })
     }
 
-    fn scalar(&mut self, id: RecipeId) -> Option<Temp> {
-        match self.plan[id].kind {
-            Kind::Uniform(value) => Some(self.code.scalar(value)),
-            Kind::UniformFloat(value) => Some(self.float_bits(value)),
-            Kind::Broadcast { element, signed } => Some(self.broadcast(id, element, signed)),
-            _ => None,
-        }
-    }
-
-    fn is_scalar(&self, id: RecipeId) -> bool {
-        self.plan[id].kind.is_scalar()
-    }
-
-    /// An operand that may be a general register.
-    fn either(&mut self, id: RecipeId) -> Result<Temp, Reason> {
-        self.scalar(id).map_or_else(|| self.vector(id), Ok)
-    }
-
-    fn splat(&mut self, constant: Option<i64>, source: impl FnOnce(&mut Self) -> Option<Temp>) -> Temp {
-        let (to, bits) = (self.code.vector(), self.bits);
-        let pattern = constant.map(|constant| constant as u64 & crate::analysis::graph::low_bits(bits));
-        match pattern.filter(|pattern| op!(self.analyses.env, "vmov.i{bits} q0, #{pattern}").is_some()) {
-            Some(pattern) => append!(self.code.setup, VECTOR, "vmov.i{bits} {to}, #{pattern}"),
-            None => source(self)
-                .into_iter()
-                .for_each(|source| append!(self.code.setup, VECTOR, "vdup.{bits} {to}, {source}")),
-        }
-        to
-    }
-
     /// `start + lane * step` in each lane, made once.
-    fn ramp(&mut self, start: Value, step: i64) -> Temp {
-        let (to, bits, zero) = (self.code.vector(), self.bits, self.analyses.values.graph.constant(0));
-        let is_direct = [1, 2, 4, 8].contains(&step.abs());
-        let first = self.code.restricted(Some(if is_direct { start } else { zero }), even());
-        append!(
-            self.code.setup,
-            VECTOR,
-            "v{}dup.u{bits} {to}, {first}, #{}",
-            if is_direct && step < 0 { 'd' } else { 'i' },
-            if is_direct { step.abs() } else { 1 }
-        );
-        if !is_direct {
-            let step = self.number(step);
-            append!(self.code.setup, VECTOR, "vmul.i{bits} {to}, {to}, {step}");
-            if start != zero {
-                let start = self.code.scalar(start);
-                append!(self.code.setup, VECTOR, "vadd.i{bits} {to}, {to}, {start}");
+    fn ramp(&mut self, start: Value, step: i64) -> Lowered {
+        let (to, zero, is_direct) = (self.code.vector(), self.graph().constant(0), [1, 2, 4, 8].contains(&step.abs()));
+        let first = self.code.variable(if is_direct { start } else { zero });
+        self.prepare(forms::ramp(to, first, self.plan.bits, if is_direct { step } else { 1 }));
+        let steps = [(Operation::Multiply, self.graph().constant(step)), (Operation::Add, start)];
+        for (operation, value) in steps.into_iter().filter(|it| !is_direct && it.1 != zero) {
+            let scalar = self.code.scalar(value);
+            self.beforehand(|lowering| lowering.update(operation, to, scalar))?;
+        }
+        Ok(to)
+    }
+}
+
+impl Lowers for Lowering<'_, '_, '_, '_> {
+    fn fresh(&mut self, _: u8) -> Lowered {
+        Ok(self.code.vector())
+    }
+
+    fn special(&mut self, id: RecipeId) -> Result<Option<Temp>, Reason> {
+        let (recipe, bits) = (&self.plan[id], self.plan.bits);
+        Ok(Some(match recipe.kind {
+            Kind::Uniform(_) | Kind::UniformFloat(_) => {
+                self.splat(self.constant(id), |lowering| lowering.scalar(id))?
             }
-        }
-        to
-    }
-
-    fn copy(&mut self, from: Temp) -> Temp {
-        let to = self.code.vector();
-        self.copy_to(to, from)
-    }
-
-    fn copy_to(&mut self, to: Temp, from: Temp) -> Temp {
-        append!(self.code.main, 1, "vmov {to}, {from}");
-        shape(&mut self.code.main, Form::Copy);
-        to
-    }
-
-    fn vector(&mut self, id: RecipeId) -> Result<Temp, Reason> {
-        if let Some(known) = self.vectors[id.0] {
-            return Ok(known);
-        }
-        let (recipe, bits) = (&self.plan[id], self.bits);
-        let to = match recipe.kind {
-            Kind::Uniform(_) | Kind::UniformFloat(_) => self.splat(self.constant(id), |lowering| lowering.scalar(id)),
-            Kind::Broadcast { element, signed } => {
-                let (to, source) = (self.code.vector(), self.broadcast(id, element, signed));
-                append!(self.code.main, VECTOR, "vdup.{bits} {to}, {source}");
+            Kind::Broadcast { .. } => {
+                let (to, source) = (self.code.vector(), self.scalar(id)?);
+                self.emit(forms::splat(to, source, bits));
                 to
             }
             Kind::Index { start, step: step @ (1 | 2 | 4 | 8) } => {
-                let (to, next) = (self.code.vector(), self.code.restricted(Some(start), even()));
-                append!(self.code.main, VECTOR, "vidup.u{bits} {to}, {next}, #{step}");
+                let (to, next) = (self.code.vector(), self.code.variable(start));
+                self.emit(forms::ramp(to, next, bits, step));
                 to
             }
             Kind::Index { start, step } => {
-                let (to, stride) = (self.ramp(start, step), self.number(step.wrapping_mul(self.lanes)));
-                append!(self.latch, VECTOR, "vadd.i{bits} {to}, {to}, {stride}");
-                to
+                let (to, stride) = (self.ramp(start, step)?, self.number(step.wrapping_mul(self.lanes())));
+                self.at_end(|lowering| lowering.update(Operation::Add, to, stride))?
             }
             Kind::Load { element, signed } => {
                 let (to, mask) = (self.code.vector(), recipe.inputs.first().copied());
                 // The mask may load from the same stream, and step it.
-                mask.map(|mask| self.prepare_mask(mask)).transpose()?;
+                self.prepare_mask(mask)?;
                 self.access(element, to, Some(signed), mask)?;
                 to
             }
@@ -328,13 +237,24 @@ impl Lowering<'_, '_, '_, '_> {
             }
             Kind::Previous { start } => {
                 let (current, carry) = (self.vector(recipe.inputs[0])?, self.code.variable(start));
-                let to = self.copy(current);
-                append!(self.code.main, VECTOR, "vshlc {to}, {carry}, #{bits}");
+                let to = self.copy(current)?;
+                self.emit(forms::shift_in(to, carry, bits));
                 to
             }
-            _ => self.compute(id)?,
-        };
-        self.vectors[id.0] = Some(to);
-        Ok(to)
+            _ => return Ok(None),
+        }))
+    }
+
+    fn scalar(&mut self, id: RecipeId) -> Lowered {
+        match self.plan[id].kind {
+            Kind::Uniform(value) => Ok(self.code.scalar(value)),
+            Kind::UniformFloat(value) => self.float_bits(value),
+            Kind::Broadcast { element, signed } => Ok(self.broadcast(id, element, signed)),
+            kind => Err(Reason::NoLaneOperation(kind.noun())),
+        }
+    }
+
+    fn load_mask(&mut self, id: RecipeId) -> Result<(), Reason> {
+        self.compare(id, false, false)
     }
 }

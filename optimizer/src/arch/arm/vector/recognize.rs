@@ -2,16 +2,19 @@
 //!
 //! Each instruction is compared with the one that the lowering would write, so the two cannot disagree on a meaning.
 
-use lathe_isa::{Access, Guard, Lanes, Role};
+use lathe_isa::{Access, Lanes, Role};
 
 use super::*;
 use crate::{
     analysis::graph::Node,
     arch::arm::address::{Mode, readdress},
+    codegen::select::lanes::Field,
     function::At,
+    transform::vectorize::matching::Matcher,
 };
 
-pub fn totals_if_alike(analyses: &mut Analyses, plan: &Plan, id: LoopId) -> Option<Vec<Unit>> {
+pub fn totals_if_alike(analyses: &mut Analyses, job: Job, id: LoopId) -> Option<Vec<Unit>> {
+    let plan = job.plan;
     let ops = analyses.function.positions(analyses.loops[id].header);
     let is_plain = ops.clone().all(|(_, op)| {
         let is_ordinary = matches!(op.role(), Role::Ordinary | Role::LoopEnd { .. }) && op.guard() == Guard::Always;
@@ -23,41 +26,47 @@ pub fn totals_if_alike(analyses: &mut Analyses, plan: &Plan, id: LoopId) -> Opti
     if !is_plain || loads_late || stores.len() != plan.stores.len() {
         return None;
     }
-    let mut matcher = Matcher { analyses, plan, id, budget: 1000 };
+    let mut recognizer = Recognizer { analyses, job, plan, id, budget: 1000 };
     for (at, store) in stores.into_iter().zip(&plan.stores) {
-        let stored = *matcher.inputs(at).first()?;
-        (store.mask.is_none() && matcher.transfers(at, store.element, None) && matcher.holds(at, stored, store.value))
-            .then_some(())?;
+        let stored = *recognizer.inputs(at).first()?;
+        (store.mask.is_none()
+            && recognizer.transfers(at, store.element, None)
+            && recognizer.holds(at, stored, store.value))
+        .then_some(())?;
     }
-    plan.totals.iter().map(|total| ops.clone().find_map(|(at, _)| matcher.sums(at, total))).collect()
+    plan.totals.iter().map(|total| ops.clone().find_map(|(at, _)| recognizer.sums(at, total))).collect()
 }
 
-struct Matcher<'m, 's, 'p, 'a> {
+struct Recognizer<'m, 's, 'p, 'a> {
     analyses: &'m mut Analyses<'s, 'p, 'a>,
+    job: Job<'m>,
     plan: &'m Plan,
     id: LoopId,
     /// How many more comparisons may be made.
     budget: u32,
 }
 
-impl Matcher<'_, '_, '_, '_> {
+impl Recognizer<'_, '_, '_, '_> {
     fn inputs(&self, at: At) -> Vec<Register> {
         let registers = self.analyses.env.registers(&self.analyses.function[at]);
         registers.filter(|&(_, access)| access != Access::Write).map(|(register, _)| register).collect()
     }
 
-    /// Whether an instruction is the one that `mnemonic` gives with its registers and then `rest`.
-    fn is(&self, at: At, mnemonic: &str, rest: &str) -> bool {
+    /// Whether an instruction is what `form` gives for the names of its registers.
+    fn is(&self, at: At, form: impl FnOnce(&[String]) -> Option<String>) -> bool {
         let (env, op) = (self.analyses.env, &self.analyses.function[at]);
-        let registers: Vec<String> = env.registers(op).map(|(register, _)| format!("{}", env.name(register))).collect();
-        op!(env, "{mnemonic} {}{rest}", registers.join(", ")).is_some_and(|model| model.instruction == op.instruction)
+        let names: Vec<String> = env.registers(op).map(|(register, _)| format!("{}", env.name(register))).collect();
+        form(&names).and_then(|form| env.assemble(form)).is_some_and(|model| model.instruction == op.instruction)
     }
 
     /// Whether an access extends or narrows its elements as the lowering's would.
     fn converts(&self, at: At, element: Element, signed: Option<bool>) -> bool {
         let (env, op) = (self.analyses.env, &self.analyses.function[at]);
-        let mnemonic = transfer_mnemonic((element.bytes, self.plan.bits, signed), "");
-        let model = env.registers(op).next().and_then(|(vector, _)| op!(env, "{mnemonic} {}, [r0]", env.name(vector)));
+        let (address, sizes) = (forms::at_offset(env.name(Unit(0)), 0), (element.bytes, self.plan.bits, signed));
+        let model = env
+            .registers(op)
+            .next()
+            .and_then(|it| env.assemble(memory::transfer_form(env.name(it.0), &address, sizes)));
         let plain = readdress(env, op, Unit(0), Mode::Offset(0));
         model.zip(plain).is_some_and(|(model, plain)| model.instruction == plain.instruction)
     }
@@ -80,34 +89,48 @@ impl Matcher<'_, '_, '_, '_> {
     fn holds(&mut self, at: At, register: Register, id: RecipeId) -> bool {
         let Some(budget) = self.budget.checked_sub(1) else { return false };
         self.budget = budget;
-        let (recipe, bits) = (&self.plan[id], self.plan.bits);
+        let recipe = &self.plan[id];
         if let Kind::Uniform(value) | Kind::UniformFloat(value) = recipe.kind {
             return self.is_uniform(at, register, value);
         }
         let Some(maker) = self.maker(at, register).filter(|maker| maker.block == at.block) else { return false };
-        let inputs = self.inputs(maker);
         match recipe.kind {
             Kind::Load { element, signed } => recipe.inputs.is_empty() && self.transfers(maker, element, Some(signed)),
-            Kind::Widen(
-                shift @ (Operation::ShiftLeft | Operation::ShiftRightSigned | Operation::ShiftRightUnsigned),
-            ) => {
-                let Kind::Uniform(amount) = self.plan[recipe.inputs[1]].kind else { return false };
-                let amount = self.analyses.values.graph.as_constant(amount);
-                amount.is_some_and(|by| self.is(maker, &shift_mnemonic(shift, bits), &format!(", #{by}")))
-                    && self.all_hold(maker, &inputs, &recipe.inputs[..1], false)
+            kind => {
+                let inputs: Vec<Input> = recipe.inputs.iter().map(|&input| Input::Recipe(input)).collect();
+                self.follows_rule(maker, kind, &inputs)
             }
-            _ => Spelling::of(self.plan, &self.analyses.values.graph, id).is_some_and(|spelling| {
-                self.is(maker, &spelling.mnemonic, "")
-                    && self.all_hold(maker, &inputs, &spelling.inputs, spelling.commutes)
-            }),
         }
     }
 
-    fn all_hold(&mut self, at: At, registers: &[Register], ids: &[RecipeId], commutes: bool) -> bool {
+    /// Whether an instruction is that of a rule for some work, on registers that hold its inputs.
+    fn follows_rule(&mut self, at: At, kind: Kind, inputs: &[Input]) -> bool {
+        let (env, graph) = (self.analyses.env, &self.analyses.values.graph);
+        let rules = Matcher { plan: self.plan, graph, bits: self.plan.bits }.rules(env, self.job, kind, inputs);
+        let registers: Vec<Register> = env.registers(&self.analyses.function[at]).map(|it| it.0).collect();
+        rules.into_iter().any(|(rule, binding)| {
+            let fields = rule.pieces().filter_map(|it| it.1).filter(|field| !matches!(field, Field::Number(_)));
+            let fill = |names: &[String]| {
+                let mut names = names.iter();
+                rule.fill(binding.number.unwrap_or(0), |_| names.next().cloned())
+            };
+            binding.get('m').is_none()
+                && self.is(at, fill)
+                && fields.zip(&registers).all(|(field, &register)| match field {
+                    Field::Register('d', 0, None) => true,
+                    Field::Register(letter, 0, start) if letter != 'n' => {
+                        matches!(binding.get(start.unwrap_or(letter)), Some(Input::Recipe(id)) if self.holds(at, register, id))
+                    }
+                    _ => false,
+                })
+        })
+    }
+
+    fn all_hold(&mut self, at: At, registers: &[Register], ids: &[RecipeId]) -> bool {
         let mut agree = |ids: &mut dyn Iterator<Item = &RecipeId>| {
             registers.iter().zip(ids).all(|(&register, &id)| self.holds(at, register, id))
         };
-        registers.len() == ids.len() && (agree(&mut ids.iter()) || commutes && agree(&mut ids.iter().rev()))
+        registers.len() == ids.len() && (agree(&mut ids.iter()) || agree(&mut ids.iter().rev()))
     }
 
     /// The instruction that wrote all of a vector which is read at `at`.
@@ -129,7 +152,7 @@ impl Matcher<'_, '_, '_, '_> {
             let op = &self.analyses.function[maker];
             let is_whole = op.guard() == Guard::Always && !op.tail_predicated;
             return is_whole
-                && self.is(maker, &format!("vdup.{bits}"), "")
+                && self.is(maker, |names| Some(forms::splat(names.first()?, names.get(1)?, bits)))
                 && self.is_uniform(maker, self.inputs(maker)[0], value);
         }
         let lane = self.analyses.values.graph.extend(value, bits, false);
@@ -151,11 +174,13 @@ impl Matcher<'_, '_, '_, '_> {
             return None;
         };
         let ids: Vec<RecipeId> = [term.value].into_iter().chain(term.factor).collect();
-        let (stem, bits) = (sum_stem(term.factor.is_some(), false), self.plan.bits);
+        let bits = self.plan.bits;
+        let form = |signed, names: &[String]| {
+            Some(forms::sum_lanes(names.join(", "), bits, term.factor.is_some(), false, signed))
+        };
         // At the total's own width the sign makes no difference.
         let mut signs = [term.signed, term.signed != (bits == 32)].into_iter();
-        (term.mask.is_none() && signs.any(|signed| self.is(at, &format!("{stem}.{}{bits}", sign(signed)), "")))
-            .then_some(())?;
+        (term.mask.is_none() && signs.any(|signed| self.is(at, |names| form(signed, names)))).then_some(())?;
         let inputs = self.inputs(at);
         let (register, vectors) = inputs.split_first()?;
         let is_alone = self
@@ -163,6 +188,6 @@ impl Matcher<'_, '_, '_, '_> {
             .function
             .positions(at.block)
             .all(|(other, op)| other == at || !op.touches().contains(register.first));
-        (is_alone && self.all_hold(at, vectors, &ids, true)).then_some(register.first)
+        (is_alone && self.all_hold(at, vectors, &ids)).then_some(register.first)
     }
 }

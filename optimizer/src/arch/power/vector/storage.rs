@@ -1,19 +1,18 @@
 //! Where the allocator keeps values. A leaf function may have its own use for the stack below its pointer, so slots are
 //! the float registers that are spare.
 
-use alloc::vec::Vec;
+use alloc::{format, string::String, vec::Vec};
 
 use lathe_isa::{
     Register, Unit, Units,
     power::unit::{V0, VS0},
 };
 
-use super::Vsx;
+use super::{Vsx, forms};
 use crate::{
-    codegen::colouring::{Saves, Storage},
-    env::{Env, op},
+    codegen::region::{Saves, Storage},
+    env::Env,
     function::{Op, frame::SaveArea},
-    machine::sequence::Bank,
 };
 
 fn keepers(spare: Units) -> Units {
@@ -29,30 +28,34 @@ impl Storage for Vsx {
         (0..32).map(|number| Unit(V0.0 + number).into()).collect()
     }
 
-    fn copy_vector(&self, env: &Env, to: Register, from: Register) -> Option<Op> {
-        op!(env, "vor {},{1},{1}", to.first.0 - V0.0, from.first.0 - V0.0)
+    /// The first part is the number among all 64 VSX registers.
+    fn spell(&self, _: &Env, register: Register, part: u8) -> String {
+        format!("{}", if part == 1 { number(register.first) } else { register.first.0 % 32 })
     }
 
-    fn slot_bytes(&self, _: &Env, _: Bank) -> Option<u16> {
+    fn copy_vector(&self, env: &Env, to: Register, from: Register) -> Option<Op> {
+        env.assemble(forms::copy_vector(to.first.0 - V0.0, from.first.0 - V0.0))
+    }
+
+    fn slot_bytes(&self, _: &Env, _: bool) -> Option<u16> {
         Some(1)
     }
 
-    fn transfer(&self, env: &Env, register: Register, slot: u16, is_store: bool, spare: Units) -> Option<(Op, u32)> {
+    fn transfer(&self, env: &Env, register: Register, slot: u16, is_store: bool, spare: Units) -> Option<Op> {
         let (unit, keeper) = (register.first, number(keepers(spare).iter().nth(slot.into())?));
-        let op = match (env.convention.general.contains(unit), is_store) {
-            (true, true) => op!(env, "mtvsrd {keeper},{}", unit.0),
-            (true, false) => op!(env, "mfvsrd {},{keeper}", unit.0),
-            (false, true) => op!(env, "xxlor {keeper},{0},{0}", number(unit)),
-            (false, false) => op!(env, "xxlor {},{keeper},{keeper}", number(unit)),
-        };
-        op.zip(Some(1))
+        env.assemble(match (env.convention.general.contains(unit), is_store) {
+            (true, true) => forms::to_high_half(keeper, unit.0),
+            (true, false) => forms::from_half(unit.0, keeper, false),
+            (false, true) => forms::copy_any(keeper, number(unit)),
+            (false, false) => forms::copy_any(number(unit), keeper),
+        })
     }
 
     fn save(&self, env: &Env, general: Units, _: u8, slots: u16, spare: Units) -> Option<Saves> {
         let mut saves = Saves::default();
         for (unit, slot) in general.iter().zip(slots..) {
-            saves.push.push((self.transfer(env, unit.into(), slot, true, spare)?.0, SaveArea::default()));
-            saves.pop.push((self.transfer(env, unit.into(), slot, false, spare)?.0, SaveArea::default()));
+            saves.push.push((self.transfer(env, unit.into(), slot, true, spare)?, SaveArea::default()));
+            saves.pop.push((self.transfer(env, unit.into(), slot, false, spare)?, SaveArea::default()));
         }
         Some(saves)
     }

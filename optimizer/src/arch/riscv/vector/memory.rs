@@ -1,77 +1,61 @@
-//! Loads and stores.
+//! Loads and stores. A vector unit may trap on a misaligned element where scalar accesses do not.
 
 use super::*;
 
 impl Lowering<'_, '_, '_, '_> {
     /// The register with an element's address.
     pub(super) fn address(&mut self, element: Element) -> Temp {
-        let stream = self.plan.streams[element.stream];
-        let pointer = self.pointers[element.stream].unwrap_or_else(|| {
+        let (stream, count) = (self.plan.streams[element.stream], self.job.count);
+        let pointer = self.own.pointers[element.stream].unwrap_or_else(|| {
             // A pointer that is read after the loop ends where it should by itself.
-            let travelled = self.analyses.values.graph.scale(self.count, stream.step);
-            let end = self.analyses.values.graph.add(stream.start, travelled);
-            let home = self
-                .code
-                .finals
-                .iter()
-                .position(|&(_, value)| value == end && stream.stride.is_none())
-                .map(|index| self.code.finals.remove(index).0);
-            let pointer = self.code.variable(stream.start);
+            let travelled = self.graph().scale(count, stream.step);
+            let end = self.graph().add(stream.start, travelled);
+            let home = self.code.finals.iter().position(|&(_, value)| value == end && stream.stride.is_none());
+            let (home, pointer) =
+                (home.map(|index| self.code.finals.remove(index).0), self.code.variable(stream.start));
             self.code.results.extend(home.map(|home| (home, pointer)));
-            self.stepped.extend((stream.step != 0).then_some((pointer, stream.step)));
+            self.own.stepped.extend((stream.step != 0).then_some((pointer, stream.step)));
             pointer
         });
-        self.pointers[element.stream] = Some(pointer);
+        self.own.pointers[element.stream] = Some(pointer);
         if element.offset == 0 {
             return pointer;
         }
         let address = self.code.scratch();
-        append!(self.code.main, 1, "addi {address}, {pointer}, {}", element.offset);
+        self.emit(forms::compute_with(address, pointer, element.offset, Operation::Add));
         address
     }
 
-    /// A vector unit may trap on a misaligned element where scalar accesses do not.
-    pub(super) fn require_alignment(&mut self, parts: impl IntoIterator<Item = Value>, bytes: u8) {
-        for part in parts {
-            self.code.require_alignment(&mut self.analyses.values.graph, part, bytes);
-        }
-    }
-
-    /// `direction` is `l` or `s`.
-    pub(super) fn transfer(
+    fn transfer(
         &mut self,
-        direction: char,
+        is_store: bool,
         element: Element,
         vector: Temp,
         fields: i64,
         mask: Option<RecipeId>,
     ) -> Result<(), Reason> {
-        let (guard, address, bits) = (self.guard(mask)?, self.address(element), element.bytes * 8);
-        let (size, lanes) = (self.size(bits), Rvv.shape(self.plan, self.factor).lanes as u32);
+        let (is_masked, address, bits) = (self.guard(mask)?, self.address(element), element.bytes * 8);
         let (stream, graph) = (self.plan.streams[element.stream], &mut self.analyses.values.graph);
         let (start, step) =
             (graph.offset(stream.start, element.offset), stream.stride.unwrap_or(graph.constant(stream.step)));
         let unproved = [start].into_iter().chain(stream.inner).chain(stream.stride).filter(|_| !element.is_aligned);
         self.require_alignment(unproved.chain(stream.stride.is_none().then_some(step)), element.bytes);
-        if fields > 1 {
-            append!(
-                self.code.main,
-                2 * TRANSFER * size * fields as u32,
-                "v{direction}seg{fields}e{bits}.v {vector}, ({address})"
-            );
-        } else if self.plan.is_contiguous(element) {
-            append!(self.code.main, 1 + TRANSFER * size, "v{direction}e{bits}.v {vector}, ({address}){guard}");
-        } else {
-            let step = self.code.scalar(step);
-            append!(self.code.main, 3 + lanes, "v{direction}se{bits}.v {vector}, ({address}), {step}{guard}");
-        }
+        let form = match fields {
+            2.. => doing(VectorWork::Segments, forms::transfer_segments(vector, address, bits, fields, is_store)),
+            _ if self.plan.is_contiguous(element) => forms::transfer(vector, address, bits, is_store, is_masked).into(),
+            _ => doing(
+                VectorWork::Scattered,
+                forms::transfer_strided(vector, address, self.code.scalar(step), bits, is_store, is_masked),
+            ),
+        };
+        self.emit(form);
         Ok(())
     }
 
-    /// A gather or an ordered scatter, as `stem` is `lu` or `so`. The flag says that its addresses are aligned.
+    /// A gather or a scatter. The flag says that its addresses are aligned.
     pub(super) fn transfer_indexed(
         &mut self,
-        stem: &str,
+        is_store: bool,
         vector: Temp,
         (base, offsets, is_aligned): (Value, RecipeId, bool),
         bytes: u8,
@@ -82,32 +66,31 @@ impl Lowering<'_, '_, '_, '_> {
         }
         self.require_alignment((!is_aligned).then_some(base), bytes);
         let (offsets, base, bits) = (self.vector(offsets)?, self.code.scalar(base), self.plan.bits);
-        let (guard, lanes) = (self.guard(mask)?, Rvv.shape(self.plan, self.factor).lanes as u32);
-        self.emit(bytes * 8, bits, format!("v{stem}xei{bits}.v {vector}, ({base}), {offsets}{guard}"));
-        self.code.main.last_mut().into_iter().for_each(|line| line.cost = 3 + lanes);
+        let form = doing(
+            VectorWork::Scattered,
+            forms::transfer_indexed(vector, base, offsets, bits, is_store, self.guard(mask)?),
+        );
+        self.emit_at(bytes * 8, Spelling { is_apart: bytes * 8 != bits, ..form });
         Ok(())
     }
 
     /// An element's group, if it can be moved as segments: the first field, their number, and the size of each.
-    pub(super) fn segments(&self, element: Element, is_store: bool) -> Option<(Element, i64, u8)> {
+    fn segments(&self, element: Element, is_store: bool) -> Option<(Element, i64, u8)> {
         let ((offset, fields), size) = (self.plan.group(element, is_store)?, self.size(element.bytes * 8));
-        (fields * i64::from(size) <= 8).then_some((Element { offset, ..element }, fields, size as u8))
+        (fields * i64::from(size) <= 8).then_some((Element { offset, ..element }, fields, size))
     }
 
-    pub(super) fn load(&mut self, element: Element, mask: Option<RecipeId>) -> Result<Temp, Reason> {
+    pub(super) fn load(&mut self, element: Element, mask: Option<RecipeId>) -> Lowered {
         let is_known = |&&(known, under, _): &&(Element, _, _)| {
             (known.stream, known.offset, known.bytes, under) == (element.stream, element.offset, element.bytes, mask)
         };
-        if let Some(&(.., vector)) = self.elements.iter().find(is_known) {
+        if let Some(&(.., vector)) = self.own.elements.iter().find(is_known) {
             return Ok(vector);
         }
-        let (first, fields, size) = self.segments(element, false).filter(|_| mask.is_none()).unwrap_or((
-            element,
-            1,
-            self.size(element.bytes * 8) as u8,
-        ));
+        let alone = (element, 1, self.size(element.bytes * 8));
+        let (first, fields, size) = self.segments(element, false).filter(|_| mask.is_none()).unwrap_or(alone);
         let group = self.code.group(fields as u8 * size, size);
-        self.transfer('l', first, group, fields, mask)?;
+        self.transfer(false, first, group, fields, mask)?;
         let field = |field: i64| {
             (
                 Element { offset: first.offset + field * i64::from(first.bytes), ..first },
@@ -115,25 +98,32 @@ impl Lowering<'_, '_, '_, '_> {
                 group.part(field as u8 * size),
             )
         };
-        self.elements.extend((0..fields).map(field));
+        self.own.elements.extend((0..fields).map(field));
         self.load(element, mask)
     }
 
-    pub(super) fn store(&mut self, values: &[Temp]) -> Result<(), Reason> {
-        let stores = &self.plan.stores;
+    /// Makes a trip's stores, after all that they need has been loaded.
+    pub(super) fn store_all(&mut self) -> Result<(), Reason> {
+        let (stores, mut values) = (&self.plan.stores, Vec::new());
+        for store in stores {
+            values.push(self.narrowed(store.value, store.element.bytes * 8)?);
+            self.prepare_mask(store.mask)?;
+            store.offsets.map(|offsets| self.vector(offsets)).transpose()?;
+        }
         let Some((first, fields, size)) = stores.first().and_then(|store| self.segments(store.element, true)) else {
-            return stores.iter().zip(values).try_for_each(|(&Store { element, mask, offsets, .. }, &value)| {
-                let Some(offsets) = offsets else { return self.transfer('s', element, value, 1, mask) };
+            return stores.iter().zip(values).try_for_each(|(&Store { element, mask, offsets, .. }, value)| {
+                let Some(offsets) = offsets else { return self.transfer(true, element, value, 1, mask) };
                 let table = (self.plan.streams[element.stream].start, offsets, element.is_aligned);
-                self.transfer_indexed("so", value, table, element.bytes, mask)
+                self.transfer_indexed(true, value, table, element.bytes, mask)
             });
         };
         let group = self.code.group(fields as u8 * size, size);
         for (store, value) in stores.iter().zip(values) {
             let field = group.part(((store.element.offset - first.offset) / i64::from(first.bytes)) as u8 * size);
-            append!(self.code.main, size.into(), "vmv{size}r.v {field}, {value}");
-            shape(&mut self.code.main, Form::Apart);
+            let line = self.line(apart(forms::copy_registers(field, value, size)));
+            let cycles = self.analyses.env.vector_cycles(VectorWork::Copy, size, 0);
+            self.code.last().lines.extend(line.map(|line| crate::transform::vectorize::code::Line { cycles, ..line }));
         }
-        self.transfer('s', first, group, fields, None)
+        self.transfer(true, first, group, fields, None)
     }
 }

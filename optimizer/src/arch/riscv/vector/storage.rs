@@ -1,17 +1,16 @@
 //! Where the allocator keeps values. A vector's size is not known, so in place of spilling one a loop takes a smaller
 //! grouping.
 
-use alloc::vec::Vec;
+use alloc::{format, string::String, vec::Vec};
 
 use lathe_isa::{Operation, Register, Unit, Units, riscv::unit::V0};
 
-use super::Rvv;
+use super::{Rvv, forms};
 use crate::{
     arch::Second,
-    codegen::colouring::{Saves, Storage},
-    env::{Env, op},
+    codegen::region::{Saves, Storage},
+    env::Env,
     function::{Op, frame::SaveArea},
-    machine::sequence::Bank,
 };
 
 const STACK_ALIGNMENT: u16 = 16;
@@ -22,19 +21,24 @@ impl Storage for Rvv {
         firsts.map(|first| Register { first: Unit(V0.0 + first), count }).collect()
     }
 
+    /// A part is a distance from the group's first register.
+    fn spell(&self, env: &Env, register: Register, part: u8) -> String {
+        format!("{}", env.name(Unit(register.first.0 + part)))
+    }
+
     fn copy_vector(&self, env: &Env, to: Register, from: Register) -> Option<Op> {
-        op!(env, "vmv{}r.v {}, {}", to.count, env.name(to.first), env.name(from.first))
+        env.assemble(forms::copy_registers(env.name(to.first), env.name(from.first), to.count))
     }
 
-    fn slot_bytes(&self, env: &Env, bank: Bank) -> Option<u16> {
-        (bank == Bank::General).then_some((env.word_bits / 8).into())
+    fn slot_bytes(&self, env: &Env, is_vector: bool) -> Option<u16> {
+        (!is_vector).then_some((env.word_bits / 8).into())
     }
 
-    fn transfer(&self, env: &Env, register: Register, slot: u16, is_store: bool, _: Units) -> Option<(Op, u32)> {
+    fn transfer(&self, env: &Env, register: Register, slot: u16, is_store: bool, _: Units) -> Option<Op> {
         let (pointer, bytes) = (env.convention.stack_pointer, env.word_bits / 8);
         match is_store {
-            true => env.backend.store(env, register.first, pointer, slot.into(), bytes).zip(Some(1)),
-            false => env.backend.load(env, register.first, pointer, slot.into(), bytes).zip(Some(2)),
+            true => env.backend.store(env, register.first, pointer, slot.into(), bytes),
+            false => env.backend.load(env, register.first, pointer, slot.into(), bytes),
         }
     }
 
@@ -51,8 +55,8 @@ impl Storage for Rvv {
         // The highest register is at the highest address.
         for unit in general.iter().collect::<Vec<_>>().into_iter().rev() {
             (save_area.pushed, save_area.spills) = (save_area.pushed | 1 << unit.0, save_area.spills - word);
-            saves.push.push((self.transfer(env, unit.into(), save_area.spills, true, spare)?.0, save_area));
-            loads.push(self.transfer(env, unit.into(), save_area.spills, false, spare)?.0);
+            saves.push.push((self.transfer(env, unit.into(), save_area.spills, true, spare)?, save_area));
+            loads.push(self.transfer(env, unit.into(), save_area.spills, false, spare)?);
         }
         saves.pop = loads.into_iter().chain([step(total.into())?]).map(|op| (op, save_area)).collect();
         Some(saves)

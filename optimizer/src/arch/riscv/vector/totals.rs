@@ -1,6 +1,10 @@
 //! Reductions.
 
 use super::*;
+use crate::{
+    arch::riscv::forms::Reduce,
+    transform::vectorize::{plan::Term, reduction::ordering},
+};
 
 impl Lowering<'_, '_, '_, '_> {
     /// The width of the element that holds a total.
@@ -12,87 +16,66 @@ impl Lowering<'_, '_, '_, '_> {
         }
     }
 
-    pub(super) fn start_total(&mut self, total: &Total) -> Temp {
+    pub(super) fn start_total(&mut self, total: &Total) -> Lowered {
         let (register, of) = (self.code.vector(), &total.of);
-        let is_zero = self.analyses.values.graph.as_constant(of.start) == Some(0) || of.upper.is_some();
-        let (prefix, letter, start) = match self.analyses.env.convention.vector.contains(of.unit) {
-            true => ("f", 'f', format!("{}", self.code.float(of.start))),
-            false if is_zero => ("", 'x', "zero".into()),
-            false => ("", 'x', format!("{}", self.code.scalar(of.start))),
+        let is_float = self.analyses.env.convention.vector.contains(of.unit);
+        let start = match of.upper {
+            _ if is_float => self.code.float(of.start)?,
+            Some(_) => self.zero(),
+            None => self.value(of.start),
         };
-        self.configure_setup(format!("vsetivli zero, 1, e{}, m1, ta, ma", self.total_width(total)));
-        append!(self.code.setup, 1, "v{prefix}mv.s.{letter} {register}, {start}");
-        register
+        self.prepare_at(self.total_width(total), false, forms::set_first(register, start, is_float));
+        Ok(register)
+    }
+
+    /// A term's lanes, with their width, which is at least half of `wide`.
+    fn term(&mut self, term: &Term, wide: u8) -> Result<(Temp, u8), Reason> {
+        let (bits, vector) = (self.plan.bits, self.vector(term.value)?);
+        let (vector, bits) = match term.factor {
+            None => (vector, bits),
+            Some(factor) if bits < wide => {
+                let is_scalar = matches!(self.plan[factor].kind, Kind::Uniform(_) | Kind::Broadcast { .. });
+                let (factor, product) =
+                    (if is_scalar { self.scalar(factor) } else { self.vector(factor) }?, self.fresh(2 * bits)?);
+                self.emit_at(bits, apart(forms::widening_product(product, vector, factor, term.signed, is_scalar)));
+                (product, 2 * bits)
+            }
+            Some(factor) => {
+                let (kind, inputs) =
+                    (Kind::Widen(Operation::Multiply), &[Input::Vector(vector), Input::Recipe(factor)]);
+                (self.perform(Task { kind, inputs, to: None, bits, guard: Guard::Always })?, bits)
+            }
+        };
+        Ok((self.extended(vector, bits, wide / 2, term.signed)?, bits.max(wide / 2)))
     }
 
     pub(super) fn accumulate(&mut self, total: &Total, register: Temp) -> Result<(), Reason> {
         let wide = self.total_width(total);
         for term in &total.terms {
-            let (mut bits, unsigned) = (self.plan.bits, if term.signed { "" } else { "u" });
-            let mut vector = self.vector(term.value)?;
-            if let Some(factor) = term.factor {
-                let (form, factor) = self.operand(factor, false, 0..0)?;
-                let (narrow, widens) = (bits, bits < wide);
-                bits <<= u8::from(widens);
-                let product = self.group(bits)?;
-                self.emit(
-                    narrow,
-                    bits,
-                    if widens {
-                        format!("vwmul{unsigned}.v{form} {product}, {vector}, {factor}")
-                    } else {
-                        format!("vmul.v{form} {product}, {vector}, {factor}")
-                    },
-                );
-                vector = product;
-            }
-            vector = self.extended(vector, bits, wide / 2, term.signed)?;
-            bits = bits.max(wide / 2);
-            let stem = match total.of.operation {
-                Operation::Add if bits < wide => format!("vwredsum{unsigned}"),
-                Operation::Add => "vredsum".into(),
-                Operation::And => "vredand".into(),
-                Operation::Or => "vredor".into(),
-                Operation::Xor => "vredxor".into(),
-                Operation::MinSigned => format!("vredmin{unsigned}"),
-                Operation::MaxSigned => format!("vredmax{unsigned}"),
-                Operation::MinUnsigned => "vredminu".into(),
-                Operation::MaxUnsigned => "vredmaxu".into(),
-                Operation::FloatMin(_) => "vfredmin".into(),
-                Operation::FloatMax(_) => "vfredmax".into(),
-                _ => format!("vfred{}sum", if self.analyses.env.options.fast_math { 'u' } else { 'o' }),
+            let (vector, bits) = self.term(term, wide)?;
+            let how = match total.of.operation {
+                Operation::Add if bits < wide => Reduce::WideSum(term.signed),
+                Operation::FloatAdd(_) if !self.analyses.env.options.fast_math => Reduce::OrderedSum,
+                operation => Reduce::By(ordering(operation, term.signed)),
             };
-            let (guard, cost) = (self.guard(term.mask)?, REDUCTION_LATENCY + REDUCTION * self.size(bits));
-            self.emit(bits, bits, format!("{stem}.vs {register}, {vector}, {register}{guard}"));
-            self.code.main.last_mut().into_iter().for_each(|line| line.cost = cost);
+            let form = forms::reduce(register, vector, how, self.guard(term.mask)?);
+            self.emit_at(bits, doing(VectorWork::Reduction, form));
         }
         Ok(())
     }
 
     pub(super) fn finish_total(&mut self, total: &Total, register: Temp) -> Result<(), Reason> {
         let (env, of, wide) = (self.analyses.env, &total.of, self.total_width(total));
-        let (result, word) = (self.code.result(of.unit, env.convention.vector), env.word_bits);
-        if self.width.replace(wide) != Some(wide) {
-            append!(self.code.main, 1, "vsetivli zero, 1, e{wide}, m1, ta, ma");
+        let (result, word, is_float) =
+            (self.code.result(env, of.unit), env.word_bits, env.convention.vector.contains(of.unit));
+        if self.own.width.replace(wide) != Some(wide) {
+            let setting = self.element_form(wide);
+            self.emit(setting);
         }
-        if env.convention.vector.contains(of.unit) {
-            append!(self.code.main, 4, "vfmv.f.s {result}, {register}");
-            return Ok(());
-        }
-        append!(self.code.main, 4, "vmv.x.s {result}, {register}");
+        self.emit(doing(VectorWork::Extract, forms::get_first(result, register, is_float)));
         if let Some((unit, start)) = of.upper {
-            let (upper, amount) = (self.code.result(unit, env.convention.vector), self.code.scratch());
-            append!(self.code.main, 1, "li {amount}, 32");
-            append!(self.code.main, 1, "vsetivli zero, 1, e64, m1, ta, ma");
-            append!(self.code.main, 2, "vsrl.vx {register}, {register}, {amount}");
-            append!(self.code.main, 4, "vmv.x.s {upper}, {register}");
-            if [of.start, start].iter().any(|&start| self.analyses.values.graph.as_constant(start) != Some(0)) {
-                let (low, high) = (self.code.scalar(of.start), self.code.scalar(start));
-                append!(self.code.main, 1, "add {result}, {result}, {low}");
-                append!(self.code.main, 1, "sltu {amount}, {result}, {low}");
-                append!(self.code.main, 1, "add {upper}, {upper}, {high}");
-                append!(self.code.main, 1, "add {upper}, {upper}, {amount}");
-            }
+            let upper = self.code.result(env, unit);
+            self.finish_upper(register, [result, upper], [of.start, start]);
             return Ok(());
         }
         // The move extends the sign of the element.
@@ -100,10 +83,29 @@ impl Lowering<'_, '_, '_, '_> {
         let (bits, signed) = if is_lane_wide { (wide, total.terms[0].signed) } else { (of.bits, of.signed) };
         // A lane's sign must not spread past the top of an unsigned total.
         let (bits, signed) = if signed && !of.signed && of.is_extended { (of.bits, false) } else { (bits, signed) };
-        if bits < word && (of.is_extended || is_lane_wide) && (bits, signed) != (wide, true) {
-            append!(self.code.main, 1, "slli {result}, {result}, {}", word - bits);
-            append!(self.code.main, 1, "sr{}i {result}, {result}, {}", if signed { 'a' } else { 'l' }, word - bits);
+        if !is_float && bits < word && (of.is_extended || is_lane_wide) && (bits, signed) != (wide, true) {
+            let down = if signed { Operation::ShiftRightSigned } else { Operation::ShiftRightUnsigned };
+            [Operation::ShiftLeft, down]
+                .into_iter()
+                .for_each(|shift| self.emit(forms::compute_with(result, result, word - bits, shift)));
         }
         Ok(())
+    }
+
+    /// Takes the upper word of a sum of two, and adds what the sum started with.
+    fn finish_upper(&mut self, register: Temp, [lower, upper]: [Temp; 2], starts: [Value; 2]) {
+        let (amount, carry, setting) = (self.code.scratch(), self.code.scratch(), self.element_form(64));
+        self.emit(forms::constant(amount, 32));
+        self.emit(setting);
+        self.emit(forms::shift_lanes_right(register, amount));
+        self.emit(doing(VectorWork::Extract, forms::get_first(upper, register, false)));
+        if !starts.iter().all(|&start| self.is_zero(start)) {
+            let [low, high] = starts.map(|start| self.code.scalar(start));
+            self.emit(forms::compute(lower, lower, low, Operation::Add));
+            self.emit(forms::compute(carry, lower, low, Operation::Compare(Condition::Lo)));
+            [high, carry]
+                .into_iter()
+                .for_each(|addend| self.emit(forms::compute(upper, upper, addend, Operation::Add)));
+        }
     }
 }

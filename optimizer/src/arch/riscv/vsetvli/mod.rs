@@ -17,10 +17,10 @@ use self::{
     flow::Flow,
     model::{Action, Avl, Model, Need, Setting, Step},
 };
+use super::forms;
 use crate::{
     Pass,
     analysis::{Analyses, loops::LoopId},
-    env::op,
     function::{Op, edit::Edits},
     session::Log,
     verify::configuration::{Aligned, compare},
@@ -153,9 +153,9 @@ fn instructions(analyses: &Analyses, setting: &Setting) -> Option<Vec<Op>> {
         (true, None, _) => return Some(Vec::new()),
         (true, Some(model::Source::Constant(length)), _) => return env.backend.constant(env, to, length.into()),
         (true, Some(model::Source::Register(from)), _) => env.backend.copy(env, to, Unit(from)),
-        (false, _, Avl::Immediate(length)) => op!(env, "vsetivli {result}, {length}, {kind}"),
-        (false, _, Avl::Register(from)) => op!(env, "vsetvli {result}, {}, {kind}", env.name(Unit(from))),
-        (false, _, Avl::Most | Avl::Same) => op!(env, "vsetvli {result}, zero, {kind}"),
+        (false, _, Avl::Immediate(length)) => env.assemble(forms::set_fixed_length(result, length, kind)),
+        (false, _, Avl::Register(from)) => env.assemble(forms::set_length(result, env.name(Unit(from)), kind)),
+        (false, _, Avl::Most | Avl::Same) => env.assemble(forms::set_length(result, env.name(super::ZERO), kind)),
     };
     Some(vec![single?])
 }

@@ -168,44 +168,62 @@ impl Builder<'_, '_, '_, '_> {
         Ok(self.add(Kind::Widen(Operation::Subtract), &parts))
     }
 
-    /// Divides by a positive invariant. Its reciprocal is rounded down, so the first quotient is at most one short.
-    fn unsigned_quotient(&mut self, dividend: RecipeId, divisor: Value) -> RecipeId {
-        let (most, half) = (low_bits(self.plan.bits) as i64, low_bits(self.plan.bits - 1) as i64);
-        let graph = self.graph();
-        let (most, check) = (graph.constant(most), (Condition::Lo, graph.offset(divisor, -1), graph.constant(half)));
-        let reciprocal = graph.apply(Operation::DivideUnsigned, &[most, divisor]);
-        self.plan.checks.push(check);
-        let [reciprocal, divisor] = [reciprocal, divisor].map(|value| self.add(Kind::Uniform(value), &[]));
+    /// Divides by an invariant, and gives zero where that is zero. Its reciprocal is rounded down, so the first
+    /// quotient is at most one short.
+    fn unsigned_quotient(&mut self, dividend: RecipeId, divisor: Value, is_zero: Value) -> RecipeId {
+        let (most, graph) = (low_bits(self.plan.bits) as i64, self.graph());
+        // A division by zero could trap, where the scalar loop skips it.
+        let (most, positive, kept) = (graph.constant(most), graph.add(divisor, is_zero), graph.offset(is_zero, -1));
+        let reciprocal = graph.apply(Operation::DivideUnsigned, &[most, positive]);
+        let scalars = [graph.apply(Operation::And, &[reciprocal, kept]), divisor, graph.offset(divisor, -1)];
+        let [reciprocal, divisor, most_left] = scalars.map(|value| self.add(Kind::Uniform(value), &[]));
         let short = self.add(Kind::Idiom(Idiom::MultiplyHigh(false)), &[dividend, reciprocal]);
         let product = self.add(Kind::Widen(Operation::Multiply), &[short, divisor]);
         let remainder = self.add(Kind::Widen(Operation::Subtract), &[dividend, product]);
-        let is_short = self.add(Kind::Widen(Operation::Compare(Condition::Hs)), &[remainder, divisor]);
+        let is_short = self.add(Kind::Widen(Operation::Compare(Condition::Hi)), &[remainder, most_left]);
         let inputs = [is_short, self.with(Operation::Add, short, 1), short];
         self.add(Kind::Widen(Operation::Select), &inputs)
     }
 
+    /// No branch may depend on the divisor, since it is data.
     pub(super) fn quotient_by_invariant(&mut self, dividend: Value, divisor: Value, signed: bool) -> Built {
-        let is_word = self.plan.bits == self.analyses.env.word_bits;
-        let is_unsigned = self.fits(dividend, false) || is_word && !signed;
-        if !(is_unsigned || signed && self.fits(dividend, true)) {
+        let (bits, top) = (self.plan.bits, i64::from(self.analyses.env.word_bits) - 1);
+        let is_natural = |value| self.fits(value, false) || i64::from(bits) > top && !signed;
+        let [natural_dividend, natural_divisor] = [dividend, divisor].map(is_natural);
+        if !(natural_dividend || signed && self.fits(dividend, true)) {
             return Err(self.too_wide("a dividend"));
         }
-        // Wider lanes may hold a divisor that the check would turn away.
-        if self.plan.bits < 32 && !self.fits(divisor, true) || !self.has(Idiom::MultiplyHigh(false)) {
+        if !(natural_divisor || signed && self.fits(divisor, true)) || !self.has(Idiom::MultiplyHigh(false)) {
             return Err(self.too_wide("a divisor"));
         }
-        let lanes = self.lanes_of(dividend)?;
-        if is_unsigned {
-            return Ok(self.unsigned_quotient(lanes, divisor));
+        let may_be_zero = self.kernel.facts.range(&self.analyses.values.graph, divisor).contains(0);
+        let (mut lanes, graph) = (self.lanes_of(dividend)?, &mut self.analyses.values.graph);
+        let zero = graph.constant(0);
+        let divisor_sign = if natural_divisor { zero } else { graph.with(Operation::ShiftRightSigned, divisor, top) };
+        let flipped = graph.apply(Operation::Xor, &[divisor, divisor_sign]);
+        let magnitude = graph.subtract(flipped, divisor_sign);
+        // Only zero borrows from a top bit that is clear.
+        let (below, inverse) = (graph.offset(magnitude, -1), graph.with(Operation::Xor, magnitude, -1));
+        let is_small = natural_divisor && i64::from(bits) <= top || signed;
+        let borrowed = if is_small { below } else { graph.apply(Operation::And, &[below, inverse]) };
+        let is_zero = if may_be_zero { graph.with(Operation::ShiftRightUnsigned, borrowed, top) } else { zero };
+        let by_zero = graph.scale(is_zero, self.unit.quotient_by_zero());
+        let mut sign = (!natural_dividend).then(|| self.with(Operation::ShiftRightSigned, lanes, i64::from(bits) - 1));
+        lanes = sign.map_or(lanes, |sign| self.with_sign(lanes, sign));
+        if !natural_divisor {
+            let other = self.add(Kind::Uniform(divisor_sign), &[]);
+            sign = Some(sign.map_or(other, |sign| self.add(Kind::Widen(Operation::Xor), &[sign, other])));
         }
-        let sign = self.with(Operation::ShiftRightSigned, lanes, i64::from(self.plan.bits) - 1);
-        let with_sign = |builder: &mut Self, lanes| {
-            let flipped = builder.add(Kind::Widen(Operation::Xor), &[lanes, sign]);
-            builder.add(Kind::Widen(Operation::Subtract), &[flipped, sign])
-        };
-        let magnitude = with_sign(self, lanes);
-        let quotient = self.unsigned_quotient(magnitude, divisor);
-        Ok(with_sign(self, quotient))
+        let quotient = self.unsigned_quotient(lanes, magnitude, is_zero);
+        let inputs =
+            [sign.map_or(quotient, |sign| self.with_sign(quotient, sign)), self.add(Kind::Uniform(by_zero), &[])];
+        Ok(if by_zero == zero { inputs[0] } else { self.add(Kind::Widen(Operation::Or), &inputs) })
+    }
+
+    /// Negates the lanes in which `sign` is all ones.
+    fn with_sign(&mut self, lanes: RecipeId, sign: RecipeId) -> RecipeId {
+        let flipped = self.add(Kind::Widen(Operation::Xor), &[lanes, sign]);
+        self.add(Kind::Widen(Operation::Subtract), &[flipped, sign])
     }
 
     pub(super) fn extremum(&mut self, value: Value, operation: Operation, a: Value, b: Value) -> Built {
@@ -220,7 +238,7 @@ impl Builder<'_, '_, '_, '_> {
                     return self.make(Kind::Idiom(Idiom::AbsoluteDifference(signed)), &[a, b]);
                 }
                 let [most, least] = [Operation::MaxSigned, Operation::MinSigned]
-                    .map(|operation| self.make(Kind::Widen(self.ordering(operation, signed)), &[a, b]));
+                    .map(|operation| self.make(Kind::Widen(ordering(operation, signed)), &[a, b]));
                 return Ok(self.add(Kind::Widen(Operation::Subtract), &[most?, least?]));
             }
             if self.fits(x, true) {
@@ -234,7 +252,7 @@ impl Builder<'_, '_, '_, '_> {
             }
         }
         match self.whole(&[a, b]) {
-            Some(signed) => self.make(Kind::Widen(self.ordering(operation, signed)), &[a, b]),
+            Some(signed) => self.make(Kind::Widen(ordering(operation, signed)), &[a, b]),
             None => self.saturation(value),
         }
     }
@@ -273,7 +291,7 @@ impl Builder<'_, '_, '_, '_> {
                     i128::from(limit) != if operation == Operation::MaxSigned { least } else { most }
                 }) {
                     let limit = self.constant(limit);
-                    lanes = self.add(Kind::Widen(self.ordering(operation, signed)), &[lanes, limit]);
+                    lanes = self.add(Kind::Widen(ordering(operation, signed)), &[lanes, limit]);
                 }
                 return Ok(lanes);
             }

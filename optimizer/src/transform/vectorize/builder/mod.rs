@@ -19,6 +19,7 @@ use super::{
     leaf::{Leaf, as_load},
     nest::InnerPhi,
     plan::{Idiom, Kind, Plan, Recipe, RecipeId},
+    reduction::ordering,
 };
 use crate::{
     Reason,
@@ -28,6 +29,7 @@ use crate::{
         graph::{Graph, Linear, Node, low_bits},
         idioms::magnitude_of,
     },
+    codegen::select::lanes::LaneRules,
 };
 
 pub type Built = Result<RecipeId, Reason>;
@@ -39,6 +41,7 @@ pub struct Builder<'b, 's, 'p, 'a> {
     pub analyses: &'b mut Analyses<'s, 'p, 'a>,
     pub kernel: &'b Kernel,
     pub unit: &'static dyn VectorUnit,
+    pub rules: &'b LaneRules,
     /// What registers hold before the loop.
     pub held: &'b [(Unit, Value)],
     pub plan: Plan,
@@ -89,7 +92,8 @@ impl Builder<'_, '_, '_, '_> {
     pub fn has(&self, idiom: Idiom) -> bool {
         // Saturation raises a sticky flag.
         let saturates = matches!(idiom, Idiom::SaturatingAdd(_) | Idiom::SaturatingSubtract(_));
-        self.unit.has(idiom, self.plan.bits) && !(saturates && self.analyses.env.observes_float_flags())
+        let has_rule = |word| self.rules.has(self.analyses.env, self.unit, self.plan.bits, word);
+        Kind::Idiom(idiom).word().is_some_and(has_rule) && !(saturates && self.analyses.env.observes_float_flags())
     }
 
     fn range(&self, value: Value) -> (i128, i128) {
@@ -400,16 +404,6 @@ impl Builder<'_, '_, '_, '_> {
                 Some((self.graph().divide_exactly(value, common)?, self.graph().constant(common)))
             }
             _ => None,
-        }
-    }
-
-    /// A minimum or maximum as it must be done on lanes of this signedness.
-    pub fn ordering(&self, operation: Operation, signed: bool) -> Operation {
-        match operation {
-            _ if signed => operation,
-            Operation::MinSigned => Operation::MinUnsigned,
-            Operation::MaxSigned => Operation::MaxUnsigned,
-            _ => operation,
         }
     }
 }

@@ -1,0 +1,44 @@
+//! What a vector version of a loop costs, at any count.
+
+use super::Shape;
+use crate::{
+    env::Env,
+    ir::region::{Extra, Phase},
+};
+
+#[derive(Clone, Copy)]
+pub struct Estimate {
+    pub shape: Shape,
+    /// Cycles that are spent once, on each trip, and on each trip of a separate tail.
+    pub once: f32,
+    pub trip: f32,
+    pub tail: Option<f32>,
+}
+
+impl Estimate {
+    /// That of blocks, each with its number of instructions.
+    pub fn of(env: &Env, shape: Shape, blocks: impl Iterator<Item = (Extra, usize)>) -> Self {
+        let (costs, mut estimate) = (env.backend.costs(), Self { shape, once: 0.0, trip: 0.0, tail: None });
+        for (Extra { phase, times, cycles, .. }, count) in blocks {
+            match phase {
+                Phase::Entry => estimate.once += cycles + (costs.before_loop - 1.0) * count as f32,
+                Phase::Once => estimate.once += cycles,
+                Phase::Drain => estimate.once += cycles.max(costs.after_vector * count as f32),
+                Phase::Trip => estimate.trip += times * cycles,
+                Phase::Tail => *estimate.tail.get_or_insert(0.0) += times * cycles,
+            }
+        }
+        estimate
+    }
+
+    /// The modelled cycles for `count` elements, of which scalar code takes `scalar` each.
+    pub fn cost(&self, count: i64, scalar: f32) -> f32 {
+        let Shape { lanes, copies, has_scalar_tail, .. } = self.shape;
+        let (whole, rest) = (count / (lanes * copies), count % (lanes * copies));
+        let tail = match has_scalar_tail {
+            true => rest as f32 * scalar,
+            false => self.tail.unwrap_or(self.trip) * (rest as u64).div_ceil(lanes as u64) as f32,
+        };
+        self.once + self.trip * whole as f32 + tail
+    }
+}
