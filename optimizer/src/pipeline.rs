@@ -9,25 +9,26 @@ use lathe_facts::calls::{self, Context};
 use crate::{
     FunctionProfile, Options, Pass, Reason, Remark, Report, Rewrite,
     analysis::{Structure, cfg::Cfg, values::Values},
-    arch::backend,
+    arch::{Passes, backend, start_up},
     codegen::select::Tables,
-    env::Env,
     function::{
-        Block, Site,
+        Block,
         lift::lift,
         reach::{lay_out, measure, starts_on_word},
+        survey::Survey,
     },
-    session::{Fate, Log, Session},
-    transform::recompile,
-    transform::vectorize::inline,
+    machine::{env::Env, op::Site},
+    peephole::session::Session,
+    report::profile,
+    transform::{recompile, vectorize::inline},
     unit::{
         callers::Callers,
         carried::Carried,
         facts::FileFacts,
         hints::Hints,
-        locations, profile,
+        locations,
+        log::{Fate, Log},
         roles::{Roles, Switch},
-        survey::Survey,
         variables,
     },
     verify::{COUNTER_UNSET, Listing},
@@ -63,20 +64,21 @@ pub fn optimize(program: &mut Program, options: &Options) -> Report {
         survey.regions.iter().map(|region| Hints::of(program, region, options, &mut report.errors)).collect();
     let mut env = Env::new(program, backend, options);
     env.unobserved = env.convention.sticky - survey.observed;
-    let spoiled = spoiled_loops(&env, &survey);
+    let spoiled = spoiled_loops(&env, backend, &survey);
     env.loops_are_spoiled = !spoiled.is_empty();
     report.warnings.extend(spoiled);
     let facts = FileFacts::of(&env, &survey);
     let is_promising = |number: usize| survey.regions[number].promising || may_recompile(&env, &facts, number);
     let has_work = (0..survey.regions.len()).any(is_promising);
     let needs_roles = cfg!(feature = "vectorize") && (options.for_linker || options.vectorize && has_work);
-    let roles = needs_roles.then(|| Roles::of(&env, &survey, &facts));
+    let roles = needs_roles.then(|| Roles::of(&env, start_up(&env), &survey, &facts));
     let (mut replacements, mut switches) = (Vec::new(), vec![Vec::new(); survey.regions.len()]);
     let (mut carried, mut slots) = (Carried::default(), Vec::new());
     if has_work {
         let (callers, tables) = (Callers::of(&env, &survey, &hints), OnceCell::new());
         let mut file = File {
             env: &env,
+            passes: backend,
             survey: &survey,
             facts: &facts,
             hints: &hints,
@@ -121,15 +123,14 @@ fn may_recompile(env: &Env, facts: &FileFacts, number: usize) -> bool {
 }
 
 /// A warning for each instruction that leaves a state in which hardware loops fault.
-fn spoiled_loops(env: &Env, survey: &Survey) -> Vec<(Place, String)> {
+fn spoiled_loops(env: &Env, passes: &dyn Passes, survey: &Survey) -> Vec<(Place, String)> {
     let mut warnings = Vec::new();
     for number in (0..survey.regions.len()).filter(|&number| survey.regions[number].sets_mode) {
         let function = lift(env, survey, number, true);
         let cfg = Cfg::of(&function);
         let mut values = Values::new(env, &function, &cfg);
         for (at, op) in cfg.order.iter().flat_map(|&block| function.positions(block)) {
-            warnings
-                .extend(env.backend.spoils_loops(env, &mut values, at, op).map(|text| (op.site.place, text.into())));
+            warnings.extend(passes.spoils_loops(env, &mut values, at, op).map(|text| (op.site.place, text.into())));
         }
     }
     warnings
@@ -137,6 +138,7 @@ fn spoiled_loops(env: &Env, survey: &Survey) -> Vec<(Place, String)> {
 
 struct File<'e, 'p, 'a> {
     env: &'e Env<'p, 'a>,
+    passes: &'e dyn Passes,
     survey: &'e Survey,
     facts: &'e FileFacts,
     hints: &'e [Hints],
@@ -247,7 +249,7 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
                 if cfg!(feature = "vectorize") && env.options.vectorize && session.confinement.is_none() {
                     session.run(|analyses, edits, log| inline::plan(analyses, edits, log, self.survey, self.hints));
                 }
-                env.backend.optimize(&mut session);
+                self.passes.optimize(&mut session);
             }
         }
         env.features.set(self.survey.regions[number].features);

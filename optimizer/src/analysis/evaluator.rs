@@ -9,8 +9,8 @@ use super::{
     loops::{LoopId, Loops},
 };
 use crate::{
-    env::Env,
-    function::{At, BlockId, Function, Op, pools::Literal},
+    function::{At, BlockId, Function, pools::Literal},
+    machine::{env::Env, op::Op},
 };
 
 /// Stands for an instruction's symbolic operand in a [`Node::Opaque`].

@@ -21,7 +21,7 @@ pub fn recognize(graph: &mut Graph, value: Value) -> Value {
             (Some(0), Some(1)) => {
                 rule!("selected falsehood", Some(graph.with(Operation::Compare(Condition::Eq), condition, 0)))
             }
-            _ => extremum(graph, value, word),
+            _ => extremum(graph, value, word).or_else(|| limited_input(graph, condition, [a, b])),
         },
         Node::Apply(Operation::Compare(relation), [a, b, _]) if graph.as_constant(b) == Some(0) => {
             sign_test(graph, relation, a)
@@ -55,6 +55,35 @@ pub fn recognize(graph: &mut Graph, value: Value) -> Value {
         }),
     };
     found.unwrap_or(value)
+}
+
+/// `x < k ? f(k) : f(x)` is `f(max(x, k))`. A compiler makes it of a clamp when it folds the work on the limit.
+fn limited_input(graph: &mut Graph, condition: Value, sides: [Value; 2]) -> Option<Value> {
+    use Condition::{Ge, Gt, Le, Lt};
+    [(true, sides[0], sides[1]), (false, sides[1], sides[0])].into_iter().find_map(|(holds, free, limited)| {
+        let (relation, a, b) = graph.relation(condition, holds);
+        let (operation, step) = match relation {
+            Ge => (Operation::MaxSigned, -1),
+            Gt => (Operation::MaxSigned, 1),
+            Le => (Operation::MinSigned, 1),
+            Lt => (Operation::MinSigned, -1),
+            _ => return None,
+        };
+        (graph.signed_bits(b) < graph.bits).then_some(())?;
+        let (input, limit) = match graph.as_constant(b) {
+            Some(limit) => (a, limit),
+            None => ((graph.signed_bits(a) < graph.bits).then(|| graph.subtract(a, b))?, 0),
+        };
+        let applied =
+            |graph: &mut Graph, to: Value| graph.rewrite(free, 6, &mut |_, it| if it == input { to } else { it });
+        [limit, limit + step].into_iter().find_map(|limit| {
+            let limit = graph.constant(limit);
+            (applied(graph, limit) == limited).then(|| {
+                let bounded = graph.apply(operation, &[input, limit]);
+                rule!("limited input", applied(graph, bounded))
+            })
+        })
+    })
 }
 
 /// Each instruction of an IT block selects by the same condition, which the last selection settles for the others.

@@ -6,7 +6,10 @@ use alloc::{vec, vec::Vec};
 use lathe_isa::Units;
 
 use super::cfg::Cfg;
-use crate::function::{BlockId, Function, Leave, Op};
+use crate::{
+    function::{BlockId, Function, Leave},
+    machine::op::Op,
+};
 
 pub struct Liveness {
     live_in: Vec<Units>,

@@ -20,7 +20,7 @@ pub mod trips;
 pub mod values;
 
 use self::{cfg::Cfg, liveness::Liveness, loops::Loops, values::Values};
-use crate::{env::Env, function::Function};
+use crate::{function::Function, machine::env::Env};
 
 /// The analyses that hold until a function is next edited.
 pub struct Structure {

@@ -2,7 +2,7 @@
 
 use lathe_isa::{Access, Condition, Machine, Operation, Register, Role, Unit, Units, Value};
 
-use crate::{env::Env, function::Op};
+use crate::machine::{env::Env, op::Op};
 
 const COMPUTED: Value = Value(u32::MAX);
 

@@ -306,7 +306,7 @@ impl Graph {
         }
         let inputs: heapless::Vec<Value, 5> =
             node.inputs().map(|input| self.rewrite(input, depth - 1, replace)).collect();
-        let rebuilt = self.with_inputs(value, &inputs);
+        let rebuilt = if node.inputs().eq(inputs.iter().copied()) { value } else { self.with_inputs(value, &inputs) };
         replace(self, rebuilt)
     }
 }

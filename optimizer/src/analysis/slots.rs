@@ -10,9 +10,12 @@ use lathe_facts::Origin;
 use lathe_isa::{Guard, Unit, Units, Value};
 
 use super::Analyses;
-use crate::function::{
-    At, BlockId, Leave, Op,
-    slots::{Slot, Slots},
+use crate::{
+    function::{
+        At, BlockId, Leave,
+        slots::{Slot, Slots},
+    },
+    machine::op::Op,
 };
 
 /// An instruction's accesses to the frame.

@@ -15,8 +15,8 @@ use super::{
     loops::Loops,
 };
 use crate::{
-    env::Env,
-    function::{At, BlockId, Function, Op},
+    function::{At, BlockId, Function},
+    machine::{env::Env, op::Op},
 };
 
 /// How many joins in a row are searched for a value that all their paths agree on.

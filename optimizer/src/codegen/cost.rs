@@ -4,10 +4,9 @@ use alloc::{vec, vec::Vec};
 
 use crate::{
     analysis::cfg::Cfg,
-    env::Env,
     function::{BlockId, Function},
     ir::{Body, Instruction},
-    machine::cost::OVERHEAD,
+    machine::{cost::OVERHEAD, env::Env},
 };
 
 pub struct Cost {

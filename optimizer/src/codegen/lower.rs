@@ -13,10 +13,13 @@ use super::{
 use crate::{
     Pass,
     analysis::{cfg::Cfg, liveness::Liveness},
-    arch::Second,
-    env::Env,
-    function::{BlockId, Function, Notes, Op, Site, edit::Position},
+    function::{BlockId, Function, edit::Position},
     ir::{Body, Frame, Instruction},
+    machine::{
+        backend::Second,
+        env::Env,
+        op::{Notes, Op, Site},
+    },
 };
 
 /// An instruction with its registers.

@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use lathe_assembler::{Kind, Statement};
 use lathe_isa::{Guard, Role};
 
-use super::{BlockId, Function, Op, emit::Emitted, reach::measure};
-use crate::env::Env;
+use super::{BlockId, Function, emit::Emitted, reach::measure};
+use crate::machine::{env::Env, op::Op};
 
 /// How many instructions before a loop are tried.
 const REACH: usize = 12;

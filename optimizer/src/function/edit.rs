@@ -6,8 +6,11 @@ use lathe_assembler::{Kind, SortByRank, Statement};
 use lathe_facts::Fact;
 use lathe_isa::Role;
 
-use super::{At, Block, BlockId, Function, Leave, Notes, Op, Site};
-use crate::env::Env;
+use super::{At, Block, BlockId, Function, Leave};
+use crate::machine::{
+    env::Env,
+    op::{Notes, Op, Site},
+};
 
 #[derive(Clone, Copy)]
 enum Change {

@@ -6,11 +6,11 @@ use lathe_assembler::{Kind, Place, Statement, Unwind};
 use lathe_facts::Memory;
 use lathe_isa::Role;
 
-use super::{
-    BlockId, Function, Notes, Op,
-    frame::{Cursor, SaveArea},
+use super::{BlockId, Function, frame::Cursor};
+use crate::machine::{
+    env::Env,
+    op::{Notes, Op, SaveArea},
 };
-use crate::env::Env;
 
 /// A function's statements, and for each block where its last branch stands among them.
 pub struct Emitted {
@@ -50,7 +50,7 @@ pub fn emit(env: &Env, function: &mut Function) -> Option<Emitted> {
         if let Some(taken) = block.taken.filter(|&taken| taken != BlockId::TABLE) {
             aim(env, function, ops.last_mut()?, taken)?;
         }
-        for op in env.backend.form_blocks(env, function, &ops)? {
+        for op in env.backend.form_blocks(env, &mut |first, second| function.join(first, second), &ops)? {
             writer.op(function, &op);
         }
         let block = &function[id];

@@ -6,39 +6,12 @@
 use alloc::vec::Vec;
 
 use lathe_assembler::Frame;
-use lathe_isa::{Unit, Units};
+use lathe_isa::Unit;
 
-use crate::env::Env;
-
-/// Registers that a rewrite has put aside for the length of a loop.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct SaveArea {
-    /// General registers pushed below the frame, by number.
-    pub pushed: u32,
-    /// The bytes of the first callee-saved vector registers, pushed below those.
-    pub below: u16,
-    /// The bytes of slots below all those.
-    pub spills: u16,
-    /// The first register's value is in the second.
-    pub moved: Option<(Unit, Unit)>,
-}
-
-impl SaveArea {
-    pub fn pushing(units: Units) -> Self {
-        Self { pushed: units.iter().fold(0, |mask, unit| mask | 1 << unit.0), ..Self::default() }
-    }
-
-    pub fn bytes(self, env: &Env) -> u32 {
-        self.saved_bytes(env) + u32::from(self.spills)
-    }
-
-    pub fn saved_bytes(self, env: &Env) -> u32 {
-        self.pushed.count_ones() * u32::from(env.word_bits / 8) + u32::from(self.below)
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RowId(u32);
+use crate::machine::{
+    env::Env,
+    op::{RowId, SaveArea},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Rule {

@@ -5,8 +5,11 @@ use alloc::vec::Vec;
 use lathe_assembler::{Kind, Program, Statement, SymbolId};
 use lathe_isa::{Origin, Unit};
 
-use super::{Block, BlockId, Function, Notes, Op, edit::Position, emit::Emitted};
-use crate::env::Env;
+use super::{Block, BlockId, Function, edit::Position, emit::Emitted};
+use crate::machine::{
+    env::Env,
+    op::{Notes, Op},
+};
 
 /// How far a new pool may lie from the end of its loads' block, to save a jump around it.
 const DETOUR: u32 = 256;

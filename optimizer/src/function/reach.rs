@@ -11,7 +11,7 @@ use super::{
     edit::{Edits, Position},
     emit::{Emitted, emit},
 };
-use crate::{Pass, env::Env};
+use crate::{Pass, machine::env::Env};
 
 /// Each repair can put another branch out of reach, but seldom more than once.
 const ATTEMPTS: usize = 8;

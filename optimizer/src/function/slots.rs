@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use lathe_isa::{Unit, Units};
 
 use super::{At, Function};
-use crate::env::Env;
+use crate::machine::env::Env;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot {

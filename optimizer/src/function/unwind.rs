@@ -8,8 +8,11 @@ use alloc::vec::Vec;
 use lathe_assembler::{Kind, Statement, Unwind};
 use lathe_isa::Role;
 
-use super::{Function, Op, frame::SaveArea};
-use crate::env::Env;
+use super::Function;
+use crate::machine::{
+    env::Env,
+    op::{Op, SaveArea},
+};
 
 /// The first double register that a callee saves.
 const FIRST_SAVED_DOUBLE: u8 = 8;

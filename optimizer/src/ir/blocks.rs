@@ -2,8 +2,13 @@
 
 use alloc::{vec, vec::Vec};
 
-use super::{Block, Body, Kind, Leaders, Name};
-use crate::function::{self, BlockId, Leave, edit::Position};
+use lathe_isa::Role;
+
+use super::{Block, Body, Instruction, Kind, Leaders, Name};
+use crate::{
+    analysis::cfg::Cfg,
+    function::{self, BlockId, Leave, edit::Position},
+};
 
 impl Body {
     /// Adds a block without successors.
@@ -49,6 +54,51 @@ impl Body {
         self.redirect(from, to, block);
         self.rename_predecessor(to, from, block);
         block
+    }
+
+    /// Leaves only the notes of a block to which nothing leads any more.
+    pub fn abandon(&mut self, block: BlockId) {
+        let outline = &mut self.outline;
+        let notes = outline[block].jump.take().map(|jump| jump.notes).unwrap_or_default();
+        outline[block].tail = outline.join(notes, outline[block].tail);
+        (outline[block].taken, outline[block].next) = (None, None);
+    }
+
+    /// Where a block jumps to one that nothing else leads to, it takes that one's instructions.
+    pub fn merge_blocks(&mut self) {
+        let cfg = Cfg::of(&self.outline);
+        for &block in cfg.order.iter().filter(|&&block| block >= BlockId::ENTRY) {
+            while let Some(next) = self.outline[block].next.filter(|&next| self.can_merge(&cfg, block, next)) {
+                let mut moved = core::mem::take(&mut self[next].instructions);
+                moved.iter_mut().for_each(|instruction| instruction.serial = 0);
+                self[block].instructions.append(&mut moved);
+                self[block].taken = self[next].taken;
+                (self.outline[block].taken, self.outline[block].next) =
+                    (self.outline[next].taken, self.outline[next].next);
+                let onward: Vec<BlockId> = self.outline[next].successors().collect();
+                onward.into_iter().for_each(|to| self.rename_predecessor(to, next, block));
+                self.abandon(next);
+            }
+        }
+    }
+
+    fn can_merge(&self, cfg: &Cfg, block: BlockId, next: BlockId) -> bool {
+        let (from, to) = (&self.outline[block], &self.outline[next]);
+        let mut following = core::iter::successors(from.after, |&it| self.outline[it].after).take(16);
+        let falls_through = following.find(|&it| it == next || !self[it].instructions.is_empty()) == Some(next);
+        let is_movable = |it: &Instruction| {
+            it.anchor.is_none() && it.op().is_none_or(|op| op.role() == Role::Ordinary && op.switch.is_none())
+        };
+        let is_loose = |it: &function::Block| it.leave == Leave::Never && !it.jump.is_some_and(|jump| jump.fixed);
+        !(falls_through || self.forks(block))
+            && cfg.sole_predecessor(next).is_some()
+            && next > BlockId::ENTRY
+            && is_loose(from)
+            && is_loose(to)
+            && to.next.is_some_and(|it| it != BlockId::TABLE)
+            && self[next].phis.is_empty()
+            && !self[next].instructions.is_empty()
+            && self[next].instructions.iter().all(is_movable)
     }
 
     /// Removes copies, phis that choose among equals, and all that no effect depends on.

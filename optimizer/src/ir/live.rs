@@ -6,7 +6,7 @@ use alloc::{vec, vec::Vec};
 use lathe_isa::Units;
 
 use super::{Body, Instruction, Name};
-use crate::{analysis::cfg::Cfg, env::Env, function::BlockId};
+use crate::{analysis::cfg::Cfg, function::BlockId, machine::env::Env};
 
 pub struct Live {
     /// For each block, in order. A block's own phis are not among those that enter it.

@@ -13,8 +13,8 @@ use crate::{
         idioms::recognize,
         products::join_halves,
     },
-    env::Env,
     function::BlockId,
+    machine::env::Env,
 };
 
 /// What is known of a value's bits: those that may be set, and how many it is the sign extension of.

@@ -19,8 +19,11 @@ use core::ops::{Index, IndexMut};
 use lathe_isa::{Access, Choice, Flow, Register, Unit, Units};
 
 use crate::{
-    env::Env,
-    function::{BlockId, Function, Notes, Op, Site},
+    function::{BlockId, Function},
+    machine::{
+        env::Env,
+        op::{Notes, Op, Site},
+    },
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -4,7 +4,7 @@ use alloc::{format, string::String, vec::Vec};
 use core::fmt::Write;
 
 use super::{Body, Instruction, Kind, Name};
-use crate::{analysis::cfg::Cfg, env::Env, function::BlockId};
+use crate::{analysis::cfg::Cfg, function::BlockId, machine::env::Env};
 
 impl Body {
     /// Names are numbered in the order of their first mentions, so that the text shows only what matters.

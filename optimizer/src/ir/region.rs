@@ -11,8 +11,11 @@ use lathe_isa::{Access, Unit, Units};
 
 use super::{Block, Body, Class, Frame, FrameId, Home, Instruction, Kind, Name, Operand};
 use crate::{
-    env::Env,
-    function::{self, BlockId, Op, Site, edit::Position},
+    function::{self, BlockId, edit::Position},
+    machine::{
+        env::Env,
+        op::{Op, Site},
+    },
 };
 
 /// How many trips a loop is taken to make, when one value is weighed against another.

@@ -2,7 +2,7 @@
 
 use lathe_isa::{Condition, Guard, Machine, Operation, Role, Unit, Units, Value};
 
-use crate::{env::Env, function::Op};
+use crate::machine::{env::Env, op::Op};
 
 /// The kinds of work that take different times.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

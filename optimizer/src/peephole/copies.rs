@@ -12,9 +12,9 @@ use super::{
 use crate::{
     Pass,
     analysis::{Analyses, loops::LoopId, probe::copy_of},
-    env::Env,
-    function::{At, BlockId, Op, edit::Edits},
-    session::Log,
+    function::{At, BlockId, edit::Edits},
+    machine::{env::Env, op::Op},
+    unit::log::Log,
 };
 
 /// How many instructions a copy's value is followed through.

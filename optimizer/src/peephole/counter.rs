@@ -9,11 +9,13 @@ use super::{draft::Draft, materializer::Materializer, prepare::MAX_HEIGHT};
 use crate::{
     Reason,
     analysis::{Analyses, facts::Facts, loops::LoopId, trips::TripCount},
-    arch::{EndForm, HardwareLoops},
     function::{
-        BlockId, Leave, Op,
+        BlockId, Leave,
         edit::{Edits, Position},
-        frame::SaveArea,
+    },
+    machine::{
+        backend::{EndForm, HardwareLoops},
+        op::{Op, SaveArea},
     },
 };
 

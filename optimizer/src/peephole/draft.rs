@@ -13,7 +13,8 @@ use crate::{
         liveness::{is_dead, leaving},
         loops::LoopId,
     },
-    function::{At, BlockId, Op, edit::Edits},
+    function::{At, BlockId, edit::Edits},
+    machine::op::Op,
 };
 
 /// How many blocks before a preheader are searched for the registers that it can rely on.

@@ -11,9 +11,10 @@ use super::{
 use crate::{
     Pass, Reason,
     analysis::{Analyses, loops::LoopId},
-    arch::EndForm,
     function::edit::Edits,
-    session::{Log, Session},
+    machine::backend::EndForm,
+    peephole::session::Session,
+    unit::log::Log,
 };
 
 pub fn run(session: &mut Session) {

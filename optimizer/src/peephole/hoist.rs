@@ -3,7 +3,7 @@
 use lathe_isa::{Guard, Units};
 
 use super::prepare::{has_barrier, ops, screen};
-use crate::{Pass, analysis::Analyses, function::edit::Edits, session::Log};
+use crate::{Pass, analysis::Analyses, function::edit::Edits, unit::log::Log};
 
 pub fn plan(analyses: &mut Analyses, edits: &mut Edits, log: &mut Log) {
     let (function, loops) = (analyses.function, analyses.loops);

@@ -11,9 +11,7 @@ use crate::{
         graph::{Linear, NO_INPUT, Node, low_bits},
         idioms::clamp,
     },
-    arch::Second,
-    env::Env,
-    function::Op,
+    machine::{backend::Second, env::Env, op::Op},
 };
 
 /// How deep an expression may be.

@@ -12,4 +12,5 @@ pub mod hoist;
 pub mod materializer;
 pub mod prepare;
 pub mod recompute;
+pub mod session;
 pub mod uses;

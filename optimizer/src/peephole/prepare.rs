@@ -6,9 +6,10 @@ use crate::{
     Reason,
     analysis::{Analyses, loops::LoopId},
     function::{
-        BlockId, Op,
+        BlockId,
         edit::{Edits, Position},
     },
+    machine::op::Op,
 };
 
 /// Loops with more levels inside them are left alone, which keeps the work on a deep nest linear.

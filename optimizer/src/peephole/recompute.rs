@@ -11,8 +11,9 @@ use super::{
 use crate::{
     Pass,
     analysis::{Analyses, facts::Facts},
-    function::{At, Op, edit::Edits},
-    session::Log,
+    function::{At, edit::Edits},
+    machine::op::Op,
+    unit::log::Log,
 };
 
 const MAX_FEEDERS: usize = 6;

@@ -8,8 +8,9 @@ use lathe_isa::{Unit, Units, Value};
 use crate::{
     Pass,
     analysis::{Analyses, liveness::leaving},
-    function::{At, BlockId, Op, edit::Edits},
-    session::Log,
+    function::{At, BlockId, edit::Edits},
+    machine::op::Op,
+    unit::log::Log,
 };
 
 /// How many instructions and blocks a value is followed through.

@@ -39,11 +39,13 @@ pub enum Pass {
     Recompile,
     /// Writes out the trips of short loops.
     Unroll,
+    /// Joins accesses to neighbouring words.
+    Pair,
 }
 
 impl Pass {
     /// Every pass, with the name that `--disable` takes.
-    pub const ALL: [(Self, &'static str); 16] = [
+    pub const ALL: [(Self, &'static str); 17] = [
         (Self::Predicates, "predicates"),
         (Self::Inline, "inline"),
         (Self::Vectorize, "vectorize"),
@@ -60,6 +62,7 @@ impl Pass {
         (Self::Vsetvli, "vsetvli"),
         (Self::Recompile, "recompile"),
         (Self::Unroll, "unroll"),
+        (Self::Pair, "pair"),
     ];
 
     /// The pass with this name.

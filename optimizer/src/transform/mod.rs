@@ -18,14 +18,13 @@ use crate::{
         schedule::pressure,
         select::rules::Rules,
     },
-    env::Env,
-    function::{Function, Op},
+    function::Function,
     ir::{
         Body, Class,
         lift::{lift, reshape},
     },
-    machine::cost::BYTE,
-    session::Log,
+    machine::{cost::BYTE, env::Env, op::Op},
+    unit::log::Log,
 };
 
 /// The share of its time that new code must save, since the model is only a model.
@@ -71,17 +70,18 @@ fn attempt(
     };
     apply(&mut body, Pass::Recompile, &|_, _, _| {});
     apply(&mut body, Pass::Simplify, &|body, cfg, loops| scalar::combine::run(env, rules, body, cfg, loops));
+    body.merge_blocks();
     let (general, plain) = (body.registers & env.convention.general, body.clone());
     loops::add_preheaders(&mut body);
     apply(&mut body, Pass::Hoist, &|body, cfg, loops| loops::hoist::run(body, cfg, loops, general));
     let goal = if env.options.ignores_costs { f32::MAX } else { (1.0 - LEAST_GAIN) * before.total() };
     (Cost::least_of(env, &body).total() < goal).then_some(()).ok_or(Reason::Unprofitable)?;
     apply(&mut body, Pass::Schedule, &|body, cfg, _| pressure::run(body, cfg, general));
-    let banks = banks(env, &body);
+    let (banks, pairs_slots) = (banks(env, &body), env.backend.has_paired_accesses() && env.enabled(Pass::Pair));
     // What moves may need more slots than the frame has.
-    let allocation = allocate(&mut body, &banks).or_else(|_| {
+    let allocation = allocate(&mut body, &banks, pairs_slots).or_else(|_| {
         body = plain;
-        allocate(&mut body, &banks)
+        allocate(&mut body, &banks, pairs_slots)
     })?;
     let made = lower(env, &body, &allocation).ok_or(Reason::NoEncoding)?;
     let after = Cost::of(env, &made, &body);

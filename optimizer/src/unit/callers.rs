@@ -8,12 +8,11 @@ use alloc::{vec, vec::Vec};
 use lathe_assembler::SymbolId;
 use lathe_isa::{Flow, Role, Unit, Units};
 
-use super::{facts::FileFacts, hints::Hints, survey::Survey};
+use super::{facts::FileFacts, hints::Hints};
 use crate::{
-    analysis::cfg::Cfg,
-    analysis::{liveness::Liveness, loops::Loops},
-    env::Env,
-    function::{BlockId, Contract, Function, Leave, Op, lift::lift},
+    analysis::{cfg::Cfg, liveness::Liveness, loops::Loops},
+    function::{BlockId, Contract, Function, Leave, lift::lift, survey::Survey},
+    machine::{env::Env, op::Op},
 };
 
 /// Where the values that registers hold at some point can end up.

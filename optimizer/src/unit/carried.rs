@@ -7,8 +7,7 @@ use lathe_assembler::{Kind, Program, SectionId, Statement, SymbolId};
 use lathe_facts::remarks::{self, Loop};
 use lathe_isa::Flow;
 
-use super::survey::Region;
-use crate::{Remark, session::Fate};
+use crate::{Remark, function::survey::Region, unit::log::Fate};
 
 #[derive(Default)]
 pub struct Carried(Vec<(SectionId, SymbolId, SymbolId, Loop)>);

@@ -6,8 +6,7 @@ use lathe_assembler::Kind;
 use lathe_facts::{Fact, register_units};
 use lathe_isa::{Architecture, Units};
 
-use super::survey::Survey;
-use crate::env::Env;
+use crate::{function::survey::Survey, machine::env::Env};
 
 /// Flags that keep a compiler from the vector unit, each with the one that undoes it.
 const VECTOR_BANS: [(&str, &str); 6] = [

@@ -6,8 +6,7 @@ use lathe_assembler::{Kind, Place, Program};
 use lathe_isa::Units;
 use wildcard::Wildcard;
 
-use super::survey::Region;
-use crate::Options;
+use crate::{Options, function::survey::Region};
 
 /// A `lathe: vectorize` comment, which is about the next loop or the one that it stands in.
 #[derive(Clone, Copy, Debug)]

@@ -5,7 +5,6 @@ pub mod carried;
 pub mod facts;
 pub mod hints;
 pub mod locations;
-pub mod profile;
+pub mod log;
 pub mod roles;
-pub mod survey;
 pub mod variables;

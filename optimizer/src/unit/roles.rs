@@ -6,17 +6,16 @@ use lathe_assembler::{Kind, Program, SectionId, SortByRank, Statement, SymbolId}
 use lathe_facts::calls::{self, Call, Context};
 use lathe_isa::{ExpressionId, Flow};
 
-use super::{
-    callers::callee_of,
-    facts::FileFacts,
-    locations::Replacements,
-    survey::{Region, Survey},
-};
+use super::{callers::callee_of, facts::FileFacts, locations::Replacements};
 use crate::{
     analysis::{cfg::Cfg, values::Values},
-    arch::start_up,
-    env::Env,
-    function::{At, BlockId, Function, Leave, Op, lift::lift, pools::Literal},
+    function::{
+        At, BlockId, Function, Leave,
+        lift::lift,
+        pools::Literal,
+        survey::{Region, Survey},
+    },
+    machine::{env::Env, op::Op},
 };
 
 /// Routines that a compiler calls from any code, without a word in the source.
@@ -38,6 +37,22 @@ const EXCEPTIONS: [&[u8]; 10] = [
 /// The labels at which a loop's vector and scalar versions start.
 pub type Switch = [SymbolId; 2];
 
+/// When the vector unit may be used. Only the vectorizer asks.
+pub trait StartUp {
+    /// Whether an interrupt saves the vector registers by itself.
+    fn interrupts_save_vectors(&self) -> bool {
+        false
+    }
+
+    /// Whether an instruction is known to turn the vector unit on.
+    fn turns_unit_on(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> bool;
+
+    /// Whether a function can hold such an instruction. This is asked of every function, so it must be quick.
+    fn may_turn_unit_on(&self, _: &Env, function: &Function) -> bool {
+        function.ops().any(|op| op.effects.pinned)
+    }
+}
+
 pub struct Roles {
     functions: Vec<calls::Function>,
     /// The symbol of each call.
@@ -47,11 +62,11 @@ pub struct Roles {
 }
 
 impl Roles {
-    pub fn of(env: &Env, survey: &Survey, facts: &FileFacts) -> Self {
+    pub fn of(env: &Env, start_up: &dyn StartUp, survey: &Survey, facts: &FileFacts) -> Self {
         let (mut functions, mut callees, mut ends) = (Vec::new(), Vec::new(), Vec::new());
         for (number, region) in survey.regions.iter().enumerate() {
             let function = lift(env, survey, number, true);
-            let (mut summary, symbols, end) = Reader { env, survey, number, function: &function }.read();
+            let (mut summary, symbols, end) = Reader { env, survey, number, function: &function }.read(start_up);
             let program = env.program.borrow();
             let name = program.symbol(region.symbol).name();
             summary.is_entry = calls::is_entry_name(name) || IMPLICIT_CALLEES.contains(&name);
@@ -62,7 +77,7 @@ impl Roles {
             callees.push(symbols);
             ends.push(end);
         }
-        mark_vector_tables(env, survey, &mut functions);
+        mark_vector_tables(env, start_up, survey, &mut functions);
         // A handler may leave its return to code that several share.
         let mut work: Vec<usize> = (0..ends.len()).filter(|&number| ends[number].returns_from_trap).collect();
         while let Some(shared) = work.pop() {
@@ -73,7 +88,7 @@ impl Roles {
                 }
             }
         }
-        let contexts = calls::scalar_contexts(&functions, start_up(env).interrupts_save_vectors());
+        let contexts = calls::scalar_contexts(&functions, start_up.interrupts_save_vectors());
         Self { functions, callees, contexts }
     }
 
@@ -111,7 +126,7 @@ impl Roles {
 }
 
 /// A vector table has a standard section, or the reset handler as its second word.
-fn mark_vector_tables(env: &Env, survey: &Survey, functions: &mut [calls::Function]) {
+fn mark_vector_tables(env: &Env, start_up: &dyn StartUp, survey: &Survey, functions: &mut [calls::Function]) {
     let program = env.program.borrow();
     let (mut section, mut offset, mut is_table) = (SectionId(0), 0, false);
     for statement in program.statements() {
@@ -121,7 +136,7 @@ fn mark_vector_tables(env: &Env, survey: &Survey, functions: &mut [calls::Functi
             Kind::Instruction(_) => (offset, is_table) = (usize::MAX / 2, false),
             Kind::Bytes(run) => offset += program.bytes(run).len(),
             Kind::Value(value, form) if program.section(section).is_allocated() => {
-                let is_second = offset == 4 && start_up(env).interrupts_save_vectors();
+                let is_second = offset == 4 && start_up.interrupts_save_vectors();
                 let is_standard = calls::is_table_section(program.section(section).name());
                 if let Some((symbol, 0 | 1)) = program.as_symbol(value) {
                     is_table |= is_standard || is_second && calls::is_entry_name(program.symbol(symbol).name());
@@ -153,15 +168,14 @@ struct Reader<'r, 'p, 'a> {
 }
 
 impl Reader<'_, '_, '_> {
-    fn read(&self) -> (calls::Function, Vec<SymbolId>, End) {
+    fn read(&self, start_up: &dyn StartUp) -> (calls::Function, Vec<SymbolId>, End) {
         let (env, function, cfg) = (self.env, self.function, Cfg::of(self.function));
         let mut values = Values::new(env, function, &cfg);
         let positions = cfg.order.iter().flat_map(|&block| function.positions(block));
-        let enablers: Vec<At> = match start_up(env).may_turn_unit_on(env, function) {
-            true => positions
-                .filter(|(at, op)| start_up(env).turns_unit_on(env, &mut values, *at, op))
-                .map(|it| it.0)
-                .collect(),
+        let enablers: Vec<At> = match start_up.may_turn_unit_on(env, function) {
+            true => {
+                positions.filter(|(at, op)| start_up.turns_unit_on(env, &mut values, *at, op)).map(|it| it.0).collect()
+            }
             false => Vec::new(),
         };
         let trap_returns =

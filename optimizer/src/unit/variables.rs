@@ -10,7 +10,8 @@ use hashbrown::HashMap;
 use lathe_assembler::{Kind, Program, Statement};
 use lathe_isa::{ExpressionId, Units};
 
-use super::{locations::Replacements, survey::Survey};
+use super::locations::Replacements;
+use crate::function::survey::Survey;
 
 /// A section's data, with the number of each [`Kind::Value`] in its place.
 #[derive(Default)]

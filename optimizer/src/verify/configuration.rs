@@ -19,7 +19,8 @@ use super::{
 };
 use crate::{
     analysis::{Analyses, liveness::leaving},
-    function::{BlockId, Op},
+    function::BlockId,
+    machine::op::Op,
 };
 
 /// An instruction of the old function, of the new one, or of both.

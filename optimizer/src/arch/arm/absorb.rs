@@ -14,13 +14,14 @@ use super::forms;
 use crate::{
     Pass,
     analysis::{Analyses, graph::low_bits},
-    function::{At, Op, edit::Edits},
+    function::{At, edit::Edits},
+    machine::op::Op,
     peephole::{
         copies::reading,
         materializer::Materializer,
         uses::{Claims, Rewrite, around_vectors, readers, sole_result},
     },
-    session::Log,
+    unit::log::Log,
 };
 
 const MAX_READERS: usize = 8;

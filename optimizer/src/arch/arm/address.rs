@@ -5,8 +5,8 @@ use lathe_isa::{Access, Flow, Guard, Operand, Unit, arm::unit::SP};
 use super::forms;
 use crate::{
     analysis::Analyses,
-    env::Env,
-    function::{At, Op},
+    function::At,
+    machine::{env::Env, op::Op},
 };
 
 /// How an access gets its address, and steps its base.

@@ -11,22 +11,25 @@ use super::forms;
 use crate::{
     Pass,
     analysis::Analyses,
-    env::Env,
-    function::{BlockId, Function, Notes, Op},
-    session::Session,
+    function::BlockId,
+    machine::{
+        env::Env,
+        op::{Notes, Op},
+    },
+    peephole::session::Session,
 };
 
 const SLOTS: usize = 4;
 
-pub fn form(env: &Env, function: &mut Function, mut ops: &[Op]) -> Option<Vec<Op>> {
+pub fn form(env: &Env, join: &mut dyn FnMut(Notes, Notes) -> Notes, mut ops: &[Op]) -> Option<Vec<Op>> {
     let mut formed = Vec::with_capacity(ops.len());
     while let [first, rest @ ..] = ops {
         let compares = first.role() == Role::CompareLanes && first.guard() == Guard::Always && !first.fixed;
         let taken = match first.guard() {
             Guard::If(_) => if_then(env, ops, &mut formed)?,
-            Guard::Then => vector_block(env, function, None, ops, &mut formed)?,
+            Guard::Then => vector_block(env, join, None, ops, &mut formed)?,
             _ if compares && rest.first().is_some_and(|next| next.guard() == Guard::Then) => {
-                1 + vector_block(env, function, Some(first), rest, &mut formed)?
+                1 + vector_block(env, join, Some(first), rest, &mut formed)?
             }
             _ => {
                 formed.push(*first);
@@ -63,7 +66,7 @@ fn if_then(env: &Env, ops: &[Op], formed: &mut Vec<Op>) -> Option<usize> {
 
 fn vector_block(
     env: &Env,
-    function: &mut Function,
+    join: &mut dyn FnMut(Notes, Notes) -> Notes,
     compare: Option<&Op>,
     ops: &[Op],
     formed: &mut Vec<Op>,
@@ -75,7 +78,7 @@ fn vector_block(
             [invert, next, ..] if is_inversion(&invert) && next.guard() == Guard::Then => {
                 slot = if slot == Guard::Then { Guard::Else } else { Guard::Then };
                 taken += 1;
-                Op { notes: function.join(invert.notes, next.notes), ..next }
+                Op { notes: join(invert.notes, next.notes), ..next }
             }
             _ => break,
         };
@@ -114,12 +117,9 @@ pub fn shows_inverted_tail(analyses: &Analyses) -> bool {
 
 /// Counts a function as changed if forming its blocks anew saves instructions.
 pub fn note_merges(session: &mut Session) {
-    let (env, function) = (session.env, &mut session.function);
+    let (env, function) = (session.env, &session.function);
     if !session.changed && function.ops().any(|op| op.guard() == Guard::Then && !op.fixed) {
-        let formed = function.ids().filter_map(|block| {
-            let ops = function[block].ops.clone();
-            form(env, function, &ops)
-        });
+        let formed = function.ids().filter_map(|block| form(env, &mut |first, _| first, &function[block].ops));
         let openers = formed.flatten().filter(|op| matches!(op.role(), Role::OpenBlock { .. })).count();
         session.changed = openers < function.block_openers && env.permit(Pass::Predicates, None);
     }

@@ -34,14 +34,14 @@ use crate::{
         quasi_affine::{Claim, QuasiAffine},
         trips::TripCount,
     },
-    arch::Second,
-    function::{At, BlockId, Op, edit::Edits},
+    function::{At, BlockId, edit::Edits},
+    machine::{backend::Second, op::Op},
     peephole::{
         counter::Conversion,
         draft::{Draft, trusted},
         prepare::{ops, screen},
     },
-    session::Log,
+    unit::log::Log,
 };
 
 /// How many unmasked instructions may end the body's copy.

@@ -47,6 +47,7 @@ forms! {
 
     // Memory
     load(to, address; bytes: u8, signed: bool) => "ldr{}{} {to}, {address}", when(signed, "s"), scalar_size(bytes);
+    transfer_pair(low, high, base, offset; is_store: bool) => "{}d {low}, {high}, [{base}, #{offset}]", if is_store { "str" } else { "ldr" };
     store(from, address; bytes: u8) => "str{} {from}, {address}", scalar_size(bytes);
     push(list) => "push {{{list}}}";
     pop(list) => "pop {{{list}}}";

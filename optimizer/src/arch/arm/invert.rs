@@ -8,11 +8,12 @@ use crate::{
     Pass,
     analysis::{Analyses, loops::LoopId},
     function::{
-        Leave, Op,
+        Leave,
         edit::{Edits, Position},
     },
+    machine::op::Op,
     peephole::prepare::{ops, screen},
-    session::Log,
+    unit::log::Log,
 };
 
 /// The longest test that is copied.

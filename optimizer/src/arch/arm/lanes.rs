@@ -19,8 +19,8 @@ use crate::{
         graph::{Graph, NO_INPUT, Node},
         probe::copy_of,
     },
-    env::Env,
-    function::{At, Op},
+    function::At,
+    machine::{env::Env, op::Op},
 };
 
 const ACTIVE: usize = 0;

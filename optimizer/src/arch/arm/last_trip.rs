@@ -9,7 +9,7 @@ use super::LOOPS;
 use super::forms;
 use crate::{
     analysis::{Analyses, facts::Facts, trips::TripCount},
-    function::Op,
+    machine::op::Op,
     peephole::{
         counter::{Conversion, Request},
         draft::Draft,

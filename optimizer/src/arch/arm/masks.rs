@@ -8,9 +8,10 @@ use super::forms;
 use crate::{
     Pass,
     analysis::{Analyses, graph::Node},
-    function::{At, Op, edit::Edits},
+    function::{At, edit::Edits},
+    machine::op::Op,
     peephole::uses::{readers, sole_result},
-    session::Log,
+    unit::log::Log,
 };
 
 pub fn drop_round_trips(analyses: &mut Analyses, edits: &mut Edits, log: &mut Log) {

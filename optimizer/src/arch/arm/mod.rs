@@ -10,6 +10,7 @@ mod lanes;
 mod last_trip;
 mod masks;
 mod modes;
+mod pairs;
 mod saved_masks;
 mod schedule;
 mod slots;
@@ -29,16 +30,20 @@ use lathe_isa::{
     },
 };
 
-use super::{Backend, Blocks, EndForm, HardwareLoops, Loops, Registers, Scalars, Second, StartUp};
 use crate::{
     Reason,
     analysis::{probe::branch_test, values::Values},
-    env::Env,
-    function::{At, Function, Op},
-    machine::cost::{Costs, timing},
-    peephole,
-    session::Session,
-    transform::vectorize,
+    arch::Passes,
+    function::{At, Function},
+    machine::{
+        backend::{Backend, Blocks, EndForm, HardwareLoops, Loops, Registers, Scalars, Second},
+        cost::{Costs, timing},
+        env::Env,
+        op::{Notes, Op},
+    },
+    peephole::{self, session::Session},
+    transform::{loops::unroll, vectorize},
+    unit::roles::StartUp,
 };
 
 const LOOPS: HardwareLoops =
@@ -46,7 +51,7 @@ const LOOPS: HardwareLoops =
 
 pub struct Arm;
 
-impl Backend for Arm {
+impl Passes for Arm {
     fn optimize(&self, session: &mut Session) {
         // The tail mask follows LR, which no vector instruction is known to read.
         let moves_tail = |op: &Op| {
@@ -76,9 +81,9 @@ impl Backend for Arm {
             session.run(fold::plan);
             session.run(tail::plan);
         }
-        session.unroll();
+        unroll::run(session);
         peephole::hardware_loop::run(session);
-        session.recompile();
+        let is_recompiled = session.recompile();
         if has_vectors || session.changed {
             session.run(while_loop::simplify_counts);
             session.repeat(peephole::copies::plan);
@@ -94,8 +99,19 @@ impl Backend for Arm {
             session.run(schedule::plan);
             blocks::note_merges(session);
         }
+        if cfg!(feature = "vectorize") && is_recompiled {
+            session.run(pairs::plan);
+        }
     }
 
+    fn spoils_loops(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> Option<&'static str> {
+        modes::spoils_tail_size(env, values, at, op).then_some(
+            "this sets FPSCR.LTPSIZE to other than 4, at which `le` faults; no loop in this file is given one",
+        )
+    }
+}
+
+impl Backend for Arm {
     fn rules(&self) -> &'static str {
         if cfg!(feature = "vectorize") { include_str!("select.rules") } else { "" }
     }
@@ -286,6 +302,10 @@ impl Scalars for Arm {
         env.assemble(forms::widened(&env.text(op))?).filter(|longer| longer.effects == op.effects)
     }
 
+    fn has_paired_accesses(&self) -> bool {
+        true
+    }
+
     fn has_short_flag_forms(&self) -> bool {
         true
     }
@@ -307,12 +327,6 @@ impl Loops for Arm {
     fn loop_end(&self, env: &Env, form: EndForm) -> Option<Op> {
         env.assemble(forms::end_loop(env.anywhere, false)).filter(|_| form == EndForm::Stay)
     }
-
-    fn spoils_loops(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> Option<&'static str> {
-        modes::spoils_tail_size(env, values, at, op).then_some(
-            "this sets FPSCR.LTPSIZE to other than 4, at which `le` faults; no loop in this file is given one",
-        )
-    }
 }
 
 impl Blocks for Arm {
@@ -333,8 +347,8 @@ impl Blocks for Arm {
         env.assemble(forms::invert_mask())
     }
 
-    fn form_blocks(&self, env: &Env, function: &mut Function, ops: &[Op]) -> Option<Vec<Op>> {
-        blocks::form(env, function, ops)
+    fn form_blocks(&self, env: &Env, join: &mut dyn FnMut(Notes, Notes) -> Notes, ops: &[Op]) -> Option<Vec<Op>> {
+        blocks::form(env, join, ops)
     }
 }
 

@@ -7,8 +7,8 @@ use lathe_isa::{
 
 use crate::{
     analysis::values::Values,
-    env::Env,
-    function::{At, Function, Op, pools::Literal},
+    function::{At, Function, pools::Literal},
+    machine::{env::Env, op::Op},
 };
 
 /// The coprocessor access control register, and the bit that opens the float and vector unit to privileged code.

@@ -16,12 +16,13 @@ use super::{
 use crate::{
     Pass,
     analysis::{Analyses, evaluator::MemoryAccess},
-    function::{At, Op, edit::Edits},
+    function::{At, edit::Edits},
+    machine::op::Op,
     peephole::{
         materializer::Materializer,
         uses::{Claims, Rewrite, readers, sole_result},
     },
-    session::Log,
+    unit::log::Log,
 };
 
 /// Following a mask through the frame visits the whole function, so only this many are followed, and only so far.

@@ -10,9 +10,10 @@ use lathe_isa::{Guard, Lanes, Role, Unit, Units, Zero, arm::unit::S0};
 use crate::{
     Pass,
     analysis::Analyses,
-    function::{BlockId, Op, edit::Edits},
+    function::{BlockId, edit::Edits},
+    machine::op::Op,
     peephole::prepare::screen,
-    session::Log,
+    unit::log::Log,
 };
 
 /// The longest block that is scheduled, and the furthest that an instruction is moved in one step.

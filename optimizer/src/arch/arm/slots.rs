@@ -7,7 +7,8 @@ use lathe_isa::{Guard, Role, arm::unit::SP};
 
 use crate::{
     analysis::{Analyses, evaluator::MemoryAccess},
-    function::{At, BlockId, Leave, Op},
+    function::{At, BlockId, Leave},
+    machine::op::Op,
 };
 
 // What a slot may hold, as a set.

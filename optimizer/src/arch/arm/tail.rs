@@ -27,15 +27,15 @@ use crate::{
         quasi_affine::{Claim, QuasiAffine},
         trips::TripCount,
     },
-    arch::EndForm,
-    function::{At, BlockId, Leave, Op, edit::Edits},
+    function::{At, BlockId, Leave, edit::Edits},
+    machine::{backend::EndForm, op::Op},
     peephole::{
         counter::{Conversion, Request},
         draft::Draft,
         materializer::Materializer,
         prepare::{ops, screen},
     },
-    session::Log,
+    unit::log::Log,
 };
 
 const MAX_PATHS: usize = 32;

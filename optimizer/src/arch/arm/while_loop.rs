@@ -11,13 +11,13 @@ use super::forms;
 use crate::{
     Pass,
     analysis::{Analyses, loops::LoopId},
-    arch::Second,
     function::{
-        At, Op,
+        At,
         edit::{Edits, Position},
     },
+    machine::{backend::Second, op::Op},
     peephole::{draft::trusted, prepare::screen},
-    session::Log,
+    unit::log::Log,
 };
 
 /// How far `wls` branches.

@@ -8,12 +8,13 @@ use super::address::{Mode, plain_access, readdress};
 use crate::{
     Pass,
     analysis::{Analyses, loops::LoopId},
-    function::{At, BlockId, Op, edit::Edits},
+    function::{At, BlockId, edit::Edits},
+    machine::op::Op,
     peephole::{
         draft::Draft,
         prepare::{ops, screen},
     },
-    session::Log,
+    unit::log::Log,
 };
 
 /// How many instructions, and how many accesses, a step is moved past.

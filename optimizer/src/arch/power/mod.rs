@@ -10,27 +10,33 @@ use lathe_isa::{
     power::unit::{CR0, CTR, V0, VS0, XER},
 };
 
-use super::{Backend, Blocks, EndForm, HardwareLoops, Loops, Registers, Scalars, Second, StartUp};
 use crate::{
     analysis::{probe::branch_test, values::Values},
-    env::Env,
-    function::{At, Op},
-    machine::cost::{Costs, timing},
-    peephole,
-    session::Session,
-    transform::vectorize,
+    arch::Passes,
+    function::At,
+    machine::{
+        backend::{Backend, Blocks, EndForm, HardwareLoops, Loops, Registers, Scalars, Second},
+        cost::{Costs, timing},
+        env::Env,
+        op::Op,
+    },
+    peephole::{self, session::Session},
+    transform::{loops::unroll, vectorize},
+    unit::roles::StartUp,
 };
 
 pub struct Power;
 
-impl Backend for Power {
+impl Passes for Power {
     fn optimize(&self, session: &mut Session) {
         vectorize::run(session, &vector::Vsx);
-        session.unroll();
+        unroll::run(session);
         peephole::hardware_loop::run(session);
         session.recompile();
     }
+}
 
+impl Backend for Power {
     fn rules(&self) -> &'static str {
         if cfg!(feature = "vectorize") { include_str!("select.rules") } else { "" }
     }

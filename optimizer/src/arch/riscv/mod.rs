@@ -12,28 +12,35 @@ use lathe_isa::{
     riscv::unit::{F0, V0, VL, VTYPE},
 };
 
-use super::{Backend, Blocks, Loops, Registers, Scalars, Second, StartUp};
 use crate::{
     analysis::{probe::branch_test, values::Values},
-    env::Env,
-    function::{At, Op},
-    machine::cost::{Costs, timing},
-    session::Session,
-    transform::vectorize,
+    arch::Passes,
+    function::At,
+    machine::{
+        backend::{Backend, Blocks, Loops, Registers, Scalars, Second},
+        cost::{Costs, timing},
+        env::Env,
+        op::Op,
+    },
+    peephole::session::Session,
+    transform::{loops::unroll, vectorize},
+    unit::roles::StartUp,
 };
 
 const ZERO: Unit = Unit(0);
 
 pub struct RiscV;
 
-impl Backend for RiscV {
+impl Passes for RiscV {
     fn optimize(&self, session: &mut Session) {
         vectorize::run(session, &vector::Rvv);
         session.repeat(vsetvli::plan);
-        session.unroll();
+        unroll::run(session);
         session.recompile();
     }
+}
 
+impl Backend for RiscV {
     fn rules(&self) -> &'static str {
         if cfg!(feature = "vectorize") { include_str!("select.rules") } else { "" }
     }

@@ -8,6 +8,7 @@
 
 mod check;
 mod colour;
+mod neighbours;
 mod problem;
 mod shuffle;
 mod stores;
@@ -119,11 +120,16 @@ impl Allocation {
 }
 
 /// Gives the body's names registers. It gains copies, and an empty block on each edge that may need one.
-pub fn allocate(body: &mut Body, banks: &[Bank]) -> Result<Allocation, Reason> {
+/// With `pairs_slots`, one instruction can reach two neighbouring slots.
+pub fn allocate(body: &mut Body, banks: &[Bank], pairs_slots: bool) -> Result<Allocation, Reason> {
     variables::isolate_phis(body);
     let cfg = Cfg::of(&body.outline);
     let loops = Loops::of(&body.outline, &cfg);
-    let allocation = solve(&mut Problem::of(body, &cfg, &loops, banks)?)?;
+    let mut problem = Problem::of(body, &cfg, &loops, banks)?;
+    let mut allocation = solve(&mut problem)?;
+    if pairs_slots {
+        neighbours::arrange(&problem, &mut allocation);
+    }
     check::is_faithful(body, &cfg, &allocation).then_some(allocation).ok_or(Reason::Unverified)
 }
 

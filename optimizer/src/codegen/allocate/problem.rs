@@ -35,6 +35,8 @@ pub struct Mention {
     pub next: u32,
     /// The first units of the registers that will do.
     pub allowed: Units,
+    /// For a result, those that would also do for its first reader in the block.
+    pub wanted: Units,
     pub fixed: Option<Register>,
     /// For an input, the number among the line's results of the one that takes its register over.
     pub tie: Option<usize>,
@@ -139,6 +141,7 @@ impl<'p> Problem<'p> {
                 variable,
                 next: NEVER,
                 allowed: it.choices.unwrap_or(Units::ALL),
+                wanted: Units::ALL,
                 fixed,
                 tie: None,
                 is_apart: it.is_apart,
@@ -226,7 +229,18 @@ impl<'p> Problem<'p> {
         let mut live = [0; 2];
         self.leaving(id, next).into_iter().for_each(|it| live[self.file(it)] += i32::from(self.size(it)));
         let (mut lines, mut most) = (core::mem::take(&mut self.lines[id.index()]), live);
+        let mut narrow: Vec<(Variable, Units)> = Vec::new();
+        let mut take = |variable: Variable, wanted: Option<Units>| {
+            let known = narrow.iter().position(|it| it.0 == variable).map(|index| narrow.swap_remove(index).1);
+            narrow.extend(
+                wanted.filter(|it| 3 * (*it & self.files[0]).len() < 2 * self.files[0].len()).map(|it| (variable, it)),
+            );
+            known.unwrap_or(Units::ALL)
+        };
         for line in lines.iter_mut().rev() {
+            line.results.iter_mut().for_each(|result| result.wanted = take(result.variable, None));
+            let general = line.inputs.iter().filter(|input| self.file(input.variable) == 0);
+            general.for_each(|input| _ = take(input.variable, Some(input.allowed)));
             for result in &mut line.results {
                 result.next = core::mem::replace(&mut next[result.variable.index()], NEVER);
                 live[self.file(result.variable)] -=

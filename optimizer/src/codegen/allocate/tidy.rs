@@ -22,7 +22,7 @@ pub fn finish(problem: &Problem, mut steps: Vec<Vec<Step>>) -> Result<Allocation
 }
 
 /// The registers that a step reads, and those that it writes.
-fn touches(problem: &Problem, step: &Step) -> (Units, Units) {
+pub fn touches(problem: &Problem, step: &Step) -> (Units, Units) {
     let all = |registers: &[Register]| registers.iter().copied().collect::<Units>();
     match *step {
         Step::Run(at, ref registers) => {

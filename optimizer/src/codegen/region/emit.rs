@@ -7,17 +7,20 @@ use lathe_isa::{Operation, Register, Role, Units};
 
 use super::{Lender, Loan, Saves};
 use crate::{
-    arch::Second,
     codegen::{
         allocate::{Allocation, Step},
         lower::{rewrite, shuffle},
     },
-    function::{At, BlockId, Op, Site, frame::SaveArea},
+    function::{At, BlockId},
     ir::{
         Body, FrameUse, Instruction, Kind,
         region::{Exit, Extra, Phase},
     },
-    machine::cost::VectorWork,
+    machine::{
+        backend::Second,
+        cost::VectorWork,
+        op::{Op, SaveArea, Site},
+    },
 };
 
 const SPILLED: Memory = Memory::Ordinary { alignment: 4, origin: Origin::Spill };

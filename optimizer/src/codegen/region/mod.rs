@@ -13,9 +13,11 @@ use super::allocate::{Bank, allocate, keeps_unsaved};
 use crate::{
     Reason,
     analysis::cfg::Cfg,
-    env::Env,
-    function::{Op, Site, frame::SaveArea},
     ir::{Body, Class, Name, live::Live, region::Region},
+    machine::{
+        env::Env,
+        op::{Op, SaveArea, Site},
+    },
 };
 
 /// The most times that a region is allocated, each with a further register.
@@ -172,7 +174,7 @@ impl Lender<'_, '_, '_> {
                 banks.push(Bank { class, registers: self.storage.registers(count, align), slots: slots(true) });
             }
         }
-        let allocation = allocate(&mut body, &banks)?;
+        let allocation = allocate(&mut body, &banks, false)?;
         keeps_unsaved(&body, &allocation).then_some(()).ok_or(Reason::Unverified)?;
         self.emit(&body, allocation, loan, sites).ok_or(Reason::Registers)
     }

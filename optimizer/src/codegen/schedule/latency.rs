@@ -2,7 +2,7 @@
 
 use lathe_isa::{Guard, Unit};
 
-use crate::{env::Env, function::Op};
+use crate::machine::{env::Env, op::Op};
 
 /// How far ahead such an instruction is sought.
 const WINDOW: usize = 8;

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     analysis::graph::{Graph, NO_INPUT, low_bits},
-    env::Env,
     ir::Name,
+    machine::env::Env,
 };
 
 /// The most rules in a row, and the most matches that one search tries.

@@ -8,8 +8,7 @@ use hashbrown::HashMap;
 use super::rules::{Formula, lines};
 use crate::{
     codegen::region::{Storage, general_registers},
-    env::Env,
-    machine::forms::size_letter,
+    machine::{env::Env, forms::size_letter},
 };
 
 /// The letters of the vectors: the result, two temporaries, and the inputs.

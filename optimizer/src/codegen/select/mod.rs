@@ -19,7 +19,7 @@ pub struct Tables {
 }
 
 impl Tables {
-    pub fn of(env: &crate::env::Env) -> Self {
+    pub fn of(env: &crate::machine::env::Env) -> Self {
         Self { scalar: rules::Rules::of(env), lanes: lanes::LaneRules::default() }
     }
 }

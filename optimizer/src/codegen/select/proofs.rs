@@ -18,8 +18,8 @@ use crate::{
         proofs::{smt, solve},
     },
     arch::backend,
-    env::Env,
     function::BlockId,
+    machine::env::Env,
 };
 
 const MACHINES: [(&str, &[&str]); 5] = [

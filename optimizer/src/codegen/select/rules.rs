@@ -11,9 +11,12 @@ use crate::{
         evaluator::{Evaluator, Outcome},
         graph::Graph,
     },
-    env::Env,
-    function::{BlockId, Function, Op, Site},
+    function::{BlockId, Function},
     ir::{Body, Class, Home, Instruction, Name},
+    machine::{
+        env::Env,
+        op::{Op, Site},
+    },
 };
 
 /// The letters of the registers: the result, a temporary, and the inputs.

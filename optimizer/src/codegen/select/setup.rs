@@ -15,12 +15,14 @@ use crate::{
         facts::{Facts, extension},
         graph::{Graph, NO_INPUT, Node},
     },
-    arch::Second,
-    env::Env,
-    function::{Op, Site},
     ir::{
         Class, FrameUse, Home, Instruction, Kind, Name, Operand,
         region::{Exit, Region},
+    },
+    machine::{
+        backend::Second,
+        env::Env,
+        op::{Op, Site},
     },
 };
 

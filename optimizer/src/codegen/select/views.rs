@@ -167,6 +167,14 @@ impl Viewer<'_> {
             // One unsigned test finds both ends of a range, and the sign then tells them apart.
             if let (Condition::Hi | Condition::Hs, Some(limit @ 2..)) = (relation, self.graph.as_constant(b)) {
                 let greatest = limit - i64::from(relation == Condition::Hs);
+                // The test may come before a shift.
+                let kept = self.graph.narrowed(other, self.bits);
+                let (a, greatest) = match self.graph.with_constant(kept, Operation::ShiftRightSigned) {
+                    Some((whole, amount @ 0..32)) if whole == a && i64::from(greatest.trailing_ones()) > amount => {
+                        (kept, greatest >> amount)
+                    }
+                    _ => (a, greatest),
+                };
                 let ends = [(Condition::Lt, 0), (Condition::Ge, greatest)];
                 if self.are_alike(a, other) && ends.into_iter().all(|(sign, end)| self.is_if(chosen, end, sign, a)) {
                     self.clamp(a, 0, greatest);

@@ -7,7 +7,10 @@ use lathe_assembler::{Program, SymbolId};
 use lathe_isa::{Flow, Guard};
 
 use super::Lifter;
-use crate::function::{BlockId, Function, Leave, Op};
+use crate::{
+    function::{BlockId, Function, Leave},
+    machine::op::Op,
+};
 
 impl Lifter<'_, '_, '_> {
     pub(super) fn connect(&mut self, program: &Program, blocks: &HashMap<SymbolId, BlockId>, id: BlockId) {

@@ -5,7 +5,7 @@ use lathe_facts::{Fact, Memory};
 use lathe_isa::{Flow, Guard, Units};
 
 use super::Lifter;
-use crate::function::Op;
+use crate::machine::op::Op;
 
 /// Facts that are about one statement, which may be several instructions.
 #[derive(Default)]

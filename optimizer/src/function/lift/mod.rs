@@ -10,8 +10,14 @@ use lathe_assembler::{Detail, Frame, Kind, Program, Statement, SymbolId, Unwind}
 use lathe_facts::Memory;
 use lathe_isa::{Flow, Guard, Instruction, Role, Units};
 
-use super::{Block, BlockId, Function, Notes, Op, Site, frame::Cursor};
-use crate::{env::Env, unit::survey::Survey};
+use super::{Block, BlockId, Function, frame::Cursor};
+use crate::{
+    function::survey::Survey,
+    machine::{
+        env::Env,
+        op::{Notes, Op, Site},
+    },
+};
 
 /// Lifts region `number`. Without `for_editing`, the result serves the analysis of registers alone: notes are left
 /// out, and a run of plain instructions is one operation.

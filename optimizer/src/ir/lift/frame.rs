@@ -8,8 +8,8 @@ use lathe_isa::{Condition, Guard, Machine, Operation, Precision, Unit, Units, Va
 
 use crate::{
     analysis::cfg::Cfg,
-    env::Env,
-    function::{BlockId, Function, Leave, Op},
+    function::{BlockId, Function, Leave},
+    machine::{env::Env, op::Op},
 };
 
 /// What is known of a value.

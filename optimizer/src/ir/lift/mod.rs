@@ -23,8 +23,11 @@ use super::{Block, Body, Frame, FrameId};
 use crate::{
     Reason,
     analysis::{cfg::Cfg, liveness::leaving, loops::Loops},
-    env::Env,
-    function::{self, BlockId, Function, Leave, Op, Site, edit::Position},
+    function::{self, BlockId, Function, Leave, edit::Position},
+    machine::{
+        env::Env,
+        op::{Op, Site},
+    },
 };
 
 /// The most instructions in a function that is lifted.

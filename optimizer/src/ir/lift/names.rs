@@ -7,8 +7,9 @@ use lathe_isa::{Access, Guard, Register, Role, Unit, Units};
 use super::{Lifter, Line, places::Places};
 use crate::{
     analysis::probe::copy_of,
-    function::{BlockId, Op},
+    function::BlockId,
     ir::{Body, Class, FrameId, Home, Instruction, Kind, Leaders, Name, Operand, Phi},
+    machine::op::Op,
 };
 
 const UNSET: Name = Name(u32::MAX);

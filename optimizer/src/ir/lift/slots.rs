@@ -11,9 +11,11 @@ use lathe_isa::{Flow, Guard, Operation, Unit};
 use super::{Line, frame::Known};
 use crate::{
     analysis::probe::transfers,
-    arch::Second,
-    env::Env,
-    function::{Op, frame::SaveArea},
+    machine::{
+        backend::Second,
+        env::Env,
+        op::{Op, SaveArea},
+    },
 };
 
 /// The most slots that become values.

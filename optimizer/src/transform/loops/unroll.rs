@@ -8,11 +8,15 @@ use crate::{
     Pass,
     analysis::{Analyses, loops::LoopId},
     function::{
-        BlockId, Notes, Op,
+        BlockId,
         edit::{Edits, Position},
     },
-    peephole::prepare::{has_barrier, screen},
-    session::Log,
+    machine::op::{Notes, Op},
+    peephole::{
+        prepare::{has_barrier, screen},
+        session::Session,
+    },
+    unit::log::Log,
 };
 
 const MOST_TRIPS: i64 = 16;
@@ -21,7 +25,13 @@ const MOST_KEPT: [usize; 2] = [32, 72];
 /// The share of a trip's cycles that must go.
 const LEAST_GAIN: f32 = 0.2;
 
-pub fn plan(analyses: &mut Analyses, edits: &mut Edits, log: &mut Log) {
+pub fn run(session: &mut Session) {
+    if session.will_recompile() {
+        session.run(plan);
+    }
+}
+
+fn plan(analyses: &mut Analyses, edits: &mut Edits, log: &mut Log) {
     for id in analyses.loops.ids() {
         let header = analyses.loops[id].header;
         let trips = log.is_scalar_original(header).then(|| worthwhile_trips(analyses, id)).flatten();

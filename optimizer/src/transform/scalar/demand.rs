@@ -7,8 +7,8 @@ use lathe_isa::{Condition, Guard, Machine, Operation, Unit, Units, Value};
 
 use crate::{
     analysis::cfg::Cfg,
-    env::Env,
     ir::{Body, Instruction, Kind, Name, meaning::Meanings},
+    machine::env::Env,
 };
 
 /// For so many bits of a value, `min(bits + shift, most)` of a register are needed.

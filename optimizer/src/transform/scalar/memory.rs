@@ -7,7 +7,7 @@ use lathe_isa::{Guard, Value};
 
 use crate::{
     analysis::{evaluator::MemoryAccess, graph::Graph},
-    function::Op,
+    machine::op::Op,
 };
 
 /// The most places that are remembered.

@@ -15,7 +15,8 @@ use crate::{
         graph::{Graph, Node},
         loops::LoopId,
     },
-    function::{At, BlockId, Op},
+    function::{At, BlockId},
+    machine::op::Op,
 };
 
 /// The value of each unit that has been written, sorted by unit.

@@ -15,8 +15,8 @@ use super::{
 use crate::{
     Reason,
     analysis::{Analyses, facts::Facts, loops::LoopId, trips::TripCount},
-    function::{BlockId, Op},
-    machine::cost::LOAD_WAIT,
+    function::BlockId,
+    machine::{cost::LOAD_WAIT, op::Op},
     peephole::prepare::{has_barrier, ops, screen},
 };
 

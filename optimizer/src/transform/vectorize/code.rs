@@ -9,10 +9,8 @@ use super::kernel::Check;
 use crate::{
     Reason,
     codegen::region::{Storage, general_registers},
-    env::Env,
-    function::Op,
     ir::{Class, Home, Instruction, Kind, Name, Operand, region::Phase},
-    machine::cost::VectorWork,
+    machine::{cost::VectorWork, env::Env, op::Op},
 };
 
 /// A name, or with a `part`, a piece or another spelling of its register.

@@ -2,8 +2,8 @@
 
 use super::Shape;
 use crate::{
-    env::Env,
     ir::region::{Extra, Phase},
+    machine::env::Env,
 };
 
 #[derive(Clone, Copy)]

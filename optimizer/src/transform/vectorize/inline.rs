@@ -9,10 +9,9 @@ use lathe_isa::{Flow, Guard, Role};
 use crate::{
     Pass,
     analysis::Analyses,
-    env::Env,
-    function::{At, BlockId, Leave, Op, edit::Edits, lift::lift},
-    session::Log,
-    unit::{callers::callee_of, hints::Hints, survey::Survey},
+    function::{At, BlockId, Leave, edit::Edits, lift::lift, survey::Survey},
+    machine::{env::Env, op::Op},
+    unit::{callers::callee_of, hints::Hints, log::Log},
 };
 
 /// The most instructions that one loop takes in.

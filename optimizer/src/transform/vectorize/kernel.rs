@@ -15,14 +15,16 @@ use super::{
     plan::Stream,
     reduction::Reduction,
 };
-use crate::analysis::{
-    Analyses,
-    facts::Facts,
-    graph::{Graph, NO_INPUT, Node},
-    interval::Interval,
-    loops::LoopId,
+use crate::{
+    analysis::{
+        Analyses,
+        facts::Facts,
+        graph::{Graph, NO_INPUT, Node},
+        interval::Interval,
+        loops::LoopId,
+    },
+    function::At,
 };
-use crate::function::At;
 
 /// The greatest step of a stream or an index. Lowering multiplies it by a number of lanes.
 pub const MAX_STEP: u64 = 1 << 31;

@@ -21,7 +21,7 @@ use crate::{
         lanes::{Field, LaneRule, Term},
         rules::Formula,
     },
-    env::Env,
+    machine::env::Env,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -58,11 +58,10 @@ use crate::{
     Pass, Reason,
     analysis::{Analyses, loops::LoopId},
     codegen::{region::Storage, select::Tables},
-    env::Env,
-    function::{Op, edit::Edits},
-    peephole::prepare::ops,
-    session::{Log, Session},
-    unit::hints::VectorizeHint,
+    function::edit::Edits,
+    machine::{env::Env, op::Op},
+    peephole::{prepare::ops, session::Session},
+    unit::{hints::VectorizeHint, log::Log},
 };
 
 /// A loop that the compiler expects to go round less often than this, in a hundred, is not worth a vector version.

@@ -23,12 +23,14 @@ use crate::{
         region::{Lender, Permissions},
         select::setup::Selector,
     },
-    function::{Op, frame::SaveArea},
     ir::{
         Instruction, Kind, Name, Operand,
         region::{Exit, Phase, Region},
     },
-    machine::cost::VectorWork,
+    machine::{
+        cost::VectorWork,
+        op::{Op, SaveArea},
+    },
     peephole::draft::trusted,
 };
 

@@ -14,7 +14,8 @@ use super::{
 };
 use crate::{
     analysis::{Analyses, facts::extension, graph::Node},
-    function::{At, BlockId, Op},
+    function::{At, BlockId},
+    machine::op::Op,
 };
 
 /// How many blocks before the loop a first value may have been loaded in.

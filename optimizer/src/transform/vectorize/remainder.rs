@@ -23,7 +23,8 @@ use crate::{
         loops::LoopId,
     },
     codegen::select::Tables,
-    function::{BlockId, Op},
+    function::BlockId,
+    machine::op::Op,
     peephole::prepare::screen,
 };
 

@@ -14,7 +14,8 @@ use super::{
 };
 use crate::{
     analysis::{Analyses, loops::LoopId},
-    function::{At, Op},
+    function::At,
+    machine::op::Op,
     peephole::prepare::ops,
 };
 

@@ -13,12 +13,12 @@ use super::{candidate::Candidate, estimate::Estimate};
 use crate::{
     analysis::Analyses,
     codegen::region::{Emitted, Target},
-    env::Env,
     function::{
-        BlockId, Leave, Op,
+        BlockId, Leave,
         edit::{Edits, Position},
     },
     ir::region::Exit,
+    machine::{env::Env, op::Op},
 };
 
 /// An exit that returns within this many instructions is copied instead of jumped to.

@@ -25,9 +25,7 @@ use super::forms;
 use crate::{
     Reason,
     analysis::{Analyses, graph::low_bits, loops::LoopId},
-    env::Env,
-    function::Op,
-    machine::cost::VectorWork,
+    machine::{cost::VectorWork, env::Env, op::Op},
     transform::vectorize::{
         Shape, VectorUnit,
         code::{Code, Spelling, Temp, doing},

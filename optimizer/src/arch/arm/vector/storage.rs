@@ -4,9 +4,8 @@ use lathe_isa::arm::unit::SP;
 
 use super::*;
 use crate::{
-    arch::Second,
     codegen::region::{Saves, Storage},
-    function::frame::SaveArea,
+    machine::{backend::Second, op::SaveArea},
 };
 
 const CALLEE_SAVED: [Register; 4] = [q(4), q(5), q(6), q(7)];

@@ -25,9 +25,8 @@ use super::forms;
 use crate::{
     Reason,
     analysis::Analyses,
-    env::Env,
     ir::region::Phase,
-    machine::cost::VectorWork,
+    machine::{cost::VectorWork, env::Env},
     transform::vectorize::{
         Shape, VectorUnit,
         code::{Code, Temp, doing},

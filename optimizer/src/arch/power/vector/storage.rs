@@ -11,8 +11,10 @@ use lathe_isa::{
 use super::{Vsx, forms};
 use crate::{
     codegen::region::{Saves, Storage},
-    env::Env,
-    function::{Op, frame::SaveArea},
+    machine::{
+        env::Env,
+        op::{Op, SaveArea},
+    },
 };
 
 fn keepers(spare: Units) -> Units {

@@ -23,8 +23,7 @@ use super::{ZERO, forms};
 use crate::{
     Reason,
     analysis::Analyses,
-    env::Env,
-    machine::cost::VectorWork,
+    machine::{cost::VectorWork, env::Env},
     transform::vectorize::{
         Shape, VectorUnit,
         code::{Code, Spelling, Temp, apart, doing},

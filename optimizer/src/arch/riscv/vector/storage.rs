@@ -7,10 +7,12 @@ use lathe_isa::{Operation, Register, Unit, Units, riscv::unit::V0};
 
 use super::{Rvv, forms};
 use crate::{
-    arch::Second,
     codegen::region::{Saves, Storage},
-    env::Env,
-    function::{Op, frame::SaveArea},
+    machine::{
+        backend::Second,
+        env::Env,
+        op::{Op, SaveArea},
+    },
 };
 
 const STACK_ALIGNMENT: u16 = 16;

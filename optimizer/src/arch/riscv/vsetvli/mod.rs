@@ -21,8 +21,9 @@ use super::forms;
 use crate::{
     Pass,
     analysis::{Analyses, loops::LoopId},
-    function::{Op, edit::Edits},
-    session::Log,
+    function::edit::Edits,
+    machine::op::Op,
+    unit::log::Log,
     verify::configuration::{Aligned, compare},
 };
 

@@ -7,10 +7,7 @@ use lathe_isa::{
     riscv::{Length, demands, feature, unit},
 };
 
-use crate::{
-    analysis::Analyses,
-    function::{BlockId, Op},
-};
+use crate::{analysis::Analyses, function::BlockId, machine::op::Op};
 
 /// The bits of `vtype`.
 #[derive(Clone, Copy, PartialEq, Eq)]

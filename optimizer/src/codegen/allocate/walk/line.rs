@@ -233,9 +233,14 @@ impl<'w> Walker<'w> {
                 .copied()
                 .flatten()
                 .filter(|_| matches!(problem.instruction(line.at).kind, Kind::Copy));
-            let free = self.pick(result.variable, line.position + 1, result.allowed, busy | occupied(&after), near);
-            let register =
-                free.or_else(|| Some(self.victim(result.variable, result.allowed, busy, &after, choice)?.1))?;
+            let pick =
+                |allowed: Units| self.pick(result.variable, line.position + 1, allowed, busy | occupied(&after), near);
+            let victim = |allowed: Units| Some(self.victim(result.variable, allowed, busy, &after, choice)?.1);
+            let wanted = result.allowed & result.wanted;
+            let register = pick(wanted)
+                .or_else(|| pick(result.allowed))
+                .or_else(|| victim(wanted))
+                .or_else(|| victim(result.allowed))?;
             (choice.results[index], busy) = (Some(register), busy | register);
             for (_, displaced) in
                 after.extract_if(.., |seat| seat.0.units().meets(register.units())).collect::<Vec<_>>()

@@ -11,8 +11,10 @@ use lathe_isa::{Access, Convention, Features, Guard, Instruction, InstructionSet
 
 use crate::{
     Options, Pass,
-    arch::Backend,
-    function::{Op, Site},
+    machine::{
+        backend::Backend,
+        op::{Op, Site},
+    },
 };
 
 pub struct Env<'p, 'a> {

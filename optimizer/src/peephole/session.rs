@@ -1,21 +1,23 @@
-//! Runs passes over one function, and keeps a record of each loop's fate.
+//! Runs passes over one function.
 
-use alloc::{boxed::Box, string::String, vec::Vec};
+use alloc::{boxed::Box, vec::Vec};
 
 use core::cell::OnceCell;
 
-use hashbrown::HashMap;
-use lathe_assembler::{Place, SortByRank};
+use lathe_assembler::SortByRank;
 
 use crate::{
     FunctionProfile, Pass, Reason,
     analysis::{Analyses, Structure, loops::LoopId},
     codegen::select::Tables,
-    env::Env,
-    function::{BlockId, Function, Heat, Site, edit::Edits},
+    function::{BlockId, Function, edit::Edits},
+    machine::env::Env,
     peephole::{dead_code, prepare},
-    transform::loops::unroll,
-    unit::hints::Hints,
+    report::profile::Heat,
+    unit::{
+        hints::Hints,
+        log::{Fate, Log},
+    },
 };
 
 /// How often a pass is run again while it finds work.
@@ -23,98 +25,6 @@ const ROUNDS: usize = 4;
 
 pub type Recompiler<'e> = Box<dyn Fn(&Function, &mut Log) -> Option<Function> + 'e>;
 type Planner<'f> = &'f mut dyn FnMut(&mut Analyses, &mut Edits, &mut Log);
-
-#[derive(Clone, Debug)]
-pub struct Fate {
-    pub site: Option<Site>,
-    /// Where its instructions stand in the source, apart from those of inner loops.
-    pub places: Vec<Place>,
-    pub applied: Vec<Pass>,
-    pub declined: Option<(Pass, Reason)>,
-    pub stack_growth: u32,
-}
-
-impl Fate {
-    pub fn is_vectorized(&self) -> bool {
-        self.applied.iter().any(|pass| matches!(pass, Pass::Vectorize | Pass::FoldRemainder))
-    }
-}
-
-/// The fate of each loop of the input, by its header.
-#[derive(Default)]
-pub struct Log {
-    pub fates: Vec<Fate>,
-    headers: HashMap<BlockId, usize>,
-    pub plans: String,
-    /// The words of the frame that may now hold other values, by their offsets from the first stack pointer.
-    pub reused_slots: Vec<i64>,
-    /// Passes that are off for this function alone.
-    pub withheld: &'static [Pass],
-    /// The loops that inlining has been found not to help.
-    pub keep_calls: Vec<usize>,
-    /// The first loop that would be vectorized if its memory were known to be ordinary.
-    pub unknown_memory: Option<Place>,
-    /// Rewrites that a pass's own check refused.
-    pub warnings: Vec<(Place, String)>,
-}
-
-impl Log {
-    fn fate(&mut self, analyses: &Analyses, id: LoopId) -> Option<&mut Fate> {
-        self.headers.get(&analyses.loops[id].header).map(|&index| &mut self.fates[index])
-    }
-
-    /// Asks leave for a small rewrite in a block, and credits it to the loop around that block.
-    pub fn permit_in(&mut self, analyses: &Analyses, pass: Pass, block: BlockId) -> bool {
-        let permitted =
-            !self.withheld.contains(&pass) && analyses.env.permit(pass, analyses.function.site_at(block.at(0)));
-        let fate = analyses.loops.innermost(block).filter(|_| permitted).and_then(|id| self.fate(analyses, id));
-        fate.filter(|fate| !fate.applied.contains(&pass)).into_iter().for_each(|fate| fate.applied.push(pass));
-        permitted
-    }
-
-    /// Records a pass's verdict on a loop, and gives the plan if it is to be carried out.
-    pub fn decide<T>(&mut self, analyses: &Analyses, pass: Pass, id: LoopId, verdict: Result<T, Reason>) -> Option<T> {
-        let header = analyses.loops[id].header;
-        let lacks_room = analyses.env.options.has_no_room || self.withheld.contains(&pass);
-        let refusal = if lacks_room { Reason::OutOfRange } else { Reason::Disabled };
-        match verdict.and_then(|plan| if self.permit_in(analyses, pass, header) { Ok(plan) } else { Err(refusal) }) {
-            Ok(plan) => Some(plan),
-            Err(reason) => {
-                self.fate(analyses, id)?.declined.get_or_insert((pass, reason));
-                None
-            }
-        }
-    }
-
-    /// Whether this is the header of one of the input's loops, which no vector loop has taken the work from.
-    pub fn is_scalar_original(&self, header: BlockId) -> bool {
-        self.headers.get(&header).is_some_and(|&number| !self.fates[number].is_vectorized())
-    }
-
-    pub fn may_inline(&self, analyses: &Analyses, id: LoopId) -> bool {
-        self.headers.get(&analyses.loops[id].header).is_some_and(|number| !self.keep_calls.contains(number))
-    }
-
-    /// The loops whose calls were inlined, and that were not then vectorized.
-    pub fn inlined_in_vain(&self) -> Vec<usize> {
-        let is_vain =
-            |&number: &usize| self.fates[number].applied.contains(&Pass::Inline) && !self.fates[number].is_vectorized();
-        (0..self.fates.len()).filter(is_vain).collect()
-    }
-
-    pub fn grow_stack(&mut self, analyses: &Analyses, id: LoopId, bytes: u32) {
-        self.fate(analyses, id).into_iter().for_each(|fate| fate.stack_growth += bytes);
-    }
-
-    /// Says of every loop that nothing was done to it after all.
-    pub fn retract(&mut self, reason: &Reason) {
-        for fate in &mut self.fates {
-            if !core::mem::take(&mut fate.applied).is_empty() || fate.declined.is_none() {
-                (fate.declined, fate.stack_growth) = (Some((Pass::HardwareLoops, reason.clone())), 0);
-            }
-        }
-    }
-}
 
 pub struct Session<'e, 'p, 'a> {
     pub env: &'e Env<'p, 'a>,
@@ -230,31 +140,25 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
         self.clear_up(changed)
     }
 
-    /// Unrolls short loops, if the function is going to be recompiled.
-    pub fn unroll(&mut self) {
-        if cfg!(feature = "vectorize")
-            && self.recompiler.is_some()
-            && self.env.enabled(Pass::Recompile)
-            && !self.is_cold
-        {
-            self.run(unroll::plan);
-        }
+    pub fn will_recompile(&self) -> bool {
+        let is_wanted = self.env.enabled(Pass::Recompile) && !self.log.withheld.contains(&Pass::Recompile);
+        cfg!(feature = "vectorize") && self.recompiler.is_some() && is_wanted && !self.is_cold
     }
 
     /// Takes the function through the IR, and credits all its loops with that if the result is kept.
-    pub fn recompile(&mut self) {
+    pub fn recompile(&mut self) -> bool {
         let (env, pass) = (self.env, Pass::Recompile);
-        let is_wanted =
-            cfg!(feature = "vectorize") && env.enabled(pass) && !self.log.withheld.contains(&pass) && !self.is_cold;
-        if let Some(recompiler) = self.recompiler.take().filter(|_| is_wanted)
+        if self.will_recompile()
+            && let Some(recompiler) = self.recompiler.take()
             && let Some(function) = recompiler(&self.function, &mut self.log)
             && env.permit(pass, function.site_at(BlockId::ENTRY.at(0)))
         {
             self.log.fates.iter_mut().for_each(|fate| fate.applied.push(pass));
             (self.structure, self.function) = (Structure::of(&function), function);
             self.function.mark_tail_predication(self.env);
-            self.clear_up(true);
+            return self.clear_up(true);
         }
+        false
     }
 
     pub fn repeat(&mut self, pass: impl Fn(&mut Analyses, &mut Edits, &mut Log)) {

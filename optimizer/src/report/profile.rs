@@ -5,8 +5,6 @@ use alloc::{string::String, vec::Vec};
 use lathe_assembler::Program;
 use lathe_isa::Architecture;
 
-use crate::function::Heat;
-
 /// Code with less than this share of a run's time is cold.
 const COLD_SHARE: f64 = 1.0 / 4000.0;
 /// Saving a hundredth of the time is worth this many hundredths of the firmware's size.
@@ -91,4 +89,14 @@ impl FunctionProfile {
 pub fn entries<'p>(profile: &'p [FunctionProfile], program: &Program, name: &str) -> Vec<&'p FunctionProfile> {
     let is_here = |file: &String| program.source_name().is_none_or(|own| own == file.as_bytes());
     profile.iter().filter(|entry| entry.name == name && entry.file.as_ref().is_none_or(is_here)).collect()
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Heat {
+    /// The loop took next to no time.
+    pub is_cold: bool,
+    /// Its mean number of trips.
+    pub trips: Option<u32>,
+    /// The bytes of code that it would be worth to save all its time, without that of its inner loops.
+    pub worth: Option<u32>,
 }

@@ -3,7 +3,10 @@
 //! An instruction is weighed together with all that only it needs. So this one search folds constants, reuses common
 //! subexpressions, forwards stores to loads, drops idle extensions and selects instructions, and never adds to the cost.
 
+mod branches;
+
 use alloc::{vec, vec::Vec};
+use core::ops::Range;
 
 use hashbrown::{HashMap, HashSet};
 use lathe_isa::{Guard, Unit, Units, Value};
@@ -24,10 +27,13 @@ use crate::{
         cover::{Cover, Part, Search, Stock},
         rules::{Rules, Transfer},
     },
-    env::Env,
-    function::{BlockId, Op, Site},
+    function::BlockId,
     ir::{Body, Class, Instruction, Name, Operand, live::Live, meaning::Meanings},
-    machine::cost::OVERHEAD,
+    machine::{
+        cost::OVERHEAD,
+        env::Env,
+        op::{Op, Site},
+    },
 };
 
 /// How far back the instructions that would die are followed, and the sums that may be built on.
@@ -180,6 +186,8 @@ struct Combiner<'c, 'p, 'a> {
     demands: Vec<u8>,
     wrongly_extended: HashSet<Name>,
     contents: Contents,
+    /// For each block that has been visited, its instructions and the condition of its branch.
+    done: Vec<(Range<usize>, Option<Value>)>,
 }
 
 pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops) {
@@ -214,17 +222,30 @@ pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops) 
     let calls = |&id: &BlockId| body[id].instructions.iter().any(|it| it.op().is_some_and(Op::is_call));
     let around = |id: BlockId| core::iter::successors(loops.innermost(id), |&id| loops[id].parent).take(8);
     let calling: HashSet<LoopId> = body.ids().filter(calls).flat_map(around).collect();
+    let done = vec![(0..0, None); body.blocks.len()];
     let mut ends = vec![Contents::default(); body.blocks.len()];
-    let mut combiner =
-        Combiner { env, rules, body, program, meanings, demands, wrongly_extended, contents: Contents::default() };
+    let mut combiner = Combiner {
+        env,
+        rules,
+        body,
+        program,
+        meanings,
+        demands,
+        wrongly_extended,
+        contents: Contents::default(),
+        done,
+    };
     for &id in &cfg.order {
         combiner.contents = cfg.sole_predecessor(id).map(|from| ends[from.index()].clone()).unwrap_or_default();
         combiner.program.can_hoist = loops.innermost(id).is_some_and(|id| !calling.contains(&id));
         combiner.block(id);
         ends[id.index()] = core::mem::take(&mut combiner.contents);
     }
-    for visited in combiner.program.visited {
-        body[visited.block].instructions.push(visited.instruction);
+    let Combiner { program, done, .. } = combiner;
+    for (number, visited) in program.visited.into_iter().enumerate() {
+        if done[visited.block.index()].0.contains(&number) {
+            body[visited.block].instructions.push(visited.instruction);
+        }
     }
     body.clean();
 }
@@ -238,7 +259,8 @@ impl Combiner<'_, '_, '_> {
             .iter()
             .flat_map(|it| &it.inputs)
             .for_each(|input| *program.awaited.entry(input.name).or_default() += 1);
-        self.meanings.enter(self.body, program.cfg, id);
+        self.replace_branches(id);
+        self.meanings.enter(self.body, self.program.cfg, id);
         for name in self.body[id].phis.iter().map(|phi| phi.result).collect::<Vec<Name>>() {
             self.declare(name, None);
         }
@@ -257,6 +279,7 @@ impl Combiner<'_, '_, '_> {
             self.program.call =
                 if self.last().op().is_some_and(Op::is_call) { self.program.visited.len() } else { self.program.call };
         }
+        self.done[id.index()].0 = self.program.start..self.program.visited.len();
     }
 
     fn last(&self) -> &Instruction {
@@ -298,6 +321,7 @@ impl Combiner<'_, '_, '_> {
 
     fn visit(&mut self, instruction: Instruction, free: Units, opener: f32) {
         let outcome = self.meanings.evaluate(self.env, self.body, self.program.cfg, self.program.block, &instruction);
+        self.done[self.program.block.index()].1 = outcome.condition;
         let known = instruction
             .op()
             .map(|op| self.contents.follow(&mut self.meanings.graph, op, &outcome.accesses))
