@@ -43,3 +43,21 @@ fn every_case_gives_its_expected_output() {
     let faults: Vec<String> = inputs.iter().flat_map(|path| check(path)).collect();
     assert!(!inputs.is_empty() && faults.is_empty(), "{}", faults.join("\n"));
 }
+
+/// Constant-time code may divide by a secret.
+#[test]
+fn a_divisor_adds_no_branch() {
+    let branches = |operation: &str| {
+        let source = format!(
+            "@ cortex-m55 -O2 --ordinary-memory\n.syntax unified\n.type f, %function\nf:\n@ lathe: returns r0\n\
+             push {{r4-r8, lr}}\ncmp r3, #0\nble 9f\n1: ldr r4, [r1], #4\n{operation} r4, r4, r2\nstr r4, [r0], #4\n\
+             subs r3, #1\nbne 1b\n9: pop {{r4-r8, pc}}\n.size f, . - f\n"
+        );
+        let text = case::run(&source).expected;
+        let before_loop = text.split_once("dlstp").expect(&text).0;
+        let is_branch = |line: &&str| line.trim_start().starts_with(['b', 'c']) && line.contains(".L");
+        before_loop.lines().filter(is_branch).filter(|line| !line.contains("blo")).count()
+    };
+    assert_eq!(branches("udiv"), branches("add"));
+    assert_eq!(branches("sdiv"), branches("add"));
+}

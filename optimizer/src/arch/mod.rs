@@ -6,6 +6,8 @@ mod arm;
 mod power;
 #[cfg(feature = "riscv")]
 mod riscv;
+#[cfg(all(test, feature = "arm", feature = "power", feature = "riscv"))]
+mod tests;
 
 use lathe_isa::Architecture;
 

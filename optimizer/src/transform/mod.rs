@@ -24,7 +24,7 @@ use crate::{
         lift::{lift, reshape},
     },
     machine::{cost::BYTE, env::Env, op::Op},
-    unit::log::Log,
+    unit::log::{Fate, Log},
 };
 
 /// The share of its time that new code must save, since the model is only a model.
@@ -74,7 +74,9 @@ fn attempt(
     let (general, plain) = (body.registers & env.convention.general, body.clone());
     loops::add_preheaders(&mut body);
     apply(&mut body, Pass::Hoist, &|body, cfg, loops| loops::hoist::run(body, cfg, loops, general));
-    let goal = if env.options.ignores_costs { f32::MAX } else { (1.0 - LEAST_GAIN) * before.total() };
+    // What the vectorizer has added is worth tidying, however little of the time it takes.
+    let least_gain = if log.fates.iter().any(Fate::is_vectorized) { 0.0 } else { LEAST_GAIN };
+    let goal = if env.options.ignores_costs { f32::MAX } else { (1.0 - least_gain) * before.total() };
     (Cost::least_of(env, &body).total() < goal).then_some(()).ok_or(Reason::Unprofitable)?;
     apply(&mut body, Pass::Schedule, &|body, cfg, _| pressure::run(body, cfg, general));
     let (banks, pairs_slots) = (banks(env, &body), env.backend.has_paired_accesses() && env.enabled(Pass::Pair));

@@ -242,3 +242,38 @@ crowded:
 	@ sp needed
 	pop	{r4, r5, r6, r7, r8, r9, r10, fp, pc}	@ lathe-fact: reads r4 r5 r6 r7 r8 r9 r10 r11 r14
 	.size crowded, . - crowded
+
+@ What the last trip carries over is made from its loads, before the loop and behind a check.
+@ expect smoothed: vectorized
+	.type	smoothed, %function
+smoothed:
+	@ lathe-fact: function
+	push	{r4, lr}
+	dls	lr, r3
+.Lsmooth:
+	mov	r4, r2
+	ldrb	r2, [r1], #1	@ lathe-fact: ordinary
+	add	r2, r2, r2, lsl #1
+	add	r4, r4, r2
+	strb	r4, [r0], #1	@ lathe-fact: ordinary
+	le	lr, .Lsmooth
+	mov	r0, r2
+	pop	{r4, pc}	@ lathe-fact: reads r0
+	.size	smoothed, .-smoothed
+
+@ The only pointer to the destination is one that is biased.
+@ expect biased: vectorized
+	.type	biased, %function
+biased:
+	@ lathe-fact: function
+	push	{r4, lr}
+	sub	r0, r0, #2
+	str	r0, [r2]	@ lathe-fact: ordinary align=4
+	dls	lr, r3
+.Lbiased:
+	ldrh	r2, [r1], #2	@ lathe-fact: ordinary align=2
+	adds	r2, #7
+	strh	r2, [r0, #2]!	@ lathe-fact: ordinary align=2
+	le	lr, .Lbiased
+	pop	{r4, pc}	@ lathe-fact: reads
+	.size	biased, .-biased

@@ -91,3 +91,48 @@ fenced:
 	ldr	r0, [r0]	@ lathe-fact: ordinary align=4
 	bx	lr	@ lathe-fact: reads r0
 	.size	fenced, .-fenced
+
+@ Branches that only choose a value become a clamp, though the compiler has folded the work on its limit.
+	.type	clamped, %function
+clamped:
+	@ lathe-fact: function
+	cmp	r0, #0
+	blt	.Lnegative
+	cmp	r0, #255
+	it	ge
+	movge	r0, #255
+	orr	r1, r1, r0, asr #3
+.Lnegative:
+	mov	r0, r1
+	bx	lr	@ lathe-fact: reads r0
+	.size	clamped, .-clamped
+
+@ A branch round a store stays.
+	.type	guarded_store, %function
+guarded_store:
+	@ lathe-fact: function
+	cmp	r0, #0
+	blt	.Lskipped
+	cmp	r0, #255
+	it	ge
+	movge	r0, #255
+	orr	r1, r1, r0, asr #3
+	str	r1, [r2]	@ lathe-fact: ordinary align=4
+.Lskipped:
+	mov	r0, r1
+	bx	lr	@ lathe-fact: reads r0
+	.size	guarded_store, .-guarded_store
+
+@ One unsigned test before a shift finds both ends of a byte's range.
+	.type	shifted_clamp, %function
+shifted_clamp:
+	@ lathe-fact: function
+	cmp	r1, #0x2000000
+	asr	r1, r1, #17
+	ittt	hs
+	mvnhs	r1, r1
+	lsrhs	r1, r1, #31
+	rsbhs	r1, r1, #0
+	strb	r1, [r0]	@ lathe-fact: ordinary
+	bx	lr	@ lathe-fact: reads
+	.size	shifted_clamp, .-shifted_clamp

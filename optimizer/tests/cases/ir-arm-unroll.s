@@ -53,3 +53,30 @@ counts:
 	mov	r0, r1
 	pop	{pc}	@ lathe-fact: reads r0
 	.size	counts, .-counts
+
+@ No trip may move across a barrier.
+	.type	with_barrier, %function
+with_barrier:
+	@ lathe-fact: function
+	movs	r2, #0
+.Lfenced:
+	strb	r2, [r0, r2]	@ lathe-fact: ordinary
+	@ lathe-fact: barrier
+	adds	r2, #1
+	cmp	r2, #4
+	bne	.Lfenced
+	bx	lr	@ lathe-fact: reads
+	.size	with_barrier, .-with_barrier
+
+@ Each volatile store is still made, and in its turn.
+	.type	with_device, %function
+with_device:
+	@ lathe-fact: function
+	movs	r2, #0
+.Ldevice:
+	str	r2, [r0]	@ lathe-fact: volatile
+	adds	r2, #1
+	cmp	r2, #4
+	bne	.Ldevice
+	bx	lr	@ lathe-fact: reads
+	.size	with_device, .-with_device

@@ -27,3 +27,28 @@ base:
 	lwz 3,4(9)	# lathe-fact: ordinary align=4
 	blr	# lathe-fact: reads r3
 	.size	base, .-base
+
+# An immediate cannot hold this addend, though an assembler would take it for -1.
+	.type	wide_addend, @function
+wide_addend:
+	# lathe-fact: function
+	li	9,-1
+	rldicl	9,9,0,32
+	add	3,3,9
+	blr	# lathe-fact: reads r3
+	.size	wide_addend, .-wide_addend
+
+# A branch that chooses the less of two becomes `isel`.
+	.type	least, @function
+least:
+	# lathe-fact: function
+	cmpd	0,3,4
+	blt	0,.Lless
+	addi	5,4,0
+	b	.Lchosen
+.Lless:
+	addi	5,3,0
+.Lchosen:
+	add	3,5,5
+	blr	# lathe-fact: reads r3
+	.size	least, .-least

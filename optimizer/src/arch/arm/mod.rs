@@ -15,7 +15,7 @@ mod saved_masks;
 mod schedule;
 mod slots;
 mod tail;
-mod vector;
+pub mod vector;
 mod while_loop;
 mod write_back;
 

@@ -1,7 +1,7 @@
 //! POWER: loops that count in CTR.
 
 mod forms;
-mod vector;
+pub mod vector;
 
 use alloc::{format, string::String, vec::Vec};
 

@@ -3,7 +3,7 @@
 mod vsetvli;
 
 mod forms;
-mod vector;
+pub mod vector;
 
 use alloc::vec::Vec;
 

@@ -92,8 +92,9 @@ impl Lender<'_, '_, '_> {
         loan: Loan,
         sites: [Option<Site>; 2],
     ) -> Option<Emitted> {
-        let (env, general, offsets) = (self.env, self.general(loan), self.lay_out_slots(&allocation)?);
+        let (env, offsets) = (self.env, self.lay_out_slots(&allocation)?);
         let used: Units = allocation.steps.iter().flatten().flat_map(Step::written).collect();
+        let general = self.may.clobbered | (self.general(loan) & used);
         let (spare, slot_bytes) = (self.may.spare - used, *offsets.last()?);
         let can_park = self.may.parkable.is_some_and(|it| (general - it).is_empty() && (loan[1], slot_bytes) == (0, 0));
         let parked = can_park.then(|| self.storage.park(env, general, spare)).flatten();

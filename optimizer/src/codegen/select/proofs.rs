@@ -98,7 +98,7 @@ fn claim(env: &Env, rules: &Rules, rule: &Rule, form: &Form, numbers: &Numbers) 
             access.address
         }
         (Root::Apply(_) | Root::Compare, []) => {
-            outcome.writes.iter().rfind(|it| it.0 == rules.placeholders[0]).unwrap().1
+            outcome.writes.iter().rfind(|it| it.0 == rules.placeholders[0]).expect(&rule.template).1
         }
         _ => panic!("{} has other accesses", rule.template),
     };

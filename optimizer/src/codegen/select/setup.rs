@@ -166,6 +166,9 @@ impl<'r> Selector<'r> {
 
     /// Leaves for the fallback unless a relation holds.
     pub fn require(&mut self, analyses: &mut Analyses, (relation, a, b): (Condition, Value, Value)) -> Option<()> {
+        let least = analyses.values.graph.as_constant(b).filter(|&least| least > 0 && relation == Condition::Hs);
+        let simpler = least.map(|least| self.bound_on_source(&mut analyses.values.graph, a, least));
+        let (a, b) = simpler.filter(|simpler| self.value(analyses, simpler.0).is_some()).unwrap_or((a, b));
         let (env, graph, [first, second]) =
             (analyses.env, &analyses.values.graph, [2, 3].map(|it| self.rules.placeholders[it]));
         let constant = graph.as_constant(b);
@@ -183,6 +186,21 @@ impl<'r> Selector<'r> {
         self.instantiate(env, &Form { flags: ops.iter().map(Op::writes).collect(), ops, cycles: 0.0 }, known);
         self.region.leave(Exit::Fallback);
         Some(())
+    }
+
+    /// What a count is made from, and an unsigned bound on that which shows the count to be at least `least`.
+    fn bound_on_source(&self, graph: &mut Graph, mut count: Value, mut least: i64) -> (Value, Value) {
+        while least < 1 << 10 && !self.holders.iter().any(|holder| holder.value == count) {
+            let bias = graph.linear(count).constant;
+            let rest = graph.offset(count, bias.wrapping_neg());
+            let cannot_wrap = bias < 0 || graph.possible(rest) >> (graph.bits - 1) == 0;
+            (count, least) = match graph.with_constant(count, Operation::ShiftRightUnsigned) {
+                Some((whole, amount @ 1..8)) => (whole, least << amount),
+                _ if bias != 0 && (-256..least).contains(&bias) && cannot_wrap => (rest, least - bias),
+                _ => break,
+            };
+        }
+        (count, graph.constant(least))
     }
 
     /// Leaves a value in one of the function's slots.

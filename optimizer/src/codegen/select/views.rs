@@ -42,10 +42,16 @@ struct Viewer<'v> {
 pub fn views(graph: &mut Graph, value: Value, bits: u8, nearby: &[Value]) -> Vec<View> {
     let mut viewer = Viewer { graph, bits, views: Vec::new() };
     let value = if bits < viewer.graph.bits { viewer.graph.narrowed(value, bits) } else { value };
+    let is_sum = matches!(viewer.graph[value], Node::Sum(_));
     match viewer.graph[value].clone() {
         Node::Sum(sum) => viewer.sum(value, sum.linear(), nearby),
         Node::Apply(operation, inputs) => viewer.operation(value, operation, inputs),
         _ => {}
+    }
+    // A compiler often keeps a pointer only with a bias.
+    for &biased in nearby.iter().filter(|_| !is_sum) {
+        let bias = viewer.graph.distance(value, biased);
+        bias.into_iter().for_each(|bias| viewer.with(Operation::Add, biased, bias));
     }
     viewer.extensions(value);
     viewer.views

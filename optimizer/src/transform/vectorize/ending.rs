@@ -47,6 +47,14 @@ impl Ending {
         ends.retain(|&(unit, value)| {
             let fixed = kernel.substitute(analyses, value, &[(kernel.index, last)]);
             let is_known = analyses.is_invariant(id, fixed) || kernel.is_loadable(analyses, value);
+            // Without what it carries, the scalar loop could not make the last trip.
+            let is_checked = !is_known
+                && is_bottom_tested
+                && analyses.liveness.live_in(header).contains(unit)
+                && !totals.contains(unit)
+                && kernel.is_loadable_with_checks(analyses, value, last);
+            kernel.checked_ends |= if is_checked { unit.into() } else { Units::NONE };
+            let is_known = is_known || is_checked;
             (analyses.scalars() | counter).contains(unit) && is_known
         });
         kernel.simplify_totals(analyses, exit.as_ref().filter(|exit| !exit.live.meets(telltales)))?;

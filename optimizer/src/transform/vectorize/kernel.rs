@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 use lathe_facts::Memory;
-use lathe_isa::{Condition, Operation, Value};
+use lathe_isa::{Condition, Operation, Units, Value};
 
 use super::{
     leaf::{Leaf, as_load},
@@ -64,6 +64,8 @@ pub struct Kernel {
     pub delayed: Vec<Delayed>,
     /// Loads from one address, which are made once before the loop.
     pub hoisted: Vec<Value>,
+    /// The registers whose last values come from such loads too, which checks must then keep stores away from.
+    pub checked_ends: Units,
     pub checks: Vec<Check>,
     /// The operations that may raise a float exception, other than a total's, and the instructions that do them.
     pub float_work: Vec<(At, Value)>,
@@ -92,6 +94,7 @@ impl Kernel {
             reductions,
             delayed,
             hoisted,
+            checked_ends: Units::NONE,
             checks,
             float_work: Vec::new(),
             unrolled: 1,

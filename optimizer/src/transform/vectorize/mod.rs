@@ -102,6 +102,11 @@ pub trait VectorUnit: Storage {
         false
     }
 
+    /// Whether a record's fields can be moved as such, and whole records only if they are aligned.
+    fn moves_fields_apart(&self) -> bool {
+        false
+    }
+
     fn widest_lane(&self, env: &Env) -> u8 {
         env.word_bits
     }

@@ -14,7 +14,10 @@ use super::{
 };
 use crate::{
     Reason,
-    analysis::{Analyses, graph::Graph},
+    analysis::{
+        Analyses,
+        graph::{Graph, Node},
+    },
 };
 
 /// An index that reaches further than this is not worth checking.
@@ -181,6 +184,26 @@ impl Kernel {
         let record = 1i64 << (graph.possible(a_offset) | graph.possible(b_offset)).trailing_zeros().min(16);
         let apart = i64::from(a.bytes)..=record - i64::from(b.bytes);
         graph.distance(b_base, a_base).is_some_and(|distance| apart.contains(&distance.rem_euclid(record)))
+    }
+
+    /// The checks that no store of `count` trips reaches what these loads read before the loop.
+    pub fn early_load_checks(
+        &self,
+        analyses: &mut Analyses,
+        count: Value,
+        loads: &[Value],
+    ) -> Result<Vec<Check>, Reason> {
+        let (mut windows, mut checks) = (Vec::new(), Vec::new());
+        for &load in loads {
+            let Node::Load(_, start, bytes) = analyses.values.graph[load] else { return Err(Reason::UnboundedAddress) };
+            let read = Footprint { start, step: 0, size: bytes.into(), extent: None, stride: None };
+            for store in self.accesses.iter().filter(|access| access.is_store) {
+                let stored = self.footprint(analyses, store, count, &mut checks).ok_or(Reason::UnboundedAddress)?;
+                window(analyses, read, stored, 0, None)?.into_iter().for_each(|it| merge(analyses, &mut windows, it));
+            }
+        }
+        checks.extend(windows.into_iter().map(|window| window.check(&mut analyses.values.graph, count)));
+        Ok(checks)
     }
 
     /// The checks that no store of `count` trips reaches what is pushed below `stack_pointer`.

@@ -14,6 +14,7 @@ use crate::{
         Analyses,
         facts::extension,
         graph::{Graph, Node},
+        interval::Interval,
     },
     function::BlockId,
 };
@@ -119,6 +120,10 @@ impl Kernel {
         let all = carried.clone();
         while let Some(register) = carried.pop() {
             if !self.mentions(analyses, register.next, register.phi) {
+                let [first, later] =
+                    [register.start, register.next].map(|it| self.facts.range(&analyses.values.graph, it).bounds(true));
+                let either = Interval::new(first.0.min(later.0), first.1.max(later.1), analyses.env.word_bits);
+                self.facts.ranges.extend(analyses.scalars().contains(register.unit).then_some((register.phi, either)));
                 self.delayed.push(Delayed { leaf: register.phi, start: register.start, next: register.next });
             } else if let Some((other, reduction)) = (0..carried.len()).find_map(|other| {
                 let pair = [(register, carried[other]), (carried[other], register)]

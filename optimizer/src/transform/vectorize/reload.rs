@@ -13,7 +13,11 @@ use super::{
     translate::Translation,
 };
 use crate::{
-    analysis::{Analyses, facts::extension, graph::Node},
+    analysis::{
+        Analyses,
+        facts::extension,
+        graph::{Graph, Node},
+    },
     function::{At, BlockId},
     machine::op::Op,
 };
@@ -120,6 +124,27 @@ impl Kernel {
             .filter(|_| !matches!(analyses.values.graph[value], Node::Apply(Operation::FloatFromBits(_), _)));
         leaf.and_then(|leaf| self.unchanging_load(analyses, leaf))
             .is_some_and(|load| self.affine(analyses, load.address).is_some())
+    }
+
+    /// The same for any value that is made of such loads, if checks keep the loop's stores away from them.
+    pub fn is_loadable_with_checks(&self, analyses: &mut Analyses, value: Value, trip: Value) -> bool {
+        let is_certain = |analyses: &mut Analyses, leaf: Value| {
+            as_load(&analyses.values.graph, leaf).is_none_or(|(address, mask, _)| {
+                analyses.values.graph.as_constant(mask) == Some(1) && self.affine(analyses, address).is_some()
+            })
+        };
+        let mut are_certain = true;
+        self.transform(analyses, value, &mut HashMap::new(), &mut |analyses, node| {
+            are_certain &= is_certain(analyses, node);
+            None
+        });
+        let fixed = self.substitute(analyses, value, &[(self.index, trip)]);
+        let hoisted = self.with_hoisted_loads(analyses, fixed, &mut Vec::new());
+        let is_float = |graph: &Graph, node| matches!(graph[node], Node::Apply(it, _) if it.may_raise() || matches!(it, Operation::FloatFromBits(_)));
+        are_certain
+            && self.nest.is_none()
+            && analyses.is_invariant(self.id, hoisted)
+            && !self.any(analyses, value, &is_float)
     }
 
     /// The value of a load from an address that is the same on every trip.

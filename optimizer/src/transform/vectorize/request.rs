@@ -87,13 +87,17 @@ impl<'r> Request<'r> {
         let live: Units = resumed.into_iter().chain(candidate.exit.as_ref().map(|exit| exit.live)).collect();
         let floats = candidate.held.iter().copied().filter(|&(unit, _)| env.convention.vector.contains(unit));
         let (mut code, mut loads) = (Code::new(floats.collect()), kernel.hoisted.clone());
+        let mut early: Vec<Value> = Vec::new();
         for unit in ((live & candidate.written) - self.totals()).iter() {
             let &(_, value) =
                 candidate.ends.iter().find(|end| end.0 == unit).ok_or_else(|| Reason::Carried(env.describe(unit)))?;
             let value = kernel.substitute(analyses, value, &[(candidate.trip, last)]);
+            let first = loads.len();
             let value = kernel.with_hoisted_loads(analyses, value, &mut loads);
+            early.extend(loads[first..].iter().filter(|_| kernel.checked_ends.contains(unit)));
             code.finals.push((unit, kernel.facts.refine(&mut analyses.values.graph, value)));
         }
+        checks.extend(kernel.early_load_checks(analyses, count, &early)?);
         let counter = env.backend.hardware_loops(env).map(|hardware| hardware.counter);
         let left = code.finals.extract_if(.., |&mut (unit, _)| Some(unit) == counter).next();
         let job =

@@ -178,7 +178,10 @@ impl Builder<'_, '_, '_, '_> {
         let has = |offset: i64| like.clone().any(|access| graph.distance(access.address, address) == Some(offset));
         let fields = (0..step).step_by(bytes.into());
         let back = fields.clone().find(|back| fields.clone().all(|field| has(field - back)))?;
-        Some((self.graph().offset(address, -(back % i64::from(size))), size))
+        let first = self.graph().offset(address, -(back % i64::from(size)));
+        // A record at an odd distance from its array's start would fail the check for alignment.
+        let is_odd = self.graph().linear(first).constant % i64::from(size) != 0;
+        (!(is_odd && self.unit.moves_fields_apart())).then_some((first, size))
     }
 
     pub fn load(&mut self, leaf: Value, signed: bool) -> Built {

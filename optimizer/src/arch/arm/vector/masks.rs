@@ -21,7 +21,8 @@ impl Lowering<'_, '_, '_, '_> {
                 let earlier = narrows.then(|| self.read_mask());
                 self.compare(id, !inverted, false)?;
                 let Some(earlier) = earlier else {
-                    return Ok(self.emit(doing(VectorWork::Copy, forms::invert_mask())));
+                    self.emit(doing(VectorWork::Copy, forms::invert_mask()));
+                    return Ok(());
                 };
                 let excluded = self.read_mask();
                 self.emit(forms::clear_bits(excluded, earlier, excluded));

@@ -80,7 +80,8 @@ impl Lowering<'_, '_, '_, '_> {
                     self.emit(forms::transfer(b, start));
                     self.emit(forms::fold_floats(c, c, b, fold));
                 }
-                return Ok(self.emit(forms::fold_floats(result, a, c, fold)));
+                self.emit(forms::fold_floats(result, a, c, fold));
+                return Ok(());
             }
             FloatAdd(_) | FloatMin(_) | FloatMax(_) => {
                 return Err(Reason::NoLaneOperation("a reduction of half floats"));

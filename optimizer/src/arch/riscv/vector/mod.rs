@@ -58,6 +58,10 @@ impl VectorUnit for Rvv {
         true
     }
 
+    fn moves_fields_apart(&self) -> bool {
+        true
+    }
+
     fn factors(&self) -> &'static [u8] {
         &[1, 2, 4, 8]
     }

@@ -41,13 +41,17 @@ impl Combiner<'_, '_, '_> {
 
         let busy: Units = program.live.entering(join).iter().filter_map(|&it| self.body.home(it).binding()).collect();
         let free = env.convention.flags - env.convention.preserved - busy;
+        // The join would go straight on from the fork, so what that has is near.
+        let start = core::mem::replace(&mut program.start, self.done[blocks[0].index()].0.start);
         let mut search = Search::new(env, self.rules, &mut self.meanings.graph, program, &[], free);
         let cover = |(phi, value): (&Phi, Value)| {
             let (cost, cover) = search.value(value, self.demands[phi.result.index()], budget)?;
             budget -= cost;
             Some(cover)
         };
-        let Some(covers) = phis.iter().zip(values).map(cover).collect::<Option<Vec<_>>>() else {
+        let covers: Option<Vec<_>> = phis.iter().zip(values).map(cover).collect();
+        program.start = start;
+        let Some(covers) = covers else {
             inputs.iter().for_each(|&name| program.acquire(name));
             return None;
         };
@@ -106,7 +110,10 @@ impl Combiner<'_, '_, '_> {
     fn chosen(&mut self, phi: &Phi, block: BlockId, join: BlockId) -> Option<Value> {
         let (taken, next) = (self.body.outline[block].taken, self.body.outline[block].next?);
         let mut by = |to: BlockId| match to == join {
-            true => Some(self.meanings.get(phi.from(block)?)),
+            true => {
+                let value = self.meanings.get(phi.from(block)?);
+                Some(self.meanings.graph.narrowed(value, self.demands[phi.result.index()]))
+            }
             false => self.chosen(phi, to, join),
         };
         let Some(taken) = taken else { return by(next) };
