@@ -114,7 +114,15 @@ impl Function<'_> {
             _ => dice.word("int32_t uint32_t"),
         };
         let (total, term) = (self.variable(element), self.values.of_type(element, depth.min(2)));
-        match dice.roll(0..=13) {
+        match dice.roll(0..=16) {
+            14..=16 if let Some(index) = self.values.index.clone() => {
+                let (place, offset) =
+                    (self.variable(dice.word("int int uint32_t long int16_t")), dice.word("0 0 0 1 k"));
+                let (relation, factor) = (dice.word("< > < > <= >="), dice.word("1 1 1 2 -1"));
+                format!(
+                    "{{ {element} t = {term}; if (t {relation} {total}) {total} = t, {place} = ({index}) * {factor} + {offset}; }}"
+                )
+            }
             0 | 1 => format!("{total} = {}({total}, {term});", dice.word("MIN MAX")),
             2 => format!("{{ {element} t = {term}; if (t {} {total}) {total} = t; }}", dice.word("< > <= >=")),
             3 | 4 if !is_float(element) => format!("{total} {}= {term};", dice.word("& | ^ ^ *")),

@@ -26,7 +26,7 @@ forms! {
 
     // Configuration
     /// The grouping is in eighths of a register.
-    vector_type(bits; eighths: u32) => "e{bits}, m{}, ta, ma", if eighths < 8 { format!("f{}", 8 / eighths) } else { format!("{}", eighths / 8) };
+    vector_type(bits; eighths: u32, keeps_tail: bool) => "e{bits}, m{}, t{}, ma", if eighths < 8 { format!("f{}", 8 / eighths) } else { format!("{}", eighths / 8) }, if keeps_tail { 'u' } else { 'a' };
     set_length(to, wanted, kind) => "vsetvli {to}, {wanted}, {kind}";
     set_fixed_length(to, wanted, kind) => "vsetivli {to}, {wanted}, {kind}";
     set_rounding(mode) => "csrwi vxrm, {mode}";
@@ -56,7 +56,7 @@ forms! {
 
     // Reductions
     widening_product(to, a, b; signed: bool, by_scalar: bool) => "vwmul{}.v{} {to}, {a}, {b}", when(!signed, "u"), if by_scalar { 'x' } else { 'v' };
-    reduce(total, vector; how: Reduce, is_masked: bool) => "{}.vs {total}, {vector}, {total}{}", how.stem(), mask(is_masked);
+    reduce(to, vector, start; how: Reduce, is_masked: bool) => "{}.vs {to}, {vector}, {start}{}", how.stem(), mask(is_masked);
 }
 
 /// How lanes are folded into a total.

@@ -63,7 +63,7 @@ impl Candidate {
         let inner_trips = inner.as_ref().map_or(0, |inner| inner.likely_trips);
         let mut translation = Translation::of(analyses, id, inner, unit)?;
         translation.reload_delayed(analyses);
-        translation.kernel.classify(analyses, core::mem::take(&mut translation.carried))?;
+        translation.kernel.classify(analyses, core::mem::take(&mut translation.carried), translation.count.trips)?;
         translation.kernel.join_stores(&mut analyses.values.graph);
         translation.kernel.drop_dead_stores(&analyses.values.graph);
         check_accesses(analyses, &translation)?;
@@ -78,7 +78,9 @@ impl Candidate {
             .filter(|reduction| reduction.terms.is_empty())
             .map(|reduction| reduction.unit)
             .collect();
-        [1, 2].into_iter().find_map(|bytes| kernel.unpack(analyses, bytes)).or_else(|| kernel.reroll(analyses));
+        if !kernel.has_places() {
+            [1, 2].into_iter().find_map(|bytes| kernel.unpack(analyses, bytes)).or_else(|| kernel.reroll(analyses));
+        }
         kernel.order_strided_stores(analyses);
         kernel.mirror(analyses, trips);
         let held = (live & (analyses.scalars() | env.convention.vector))

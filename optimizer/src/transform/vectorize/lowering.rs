@@ -75,6 +75,11 @@ pub trait Lowers {
     fn bytes(&mut self, _: i64) -> Lowered {
         Err(Reason::NoLaneOperation("a vector of bytes"))
     }
+    /// The mask register, if instructions name it.
+    fn mask_register(&mut self) -> Option<Temp> {
+        None
+    }
+
     /// Puts a mask in the mask register.
     fn load_mask(&mut self, _: RecipeId) -> Result<(), Reason> {
         Err(Reason::NoLaneOperation("a mask"))

@@ -19,6 +19,7 @@ impl Kernel {
         };
         if is_ordered
             || defers_stores
+            || self.has_places()
             || self.accesses.len() == self.hoisted.len()
             || !self.delayed.is_empty()
             || self.nest.is_some()

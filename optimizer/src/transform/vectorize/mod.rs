@@ -26,6 +26,7 @@ mod nest;
 mod overlap;
 mod place;
 pub mod plan;
+mod position;
 mod precision;
 mod print;
 pub mod reduction;

@@ -166,6 +166,7 @@ pub struct Term {
 #[derive(Clone, Debug)]
 pub struct Total {
     pub of: Reduction,
+    /// The place of an extremum has two: that of each trip, and one that loses to all.
     pub terms: Vec<Term>,
 }
 

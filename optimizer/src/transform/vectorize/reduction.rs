@@ -38,6 +38,8 @@ pub struct Reduction {
     /// For a sum of two words: the register and start of the upper one. Terms are then signed, or not, as `signed`
     /// says, and a product among them is exact.
     pub upper: Option<(Unit, Value)>,
+    /// For the place of a minimum or maximum: the register of that, and how a term must stand to it to be taken.
+    pub place_of: Option<(Unit, Condition)>,
 }
 
 impl Reduction {
@@ -116,8 +118,9 @@ pub struct Carried {
 }
 
 impl Kernel {
-    pub fn classify(&mut self, analyses: &mut Analyses, mut carried: Vec<Carried>) -> Result<(), Reason> {
+    pub fn classify(&mut self, analyses: &mut Analyses, mut carried: Vec<Carried>, trips: Value) -> Result<(), Reason> {
         let all = carried.clone();
+        self.take_places(analyses, &mut carried, trips);
         while let Some(register) = carried.pop() {
             if !self.mentions(analyses, register.next, register.phi) {
                 let [first, later] =
@@ -134,8 +137,7 @@ impl Kernel {
                 carried.remove(other);
                 self.reductions.push(reduction);
             } else {
-                let reduction =
-                    self.reduction(analyses, register).or_else(|| self.partial_reduction(analyses, register));
+                let reduction = self.any_reduction(analyses, register);
                 self.reductions.push(reduction.ok_or_else(|| Reason::Carried(analyses.env.describe(register.unit)))?);
                 // The total does the operation that gives its next value.
                 self.float_work.retain(|&(_, operation)| operation != register.next);
@@ -176,6 +178,10 @@ impl Kernel {
         self.any(analyses, value, &|_, node| node == leaf)
     }
 
+    pub fn any_reduction(&self, analyses: &mut Analyses, register: Carried) -> Option<Reduction> {
+        self.reduction(analyses, register).or_else(|| self.partial_reduction(analyses, register))
+    }
+
     fn reduction(&self, analyses: &mut Analyses, Carried { unit, phi, start, next }: Carried) -> Option<Reduction> {
         let word = analyses.env.word_bits;
         let mut found = Reduction {
@@ -188,6 +194,7 @@ impl Kernel {
             is_extended: true,
             is_partial: false,
             upper: None,
+            place_of: None,
         };
         found.terms = self.split(analyses, next, phi, &mut found)?;
         if is_ordering(found.operation) && found.bits < word {
@@ -335,6 +342,7 @@ impl Kernel {
             is_extended: false,
             is_partial: false,
             upper,
+            place_of: None,
         })
     }
 }

@@ -11,7 +11,7 @@ use super::{
     kernel::Access,
     leaf::as_load,
     plan::{Element, InnerLoop, InnerPhi, Kind, Plan, RecipeId, Store, Stream, Term, Total},
-    reduction::{Reduction, identity, is_ordering},
+    reduction::{Reduction, identity, is_ordering, ordering},
 };
 use crate::{
     Reason,
@@ -293,7 +293,9 @@ impl Builder<'_, '_, '_, '_> {
                 false => self.whole(&[&reduction.terms[..], &[reduction.start]].concat()),
             };
             let signed = signed.ok_or(self.too_wide("a term of a reduction"))?;
-            return reduction.terms.iter().map(|&term| Ok(plain(self.lanes_of(term)?, signed))).collect();
+            let loser = reduction.place_of.map(|_| plain(self.losing_place(ordering(operation, signed)), signed));
+            let terms = reduction.terms.iter().map(|&term| Ok(plain(self.lanes_of(term)?, signed)));
+            return terms.chain(loser.map(Ok)).collect();
         }
         // Terms that are not exact on their own may be together, as a difference is, and then cost one addition.
         let joined = reduction.terms.iter().copied().reduce(|a, b| self.graph().add(a, b)).ok_or(Reason::NoResult)?;
@@ -305,6 +307,17 @@ impl Builder<'_, '_, '_, '_> {
             Some(term) => Ok([term].into()),
             None => reduction.terms.iter().map(|&term| self.summand(reduction, term)).collect(),
         }
+    }
+
+    /// The lanes that change no minimum or maximum.
+    fn losing_place(&mut self, operation: Operation) -> RecipeId {
+        let top = 1 << (self.plan.bits - 1);
+        self.constant(match operation {
+            Operation::MinSigned => !top,
+            Operation::MaxSigned => top,
+            Operation::MinUnsigned => -1,
+            _ => 0,
+        })
     }
 
     fn summand(&mut self, reduction: &Reduction, term: Value) -> Result<Term, Reason> {

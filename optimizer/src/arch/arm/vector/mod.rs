@@ -121,16 +121,26 @@ impl Lowering<'_, '_, '_, '_> {
         self.emit(forms::start_loop(count, Some(plan.bits)));
         self.repeat(Loop::Main, |lowering| {
             plan.inner.iter().try_for_each(|inner| lowering.inner_loop(inner))?;
-            plan.totals
-                .iter()
-                .zip(&totals)
-                .try_for_each(|(total, &registers)| lowering.accumulate(total, registers))?;
+            for (total, &registers) in plan.totals.iter().zip(&totals) {
+                match plan.extremum_of(total) {
+                    Some(best) => lowering.note_places(total, &plan.totals[best], [registers[0], totals[best][0]])?,
+                    None => lowering.accumulate(total, registers)?,
+                }
+            }
             lowering.store_all()?;
             lowering.step_pointers();
             lowering.end_trip();
             Ok(Some(forms::end_loop("", true)))
         })?;
-        plan.totals.iter().zip(totals).try_for_each(|(total, registers)| self.finish_total(total, registers))
+        for (total, &[mut vector, start]) in plan.totals.iter().zip(&totals) {
+            if let Some(best) = plan.extremum_of(total) {
+                let winner = self.code.scratch();
+                self.extreme_lane(&plan.totals[best], totals[best][0], winner);
+                vector = self.winning_places(total, [vector, totals[best][0]], Input::Scalar(winner))?;
+            }
+            self.finish_total(total, [vector, start])?;
+        }
+        Ok(())
     }
 
     fn lanes(&self) -> i64 {

@@ -34,6 +34,7 @@ pub fn totals_if_alike(analyses: &mut Analyses, job: Job, id: LoopId) -> Option<
             && recognizer.holds(at, stored, store.value))
         .then_some(())?;
     }
+    (!plan.has_places()).then_some(())?;
     plan.totals.iter().map(|total| ops.clone().find_map(|(at, _)| recognizer.sums(at, total))).collect()
 }
 

@@ -66,6 +66,20 @@ impl Lowering<'_, '_, '_, '_> {
         inputs.iter().try_fold(first, |operands, &input| Ok(format!("{operands}, {}", self.vector(input)?)))
     }
 
+    pub(super) fn extreme_lane(&mut self, total: &Total, vector: Temp, result: Temp) {
+        use Operation::{MaxSigned, MinSigned, MinUnsigned};
+        let (bits, signed) = (self.plan.bits, total.terms[0].signed);
+        let fold = ordering(total.of.operation, signed);
+        let (is_least, is_signed_order) =
+            (matches!(fold, MinSigned | MinUnsigned), matches!(fold, MinSigned | MaxSigned));
+        self.emit(doing(VectorWork::Copy, forms::first_lane(result, vector, bits, is_signed_order)));
+        self.emit(doing(VectorWork::Reduction, forms::extreme_lane(result, vector, bits, is_least, is_signed_order)));
+        // Lanes that are signed numbers may be ordered as unsigned ones, and are extended again after.
+        if bits < 32 && signed && !is_signed_order {
+            self.emit(forms::extend(result, result, bits, true));
+        }
+    }
+
     pub(super) fn finish_total(&mut self, total: &Total, [low, start]: [Temp; 2]) -> Result<(), Reason> {
         use Operation::*;
         let (env, bits, of, signed) = (self.analyses.env, self.plan.bits, &total.of, total.terms[0].signed);
@@ -104,16 +118,8 @@ impl Lowering<'_, '_, '_, '_> {
                     self.emit(forms::compute(result, result, start, fold));
                 }
             }
-            fold => {
-                let is_signed_order = matches!(fold, MinSigned | MaxSigned);
-                self.emit(doing(VectorWork::Copy, forms::first_lane(result, low, bits, is_signed_order)));
-                let form =
-                    forms::extreme_lane(result, low, bits, matches!(fold, MinSigned | MinUnsigned), is_signed_order);
-                self.emit(doing(VectorWork::Reduction, form));
-                // Lanes that are signed numbers may be ordered as unsigned ones, and are extended again after.
-                if bits < 32 && signed && !is_signed_order {
-                    self.emit(forms::extend(result, result, bits, true));
-                }
+            _ => {
+                self.extreme_lane(total, low, result);
                 return Ok(());
             }
         }

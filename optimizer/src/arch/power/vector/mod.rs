@@ -49,8 +49,10 @@ impl VectorUnit for Vsx {
 
     fn shape(&self, plan: &Plan, factor: u8) -> Shape {
         let gathers = plan.live().any(|(_, recipe)| matches!(recipe.kind, Kind::Gather { .. }));
-        let has_scalar_tail =
-            gathers || plan.idle_lanes_may_raise || !plan.elements().all(|element| plan.is_contiguous(element));
+        let has_scalar_tail = gathers
+            || plan.has_places()
+            || plan.idle_lanes_may_raise
+            || !plan.elements().all(|element| plan.is_contiguous(element));
         Shape { lanes: 128 / i64::from(plan.bits), copies: factor.into(), is_scalable: false, has_scalar_tail }
     }
 
@@ -153,11 +155,14 @@ impl Lowering<'_, '_, '_, '_> {
             self.tail(&totals)?;
         }
         self.code.last().phase = Phase::Drain;
-        for (total, (vector, second)) in plan.totals.iter().zip(totals.into_iter().zip(seconds)) {
-            let vector = if vector == second {
-                vector
-            } else {
-                self.apply(total.of.operation, plan.bits, None, &[vector, second])?
+        for (total, (&vector, second)) in plan.totals.iter().zip(totals.iter().zip(seconds)) {
+            let vector = match plan.extremum_of(total) {
+                Some(best) => {
+                    let winner = self.fold_lanes(&plan.totals[best], totals[best])?;
+                    self.winning_places(total, [vector, totals[best]], Input::Vector(winner))?
+                }
+                None if vector == second => vector,
+                None => self.apply(total.of.operation, plan.bits, None, &[vector, second])?,
             };
             self.finish_total(total, vector)?;
         }
@@ -199,7 +204,12 @@ impl Lowering<'_, '_, '_, '_> {
     /// One copy of the body, for which `known` vectors are at hand.
     fn body(&mut self, copy: i64, known: Vec<Option<Temp>>, totals: &[Temp]) -> Result<(), Reason> {
         (self.own.copy, self.vectors) = (copy, known);
-        self.plan.totals.iter().zip(totals).try_for_each(|(total, &vector)| self.accumulate(total, vector))?;
+        for (total, &vector) in self.plan.totals.iter().zip(totals) {
+            match self.plan.extremum_of(total) {
+                Some(best) => self.note_places(total, &self.plan.totals[best], [vector, totals[best]])?,
+                None => self.accumulate(total, vector)?,
+            }
+        }
         self.store_all()?;
         self.end_trip();
         Ok(())

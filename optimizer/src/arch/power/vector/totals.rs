@@ -66,12 +66,19 @@ impl Lowering<'_, '_, '_, '_> {
         parts.into_iter().try_for_each(|part| self.apply(fold, wide, Some(sum), &[sum, part]).map(drop))
     }
 
-    pub(super) fn finish_total(&mut self, total: &Total, mut vector: Temp) -> Result<(), Reason> {
-        let (env, of, wide, signed) = (self.analyses.env, &total.of, self.total_width(total), total.terms[0].signed);
+    /// A vector with the whole total in each lane.
+    pub(super) fn fold_lanes(&mut self, total: &Total, mut vector: Temp) -> Lowered {
+        let (wide, fold) = (self.total_width(total), ordering(total.of.operation, total.terms[0].signed));
         for bytes in [8, 4, 2, 1].into_iter().filter(|bytes| bytes * 8 >= wide) {
             let turned = self.make(|to| forms::slide(to, vector, vector, bytes));
-            vector = self.apply(ordering(of.operation, signed), wide, None, &[vector, turned])?;
+            vector = self.apply(fold, wide, None, &[vector, turned])?;
         }
+        Ok(vector)
+    }
+
+    pub(super) fn finish_total(&mut self, total: &Total, vector: Temp) -> Result<(), Reason> {
+        let (env, of, wide, signed) = (self.analyses.env, &total.of, self.total_width(total), total.terms[0].signed);
+        let vector = self.fold_lanes(total, vector)?;
         if env.convention.vector.contains(of.unit) {
             let result = self.code.result(env, of.unit);
             let double = if wide == 32 { self.make(|to| forms::to_double(to, vector)) } else { vector };

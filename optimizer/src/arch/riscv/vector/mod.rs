@@ -1,7 +1,7 @@
 //! Lowers a plan to a length-agnostic loop that steps by `vl`.
 //!
 //! The factor is the grouping of the plan's lanes. Narrower elements stay narrow for as long as widening and narrowing
-//! instructions allow. Totals are reduced on every trip, so no tail needs to be kept.
+//! instructions allow. Totals are reduced on every trip, so no tail needs to be kept, unless one has its place noted.
 
 mod inner;
 mod memory;
@@ -128,7 +128,12 @@ impl Lowering<'_, '_, '_, '_> {
         self.repeat(Loop::Main, |lowering| {
             let head = lowering.code.main.len() - 1;
             plan.inner.iter().try_for_each(|inner| lowering.inner_loop(inner))?;
-            plan.totals.iter().zip(&totals).try_for_each(|(total, &register)| lowering.accumulate(total, register))?;
+            for (total, &register) in plan.totals.iter().zip(&totals) {
+                match plan.extremum_of(total) {
+                    Some(best) => lowering.note_places(total, &plan.totals[best], [register, totals[best]])?,
+                    None => lowering.accumulate(total, register)?,
+                }
+            }
             lowering.store_all()?;
             lowering.emit(forms::compute(left, left, length, Operation::Subtract));
             lowering.step_all();
@@ -141,6 +146,7 @@ impl Lowering<'_, '_, '_, '_> {
             lowering.code.main[head].lines.splice(..0, start);
             Ok(Some(forms::branch(left, zero, "", Condition::Ne)))
         })?;
+        let totals = if plan.has_places() { self.fold_lanes(&totals)? } else { totals };
         plan.totals.iter().zip(totals).try_for_each(|(total, register)| self.finish_total(total, register))
     }
 
@@ -279,6 +285,10 @@ impl Lowers for Lowering<'_, '_, '_, '_> {
 
     fn half(&mut self, id: RecipeId) -> Lowered {
         self.narrowed(id, self.plan.bits / 2)
+    }
+
+    fn mask_register(&mut self) -> Option<Temp> {
+        Some(self.code.unallocated(V0))
     }
 
     fn load_mask(&mut self, id: RecipeId) -> Result<(), Reason> {

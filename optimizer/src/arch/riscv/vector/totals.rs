@@ -16,7 +16,40 @@ impl Lowering<'_, '_, '_, '_> {
         }
     }
 
+    /// An extremum that has a place is kept lane by lane, and so is that place.
+    fn is_in_lanes(&self, total: &Total) -> bool {
+        let is_followed = |other: &Total| other.of.place_of.is_some_and(|of| of.0 == total.of.unit);
+        total.of.place_of.is_some() || self.plan.totals.iter().any(is_followed)
+    }
+
+    /// Leaves each such total in the first element of a register, as the others are.
+    pub(super) fn fold_lanes(&mut self, totals: &[Temp]) -> Result<Vec<Temp>, Reason> {
+        let (plan, mut folded) = (self.plan, totals.to_vec());
+        let whole = forms::set_length(self.code.scratch(), self.zero(), self.vector_type(plan.bits));
+        self.emit(whole);
+        self.own.width = Some(plan.bits);
+        for (number, total) in plan.totals.iter().enumerate().rev() {
+            let mut vector = totals[number];
+            if let Some(best) = plan.extremum_of(total) {
+                let winner = self.code.scratch();
+                self.emit(doing(VectorWork::Extract, forms::get_first(winner, folded[best], false)));
+                vector = self.winning_places(total, [vector, totals[best]], Input::Scalar(winner))?;
+            }
+            if self.is_in_lanes(total) {
+                folded[number] = self.code.vector();
+                let how = Reduce::By(ordering(total.of.operation, total.terms[0].signed));
+                self.emit(doing(VectorWork::Reduction, forms::reduce(folded[number], vector, vector, how, false)));
+            }
+        }
+        Ok(folded)
+    }
+
     pub(super) fn start_total(&mut self, total: &Total) -> Lowered {
+        if self.is_in_lanes(total) {
+            let (lanes, start) = (self.fresh(self.plan.bits)?, self.value(total.of.start));
+            self.prepare_at(self.plan.bits, true, forms::splat(lanes, start));
+            return Ok(lanes);
+        }
         let (register, of) = (self.code.vector(), &total.of);
         let is_float = self.analyses.env.convention.vector.contains(of.unit);
         let start = match of.upper {
@@ -53,12 +86,16 @@ impl Lowering<'_, '_, '_, '_> {
         let wide = self.total_width(total);
         for term in &total.terms {
             let (vector, bits) = self.term(term, wide)?;
+            if self.is_in_lanes(total) {
+                self.apply(ordering(total.of.operation, term.signed), bits, Some(register), &[register, vector])?;
+                continue;
+            }
             let how = match total.of.operation {
                 Operation::Add if bits < wide => Reduce::WideSum(term.signed),
                 Operation::FloatAdd(_) if !self.analyses.env.options.fast_math => Reduce::OrderedSum,
                 operation => Reduce::By(ordering(operation, term.signed)),
             };
-            let form = forms::reduce(register, vector, how, self.guard(term.mask)?);
+            let form = forms::reduce(register, vector, register, how, self.guard(term.mask)?);
             self.emit_at(bits, doing(VectorWork::Reduction, form));
         }
         Ok(())

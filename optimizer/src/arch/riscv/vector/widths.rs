@@ -14,7 +14,7 @@ impl Lowering<'_, '_, '_, '_> {
     }
 
     pub(super) fn vector_type(&self, bits: u8) -> String {
-        forms::vector_type(bits, self.eighths(bits))
+        forms::vector_type(bits, self.eighths(bits), self.plan.has_places())
     }
 
     /// The form that keeps `vl` and works on elements of `bits`.
@@ -24,7 +24,7 @@ impl Lowering<'_, '_, '_, '_> {
 
     /// The form that works on one such element.
     pub(super) fn element_form(&mut self, bits: u8) -> String {
-        forms::set_fixed_length(self.zero(), 1, forms::vector_type(bits, 8))
+        forms::set_fixed_length(self.zero(), 1, forms::vector_type(bits, 8, false))
     }
 
     pub(super) fn set_width(&mut self, bits: u8) {
