@@ -19,6 +19,8 @@ pub enum Known {
     Number(i64),
     /// An address, from the stack pointer on entry.
     Frame(i64),
+    /// An address, from where the stack pointer stood after it last moved by an unknown amount.
+    Below(i64),
     /// What a callee-saved register, or the link register, held on entry.
     Callers(Unit),
 }
@@ -34,7 +36,7 @@ pub struct Access {
 pub struct State {
     values: Vec<(Unit, Known)>,
     /// Where the caller's values are saved.
-    saves: Vec<(i64, Unit)>,
+    saves: Vec<(Known, Unit)>,
     /// The saved registers that an unwinder is sure to have been told of.
     pub released: Units,
 }
@@ -65,6 +67,11 @@ impl State {
     }
 
     pub fn step(&mut self, env: &Env, op: &Op) -> Step {
+        if self.get(env.convention.stack_pointer) == Known::Nothing {
+            self.values.retain(|known| !matches!(known.1, Known::Below(_)));
+            self.saves.retain(|save| !matches!(save.0, Known::Below(_)));
+            self.values.push((env.convention.stack_pointer, Known::Below(0)));
+        }
         let mut tracer =
             Tracer { state: self, bits: env.word_bits, values: Vec::new(), writes: Vec::new(), step: Step::default() };
         for &(_, known) in tracer.state.values.iter().filter(|it| op.effects.reads.contains(it.0)) {
@@ -184,6 +191,8 @@ impl Machine for Tracer<'_> {
             (_, Number(a), Some(Number(b))) => fold(operation, &[a, b], self.bits).map_or(Nothing, Number),
             (_, Number(a), None) => fold(operation, &[a], self.bits).map_or(Nothing, Number),
             (Add, Frame(a), Some(Number(b))) | (Add, Number(a), Some(Frame(b))) => Frame(a.wrapping_add(b)),
+            (Add, Below(a), Some(Number(b))) | (Add, Number(a), Some(Below(b))) => Below(a.wrapping_add(b)),
+            (Subtract, Below(a), Some(Number(b))) => Below(a.wrapping_sub(b)),
             (Subtract, Frame(a), Some(Number(b))) => Frame(a.wrapping_sub(b)),
             (FloatToBits(Precision::Double | Precision::Single) | FloatFromBits(_), known @ Callers(_), _) => known,
             _ => Nothing,
@@ -198,20 +207,20 @@ impl Machine for Tracer<'_> {
     fn load(&mut self, address: Value, bytes: u8) -> Value {
         let address = self.known(address);
         self.step.accesses.push(Access { address, bytes, is_store: false });
-        let save = self.state.saves.iter().find(|save| Known::Frame(save.0) == address);
+        let save = self.state.saves.iter().find(|save| save.0 == address);
         self.value(save.map_or(Known::Nothing, |save| Known::Callers(save.1)))
     }
 
     fn store(&mut self, address: Value, bytes: u8, value: Option<Value>) {
         let address = self.known(address);
         self.step.accesses.push(Access { address, bytes, is_store: true });
-        if let Known::Frame(offset) = address {
-            self.state.saves.retain(|save| save.0 != offset);
+        if let Known::Frame(_) | Known::Below(_) = address {
+            self.state.saves.retain(|save| save.0 != address);
             // A value that has been saved is only garbage when it is stored again.
             if let Some(Known::Callers(unit)) = value.map(|value| self.known(value))
                 && !self.state.saved().contains(unit)
             {
-                self.state.saves.push((offset, unit));
+                self.state.saves.push((address, unit));
             }
         }
     }

@@ -36,7 +36,8 @@ pub fn promote(env: &Env, lines: &mut [Line]) -> Vec<i64> {
     let is_spill = |line: &Line| line.op.memory.origin() == Origin::Spill;
     let is_lost = |line: &Line| {
         let accesses = &line.step.accesses;
-        let is_placed = !accesses.is_empty() && accesses.iter().all(|it| matches!(it.address, Known::Frame(_)));
+        let is_placed =
+            !accesses.is_empty() && accesses.iter().all(|it| matches!(it.address, Known::Frame(_) | Known::Below(_)));
         let may_be_spill = is_spill(line) || line.step.reads_frame && line.op.memory == lathe_facts::Memory::Unknown;
         line.op.accesses_memory() && !line.op.is_call() && may_be_spill && !is_placed && !line.step.is_keeping
     };
