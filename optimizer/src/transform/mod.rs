@@ -4,7 +4,7 @@ pub mod loops;
 mod scalar;
 pub mod vectorize;
 
-use alloc::format;
+use alloc::{format, string::String};
 
 use lathe_isa::{Register, Units};
 
@@ -29,6 +29,44 @@ use crate::{
 
 /// The share of its time that new code must save, since the model is only a model.
 const LEAST_GAIN: f32 = 0.01;
+
+/// How freely the transforms use registers.
+struct Strategy {
+    /// Multiplies the cost of keeping a value for longer than the input does.
+    scarcity: f32,
+    moves_code: bool,
+}
+
+/// The frame has only so many slots, so each is tried when the one before does not fit.
+const STRATEGIES: [Strategy; 3] = [
+    Strategy { scarcity: 1.0, moves_code: true },
+    Strategy { scarcity: 1.0, moves_code: false },
+    Strategy { scarcity: 25.0, moves_code: false },
+];
+
+impl Strategy {
+    fn improve(&self, env: &Env, rules: &Rules, body: &mut Body, printed: &mut String) {
+        let mut apply = |body: &mut Body, pass: Pass, transform: &dyn Fn(&mut Body, &Cfg, &Loops)| {
+            if env.enabled(pass) {
+                let cfg = Cfg::of(&body.outline);
+                transform(body, &cfg, &Loops::of(&body.outline, &cfg));
+            }
+            if env.options.print_after.contains(&pass) {
+                body.print(env, printed);
+            }
+        };
+        apply(body, Pass::Simplify, &|body, cfg, loops| {
+            scalar::combine::run(env, rules, body, cfg, loops, self.scarcity)
+        });
+        body.merge_blocks();
+        if self.moves_code {
+            let general = body.registers & env.convention.general;
+            loops::add_preheaders(body);
+            apply(body, Pass::Hoist, &|body, cfg, loops| loops::hoist::run(body, cfg, loops, general));
+            apply(body, Pass::Schedule, &|body, cfg, _| pressure::run(body, cfg, general));
+        }
+    }
+}
 
 /// A cheaper version of a function. `kept_by` gives what a call keeps beyond the convention.
 pub fn recompile(
@@ -57,34 +95,25 @@ fn attempt(
         return Err(Reason::OnlyCalls);
     }
     let (function, start) = reshape(env, function);
-    let mut body = lift(env, &function, start, kept_by)?;
-    let before = Cost::of(env, &function, &body);
-    let mut apply = |body: &mut Body, pass: Pass, transform: &dyn Fn(&mut Body, &Cfg, &Loops)| {
-        if env.enabled(pass) {
-            let cfg = Cfg::of(&body.outline);
-            transform(body, &cfg, &Loops::of(&body.outline, &cfg));
-        }
-        if env.options.print_after.contains(&pass) {
-            body.print(env, &mut log.plans);
-        }
-    };
-    apply(&mut body, Pass::Recompile, &|_, _, _| {});
-    apply(&mut body, Pass::Simplify, &|body, cfg, loops| scalar::combine::run(env, rules, body, cfg, loops));
-    body.merge_blocks();
-    let (general, plain) = (body.registers & env.convention.general, body.clone());
-    loops::add_preheaders(&mut body);
-    apply(&mut body, Pass::Hoist, &|body, cfg, loops| loops::hoist::run(body, cfg, loops, general));
+    let lifted = lift(env, &function, start, kept_by)?;
+    let before = Cost::of(env, &function, &lifted);
+    if env.options.print_after.contains(&Pass::Recompile) {
+        lifted.print(env, &mut log.plans);
+    }
     // What the vectorizer has added is worth tidying, however little of the time it takes.
     let least_gain = if log.fates.iter().any(Fate::is_vectorized) { 0.0 } else { LEAST_GAIN };
     let goal = if env.options.ignores_costs { f32::MAX } else { (1.0 - least_gain) * before.total() };
-    (Cost::least_of(env, &body).total() < goal).then_some(()).ok_or(Reason::Unprofitable)?;
-    apply(&mut body, Pass::Schedule, &|body, cfg, _| pressure::run(body, cfg, general));
-    let (banks, pairs_slots) = (banks(env, &body), env.backend.has_paired_accesses() && env.enabled(Pass::Pair));
-    // What moves may need more slots than the frame has.
-    let allocation = allocate(&mut body, &banks, pairs_slots).or_else(|_| {
-        body = plain;
-        allocate(&mut body, &banks, pairs_slots)
-    })?;
+    let (mut strategy, rest) = (&STRATEGIES[0], &mut STRATEGIES[1..].iter());
+    let (body, allocation) = loop {
+        let mut body = lifted.clone();
+        strategy.improve(env, rules, &mut body, &mut log.plans);
+        (Cost::least_of(env, &body).total() < goal).then_some(()).ok_or(Reason::Unprofitable)?;
+        let (banks, pairs_slots) = (banks(env, &body), env.backend.has_paired_accesses() && env.enabled(Pass::Pair));
+        match allocate(&mut body, &banks, pairs_slots) {
+            Ok(allocation) => break (body, allocation),
+            Err(reason) => strategy = rest.next().ok_or(reason)?,
+        }
+    };
     let made = lower(env, &body, &allocation).ok_or(Reason::NoEncoding)?;
     let after = Cost::of(env, &made, &body);
     if !env.options.print_after.is_empty() {

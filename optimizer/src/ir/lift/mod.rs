@@ -321,7 +321,9 @@ impl Lifter<'_, '_, '_> {
     fn frames(&self, body: &mut Body, pointer: Option<usize>, offsets: &[i64]) -> Vec<FrameId> {
         let (env, index) = (self.env, pointer.unwrap_or(0));
         let spills = || self.lines.iter().filter(|line| !line.transfers.is_empty());
-        let deepest = spills().filter_map(|line| line.pointers[0]).min().or(offsets.first().copied());
+        // Under a frame pointer, the stack may go on growing long after the slots exist.
+        let deepest =
+            spills().filter_map(|line| line.pointers[0].filter(|_| index == 0)).min().or(offsets.first().copied());
         let (zone, word) = (self.red_zone(), env.word_bits / 8);
         let deepest = deepest.or(zone.as_ref().map(|zone| zone.0));
         let settled = spills().find_map(|line| line.pointers[index]).or(deepest.filter(|_| index == 0));

@@ -331,7 +331,12 @@ impl Lowered<'_> {
         if let Some(unit) = ((code.reserved & preserved) - convention.general).iter().next() {
             return Err(Reason::InUse(env.describe(unit)));
         }
-        let kept = code.reserved | reserved | results | env.backend.awkward() | env.backend.reservable();
+        // An unwinder may find the frame by a register that was set from the stack pointer.
+        let from_stack =
+            analyses.function.ops().filter(|op| op.reads.contains(convention.stack_pointer) && op.is_pure());
+        let frame_pointers = from_stack.map(Op::writes).collect::<Units>() & env.backend.frame_pointers();
+        let kept =
+            code.reserved | reserved | results | env.backend.awkward() | env.backend.reservable() | frame_pointers;
         let mut borrowable: Vec<Unit> = ((preserved & convention.general) - kept).iter().collect();
         borrowable.retain(|&unit| self.request.unit.can_save(env, unit));
         // One whose value the loop reads is at work already.

@@ -62,6 +62,7 @@ struct Program<'c> {
     cfg: &'c Cfg,
     loops: &'c Loops,
     live: Live,
+    scarcity: f32,
     frequencies: Vec<f32>,
     visited: Vec<Visited>,
     /// For each name: its instruction, its block, its readers, and the last visited instruction that mentions it.
@@ -168,12 +169,12 @@ impl Stock for Program<'_> {
         let holders = self.holders.get(&(graph.extend(value, width, false), width))?.iter().rev().take(8);
         let usable = holders.filter(|name| self.cfg.dominates(self.blocks[name.index()], self.block));
         usable
-            .map(|&name| (self.price(name, &mut Vec::new()) + self.keeping(name), name))
+            .map(|&name| (self.price(name, &mut Vec::new()) + self.scarcity * self.keeping(name), name))
             .min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     fn weight(&self, graph: &Graph, value: Value) -> f32 {
-        if self.can_hoist && graph.as_constant(value).is_some() { 1.5 * HELD } else { 1.0 }
+        if self.can_hoist && self.scarcity == 1.0 && graph.as_constant(value).is_some() { 1.5 * HELD } else { 1.0 }
     }
 }
 
@@ -190,7 +191,8 @@ struct Combiner<'c, 'p, 'a> {
     done: Vec<(Range<usize>, Option<Value>)>,
 }
 
-pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops) {
+/// `scarcity` multiplies what it costs to keep a value in a register.
+pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops, scarcity: f32) {
     let (demands, count) = (demands(env, body, cfg), body.homes.len());
     // A phi's bits are known only while none of its inputs changes.
     let is_exact = |name: Name| demands[name.index()] == env.word_bits && body.home(name).class == Class::General;
@@ -205,6 +207,7 @@ pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops) 
         cfg,
         loops,
         live: Live::of(body, cfg, |_| true),
+        scarcity,
         frequencies: body.blocks.iter().map(|block| block.frequency).collect(),
         visited: Vec::new(),
         sources: vec![None; count],
