@@ -111,6 +111,8 @@ impl<'m> Batch<'m> {
             Family::Volatiles => Knowledge::Nothing,
             _ => dice.pick(&[Knowledge::Memory, Knowledge::MemoryAndResults, Knowledge::MemoryAndResults]),
         };
+        // Only a compiler's output is recompiled.
+        prelude += dice.maybe(if family.is_c() { 0 } else { 70 }, ".ident \"a compiler\"\n");
         let register = reservable(machine.target, &dice);
         if family == Family::Reserved && knowledge == Knowledge::Facts && dice.chance(50) {
             prelude += &format!("register long global __asm__(\"{register}\");\n");

@@ -12,7 +12,7 @@ use crate::{
 };
 
 // `D` is the destination, `A` the last result and `B` any value. `S` is a shift, `I` a small constant, `M` a mask,
-// `C` a condition, `L` a new label and `T` a register that holds nothing.
+// `C` a condition, `L` and `E` new labels and `T` a register that holds nothing.
 const ARM: &str = "add D, A, B|sub D, A, B|rsb D, A, #I|add D, B, A, lsl #S|sub D, B, A, asr #S|add D, A, #I|mul D, A, B\
     |mla D, A, B, B|mls D, A, B, B|and D, A, B|and D, A, #M|orr D, B, A, lsr #S|eor D, A, B|eor D, A, A, asr #31\
     |bic D, A, A, asr #31|bic D, A, #M|orn D, A, B|mvn D, A|lsl D, A, #S|lsr D, A, #S|asr D, A, #S|asr D, A, #S\
@@ -23,7 +23,9 @@ const ARM: &str = "add D, A, B|sub D, A, B|rsb D, A, #I|add D, B, A, lsl #S|sub 
     |cmp A, B; csel D, A, B, C|cmp A, #I; csel D, A, B, C|cmp A, B; cset D, C|cmp A, #0; csneg D, A, A, C\
     |cmn A, #I; csinc D, A, B, C|cmp A, B; csinv D, A, B, C|subs D, A, B; it C; rsbC D, D, #0|adds D, A, B; it C; movC D, #I\
     |mov D, A; cmp D, #M; it C; movC D, #M|tst A, #M; ite ne; movne D, A; moveq D, B|cmp A, B; adc D, A, #0\
-    |cmp A, B; sbc D, A, A|lsls D, A, #S; adc D, D, #0|mov D, A; cmp D, B; bC L; mov D, B; L:|clz D, A|rev16 D, A";
+    |cmp A, B; sbc D, A, A|lsls D, A, #S; adc D, D, #0|mov D, A; cmp D, B; bC L; mov D, B; L:|clz D, A|rev16 D, A\
+    |mov T, A; mov D, B; cmp T, #0; bC L; cmp T, #M; it ge; movge T, #M; orr D, D, T, asr #S; L:\
+    |mov T, A; cmp T, B; bC L; lsl D, T, #S; b E; L:; add D, T, #I; E:";
 const RISCV: &str = "add D, A, B|sub D, A, B|addi D, A, I|addi D, A, -I|neg D, A|not D, A|mul D, A, B|mulh D, A, B\
     |mulhu D, A, B|mulhsu D, A, B|and D, A, B|or D, A, B|xor D, A, B|andi D, A, M|andi D, A, -I|ori D, A, I|xori D, A, M\
     |slli D, A, S|srli D, A, S|srai D, A, S|srai D, A, S|sll D, A, B|srl D, A, B|andi T, B, 7; sra D, A, T|slt D, A, B\
@@ -31,7 +33,8 @@ const RISCV: &str = "add D, A, B|sub D, A, B|addi D, A, I|addi D, A, -I|neg D, A
     |slt T, B, A; addi T, T, -1; and D, B, T|srai T, A, 31; xor D, A, T; sub D, D, T|min D, A, B|max D, A, B\
     |minu D, A, B|maxu D, A, B|li T, M; min D, A, T|li T, -I; max D, A, T|neg T, A; max D, A, T|sext.b D, A|sext.h D, A\
     |zext.h D, A|andn D, A, B|sh1add D, A, B|rori D, A, S|mv T, B; mv D, A; bC D, T, L; mv D, T; L:\
-    |li T, M; mv D, A; bC D, T, L; mv D, T; L:|mv D, A; bC D, zero, L; neg D, D; L:";
+    |li T, M; mv D, A; bC D, T, L; mv D, T; L:|mv D, A; bC D, zero, L; neg D, D; L:\
+    |mv T, A; mv D, B; bC T, zero, L; slli T, T, S; or D, D, T; L:|mv T, A; bC T, B, L; li D, M; j E; L:; mv D, T; E:";
 const RISCV_WIDE: &str = "addw D, A, B|subw D, A, B|addiw D, A, I|mulw D, A, B|negw D, A|slliw D, A, S|srliw D, A, S\
     |sraiw D, A, S|sllw D, A, B|sraw D, A, B|srlw D, A, B|sext.w D, A|add.uw D, A, B|slli D, A, 32; srli D, D, 32\
     |srai D, A, 32|srli D, A, 48|slli D, A, 48; srai D, D, 50|srai D, A, 63|slli D, A, 32; srli D, D, S";
@@ -43,7 +46,8 @@ const POWER: &str = "add D, A, B|subf D, A, B|addi D, A, I|addi D, A, -I|subfic 
     |extsb D, A|extsh D, A|extsw D, A|clrldi D, A, 32|clrlwi D, A, 16|clrlwi D, A, 24|srawi D, A, S; addze D, D\
     |cmpw A, B; isel D, A, B, 0|cmpd A, B; isel D, A, B, 1|cmplw A, B; isel D, B, A, 0|cmpwi A, I; isel D, A, B, 2\
     |li T, M; cmpw A, T; isel D, T, A, 1|li T, -I; cmpd A, T; isel D, T, A, 0|srawi T, A, 31; xor D, A, T; subf D, T, D\
-    |mr T, B; mr D, A; cmpw D, T; bC L; mr D, T; L:|mr T, B; mr D, A; cmpld D, T; bC L; mr D, T; L:|maddld D, A, B, B";
+    |mr T, B; mr D, A; cmpw D, T; bC L; mr D, T; L:|mr T, B; mr D, A; cmpld D, T; bC L; mr D, T; L:|maddld D, A, B, B\
+    |mr T, A; cmpwi T, I; bC L; li D, I; b E; L:; mr D, T; E:|mr T, B; cmpd A, T; bC L; mr D, A; b E; L:; neg D, T; E:";
 
 pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
     let spell = Spelling::new(target, dice);
@@ -79,6 +83,7 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
             'S' => dice.word("1 1 2 3 7 8 8 15 16 24 31").into(),
             'I' => dice.word("1 1 2 5 16 127 128 255").into(),
             'L' => format!("@skip{step}"),
+            'E' => format!("@join{step}"),
             _ => letter.to_string(),
         }));
         body += ";";
@@ -86,7 +91,15 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
         last = if is_fold { last } else { to };
     }
     if !folds || dice.chance(30) {
-        body += &spell.transfer(true, sizes[0], last, d, 0);
+        let (condition, guarded) = (dice.word("eq ne lt le gt ge lo hs"), spell.transfer(true, sizes[0], y, d, 0));
+        // What is computed may only decide whether there is a store.
+        body += &match dice.roll(0..=9) {
+            0 | 1 if spell.kind == Kind::Arm => {
+                format!("cmp {last}, {k}; it {condition}; {}", guarded.replacen(' ', &format!("{condition} "), 1))
+            }
+            0 => format!("{}{guarded} @kept:;", spell.branch(condition, last, Some(k), "@kept")),
+            _ => spell.transfer(true, sizes[0], last, d, 0),
+        };
     }
     body.extend([d, a, b].into_iter().zip(sizes).map(|(pointer, size)| spell.offset(pointer, pointer, size)));
     let start = dice.pick(&[spell.constant(total, 0), spell.copy(total, k), spell.constant(total, 100)]);

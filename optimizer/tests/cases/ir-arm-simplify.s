@@ -136,3 +136,32 @@ shifted_clamp:
 	strb	r1, [r0]	@ lathe-fact: ordinary
 	bx	lr	@ lathe-fact: reads
 	.size	shifted_clamp, .-shifted_clamp
+
+@ A compare that only guards a store needs all its input.
+	.type	guard_of_store, %function
+guard_of_store:
+	@ lathe-fact: function
+	ubfx	r1, r1, #0, #15
+	cmp	r1, r2
+	it	gt
+	strgt	r3, [r0]	@ lathe-fact: ordinary align=4
+	bx	lr	@ lathe-fact: reads
+	.size	guard_of_store, .-guard_of_store
+
+@ Registers that are saved below an array of variable length are followed too.
+	.type	variable_frame, %function
+variable_frame:
+	@ lathe-fact: function
+	push	{r7, lr}
+	mov	r7, sp
+	and	r1, r1, #120
+	sub	sp, sp, r1
+	vpush	{d8}
+	vmov	d8, r0, r0
+	sxth	r0, r0
+	sxth	r2, r2
+	mul	r0, r0, r2
+	vpop	{d8}
+	mov	sp, r7
+	pop	{r7, pc}	@ lathe-fact: reads r0
+	.size	variable_frame, .-variable_frame

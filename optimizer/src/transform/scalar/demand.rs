@@ -72,7 +72,8 @@ pub fn wrongly_extended(body: &Body, meanings: &mut Meanings, demands: &[u8]) ->
 
 fn describe(env: &Env, instruction: &Instruction, demands: &mut [i16], edges: &mut Vec<Edge>) {
     let word = i16::from(env.word_bits);
-    let mut tracer = Tracer { word, values: Vec::new(), writes: Vec::new(), effects: Vec::new(), accesses: 0 };
+    let mut tracer =
+        Tracer { word, values: Vec::new(), writes: Vec::new(), effects: Vec::new(), accesses: 0, is_vague: false };
     let is_plain = match &instruction.kind {
         Kind::Copy => {
             return edges.push(Edge {
@@ -84,14 +85,16 @@ fn describe(env: &Env, instruction: &Instruction, demands: &mut [i16], edges: &m
         }
         Kind::Op(op) if instruction.anchor.is_none() && !instruction.ends_block() && !op.is_vector() && !op.raises => {
             env.isa.meaning(op.instruction, &mut tracer);
-            op.accesses_memory() == (tracer.accesses > 0) && (op.is_pure() || op.accesses_memory())
+            !tracer.is_vague && op.accesses_memory() == (tracer.accesses > 0) && (op.is_pure() || op.accesses_memory())
         }
         _ => false,
     };
     for input in &instruction.inputs {
         let (unit, demand) = (input.register.first, &mut demands[input.name.index()]);
         let effects = tracer.effects.iter().filter(|need| need.unit == unit).map(|need| need.most);
-        *demand = effects.chain([*demand, if is_plain { 0 } else { word }]).max().unwrap_or(word);
+        // The tracer follows general registers. Any other input may decide whether an access is made, as a guard does.
+        let is_traced = is_plain && (tracer.accesses == 0 || env.convention.general.contains(unit));
+        *demand = effects.chain([*demand, if is_traced { 0 } else { word }]).max().unwrap_or(word);
         for result in instruction.results.iter().filter(|_| is_plain) {
             let mut add = |shift, most| edges.push(Edge { result: result.name, input: input.name, shift, most });
             match tracer.writes.iter().rfind(|write| write.0 == result.register.first) {
@@ -117,6 +120,8 @@ struct Tracer {
     /// What addresses and stored values need.
     effects: Vec<Need>,
     accesses: usize,
+    /// It stores a value that its meaning does not state.
+    is_vague: bool,
 }
 
 impl Tracer {
@@ -186,7 +191,7 @@ impl Machine for Tracer {
     fn store(&mut self, address: Value, bytes: u8, value: Option<Value>) {
         self.observe(address, self.word);
         value.into_iter().for_each(|value| self.observe(value, self.word.min(8 * i16::from(bytes))));
-        self.accesses += usize::from(value.is_some());
+        (self.accesses, self.is_vague) = (self.accesses + 1, self.is_vague || value.is_none());
     }
 
     fn write(&mut self, unit: Unit, value: Value) {
