@@ -39,6 +39,8 @@ const MAX_WALKS: usize = 10;
 const ORDERS: [Order; 3] = [Order::Longest, Order::Longest, Order::Heaviest];
 /// When moves are no more than this share of all that runs, no further advice is sought.
 const FEW_MOVES: f32 = 0.004;
+/// Nor is the last order tried if the one before has saved less than this share.
+const LEAST_PROGRESS: f32 = 0.002;
 
 /// The registers of a class, in the order in which to use them.
 #[derive(Clone, Debug)]
@@ -136,7 +138,7 @@ pub fn allocate(body: &mut Body, banks: &[Bank], pairs_slots: bool) -> Result<Al
 /// The best of a few walks, each of which takes advice from the one before.
 fn solve(problem: &mut Problem) -> Result<Allocation, Reason> {
     let (mut advice, mut best, mut refusal) = (Advice::default(), None::<(f32, Allocation)>, Reason::Registers);
-    let mut orders = ORDERS.into_iter();
+    let (mut orders, mut last) = (ORDERS.into_iter(), f32::MAX);
     for _ in 0..MAX_WALKS {
         let Some(mut walk) = walk::run(problem, &advice) else { break };
         let finished =
@@ -151,7 +153,8 @@ fn solve(problem: &mut Problem) -> Result<Allocation, Reason> {
             Some(Ok(found)) => {
                 let (overhead, moves) = found.overhead(problem.body);
                 best = best.filter(|best| best.0 < overhead).or(Some((overhead, found)));
-                moves <= FEW_MOVES * overhead
+                let has_stalled = core::mem::replace(&mut last, overhead) - overhead < LEAST_PROGRESS * overhead;
+                moves <= FEW_MOVES * overhead || has_stalled && orders.len() < 2
             }
             None => false,
         };

@@ -52,6 +52,9 @@ struct Binding {
     known: u8,
 }
 
+/// The parts of a pattern that have yet to be matched, each with its value and the bits that are needed of that.
+type Pending<'s> = heapless::Vec<(&'s Pattern, Value, u8), 8>;
+
 pub struct Search<'s, 'p, 'a> {
     env: &'s Env<'p, 'a>,
     rules: &'s Rules,
@@ -159,12 +162,15 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         for view in views {
             let root = if let Operation::Compare(_) = view.0 { Root::Compare } else { Root::Apply(view.0) };
             for &rule in rules.with_root(access.map_or(root, Root::Access)) {
+                if self.steps >= MAX_STEPS || budget <= CHEAPEST * weight {
+                    return best;
+                }
                 let mut bindings = Vec::new();
                 self.match_view(
                     &rules.rules[rule].pattern,
                     view,
                     bits,
-                    &mut Vec::new(),
+                    &mut Pending::new(),
                     Binding::default(),
                     &mut bindings,
                 );
@@ -202,7 +208,7 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         pattern: &'s Pattern,
         view: &View,
         bits: u8,
-        rest: &mut Vec<(&'s Pattern, Value, u8)>,
+        rest: &mut Pending<'s>,
         mut binding: Binding,
         found: &mut Vec<Binding>,
     ) {
@@ -214,13 +220,22 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
             }
             _ => return,
         };
+        let is_constant = |value: Value| self.graph.as_constant(value).is_some();
+        let may_match = |(part, value): (&Pattern, Value)| match part {
+            Pattern::Input(_) => true,
+            Pattern::Apply(..) | Pattern::Compare(_) => !is_constant(value),
+            _ => is_constant(value),
+        };
+        if !parts.iter().zip(view.1).all(may_match) {
+            return;
+        }
         let (length, demands) = (rest.len(), demands(self.graph, view, bits));
         rest.extend(parts.iter().zip(view.1).zip(demands).rev().map(|((part, value), bits)| (part, value, bits)));
         self.match_rest(rest, binding, found);
         rest.truncate(length);
     }
 
-    fn match_rest(&mut self, rest: &mut Vec<(&'s Pattern, Value, u8)>, mut binding: Binding, found: &mut Vec<Binding>) {
+    fn match_rest(&mut self, rest: &mut Pending<'s>, mut binding: Binding, found: &mut Vec<Binding>) {
         let Some(next @ (pattern, value, bits)) = rest.pop() else { return found.push(binding) };
         let constant = self.graph.as_constant(value);
         let mut bind = |index: usize, number: i64| {
@@ -243,7 +258,8 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
             Pattern::Literal(number) => constant == Some(number),
             Pattern::Equal(formula) => constant == Some(formula.value(&binding.numbers)),
             Pattern::Apply(..) | Pattern::Compare(_) => {
-                for view in self.views_of(value, bits).iter() {
+                let has_root = |view: &&View| !matches!(pattern, Pattern::Apply(root, _) if *root != view.0);
+                for view in self.views_of(value, bits).iter().filter(has_root) {
                     self.match_view(pattern, view, bits, rest, binding, found);
                 }
                 false
@@ -252,6 +268,6 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         if matches {
             self.match_rest(rest, binding, found);
         }
-        rest.push(next);
+        rest.extend([next]);
     }
 }

@@ -55,8 +55,20 @@ impl Stock for Vec<Holder> {
         let shifted = graph.with_constant(value, Operation::ShiftLeft).filter(|it| (0..63).contains(&it.1));
         let forms = [value, shifted.map_or(value, |(inner, amount)| graph.scale(inner, 1 << amount))];
         let narrow = (bits < graph.bits).then(|| graph.extend(forms[1], bits, false));
-        let mut has =
-            |held: Value| forms.contains(&held) || narrow.is_some_and(|it| graph.extend(held, bits, false) == it);
+        // Only a value with the same leaves can have the same low bits, and asking that costs less.
+        let home = graph.ranked_home(forms[1]);
+        let mut has = |held: Value| {
+            forms.contains(&held)
+                || narrow.is_some_and(|narrow| match graph[held] {
+                    Node::Sum(_) | Node::Apply(..) | Node::Constant(_) => {
+                        graph.ranked_home(held) == home && graph.extend(held, bits, false) == narrow
+                    }
+                    _ => {
+                        narrow == held
+                            || extension(graph, narrow).is_some_and(|it| it.0 == held && !it.2 && it.1 >= bits)
+                    }
+                })
+        };
         let found = (0..).zip(self).filter(|(_, holder)| has(holder.value));
         found.map(|(number, holder)| (holder.cost, Name(number))).min_by(|a, b| a.0.total_cmp(&b.0))
     }

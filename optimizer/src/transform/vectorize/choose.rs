@@ -37,11 +37,13 @@ fn lacks_registers(reason: &Reason) -> bool {
 
 impl Request<'_> {
     /// A cost that is good enough to be compared with others.
-    fn sketch(&self, analyses: &mut Analyses) -> Result<Estimate, Reason> {
+    /// The versions of one loop have much the same checks, so only the first selects them, and sets `style`.
+    fn sketch(&self, analyses: &mut Analyses, style: &mut Checks) -> Result<Estimate, Reason> {
         let lowered = self.lower(analyses)?;
-        let mut placed = lowered.forks(analyses).into_iter().map(|fork| lowered.place(analyses, fork, Checks::Shared));
+        let mut placed = lowered.forks(analyses).into_iter().map(|fork| lowered.place(analyses, fork, *style));
         let placed =
             placed.find(|it| !matches!(it, Err(Reason::NotComputable))).unwrap_or(Err(Reason::NotComputable))?;
+        *style = placed.check_cycles.map_or(*style, Checks::Assumed);
         lowered.forecast(analyses, &placed)
     }
 
@@ -151,11 +153,15 @@ impl<'c> Choice<'c> {
     ) -> Result<Version, Reason> {
         let (candidate, hint, mut refusal) = (self.candidate, self.hint, None);
         let mut refuse = |reason| keep_most_telling(&mut refusal, reason);
-        let (mut plans, mut sketches) = (Vec::new(), Vec::new());
+        let (mut plans, mut sketches, mut style) = (Vec::new(), Vec::new(), Checks::Shared);
         let mut printer = Printer::new(analyses, candidate.kernel.id, self.scalar, log);
         for bits in
             [8, 16, 32, 64].into_iter().filter(|&bits| bits <= unit.widest_lane(analyses.env)).collect::<Vec<u8>>()
         {
+            // Where narrower lanes do, these seldom repay the time that costing them takes.
+            if bits == 64 && !sketches.is_empty() {
+                break;
+            }
             let Ok(plan) = Plan::of(analyses, candidate, unit, &tables.lanes, bits).map_err(&mut refuse) else {
                 continue;
             };
@@ -173,7 +179,7 @@ impl<'c> Choice<'c> {
                     continue;
                 }
                 let request = Request { candidate, unit, tables, plan: &plan, factor, least: 0, guards_stack: false };
-                let Ok(estimate) = request.sketch(analyses).map_err(&mut refuse) else { continue };
+                let Ok(estimate) = request.sketch(analyses, &mut style).map_err(&mut refuse) else { continue };
                 let cycles = self.counts.map(|count| (estimate.cost(count, self.scalar) + 0.5) as i64);
                 _ = writeln!(
                     costs,

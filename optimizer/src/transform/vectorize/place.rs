@@ -29,6 +29,7 @@ use crate::{
     },
     machine::{
         cost::VectorWork,
+        env::Env,
         op::{Op, SaveArea},
     },
     peephole::draft::trusted,
@@ -36,11 +37,13 @@ use crate::{
 
 /// The most places that are tried between the first and the last.
 const MAX_SPLITS: usize = 10;
+/// Beside so many checks, an instruction of the preheader more or less is not worth a search.
+const MANY_CHECKS: usize = 8;
 /// How far back the registers are looked for that the function has written.
 const MAX_DOMINATORS: usize = 64;
 
 /// How the checks find their registers.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Checks {
     /// What one has computed serves the next, and the set-up.
     Shared,
@@ -48,6 +51,8 @@ pub enum Checks {
     Apart,
     /// They have the borrowed registers too, which a failed one gives back.
     AfterSaving,
+    /// They are left out of a version that is only costed, and each is taken to cost so many cycles.
+    Assumed(f32),
 }
 
 /// Where a version branches off: after `split` instructions of the preheader, whose `wanted` registers it makes too.
@@ -63,6 +68,8 @@ pub struct Placed {
     region: Region,
     permissions: Permissions,
     pub estimate: Estimate,
+    /// The mean cycles of its checks, if it has any.
+    pub check_cycles: Option<f32>,
 }
 
 fn pseudo(kind: Kind, inputs: Vec<Operand>) -> Instruction {
@@ -88,7 +95,8 @@ impl Lowered<'_> {
         };
         let (early, length) =
             (block.ops.iter().rposition(|op| !is_movable(op)).map_or(0, |index| index + 1), block.ops.len());
-        let later = (early + 1..=length).rev().take(1).chain((early + 1..length).take(MAX_SPLITS));
+        let between = if self.checks.len() < MANY_CHECKS { MAX_SPLITS } else { 1 };
+        let later = (early + 1..=length).rev().take(1).chain((early + 1..length).take(between));
         // Last of all, the checks come early, and the set-up has all that the preheader makes for the scalar loop.
         let invariants =
             (analyses.liveness.live_in(candidate.header) - candidate.written) & analyses.env.convention.general;
@@ -104,12 +112,16 @@ impl Lowered<'_> {
         }
         let live = analyses.liveness.through(analyses.function, candidate.preheader)[fork.split] | reserved;
         let mut selector = self.selector(analyses, fork.split, live);
-        self.make_checks(analyses, &mut selector, 0..self.leading, style == Checks::Shared)?;
+        let mut count = self.make_checks(analyses, &mut selector, 0..self.leading, style)?;
         if style == Checks::AfterSaving {
             selector.region.anchor(pseudo(Kind::Save, Vec::new()), 0.0);
             selector.enter_frame(live, true, &[]);
         }
-        self.make_checks(analyses, &mut selector, self.leading..self.checks.len(), style == Checks::Shared)?;
+        count += self.make_checks(analyses, &mut selector, self.leading..self.checks.len(), style)?;
+        let (check_cycles, assumed) = match style {
+            Checks::Assumed(each) => (Some(each), each * count),
+            _ => ((count > 0.0).then(|| self.estimate(env, &selector.region).once / count), 0.0),
+        };
         let held = (0..).map(Name).zip(&self.code.sources).filter(|it| *it.1 == Source::Held);
         let floats: Vec<Operand> = held
             .filter_map(|(name, _)| Some(Operand::fixed(name, self.code.homes[name.index()].unit?, Access::Write)))
@@ -127,10 +139,20 @@ impl Lowered<'_> {
         (selector.free, selector.steady) = (!self.live, !(candidate.written | self.request.totals()));
         let region = self.append_code(analyses, selector).ok_or(Reason::NotComputable)?;
         let permissions = self.permissions(analyses, &region, float_units)?;
+        let estimate = self.estimate(env, &region);
+        Ok(Placed {
+            fork,
+            region,
+            permissions,
+            estimate: Estimate { once: estimate.once + assumed, ..estimate },
+            check_cycles,
+        })
+    }
+
+    fn estimate(&self, env: &Env, region: &Region) -> Estimate {
         let is_real = |it: &&Instruction| matches!(it.kind, Kind::Op(_) | Kind::Frame(..));
         let lengths = region.body.blocks.iter().map(|block| block.instructions.iter().filter(is_real).count());
-        let estimate = Estimate::of(env, self.shape, region.extras.iter().copied().zip(lengths));
-        Ok(Placed { fork, region, permissions, estimate })
+        Estimate::of(env, self.shape, region.extras.iter().copied().zip(lengths))
     }
 
     /// A version's cost with what its pressure shows of saves and spills.
@@ -187,30 +209,33 @@ impl Lowered<'_> {
         selector
     }
 
-    /// Appends each check that is not known to pass.
+    /// Appends each check that is not known to pass, and gives their number.
     fn make_checks(
         &self,
         analyses: &mut Analyses,
         selector: &mut Selector,
         range: Range<usize>,
-        shares: bool,
-    ) -> Result<(), Reason> {
-        let candidate = self.request.candidate;
+        style: Checks,
+    ) -> Result<f32, Reason> {
+        let (candidate, mut count) = (self.request.candidate, 0.0);
         for (index, &check @ (relation, a, b)) in self.checks.iter().enumerate().take(range.end).skip(range.start) {
             // The kernel's facts take its premises for granted.
             let facts = if candidate.premises.contains(&check) { &candidate.facts } else { &candidate.kernel.facts };
             match facts.decide(&analyses.values.graph, relation, a, b) {
                 Some(false) => return Err(Reason::NeverTaken),
                 None if !self.checks[..index].contains(&check) => {
-                    selector.require(analyses, check).ok_or(Reason::NotComputable)?
+                    count += 1.0;
+                    if !matches!(style, Checks::Assumed(_)) {
+                        selector.require(analyses, check).ok_or(Reason::NotComputable)?;
+                    }
                 }
                 _ => {}
             }
-            if !shares {
+            if style != Checks::Shared {
                 selector.forget_results();
             }
         }
-        Ok(())
+        Ok(count)
     }
 
     /// Appends the rest of the preheader, as far as it makes `wanted` or what is read after the loop.

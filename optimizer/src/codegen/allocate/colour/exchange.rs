@@ -11,6 +11,8 @@ use super::Colouring;
 
 /// How often all the pairs of registers that some move is between are tried.
 const ROUNDS: usize = 3;
+/// Pairs whose moves cost less than this share of all moves are not worth the time.
+const LEAST_SHARE: f32 = 0.01;
 
 /// Sets of chains, each of which is known to change with its leader or against it. The first never changes.
 struct Parities(Vec<(usize, bool)>);
@@ -70,6 +72,8 @@ impl Colouring<'_> {
             }
         }
         let mut pairs: Vec<([Unit; 2], f32)> = costs.into_iter().collect();
+        let least = LEAST_SHARE * pairs.iter().map(|pair| pair.1).sum::<f32>();
+        pairs.retain(|pair| pair.1 >= least);
         pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
         pairs.into_iter().map(|pair| pair.0.map(Register::from)).collect()
     }
@@ -83,8 +87,11 @@ impl Colouring<'_> {
 
     fn exchange_pair(&mut self, pair: [Register; 2], members: &mut [Vec<usize>], chains: &mut [usize]) -> bool {
         let (stays, units) = (&self.walk.stays, pair.map(|it| usize::from(it.first.0)));
-        let mut both = units.map(|unit| core::mem::take(&mut members[unit])).concat();
-        both.sort_by_key(|&stay| stays[stay].start);
+        let [one, another] = units.map(|unit| core::mem::take(&mut members[unit]));
+        let (mut both, mut rest) = (Vec::with_capacity(one.len() + another.len()), [&one[..], &another[..]]);
+        while let Some(earlier) = rest.iter_mut().filter(|it| !it.is_empty()).min_by_key(|it| stays[it[0]].start) {
+            both.extend(earlier.split_off_first().copied());
+        }
         let other = |colour: Option<Register>| pair[usize::from(colour == Some(pair[0]))];
         let (mut parities, mut end) = (Parities(vec![(0, false)]), 0);
         for &stay in &both {
@@ -107,7 +114,8 @@ impl Colouring<'_> {
                 friends.map(|&(friend, weight)| (weight, chains[index], chains[friend], own != self.colours[friend])),
             );
         }
-        wishes.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.3.cmp(&b.3)));
+        wishes.retain(|wish| wish.1 != wish.2);
+        wishes.sort_unstable_by_key(|wish| (core::cmp::Reverse(wish.0.to_bits()), wish.3, wish.1, wish.2));
         wishes.iter().for_each(|&(_, one, other, are_opposite)| parities.relate(one, other, are_opposite));
         let changes: Vec<bool> = (0..parities.0.len()).map(|chain| parities.find(chain).1).collect();
         let effects = wishes.iter().filter(|wish| changes[wish.1] != changes[wish.2]);
