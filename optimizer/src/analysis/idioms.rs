@@ -74,16 +74,25 @@ fn limited_input(graph: &mut Graph, condition: Value, sides: [Value; 2]) -> Opti
             Some(limit) => (a, limit),
             None => ((graph.signed_bits(a) < graph.bits).then(|| graph.subtract(a, b))?, 0),
         };
-        let applied =
-            |graph: &mut Graph, to: Value| graph.rewrite(free, 6, &mut |_, it| if it == input { to } else { it });
         [limit, limit + step].into_iter().find_map(|limit| {
             let limit = graph.constant(limit);
-            (applied(graph, limit) == limited).then(|| {
+            (substituted(graph, free, [input, limit], 6) == limited).then(|| {
                 let bounded = graph.apply(operation, &[input, limit]);
-                rule!("limited input", applied(graph, bounded))
+                rule!("limited input", substituted(graph, free, [input, bounded], 6))
             })
         })
     })
+}
+
+/// A value with `new` wherever it has `old`, down to a depth. Those are the same places whatever `new` is.
+fn substituted(graph: &mut Graph, value: Value, [old, new]: [Value; 2], depth: u8) -> Value {
+    if value == old || depth == 0 || matches!(graph[value], Node::Token(..)) {
+        return if value == old { new } else { value };
+    }
+    let inputs: heapless::Vec<Value, 5> = graph[value].inputs().collect();
+    let changed: heapless::Vec<Value, 5> =
+        inputs.iter().map(|&it| substituted(graph, it, [old, new], depth - 1)).collect();
+    if changed == inputs { value } else { graph.with_inputs(value, &changed) }
 }
 
 /// Each instruction of an IT block selects by the same condition, which the last selection settles for the others.

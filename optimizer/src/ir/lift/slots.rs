@@ -36,8 +36,11 @@ pub fn promote(env: &Env, lines: &mut [Line]) -> Vec<i64> {
     let is_spill = |line: &Line| line.op.memory.origin() == Origin::Spill;
     let is_lost = |line: &Line| {
         let accesses = &line.step.accesses;
-        let is_placed =
-            !accesses.is_empty() && accesses.iter().all(|it| matches!(it.address, Known::Frame(_) | Known::Below(_)));
+        // A compiler may know how far the stack pointer has moved where Lathe does not, and reach a slot from there.
+        let is_in_save_area = line.op.site.save_area != SaveArea::default();
+        let is_known =
+            |address| matches!(address, Known::Frame(_)) || is_in_save_area && matches!(address, Known::Below(_));
+        let is_placed = !accesses.is_empty() && accesses.iter().all(|it| is_known(it.address));
         let may_be_spill = is_spill(line) || line.step.reads_frame && line.op.memory == lathe_facts::Memory::Unknown;
         line.op.accesses_memory() && !line.op.is_call() && may_be_spill && !is_placed && !line.step.is_keeping
     };
