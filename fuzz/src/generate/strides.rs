@@ -40,7 +40,12 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
             "{d} p = d[i * pitch], q = d[i * pitch + gap]; d[i * pitch] = p + q; d[i * pitch + gap] = p - q;"
         )),
         // A compiler makes one vector of these sums, and builds its operands on the stack.
-        2 => (0..4).map(|row| format!("s{row} += a[i + {row} * gap] * b[i];")).collect(),
+        2 => {
+            // A large integer would make a float sum round, and its order show.
+            let [left, right] =
+                [(a, b), (b, a)].map(|(own, other)| if is_float(other) && !is_float(own) { "(int8_t)" } else { "" });
+            (0..4).map(|row| format!("s{row} += {left}a[i + {row} * gap] * {right}b[i];")).collect()
+        }
         3 | 4 => {
             let index = dice.pick(indices);
             let [one, other, last] = [statement(), statement(), statement()].map(|side| side.replacen('@', index, 1));

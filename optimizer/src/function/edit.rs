@@ -226,12 +226,15 @@ impl Function {
             .map(|note| note.kind)
             .filter(|kind| matches!(kind, Kind::Line(_)))
             .collect();
-        let count = self[block].ops.len();
+        let (count, mut current) = (self[block].ops.len(), None);
         for index in 0..count {
             let (start, place) = (self.notes.len() as u32, self[block].ops[index].site.place);
             let share = &lines[(index * lines.len()).div_ceil(count)..((index + 1) * lines.len()).div_ceil(count)];
             self.notes.extend(share.iter().map(|&kind| Statement { kind, place }));
             self[block].ops[index].notes = Notes { start, end: self.notes.len() as u32 };
+            // An instruction that is moved later takes its line along.
+            current = if let Some(&Kind::Line(line)) = share.last() { Some(line) } else { current };
+            self[block].ops[index].site.line = current.or(self[block].ops[index].site.line);
         }
     }
 
