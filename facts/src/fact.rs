@@ -63,7 +63,7 @@ impl Origin {
     }
 }
 
-/// What one comment says. The first five are about the next instruction.
+/// What one comment says. The first six are about the next instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fact<'t> {
     /// `ordinary align=4 restrict=1`, `spill` or `volatile`.
@@ -72,6 +72,8 @@ pub enum Fact<'t> {
     Reads(Units),
     /// `noreturn r0`: the same for a call that does not return.
     NoReturn(Units),
+    /// `builtin r0 r1 r2`: the same for a call whose work the compiler knows by the callee's name, and could have done.
+    Builtin(Units),
     /// `taken=90`: how many times in a hundred a branch is expected to be taken.
     Taken(u8),
     /// `barrier`: no access moves across this place.
@@ -84,7 +86,7 @@ pub enum Fact<'t> {
     Handler,
     /// `reserved r8 r9`: registers that no function in the file may use for itself.
     Reserved(&'t str),
-    /// `flags -mno-vsx`: the compiler's machine flags.
+    /// `flags -mno-vsx`: the compiler's machine flags, and `-Os` if it was asked for small code.
     Flags(&'t str),
 }
 
@@ -107,7 +109,9 @@ impl<'t> Fact<'t> {
             "reserved" => Self::Reserved(rest),
             "flags" => Self::Flags(rest),
             "function" if rest.is_empty() => Self::Function,
-            "reads" | "noreturn" => registers().map(if kind == "reads" { Self::Reads } else { Self::NoReturn })?,
+            "reads" => Self::Reads(registers()?),
+            "noreturn" => Self::NoReturn(registers()?),
+            "builtin" => Self::Builtin(registers()?),
             "ordinary" | "spill" => {
                 let (mut alignment, mut origin) = (1, if kind == "spill" { Origin::Spill } else { Origin::Any });
                 for word in words {

@@ -38,10 +38,11 @@ use crate::{
 const RETREATS: [&[Pass]; 4] = [
     &[],
     &[Pass::WhileLoops, Pass::Schedule],
-    &[Pass::WhileLoops, Pass::Schedule, Pass::Recompile, Pass::Unroll],
+    &[Pass::WhileLoops, Pass::Schedule, Pass::Recompile, Pass::Unroll, Pass::Builtins],
     &[
         Pass::Recompile,
         Pass::Unroll,
+        Pass::Builtins,
         Pass::WhileLoops,
         Pass::Schedule,
         Pass::Inline,
@@ -68,6 +69,7 @@ pub fn optimize(program: &mut Program, options: &Options) -> Report {
     env.loops_are_spoiled = !spoiled.is_empty();
     report.warnings.extend(spoiled);
     let facts = FileFacts::of(&env, &survey);
+    env.favours_size = facts.favours_size;
     let is_promising = |number: usize| survey.regions[number].promising || may_recompile(&env, &facts, number);
     let has_work = (0..survey.regions.len()).any(is_promising);
     let needs_roles = cfg!(feature = "vectorize") && (options.for_linker || options.vectorize && has_work);

@@ -17,6 +17,8 @@ pub struct Site {
     pub reads: Option<Units>,
     /// It is a call, and the compiler has said so.
     pub never_returns: bool,
+    /// The compiler knows the callee's work by its name.
+    pub is_builtin: bool,
     /// No access may move across the point before it; or the point after it.
     pub barriers: [bool; 2],
     /// It starts a loop's scalar copy, which only the linker can send control to.
@@ -58,6 +60,8 @@ pub struct Listing {
     pub reserved: Units,
     /// The names that an instruction calls or jumps to.
     pub callees: HashSet<Vec<u8>>,
+    /// Those of them that the compiler has called built-in.
+    pub builtins: HashSet<Vec<u8>>,
     by_name: HashMap<String, usize>,
 }
 
@@ -109,6 +113,9 @@ impl Listing {
                     let is_scalar_path = core::mem::take(&mut pending.is_scalar_path);
                     listing.sites.insert(index, Site { function: current, barriers, is_scalar_path, ..pending.site });
                     pending.last = Some(index);
+                    let callee = instruction.symbolic().filter(|_| pending.site.is_builtin);
+                    let callee = callee.and_then(|operand| program.as_symbol(operand));
+                    listing.builtins.extend(callee.map(|(symbol, _)| program.symbol(symbol).name().into()));
                     if let Some(number) = current {
                         listing.adopt_hints(number, &mut pending);
                         listing.functions[number].statements.push(index);
@@ -180,6 +187,7 @@ impl Listing {
             Some(Fact::Access(memory)) if pending.site.memory != Memory::Volatile => pending.site.memory = memory,
             Some(Fact::Reads(units)) => pending.site.reads = Some(units),
             Some(Fact::NoReturn(units)) => (pending.site.reads, pending.site.never_returns) = (Some(units), true),
+            Some(Fact::Builtin(units)) => (pending.site.reads, pending.site.is_builtin) = (Some(units), true),
             Some(Fact::Function) => function.into_iter().for_each(|it| self.functions[it].is_described = true),
             Some(Fact::Reserved(names)) => {
                 let units = |name| register_units(name, 1, program.target(), program.instruction_set());

@@ -214,6 +214,11 @@ impl Shadow {
         units.iter().for_each(|unit| self.note(op, self.units[usize::from(unit.0)], Purpose::Address(value(unit))));
     }
 
+    /// Notes that a register says how much work a call does.
+    pub fn note_count(&mut self, op: u32, unit: Unit) {
+        self.note(op, self.units[usize::from(unit.0)], Purpose::Condition(false));
+    }
+
     /// The inputs that some nodes are computed from, the earliest first.
     pub fn inputs_of(&self, roots: impl Iterator<Item = Id>) -> Vec<(Input, i128)> {
         let mut is_needed = alloc::vec![false; self.nodes.len()];

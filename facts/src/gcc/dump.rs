@@ -118,6 +118,7 @@ fn item<'d>(record: &'d str, family: Family, results: &str) -> Option<Item<'d>> 
         "call_insn" if notes.contains("REG_NORETURN") && !pattern.contains("sibcall") => {
             uses(record, family).map(|registers| format!("noreturn{registers}"))
         }
+        "call_insn" if is_builtin(body) => uses(record, family).map(|registers| format!("builtin{registers}")),
         "call_insn" => uses(record, family).map(|registers| format!("reads{registers}")),
         "jump_insn" if body.contains("return)") => uses(body, family).map(|more| format!("reads{results}{more}")),
         "jump_insn" if body.contains("(use (label_ref") => Some("reads".into()),
@@ -129,6 +130,14 @@ fn item<'d>(record: &'d str, family: Family, results: &str) -> Option<Item<'d>> 
     };
     let fact = fact.filter(|_| !pattern.is_empty()).unwrap_or_default();
     Some(Item::Insn(Insn { number, pattern, fact, is_barrier: has_volatile_access }))
+}
+
+/// Whether a call is to a built-in function under its own name, or to one of the compiler's own, which has no declaration.
+fn is_builtin(call: &str) -> bool {
+    let name = call.split_once("(call (mem").and_then(|(_, callee)| callee.split('"').nth(1));
+    name.is_some_and(|name| {
+        call.contains(&format!(" [0 __builtin_{name} S")) || name.starts_with("__") && call.contains(">) [0  S")
+    })
 }
 
 /// The letters up to a mode.

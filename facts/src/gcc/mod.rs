@@ -74,7 +74,9 @@ pub fn annotate(assembly: &[u8], dump: &[u8], flags: &[&str]) -> Vec<u8> {
         let mut reserved = dump.global_registers.clone();
         reserved.extend(fixed.filter_map(|(flag, value)| dump.family.reserved_by(flag, value)));
         let machine = flags.iter().copied().filter(|flag| flag.starts_with("-m") && !flag.contains(['\n', '\r', ' ']));
-        for (kind, words) in [("flags", machine.collect::<Vec<_>>().join(" ")), ("reserved", reserved.join(" "))] {
+        let level = flags.iter().rfind(|flag| flag.starts_with("-O"));
+        let stated: Vec<&str> = machine.chain(matches!(level, Some(&("-Os" | "-Oz"))).then_some("-Os")).collect();
+        for (kind, words) in [("flags", stated.join(" ")), ("reserved", reserved.join(" "))] {
             if !words.is_empty() {
                 writer.fact(&format!("{kind} {words}"));
                 writer.out.push(b'\n');

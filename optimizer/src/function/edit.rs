@@ -29,6 +29,7 @@ pub enum Position {
 enum Restructure {
     Add { ops: Vec<Op>, position: Position, like: Option<At> },
     Return(BlockId),
+    Split(At),
     Lines { block: BlockId, from: Vec<BlockId> },
     Successors { block: BlockId, taken: Option<BlockId>, next: Option<BlockId> },
     Redirect { from: BlockId, old: BlockId, new: BlockId },
@@ -74,6 +75,13 @@ impl Edits {
 
     fn add(&mut self, ops: Vec<Op>, position: Position, like: Option<At>) -> BlockId {
         self.structure.push(Restructure::Add { ops, position, like });
+        self.blocks += 1;
+        BlockId(self.blocks - 1)
+    }
+
+    /// Moves a block's end to a new block. `from` counts the instructions as they are after their own changes.
+    pub fn split(&mut self, from: At) -> BlockId {
+        self.structure.push(Restructure::Split(from));
         self.blocks += 1;
         BlockId(self.blocks - 1)
     }
@@ -141,6 +149,7 @@ impl Edits {
                     let Block { taken, next, .. } = &mut function[from];
                     [taken, next].into_iter().filter(|edge| **edge == Some(old)).for_each(|edge| *edge = Some(new));
                 }
+                Restructure::Split(from) => _ = function.split(from),
                 Restructure::Lines { block, from } => function.copy_lines(block, &from),
                 Restructure::Return(block) => function[block].leave = Leave::Return,
                 Restructure::Move { block, position } => function.move_ops(env, block, position),
@@ -198,6 +207,18 @@ impl Function {
         let id = BlockId(self.blocks.len() as u32 - 1);
         self.link(id, position);
         id
+    }
+
+    /// Moves the end of a block, from an instruction on, to a new one.
+    pub fn split(&mut self, from: At) -> BlockId {
+        let old = &mut self[from.block];
+        let Block { taken, next, leave, heat, tail, has_barrier, .. } = *old;
+        let (ops, jump) = (old.ops.split_off(from.index as usize), old.jump.take());
+        let rest = Block { ops, taken, next, leave, heat, tail, jump, has_barrier, ..Block::default() };
+        let rest = self.place(rest, Position::After(from.block));
+        let old = &mut self[from.block];
+        (old.taken, old.next, old.leave, old.tail) = (None, Some(rest), Leave::Never, Notes::default());
+        rest
     }
 
     fn link(&mut self, id: BlockId, position: Position) {

@@ -30,6 +30,8 @@ pub struct Env<'p, 'a> {
     pub permitted: Features,
     /// Something in the file leaves the processor in a state in which a hardware loop faults.
     pub loops_are_spoiled: bool,
+    /// The compiler was asked for small code.
+    pub favours_size: bool,
     /// Sticky flags that nothing in the file reads, and that effects therefore leave out.
     pub unobserved: Units,
     /// A label to write in a new branch; its block's successor replaces it on output.
@@ -51,6 +53,7 @@ impl<'p, 'a> Env<'p, 'a> {
             features: Cell::new(program.initial_features()),
             permitted: program.permitted_features(),
             loops_are_spoiled: false,
+            favours_size: false,
             unobserved: Units::NONE,
             anywhere: ".Lanywhere",
             rewrites: RefCell::default(),

@@ -72,6 +72,8 @@ pub struct Op {
     pub is_declared: bool,
     /// The compiler has said that the call does not return.
     pub never_returns: bool,
+    /// The compiler has said that the callee does what its name stands for.
+    pub is_builtin: bool,
     pub memory: Memory,
     /// The units that its accesses are to, while slots stand as units.
     pub slots: [Option<Unit>; 2],
@@ -101,6 +103,7 @@ impl Op {
             passed: Units::NONE,
             is_declared: false,
             never_returns: false,
+            is_builtin: false,
             memory: Memory::Unknown,
             slots: [None; 2],
             taken_percent: None,

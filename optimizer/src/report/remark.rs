@@ -82,6 +82,7 @@ impl Pass {
         match self {
             Self::Recompile => "recompiled",
             Self::Unroll => "unrolled",
+            Self::Builtins => "library calls expanded",
             Self::Pair => "accesses paired",
             Self::Predicates => "predicates cleaned",
             Self::Inline => "calls inlined",

@@ -1,5 +1,6 @@
 //! Compiles a function again: lifts it to the IR, improves it there, and keeps the result if it is cheaper.
 
+pub mod builtins;
 pub mod loops;
 mod scalar;
 pub mod vectorize;

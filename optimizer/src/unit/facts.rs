@@ -30,6 +30,7 @@ pub struct FunctionFacts {
 
 pub struct FileFacts {
     pub reserved: Units,
+    pub favours_size: bool,
     /// One for each region.
     pub functions: Vec<FunctionFacts>,
 }
@@ -37,7 +38,8 @@ pub struct FileFacts {
 impl FileFacts {
     pub fn of(env: &Env, survey: &Survey) -> Self {
         let program = env.program.borrow();
-        let mut facts = Self { reserved: Units::NONE, functions: vec![FunctionFacts::default(); survey.regions.len()] };
+        let functions = vec![FunctionFacts::default(); survey.regions.len()];
+        let mut facts = Self { reserved: Units::NONE, favours_size: false, functions };
         for (index, statement) in program.statements().iter().enumerate() {
             let Kind::Fact(fact) = statement.kind else { continue };
             let number = survey.regions.partition_point(|region| region.statements.end <= index);
@@ -49,8 +51,10 @@ impl FileFacts {
                 (Some(Fact::Reserved(names)), _) => {
                     facts.reserved |= names.split(' ').map(|it| named(env, it)).collect::<Units>()
                 }
-                (Some(Fact::Flags(flags)), _) if bans_vectors(flags, program.target().architecture()) => {
-                    facts.functions.iter_mut().for_each(|function| function.lacks_vectors = true)
+                (Some(Fact::Flags(flags)), _) => {
+                    let is_banned = bans_vectors(flags, program.target().architecture());
+                    facts.functions.iter_mut().for_each(|function| function.lacks_vectors |= is_banned);
+                    facts.favours_size |= flags.split(' ').any(|flag| flag == "-Os");
                 }
                 _ => {}
             }

@@ -3,6 +3,7 @@
 //! The record is cut into stretches at each call and barrier. A callee is not run: it leaves made-up values in the
 //! registers that it may change, the same for both builds.
 
+mod builtins;
 mod bus;
 mod frame;
 
@@ -444,7 +445,11 @@ impl Run<'_> {
     fn call(&mut self, code: &mut Code, jump: usize, target: u64, callee: Callee) -> Result<usize, End> {
         let (contracts, platform) = (self.setting.contracts, self.port.platform);
         let call = self.open_call.take();
-        let index = call.unwrap_or(jump);
+        let (index, back) = (call.unwrap_or(jump), self.core.registers.get(platform.convention.link) & !1);
+        if let Some(builtin) = self.builtin_at(code, target).filter(|_| call.is_some()) {
+            self.carry_out(builtin, index)?;
+            return code.find(back).ok_or(End::Finished);
+        }
         let live = if self.port.is_original { contracts.at_call(code, &code.ops[index], callee) } else { Units::NONE };
         self.check_stack(index, 0)?;
         let passed = if self.port.is_original { live & self.defined } else { platform.convention.arguments };
@@ -455,7 +460,6 @@ impl Run<'_> {
         if self.port.is_original && code.ops[index].site.never_returns {
             return Err(End::Finished);
         }
-        let back = self.core.registers.get(platform.convention.link) & !1;
         let original = original_callee(self.setting.original, code, callee);
         // A callee changes what the original of it does.
         let clobbered = contracts.clobbers(self.setting.original, original);

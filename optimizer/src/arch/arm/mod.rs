@@ -3,6 +3,7 @@
 mod absorb;
 mod address;
 mod blocks;
+mod builtins;
 mod fold;
 mod forms;
 mod invert;
@@ -102,6 +103,7 @@ impl Passes for Arm {
         if cfg!(feature = "vectorize") && is_recompiled {
             session.run(pairs::plan);
         }
+        crate::transform::builtins::run(session, builtins::expand);
     }
 
     fn spoils_loops(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> Option<&'static str> {

@@ -21,6 +21,8 @@ forms! {
     compute_with(to, a, number; operation: Operation) => "{}i {to}, {a}, {number}", integer_stem(operation);
     negate(to, from) => "neg {to}, {from}";
     extend_word(to, from) => "addiw {to}, {from}, 0";
+    float_from_unsigned(to, from; is_double: bool) => "fcvt.{} {to}, {from}, rtz", if is_double { "d.lu" } else { "s.wu" };
+    float_bits(to, from; is_double: bool) => "fmv.x.{} {to}, {from}", if is_double { 'd' } else { 'w' };
     load(to, base, offset; bytes: u8, adds_zeros: bool) => "l{}{} {to}, {offset}({base})", size_letter(bytes), when(adds_zeros, "u");
     store(from, base, offset; bytes: u8) => "s{} {from}, {offset}({base})", size_letter(bytes);
 

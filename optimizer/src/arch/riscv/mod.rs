@@ -2,6 +2,7 @@
 
 mod vsetvli;
 
+mod builtins;
 mod forms;
 pub mod vector;
 
@@ -36,6 +37,7 @@ impl Passes for RiscV {
         vectorize::run(session, &vector::Rvv);
         session.repeat(vsetvli::plan);
         unroll::run(session);
+        crate::transform::builtins::run(session, builtins::expand);
         session.recompile();
     }
 }

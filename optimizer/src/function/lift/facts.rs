@@ -15,6 +15,7 @@ pub struct Pending {
     memory: Memory,
     reads: Option<Units>,
     never_returns: bool,
+    is_builtin: bool,
     taken_percent: Option<u8>,
     /// Inline assembly has started, and has had no instruction or hint.
     pub is_in_empty_assembly: bool,
@@ -31,6 +32,7 @@ impl Lifter<'_, '_, '_> {
             Some(Fact::Access(memory)) if self.facts.memory != Memory::Volatile => self.facts.memory = memory,
             Some(Fact::Reads(units)) => self.facts.reads = Some(units),
             Some(Fact::NoReturn(units)) => (self.facts.reads, self.facts.never_returns) = (Some(units), true),
+            Some(Fact::Builtin(units)) => (self.facts.reads, self.facts.is_builtin) = (Some(units), true),
             Some(Fact::Taken(percent)) => self.facts.taken_percent = Some(percent),
             Some(Fact::Access(_)) | None => {}
             Some(Fact::Barrier) => {
@@ -66,6 +68,7 @@ impl Lifter<'_, '_, '_> {
         facts.is_in_empty_assembly = false;
         (op.taken_percent, op.is_declared) = (facts.taken_percent, facts.reads.is_some());
         op.never_returns = facts.never_returns && op.is_call() && op.guard() == Guard::Always;
+        op.is_builtin = facts.is_builtin;
         op.memory = match facts.memory {
             _ if !op.accesses_memory() => Memory::Unknown,
             Memory::Unknown if self.env.options.ordinary_memory => Memory::PLAIN,
