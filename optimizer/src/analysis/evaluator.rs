@@ -57,13 +57,18 @@ impl Evaluator<'_, '_, '_> {
         if op.switch.is_some() {
             return;
         }
-        self.env.isa.meaning(op.instruction, &mut Evaluation { evaluator: &mut self, op, unnamed: 0, accesses: 0 });
-        if let guard @ Guard::If(condition) = op.guard()
-            && condition != Condition::Al
-        {
-            let units = self.env.backend.guard_reads(guard);
-            let mut evaluation = Evaluation { evaluator: &mut self, op, unnamed: 8, accesses: 0 };
-            let holds = evaluation.test(condition, units);
+        let holds = match op.guard() {
+            guard @ Guard::If(condition) if condition != Condition::Al => {
+                let units = self.env.backend.guard_reads(guard);
+                Some(Evaluation { evaluator: &mut self, op, unnamed: 8, accesses: 0, given: None }.test(condition, units))
+            }
+            _ => None,
+        };
+        let meaning = &mut Evaluation { evaluator: &mut self, op, unnamed: 0, accesses: 0, given: holds };
+        meaning.evaluator.env.isa.meaning(op.instruction, meaning);
+        if let Some(holds) = holds {
+            let failed = self.graph.with(Operation::Compare(Condition::Eq), holds, 0);
+            let mut evaluation = Evaluation { evaluator: &mut self, op, unnamed: 12, accesses: 0, given: Some(failed) };
             for index in first..evaluation.evaluator.outcome.writes.len() {
                 let (unit, new) = evaluation.evaluator.outcome.writes[index];
                 let old = evaluation.read(unit);
@@ -93,6 +98,8 @@ struct Evaluation<'q, 's, 'p, 'a> {
     op: &'q Op,
     unnamed: u8,
     accesses: usize,
+    /// A condition that holds whenever what is read matters.
+    given: Option<Value>,
 }
 
 impl Evaluation<'_, '_, '_, '_> {
@@ -123,11 +130,19 @@ impl Machine for Evaluation<'_, '_, '_, '_> {
     }
 
     fn read(&mut self, unit: Unit) -> Value {
-        self.evaluator
-            .inputs
-            .iter()
-            .find(|(known, _)| *known == unit)
-            .map_or_else(|| self.unnamed(), |&(_, value)| value)
+        let known = self.evaluator.inputs.iter().find(|(known, _)| *known == unit);
+        let (value, given) = (known.map_or_else(|| self.unnamed(), |&(_, value)| value), self.given);
+        let graph = &mut *self.evaluator.graph;
+        // An earlier instruction of the same IT block has made a choice that is settled here.
+        match (graph[value].clone(), given) {
+            (Node::Apply(Operation::Select, [test, chosen, _]), Some(given)) if test == given => chosen,
+            (Node::Apply(Operation::Select, [test, _, other]), Some(given))
+                if graph.with(Operation::Compare(Condition::Eq), test, 0) == given =>
+            {
+                other
+            }
+            _ => value,
+        }
     }
 
     fn apply(&mut self, operation: Operation, inputs: &[Value]) -> Value {

@@ -27,7 +27,7 @@ pub fn emit(env: &Env, function: &mut Function) -> Option<Emitted> {
     let jumps = choose_jumps(env, function, &layout, &reached);
     let pushes = function.ops().any(|op| op.site.save_area.bytes(env) != 0);
     let entry = (pushes && function.unwind_table.frame.is_some()).then(SaveArea::default);
-    let mut writer = Writer { env, frame: Cursor::default(), entry, statements: Vec::new(), place: Place(0) };
+    let mut writer = Writer { env, frame: Cursor::default(), entry, statements: Vec::new(), place: Place(0), follows_switch: false };
     let mut new_labels = vec![false; function.blocks.len()];
     for &block in &layout {
         let targets = function[block].taken.into_iter().chain(function[block].next.filter(|_| jumps[block.index()]));
@@ -64,7 +64,12 @@ pub fn emit(env: &Env, function: &mut Function) -> Option<Emitted> {
                     jump.or_else(|| env.backend.jump(env).map(|op| Op { site: site.unwrap_or(op.site), ..op }))?;
                 jump.site.save_area = site.map(|site| site.save_area).unwrap_or_default();
                 aim(env, function, &mut jump, next)?;
+                let is_overwritten = writer.follows_switch;
                 writer.op(function, &jump);
+                // The linker's branch may be longer than this jump, and must not reach the code after it.
+                if is_overwritten {
+                    writer.push(Kind::Instruction(jump.instruction));
+                }
             }
             (None, jump) => writer.notes(function, jump.map(|jump| jump.notes).unwrap_or_default()),
         }
@@ -140,6 +145,7 @@ struct Writer<'e, 'p, 'a> {
     entry: Option<SaveArea>,
     statements: Vec<Statement>,
     place: Place,
+    follows_switch: bool,
 }
 
 impl Writer<'_, '_, '_> {
@@ -180,6 +186,7 @@ impl Writer<'_, '_, '_> {
             let fact = self.env.program.borrow_mut().new_fact("volatile");
             self.push(fact);
         }
+        self.follows_switch = op.switch.is_some();
         self.push(op.switch.map_or(Kind::Instruction(op.instruction), Kind::Label));
     }
 }

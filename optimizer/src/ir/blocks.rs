@@ -64,6 +64,27 @@ impl Body {
         (outline[block].taken, outline[block].next) = (None, None);
     }
 
+    /// Takes a block's branch away, so that it always goes to `to`.
+    pub fn settle_branch(&mut self, block: BlockId, to: BlockId) {
+        for other in self.outline[block].successors().filter(|&other| other != to).collect::<Vec<BlockId>>() {
+            self[other].phis.iter_mut().for_each(|phi| phi.inputs.retain(|input| input.0 != block));
+        }
+        self[block].instructions.pop();
+        (self[block].taken, self.outline[block].taken, self.outline[block].next) = (0.0, None, Some(to));
+    }
+
+    /// Empties the blocks that `before` reached, and that nothing leads to now.
+    pub fn drop_unreached(&mut self, before: &Cfg) {
+        let cfg = Cfg::of(&self.outline);
+        for id in self.ids() {
+            self[id].phis.iter_mut().for_each(|phi| phi.inputs.retain(|input| cfg.is_reached(input.0)));
+        }
+        for &id in before.order.iter().filter(|&&id| id > BlockId::ENTRY && !cfg.is_reached(id)) {
+            (self[id].instructions, self[id].phis, self.outline[id].leave) = (Vec::new(), Vec::new(), Leave::Never);
+            self.abandon(id);
+        }
+    }
+
     /// Where a block jumps to one that nothing else leads to, it takes that one's instructions.
     pub fn merge_blocks(&mut self) {
         let cfg = Cfg::of(&self.outline);

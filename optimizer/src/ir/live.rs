@@ -45,10 +45,11 @@ impl Live {
     pub fn of(body: &Body, cfg: &Cfg, counts: impl Fn(Name) -> bool) -> Self {
         let (mut events, mut written) = (Vec::new(), vec![BlockId::ROOT; body.homes.len()]);
         for &id in &cfg.order {
-            for phi in body[id].phis.iter().filter(|phi| counts(phi.result)) {
+            for phi in &body[id].phis {
                 written[phi.result.index()] = id;
-                events.push((phi.result, Event::Writes, id));
-                events.extend(phi.inputs.iter().map(|&(from, name)| (name, Event::HandsOn, from)));
+                events.extend(counts(phi.result).then_some((phi.result, Event::Writes, id)));
+                let inputs = phi.inputs.iter().filter(|input| counts(input.1));
+                events.extend(inputs.map(|&(from, name)| (name, Event::HandsOn, from)));
             }
             for instruction in &body[id].instructions {
                 let exposed = instruction.inputs.iter().filter(|it| counts(it.name) && written[it.name.index()] != id);

@@ -6,6 +6,7 @@
 //! to one unit are live together.
 
 mod blocks;
+pub mod copy;
 pub mod frequency;
 pub mod lift;
 pub mod live;
@@ -118,6 +119,8 @@ pub enum Kind {
 pub enum FrameUse {
     Address,
     Load(u8),
+    /// These two are of one of the compiler's spill slots.
+    Reload(u8),
     Store(u8),
 }
 

@@ -71,13 +71,17 @@ pub const LOAD_WAIT: f32 = 0.9;
 
 impl Env<'_, '_> {
     pub fn timing(&self, op: &Op) -> Timing {
+        self.backend.costs().scalar[self.work(op) as usize]
+    }
+
+    pub fn work(&self, op: &Op) -> Work {
         let mut work = Classifier(Work::Simple);
         match (op.effects.loads, op.effects.stores) {
             (true, _) => work.0 = Work::Load,
             (_, true) => work.0 = Work::Store,
             _ => self.isa.meaning(op.instruction, &mut work),
         }
-        self.backend.costs().scalar[work.0 as usize]
+        work.0
     }
 
     /// The cycles of one instruction, without any that opens its block.

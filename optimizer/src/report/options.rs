@@ -43,11 +43,13 @@ pub enum Pass {
     Pair,
     /// Does the work of `memcpy` and the like in place of their calls.
     Builtins,
+    /// Tests a loop's invariant conditions before it, and gives the usual outcome a copy of the loop.
+    Unswitch,
 }
 
 impl Pass {
     /// Every pass, with the name that `--disable` takes.
-    pub const ALL: [(Self, &'static str); 18] = [
+    pub const ALL: [(Self, &'static str); 19] = [
         (Self::Predicates, "predicates"),
         (Self::Inline, "inline"),
         (Self::Vectorize, "vectorize"),
@@ -66,6 +68,7 @@ impl Pass {
         (Self::Unroll, "unroll"),
         (Self::Pair, "pair"),
         (Self::Builtins, "builtins"),
+        (Self::Unswitch, "unswitch"),
     ];
 
     /// The pass with this name.

@@ -83,6 +83,7 @@ impl Pass {
             Self::Recompile => "recompiled",
             Self::Unroll => "unrolled",
             Self::Builtins => "library calls expanded",
+            Self::Unswitch => "unswitched",
             Self::Pair => "accesses paired",
             Self::Predicates => "predicates cleaned",
             Self::Inline => "calls inlined",

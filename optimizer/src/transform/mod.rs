@@ -16,6 +16,7 @@ use crate::{
         allocate::{Bank, allocate},
         cost::Cost,
         lower::lower,
+        placement,
         schedule::pressure,
         select::rules::Rules,
     },
@@ -36,13 +37,14 @@ struct Strategy {
     /// Multiplies the cost of keeping a value for longer than the input does.
     scarcity: f32,
     moves_code: bool,
+    grows: bool,
 }
 
 /// The frame has only so many slots, so each is tried when the one before does not fit.
 const STRATEGIES: [Strategy; 3] = [
-    Strategy { scarcity: 1.0, moves_code: true },
-    Strategy { scarcity: 1.0, moves_code: false },
-    Strategy { scarcity: 25.0, moves_code: false },
+    Strategy { scarcity: 1.0, moves_code: true, grows: true },
+    Strategy { scarcity: 1.0, moves_code: false, grows: false },
+    Strategy { scarcity: 25.0, moves_code: false, grows: false },
 ];
 
 impl Strategy {
@@ -63,6 +65,10 @@ impl Strategy {
         if self.moves_code {
             let general = body.registers & env.convention.general;
             loops::add_preheaders(body);
+            if self.grows && !env.favours_size {
+                apply(body, Pass::Unswitch, &|body, _, _| loops::unswitch::run(env, body));
+                loops::add_preheaders(body);
+            }
             apply(body, Pass::Hoist, &|body, cfg, loops| loops::hoist::run(body, cfg, loops, general));
             apply(body, Pass::Schedule, &|body, cfg, _| pressure::run(body, cfg, general));
         }
@@ -115,7 +121,7 @@ fn attempt(
             Err(reason) => strategy = rest.next().ok_or(reason)?,
         }
     };
-    let made = lower(env, &body, &allocation).ok_or(Reason::NoEncoding)?;
+    let mut made = lower(env, &body, &allocation).ok_or(Reason::NoEncoding)?;
     let after = Cost::of(env, &made, &body);
     if !env.options.print_after.is_empty() {
         let [old, new] = [&before, &after].map(|cost| format!("{:.1} cycles in {} bytes", cost.total(), cost.bytes));
@@ -123,6 +129,9 @@ fn attempt(
     }
     let growth = BYTE * (after.bytes as f32 - before.bytes as f32);
     (after.total() + growth.max(0.0) < goal).then_some(()).ok_or(Reason::Unprofitable)?;
+    if env.enabled(Pass::Schedule) {
+        placement::run(env, &mut made, &body);
+    }
     log.reused_slots = body.slots;
     Ok(made)
 }

@@ -235,10 +235,12 @@ impl Writer<'_, '_, '_, '_> {
         let (env, unit) = (self.lender.env, register.first);
         let (base, offset) =
             (env.convention.stack_pointer, offset + i64::from(self.current.unwrap_or_default().bytes(env)));
+        let of_slot = |op: Op| Op { memory: SPILLED, ..op };
         match usage {
             FrameUse::Address => env.backend.compute(env, Operation::Add, unit, base, Second::Constant(offset)),
             FrameUse::Load(bytes) => env.backend.load(env, unit, base, offset, bytes),
-            FrameUse::Store(bytes) => env.backend.store(env, unit, base, offset, bytes),
+            FrameUse::Reload(bytes) => env.backend.load(env, unit, base, offset, bytes).map(of_slot),
+            FrameUse::Store(bytes) => env.backend.store(env, unit, base, offset, bytes).map(of_slot),
         }
     }
 }

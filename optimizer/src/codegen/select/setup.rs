@@ -263,7 +263,7 @@ impl<'r> Selector<'r> {
             Source::Unit(unit) if let Some(known) = self.names.iter().find(|known| known.0 == unit) => return known.1,
             Source::Unit(unit) => {
                 let slot =
-                    analyses.function.slots.get(unit).map(|it| (FrameUse::Load(it.bytes), it.offset - self.depth));
+                    analyses.function.slots.get(unit).map(|it| (FrameUse::Reload(it.bytes), it.offset - self.depth));
                 let (usage, offset) = slot.unwrap_or((FrameUse::Address, 0));
                 self.use_frame(usage, offset, self.steady.contains(unit))
             }

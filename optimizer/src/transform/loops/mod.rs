@@ -2,6 +2,7 @@
 
 pub mod hoist;
 pub mod unroll;
+pub mod unswitch;
 
 use crate::{
     analysis::{

@@ -28,6 +28,8 @@ const SMALL_LOSS: f32 = 24.0;
 const MAX_MASK_STEPS: u32 = 64;
 /// The fewest cycles that a scalar loop is taken to spend before its first trip.
 const SCALAR_SETUP: f32 = 4.0;
+/// The bytes that all of a loop's time is worth in a file that was compiled for size.
+const WORTH_WHEN_SMALL: u32 = 160;
 /// The most places at which registers are sought, once one has had enough.
 const MAX_ALLOCATIONS: usize = 3;
 
@@ -112,6 +114,7 @@ pub struct Choice<'c> {
     inner: Option<&'c Version>,
     counts: [i64; 3],
     fewest: i64,
+    most: i64,
     /// The cycles of an element in scalar code.
     scalar: f32,
 }
@@ -131,7 +134,7 @@ impl<'c> Choice<'c> {
         let counts = profiled.map_or(COUNTS, around).map(|count| count.clamp(least, most));
         let scalar =
             (candidate.scalar_cost + candidate.inner_cost * candidate.inner_trips as f32) / kernel.unrolled as f32;
-        Self { candidate, hint, inner, counts, fewest: least.max(1), scalar }
+        Self { candidate, hint, inner, counts, fewest: least.max(1), most, scalar }
     }
 
     fn score(&self, estimate: &Estimate) -> f64 {
@@ -246,6 +249,7 @@ impl<'c> Choice<'c> {
         let (env, candidate, count) = (analyses.env, self.candidate, self.counts[1]);
         let preheader = analyses.function[candidate.preheader].ops.len();
         request.least = self.least_count(analyses, sketch, SCALAR_SETUP)?;
+        (request.least <= self.most).then_some(()).ok_or(Reason::Unprofitable)?;
         let mut built = request.build(analyses);
         if matches!(built, Err(Reason::CannotSave(_, EXPOSES_STACK))) {
             request.guards_stack = true;
@@ -261,8 +265,9 @@ impl<'c> Choice<'c> {
         let worths =
             analyses.loops.blocks(candidate.kernel.id).iter().filter_map(|&block| analyses.function[block].heat.worth);
         let worth = worths.reduce(u32::saturating_add);
+        let usual = if env.favours_size { Some(WORTH_WHEN_SMALL) } else { request.unit.usual_worth() };
         if self.hint.is_none()
-            && worth.or(request.unit.usual_worth()).is_some_and(|worth| saved * (worth as f32) < growth as f32)
+            && worth.or(usual).is_some_and(|worth| saved * (worth as f32) < growth as f32)
         {
             let guess = Reason::Unvectorizable("without a profile, it would gain too little for the size of its code");
             return Err(worth.map_or(guess, |_| Reason::NotWorthBytes(growth)));

@@ -14,7 +14,7 @@ use crate::{
     analysis::Analyses,
     codegen::region::{Emitted, Target},
     function::{
-        BlockId, Leave,
+        At, BlockId, Leave,
         edit::{Edits, Position},
     },
     ir::region::Exit,
@@ -23,6 +23,10 @@ use crate::{
 
 /// An exit that returns within this many instructions is copied instead of jumped to.
 const SHORT_EXIT: usize = 6;
+
+/// How many times in a hundred a check is expected to fail, and a vector loop to go round again.
+const FAILS: u8 = 6;
+const REPEATS: u8 = 75;
 
 pub struct Version {
     /// How many of the preheader's instructions both versions share.
@@ -39,6 +43,18 @@ pub fn switch(env: &Env) -> Option<Op> {
     let mut op = env.backend.jump(env)?;
     (op.effects.flow, op.fixed, op.switch) = (Flow::Branch, true, Some(env.program.borrow_mut().new_label()));
     Some(op)
+}
+
+/// If the shared code ends by starting the scalar loop, leaves it only the count, and gives the start.
+fn defer_loop_start(analyses: &Analyses, end: At, edits: &mut Edits) -> Option<Op> {
+    let (env, shared) = (analyses.env, &analyses.function[end.block].ops[..end.index as usize]);
+    let counter = Some(env.backend.hardware_loops(env)?.counter).filter(|&it| env.convention.general.contains(it))?;
+    let index = shared.iter().rposition(|op| op.writes().contains(counter))?;
+    let start = Some(&shared[index]).filter(|op| op.role() == Role::LoopStart { tail_bits: None } && !op.fixed)?;
+    let count = (start.effects.reads & env.convention.general).iter().next()?;
+    let (copy, deferred) = (env.backend.copy(env, counter, count)?, env.backend.loop_start(env, counter)?);
+    edits.set(end.block.at(index), Some(copy).filter(|_| count != counter));
+    Some(deferred.at(start.site))
 }
 
 impl Version {
@@ -69,6 +85,15 @@ impl Version {
             block.ops.extend(onward.ops.iter().filter(|_| returns));
         }
 
+        for (index, block) in blocks.iter_mut().enumerate() {
+            let percent = match block.taken {
+                Some(Target::Leave(Exit::Fallback) | Target::Retreat) => FAILS,
+                Some(Target::Block(start)) if start <= index => REPEATS,
+                _ => continue,
+            };
+            block.ops.last_mut().into_iter().for_each(|branch| branch.taken_percent = Some(percent));
+        }
+
         // The switch follows the checks, unless some of those come after registers are saved.
         let retreats = blocks.iter().any(|block| block.taken == Some(Target::Retreat));
         let last_check = blocks.iter().rposition(|block| block.taken == Some(Target::Leave(Exit::Fallback)));
@@ -88,7 +113,9 @@ impl Version {
             ids.push(add(edits, core::mem::take(&mut block.ops)));
         }
         let retreat = retreats.then(|| add(edits, restoration));
-        let scalar = add(edits, function[preheader].ops[self.split..].to_vec());
+        let mut rest = function[preheader].ops[self.split..].to_vec();
+        rest.splice(..0, defer_loop_start(analyses, preheader.at(self.split), edits));
+        let scalar = add(edits, rest);
         (self.split..function[preheader].ops.len()).for_each(|index| edits.set(preheader.at(index), None));
 
         let find = |target: Target| -> Option<BlockId> {
