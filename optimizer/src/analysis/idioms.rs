@@ -3,7 +3,7 @@
 use lathe_isa::{Condition, Operation, Value};
 
 use super::{
-    facts::extension,
+    facts::{Facts, extension},
     graph::{Graph, Node, low_bits},
     simplify::{is_signed, rule, swapped},
 };
@@ -260,4 +260,42 @@ pub fn clamp(graph: &mut Graph, value: Value) -> Option<(Value, i64, i64)> {
     let (inner, free, first) = bound(half_clamped)?;
     let (least, greatest) = if outer == Operation::MinSigned { (first, second) } else { (second, first) };
     rule!("clamp", (outer != inner && least < greatest).then_some((free, least, greatest)))
+}
+
+/// The value that a selection keeps between zero and a constant in its low `bits`, with that constant, where one
+/// unsigned test finds both ends of the range and the sign then tells them apart.
+pub fn clamp_by_sign(graph: &mut Graph, selection: Value, bits: u8) -> Option<(Value, i64)> {
+    let Node::Apply(Operation::Select, [condition, x, y]) = graph[selection] else { return None };
+    let are_alike = |graph: &mut Graph, a, b| graph.extend(a, bits, false) == graph.extend(b, bits, false);
+    [(true, x, y), (false, y, x)].into_iter().find_map(|(holds, outside, inside)| {
+        let (relation @ (Condition::Hi | Condition::Hs), tested, limit) = graph.relation(condition, holds) else {
+            return None;
+        };
+        let greatest = graph.as_constant(limit).filter(|&limit| limit >= 2)? - i64::from(relation == Condition::Hs);
+        // The test may come before a shift.
+        let kept = graph.narrowed(inside, bits);
+        let (free, greatest) = match graph.with_constant(kept, Operation::ShiftRightSigned) {
+            Some((whole, amount @ 0..32)) if whole == tested && i64::from(greatest.trailing_ones()) > amount => {
+                (kept, greatest >> amount)
+            }
+            _ => (tested, greatest),
+        };
+        let ends = [(Condition::Lt, 0), (Condition::Ge, greatest)];
+        let is_end = |graph: &mut Graph, (sign, end): (Condition, i64)| {
+            let (settled, end) = (given_sign(graph, outside, sign, [tested, free]), graph.constant(end));
+            are_alike(graph, settled, end)
+        };
+        let is_clamp = are_alike(graph, free, inside) && ends.into_iter().all(|end| is_end(graph, end));
+        is_clamp.then(|| rule!("clamp by sign", (free, greatest)))
+    })
+}
+
+/// What a value is when others stand in `relation` to zero.
+fn given_sign(graph: &mut Graph, value: Value, relation: Condition, tested: [Value; 2]) -> Value {
+    let (mut facts, zero) = (Facts::default(), graph.constant(0));
+    tested.into_iter().for_each(|tested| facts.assume(graph, relation, tested, zero));
+    graph.rewrite(value, 4, &mut |graph, node| match facts.range(graph, node).bounds(true) {
+        (low, high) if low == high => graph.constant(low as i64),
+        _ => node,
+    })
 }

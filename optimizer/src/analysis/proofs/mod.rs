@@ -118,7 +118,7 @@ impl<'b> Builder<'b> {
     /// What must hold, if the rules make anything of a line of shapes.
     fn claim(&mut self) -> Option<String> {
         let (kind, bits) = (self.words.next()?, self.graph.bits);
-        let width = if ["narrowed", "extremum"].contains(&kind) { self.number() as u8 } else { bits };
+        let width = if ["narrowed", "extremum", "clamp_by_sign"].contains(&kind) { self.number() as u8 } else { bits };
         let (value, spelled) = self.expression();
         assert_eq!(self.words.next(), None);
         let graph = &mut self.graph;
@@ -127,6 +127,11 @@ impl<'b> Builder<'b> {
             "recognize" => idioms::recognize(graph, value),
             "narrowed" => graph.narrowed(value, width),
             "extremum" => idioms::extremum(graph, value, width)?,
+            "clamp_by_sign" => {
+                let (free, greatest) = idioms::clamp_by_sign(graph, value, width)?;
+                let raised = graph.with(Operation::MaxSigned, free, 0);
+                graph.with(Operation::MinSigned, raised, greatest)
+            }
             "magnitude" => {
                 let found = idioms::recognize(graph, value);
                 let inner = smt::of(graph, idioms::magnitude_of(graph, found)?);

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use lathe_isa::{Condition, Operation, Value, sign_extend};
 
 use crate::analysis::{
-    facts::{Facts, extension},
+    facts::extension,
     graph::{Graph, Linear, NO_INPUT, Node, low_bits},
     idioms,
     simplify::{commutes, swapped},
@@ -170,22 +170,9 @@ impl Viewer<'_> {
             let (relation, a, b) = self.graph.relation(condition, holds);
             let test = self.graph.intern(Node::Apply(Operation::Compare(relation), [a, b, NO_INPUT]));
             self.views.push((Operation::Select, [test, chosen, other]));
-            // One unsigned test finds both ends of a range, and the sign then tells them apart.
-            if let (Condition::Hi | Condition::Hs, Some(limit @ 2..)) = (relation, self.graph.as_constant(b)) {
-                let greatest = limit - i64::from(relation == Condition::Hs);
-                // The test may come before a shift.
-                let kept = self.graph.narrowed(other, self.bits);
-                let (a, greatest) = match self.graph.with_constant(kept, Operation::ShiftRightSigned) {
-                    Some((whole, amount @ 0..32)) if whole == a && i64::from(greatest.trailing_ones()) > amount => {
-                        (kept, greatest >> amount)
-                    }
-                    _ => (a, greatest),
-                };
-                let ends = [(Condition::Lt, 0), (Condition::Ge, greatest)];
-                if self.are_alike(a, other) && ends.into_iter().all(|(sign, end)| self.is_if(chosen, end, sign, a)) {
-                    self.clamp(a, 0, greatest);
-                }
-            }
+        }
+        if let Some((free, greatest)) = idioms::clamp_by_sign(self.graph, value, self.bits) {
+            self.clamp(free, 0, greatest);
         }
         if let Some(found) = idioms::extremum(self.graph, value, self.bits)
             && let Node::Apply(operation, [a, b, _]) = self.graph[found]
@@ -193,22 +180,6 @@ impl Viewer<'_> {
             self.add(operation, a, b);
             self.extremum(found, operation, a, b);
         }
-    }
-
-    fn are_alike(&mut self, a: Value, b: Value) -> bool {
-        self.graph.extend(a, self.bits, false) == self.graph.extend(b, self.bits, false)
-    }
-
-    /// Whether a value has the wanted bits of a constant, when `tested` stands in `relation` to zero.
-    fn is_if(&mut self, value: Value, constant: i64, relation: Condition, tested: Value) -> bool {
-        let (mut facts, zero) = (Facts::default(), self.graph.constant(0));
-        facts.assume(self.graph, relation, tested, zero);
-        let mut settle = |graph: &mut Graph, node| match facts.range(graph, node).bounds(true) {
-            (low, high) if low == high => graph.constant(low as i64),
-            _ => node,
-        };
-        let (settled, constant) = (self.graph.rewrite(value, 4, &mut settle), self.graph.constant(constant));
-        self.are_alike(settled, constant)
     }
 
     fn sum(&mut self, value: Value, sum: Linear, nearby: &[Value]) {

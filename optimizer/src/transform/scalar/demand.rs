@@ -3,12 +3,12 @@
 use alloc::{vec, vec::Vec};
 
 use hashbrown::HashSet;
-use lathe_isa::{Condition, Guard, Machine, Operation, Unit, Units, Value};
+use lathe_isa::{Condition, Flow, Guard, Machine, Operation, Unit, Units, Value};
 
 use crate::{
     analysis::cfg::Cfg,
     ir::{Body, Instruction, Kind, Name, meaning::Meanings},
-    machine::env::Env,
+    machine::{env::Env, op::Op},
 };
 
 /// For so many bits of a value, `min(bits + shift, most)` of a register are needed.
@@ -72,47 +72,61 @@ pub fn wrongly_extended(body: &Body, meanings: &mut Meanings, demands: &[u8]) ->
 
 fn describe(env: &Env, instruction: &Instruction, demands: &mut [i16], edges: &mut Vec<Edge>) {
     let word = i16::from(env.word_bits);
-    let mut tracer =
-        Tracer { word, values: Vec::new(), writes: Vec::new(), effects: Vec::new(), accesses: 0, is_vague: false };
-    let is_plain = match &instruction.kind {
+    let needs = match &instruction.kind {
         Kind::Copy => {
-            return edges.push(Edge {
-                result: instruction.results[0].name,
-                input: instruction.inputs[0].name,
-                shift: 0,
-                most: word,
-            });
+            let (result, input) = (instruction.results[0].name, instruction.inputs[0].name);
+            return edges.push(Edge { result, input, shift: 0, most: word });
         }
-        Kind::Op(op) if instruction.anchor.is_none() && !instruction.ends_block() && !op.is_vector() && !op.raises => {
-            env.isa.meaning(op.instruction, &mut tracer);
-            !tracer.is_vague && op.accesses_memory() == (tracer.accesses > 0) && (op.is_pure() || op.accesses_memory())
-        }
-        _ => false,
+        Kind::Op(op) if instruction.anchor.is_none() => Needs::of(env, op),
+        _ => None,
     };
     for input in &instruction.inputs {
         let (unit, demand) = (input.register.first, &mut demands[input.name.index()]);
-        let effects = tracer.effects.iter().filter(|need| need.unit == unit).map(|need| need.most);
-        // The tracer follows general registers. Any other input may decide whether an access is made, as a guard does.
-        let is_traced = is_plain && (tracer.accesses == 0 || env.convention.general.contains(unit));
-        *demand = effects.chain([*demand, if is_traced { 0 } else { word }]).max().unwrap_or(word);
-        for result in instruction.results.iter().filter(|_| is_plain) {
-            let mut add = |shift, most| edges.push(Edge { result: result.name, input: input.name, shift, most });
-            match tracer.writes.iter().rfind(|write| write.0 == result.register.first) {
-                Some(&(_, value)) if env.convention.general.contains(unit) => tracer
-                    .needs(value)
-                    .iter()
-                    .filter(|need| need.unit == unit)
-                    .for_each(|need| add(need.shift, need.most)),
-                _ => add(word, word),
-            }
-            if unit == result.register.first && instruction.op().is_some_and(|op| op.guard() != Guard::Always) {
-                add(0, word);
-            }
+        *demand = needs.as_ref().map_or(word, |needs| needs.of_effects(unit)).max(*demand);
+        for (needs, result) in needs.iter().flat_map(|needs| instruction.results.iter().map(move |it| (needs, it))) {
+            let edge = |(shift, most)| Edge { result: result.name, input: input.name, shift, most };
+            edges.extend(needs.of_result(result.register.first, unit).map(edge));
         }
     }
 }
 
+/// How much of each register one instruction needs.
+pub struct Needs {
+    tracer: Tracer,
+    general: Units,
+    is_guarded: bool,
+}
+
+impl Needs {
+    /// Nothing, if it may need all of every register that it reads.
+    pub fn of(env: &Env, op: &Op) -> Option<Self> {
+        (op.effects.flow == Flow::Next && !op.is_vector() && !op.raises).then_some(())?;
+        let mut tracer = Tracer { word: env.word_bits.into(), ..Tracer::default() };
+        env.isa.meaning(op.instruction, &mut tracer);
+        let is_stated = !tracer.is_vague && op.accesses_memory() == (tracer.accesses > 0);
+        let (general, is_guarded) = (env.convention.general, op.guard() != Guard::Always);
+        (is_stated && (op.is_pure() || op.accesses_memory())).then_some(Self { tracer, general, is_guarded })
+    }
+
+    /// The low bits of a register that its accesses need.
+    pub fn of_effects(&self, input: Unit) -> i16 {
+        // The tracer follows general registers. Any other input may decide whether an access is made, as a guard does.
+        let least = if self.tracer.accesses == 0 || self.general.contains(input) { 0 } else { self.tracer.word };
+        self.tracer.effects.iter().filter(|need| need.unit == input).map(|need| need.most).fold(least, i16::max)
+    }
+
+    /// For so many bits of a result, `min(bits + shift, most)` of a register are needed, for each pair of those.
+    pub fn of_result(&self, result: Unit, input: Unit) -> impl Iterator<Item = (i16, i16)> {
+        let (tracer, word) = (&self.tracer, self.tracer.word);
+        let value = tracer.writes.iter().rfind(|write| write.0 == result).filter(|_| self.general.contains(input));
+        let traced = value.into_iter().flat_map(|write| tracer.needs(write.1)).filter(move |need| need.unit == input);
+        let kept = (self.is_guarded && input == result).then_some((0, word));
+        traced.map(|need| (need.shift, need.most)).chain(value.is_none().then_some((word, word))).chain(kept)
+    }
+}
+
 /// Follows the registers that each value of one meaning is made from.
+#[derive(Default)]
 struct Tracer {
     word: i16,
     values: Vec<(Option<i64>, Vec<Need>)>,

@@ -1,5 +1,5 @@
 //! Transforms of straight code.
 
 pub mod combine;
-mod demand;
+pub mod demand;
 mod memory;

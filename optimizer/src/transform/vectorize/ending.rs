@@ -58,6 +58,7 @@ impl Ending {
             (analyses.scalars() | counter).contains(unit) && is_known
         });
         kernel.simplify_totals(analyses, exit.as_ref().filter(|exit| !exit.live.meets(telltales)))?;
+        kernel.narrow_sums(analyses);
         let unknown = written - ends.iter().map(|&(unit, _)| unit).collect::<Units>() - totals - env.convention.sticky;
         let exit = exit.filter(|exit| !exit.live.meets(unknown));
         let stale = if exit.is_some() { Units::NONE } else { analyses.liveness.live_in(header) & unknown };

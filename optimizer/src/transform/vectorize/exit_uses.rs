@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use hashbrown::HashMap;
 use lathe_isa::{Guard, Operation, Unit, Units, Value};
 
-use super::{body::Registers, ending::Exit, kernel::Kernel, leaf::Leaf, reduction::Reduction};
+use super::{body::Registers, ending::Exit, kernel::Kernel, leaf::Leaf, reduction::Reduction, upper_word};
 use crate::{
     Reason,
     analysis::{
@@ -65,7 +65,17 @@ fn observe(analyses: &mut Analyses, exit: &Exit, values: &[(Unit, Value)]) -> Ve
 }
 
 impl Kernel {
-    /// Joins sums that are only used added together, and narrows sums whose upper halves are never used.
+    /// Narrows sums whose upper words are never used.
+    pub fn narrow_sums(&mut self, analyses: &Analyses) {
+        let header = analyses.loops[self.id].header;
+        for sum in self.reductions.iter_mut().filter(|it| it.operation == Operation::Add && it.upper.is_none()) {
+            if sum.bits > 32 && upper_word::is_unseen(analyses, header, sum.unit) {
+                (sum.bits, sum.signed, sum.is_extended) = (32, true, false);
+            }
+        }
+    }
+
+    /// Joins sums that are only used added together.
     /// Refuses a total of which only low bits are right, unless only those are used.
     pub fn simplify_totals(&mut self, analyses: &mut Analyses, exit: Option<&Exit>) -> Result<(), Reason> {
         let (env, is_partial) = (analyses.env, |reduction: &&Reduction| reduction.is_partial);
@@ -100,16 +110,6 @@ impl Kernel {
             if is_sum(one.operation) && one.operation == other.operation && is_whole && is_unseen(analyses, &joined) {
                 let terms = core::mem::take(&mut self.reductions[second].terms);
                 self.reductions[0].terms.extend(terms);
-            }
-        }
-        for reduction in self
-            .reductions
-            .iter_mut()
-            .filter(|reduction| reduction.operation == Operation::Add && reduction.upper.is_none())
-        {
-            let narrow = analyses.values.graph.extend(totals[&reduction.unit], 32, true);
-            if reduction.bits > 32 && is_unseen(analyses, &[(reduction.unit, narrow)]) {
-                (reduction.bits, reduction.signed, reduction.is_extended) = (32, true, false);
             }
         }
         Ok(())

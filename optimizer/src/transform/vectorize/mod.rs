@@ -40,6 +40,7 @@ mod sinks;
 mod stores;
 mod translate;
 mod unpack;
+mod upper_word;
 pub mod version;
 
 use alloc::{string::String, vec, vec::Vec};

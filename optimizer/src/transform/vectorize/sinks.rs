@@ -6,7 +6,7 @@ use lathe_isa::{Operation, Value};
 
 use super::{
     VectorUnit,
-    builder::{Builder, Built, width},
+    builder::{Builder, Built, shared_sums::SharedSums, width},
     candidate::Candidate,
     kernel::Access,
     leaf::as_load,
@@ -33,6 +33,7 @@ impl Plan {
     ) -> Result<Self, Reason> {
         let (kernel, held, plan) = (&candidate.kernel, &candidate.held, Self { bits, ..Self::default() });
         Builder {
+            shared_sums: SharedSums::of(analyses, kernel),
             analyses,
             kernel,
             unit,
@@ -63,7 +64,8 @@ impl Builder<'_, '_, '_, '_> {
             for store in stores {
                 let (element, offsets) = self.destination(store)?;
                 let value = self.graph().narrowed(store.value, store.bytes * 8);
-                let value = self.lanes_of(value).or_else(|reason| {
+                let clamped = self.clamped(value, store.bytes * 8);
+                let value = clamped.map_or_else(|| self.lanes_of(value), Ok).or_else(|reason| {
                     let stored = self.graph().extend(store.value, store.bytes * 8, false);
                     self.lanes_of(stored).or(Err(reason))
                 })?;

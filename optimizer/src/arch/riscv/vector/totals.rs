@@ -84,8 +84,20 @@ impl Lowering<'_, '_, '_, '_> {
 
     pub(super) fn accumulate(&mut self, total: &Total, register: Temp) -> Result<(), Reason> {
         let wide = self.total_width(total);
-        for term in &total.terms {
-            let (vector, bits) = self.term(term, wide)?;
+        // Adding lanes takes less time than reducing them.
+        let is_plain = total.of.operation == Operation::Add && total.terms.iter().all(|term| term.mask.is_none());
+        let mut pending = None;
+        for (index, term) in total.terms.iter().enumerate() {
+            let (mut vector, bits) = self.term(term, wide)?;
+            if is_plain && wide == self.plan.bits {
+                if let Some(earlier) = pending.take() {
+                    vector = self.apply(Operation::Add, bits, None, &[earlier, vector])?;
+                }
+                if index + 1 < total.terms.len() {
+                    pending = Some(vector);
+                    continue;
+                }
+            }
             if self.is_in_lanes(total) {
                 self.apply(ordering(total.of.operation, term.signed), bits, Some(register), &[register, vector])?;
                 continue;

@@ -6,6 +6,7 @@
 mod exact;
 mod fixed_point;
 mod masks;
+pub mod shared_sums;
 
 use alloc::{vec, vec::Vec};
 
@@ -27,7 +28,7 @@ use crate::{
         Analyses,
         facts::extension,
         graph::{Graph, Linear, Node, low_bits},
-        idioms::magnitude_of,
+        idioms::{clamp_by_sign, magnitude_of},
     },
     codegen::select::lanes::LaneRules,
 };
@@ -45,6 +46,7 @@ pub struct Builder<'b, 's, 'p, 'a> {
     /// What registers hold before the loop.
     pub held: &'b [(Unit, Value)],
     pub plan: Plan,
+    pub shared_sums: shared_sums::SharedSums,
     pub lanes: HashMap<Value, RecipeId>,
     pub known: HashMap<Recipe, RecipeId>,
     /// The inner loop's phis that are in use, in the order of their numbers.
@@ -247,6 +249,7 @@ impl Builder<'_, '_, '_, '_> {
             DivideSigned | DivideUnsigned => self.quotient(a, b, operation == DivideSigned),
             LowWord if bits <= 32 => self.lanes_of(a),
             MinSigned | MaxSigned | MinUnsigned | MaxUnsigned => self.extremum(value, operation, a, b),
+            Select if let Some(clamped) = self.clamped(value, word) => Ok(clamped),
             Select => {
                 let inputs = [self.mask(a)?, self.lanes_of(b)?, self.lanes_of(c)?];
                 Ok(self.add(Kind::Widen(Select), &inputs))
@@ -293,6 +296,15 @@ impl Builder<'_, '_, '_, '_> {
         }
     }
 
+    /// Lanes with the low `bits` of a selection, if it is a clamp that tests both ends at once.
+    pub fn clamped(&mut self, selection: Value, bits: u8) -> Option<RecipeId> {
+        let graph = self.graph();
+        let (free, greatest) = clamp_by_sign(graph, selection, bits)?;
+        let raised = graph.with(Operation::MaxSigned, free, 0);
+        let clamped = graph.with(Operation::MinSigned, raised, greatest);
+        self.lanes_of(clamped).ok()
+    }
+
     pub fn check_float(&self, precision: Precision) -> Result<(), Reason> {
         let env = self.analyses.env;
         match env.options.fast_math || (self.unit.has_exact_floats() && !env.observes_float_flags()) {
@@ -323,6 +335,7 @@ impl Builder<'_, '_, '_, '_> {
             None if self.graph().as_constant(start) == Some(0) && !varying.is_empty() => None,
             None => Some(self.lanes_of(start)?),
         };
+        self.shared_sums.regroup(&mut varying);
         // Plain terms come first, so that products can be added to them and negative ones taken away.
         varying.sort_by_rank(|&(term, multiple)| {
             let is_product =
