@@ -48,6 +48,10 @@ impl VectorWork {
 pub struct Costs {
     /// In the order of [`Work`].
     pub scalar: [Timing; 6],
+    /// How many instructions can start in one cycle.
+    pub width: usize,
+    /// The fewest cycles until a vector result can be used, unless the target orders vector code itself.
+    pub vector_latency: Option<u32>,
     /// In the order of [`VectorWork`]: cycles for an instruction, for each register of a group, and for each lane.
     pub vector: [[f32; 3]; 7],
     /// How much longer a vector trip takes than that says, beside scalar code, where more units can run that.

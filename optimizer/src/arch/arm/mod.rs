@@ -125,6 +125,8 @@ impl Backend for Arm {
     fn costs(&self) -> &'static Costs {
         const COSTS: Costs = Costs {
             scalar: [timing(1.0, 1), timing(1.0, 1), timing(1.1, 2), timing(1.1, 2), timing(1.1, 2), timing(6.0, 8)],
+            width: 1,
+            vector_latency: None,
             vector: [
                 [1.0, 0.0, 0.0],
                 [2.0, 0.0, 0.0],

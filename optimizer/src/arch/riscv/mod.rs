@@ -54,11 +54,13 @@ impl Backend for RiscV {
     fn costs(&self) -> &'static Costs {
         const COSTS: Costs = Costs {
             scalar: [timing(1.0, 1), timing(1.0, 1), timing(1.1, 3), timing(1.7, 3), timing(1.3, 4), timing(10.0, 20)],
+            width: 2,
+            vector_latency: Some(4),
             vector: [
                 [0.0, 1.0, 0.0],
                 [0.0, 2.0, 0.0],
                 [1.0, 3.0, 0.0],
-                [0.0, 6.0, 0.0],
+                [0.0, 2.0, 0.5],
                 [3.0, 0.0, 1.0],
                 [8.0, 3.0, 0.0],
                 [4.0, 0.0, 0.0],

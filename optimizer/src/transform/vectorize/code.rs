@@ -49,11 +49,13 @@ pub struct Spelling {
     /// Its result may not share registers with its inputs.
     pub is_apart: bool,
     pub guard: Guard,
+    /// How many elements it moves for each lane.
+    pub fields: i64,
 }
 
 impl From<String> for Spelling {
     fn from(text: String) -> Self {
-        Self { text, work: None, is_apart: false, guard: Guard::Always }
+        Self { text, work: None, is_apart: false, guard: Guard::Always, fields: 1 }
     }
 }
 
@@ -251,6 +253,7 @@ impl Code {
         let instruction = self.instruction(env, op, &placeholders, spelling.is_apart);
         let group = placeholders.iter().map(|known| known.1.count).max().unwrap_or(1);
         let work = spelling.work.or(VectorWork::of(&op));
+        let lanes = lanes * spelling.fields;
         let cycles = work.map_or_else(|| env.cycles_in_loop(&op), |work| env.vector_cycles(work, group, lanes));
         Ok(Line { stands_alone: implicit.is_empty() && instruction.inputs.is_empty(), instruction, cycles })
     }

@@ -1,6 +1,7 @@
 //! Loads and stores. A vector unit may trap on a misaligned element where scalar accesses do not.
 
 use super::*;
+use crate::transform::vectorize::code::Spelling;
 
 impl Lowering<'_, '_, '_, '_> {
     /// The register with an element's address.
@@ -41,7 +42,10 @@ impl Lowering<'_, '_, '_, '_> {
         let unproved = [start].into_iter().chain(stream.inner).chain(stream.stride).filter(|_| !element.is_aligned);
         self.require_alignment(unproved.chain(stream.stride.is_none().then_some(step)), element.bytes);
         let form = match fields {
-            2.. => doing(VectorWork::Segments, forms::transfer_segments(vector, address, bits, fields, is_store)),
+            2.. => Spelling {
+                fields,
+                ..doing(VectorWork::Segments, forms::transfer_segments(vector, address, bits, fields, is_store))
+            },
             _ if self.plan.is_contiguous(element) => forms::transfer(vector, address, bits, is_store, is_masked).into(),
             _ => doing(
                 VectorWork::Scattered,

@@ -58,6 +58,10 @@ impl VectorUnit for Rvv {
         true
     }
 
+    fn usual_worth(&self) -> Option<u32> {
+        Some(1600)
+    }
+
     fn moves_fields_apart(&self) -> bool {
         true
     }
