@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A load that stays within an aligned block of this size, of which the original accesses some, cannot fault.
-const GRANULE: u64 = 16;
+pub const GRANULE: u64 = 16;
 /// How far floats may differ when operations are reordered, relative to the larger of them and one.
 const TOLERANCE: f64 = 1e-4;
 

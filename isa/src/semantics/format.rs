@@ -89,6 +89,8 @@ primitives! {
         ElementBits "elen" 0,
         /// The vector length, from the length that is asked for and the greatest.
         Granted "granted" 2,
+        /// How many of the lanes that are wanted a fault-only-first load gives. It may stop at the second number.
+        Spared "spared" 2,
         /// One if a conditional store succeeds, otherwise zero.
         Reserved "reserved" 0,
         /// Any bits.

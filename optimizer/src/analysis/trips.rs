@@ -72,6 +72,13 @@ impl Analyses<'_, '_, '_> {
         Err(refusal.unwrap_or(Reason::NoCountedExit))
     }
 
+    /// The count of one exit that is tested on every trip. The exit is not taken sooner, and may never be.
+    pub fn least_count(&mut self, id: LoopId, exit: BlockId, facts: &Facts) -> Option<TripCount> {
+        let (stay, leave) = self.ways_on(id, exit).filter(|_| self.loops.on_every_trip(self.cfg, id, exit))?;
+        let trips = self.count_exit(id, exit, stay, facts, Endless { from: CENTURIES, sweeps: true }).ok()?;
+        Some(TripCount { exit, stay, leave, trips })
+    }
+
     /// Where a block that can leave the loop goes inside it, and where outside unless it returns.
     fn ways_on(&self, id: LoopId, exit: BlockId) -> Option<(BlockId, Option<BlockId>)> {
         let (block, inside) = (&self.function[exit], |next: &BlockId| self.loops.contains(id, *next));

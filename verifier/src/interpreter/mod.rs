@@ -18,7 +18,7 @@ pub struct Hardware {
     pub vector_bits: u16,
     /// RISC-V's ELEN.
     pub element_bits: u8,
-    /// A length of less than two vectors is split evenly.
+    /// A length of less than two vectors is split evenly, and a fault-only-first load stops early.
     pub splits_length: bool,
     /// Agnostic lanes are set to ones, rather than kept.
     pub sets_agnostic: bool,
@@ -217,6 +217,8 @@ impl Core {
             Choice::Undefined => i128::from_ne_bytes([self.hardware.undefined; 16]),
             Choice::Granted if self.hardware.splits_length && most < wanted && wanted < 2 * most => (wanted + 1) / 2,
             Choice::Granted => wanted.min(most),
+            Choice::Spared if self.hardware.splits_length => wanted.min(most),
+            Choice::Spared => wanted,
         }
     }
 }

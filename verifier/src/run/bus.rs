@@ -7,6 +7,7 @@ use lathe_isa::semantics::Step;
 
 use super::{Access, SpillSlots};
 use crate::{
+    difference::GRANULE,
     image::{FIXED, Image},
     interpreter::Bus,
     memory::{LINE, Memory, mask},
@@ -32,8 +33,10 @@ pub struct Accessor {
     pub may_restore: bool,
     pub is_vector: bool,
     pub loads_floats: bool,
-    /// It has made no access yet.
-    pub is_fresh: bool,
+    /// It is a fault-only-first load.
+    pub stops_at_faults: bool,
+    /// The address of its first access, once it has made that.
+    pub first: Option<u64>,
 }
 
 pub struct Port<'p> {
@@ -135,14 +138,17 @@ impl Port<'_> {
                 _ => {}
             }
         }
-        if let (Known::Ordinary { alignment: alignment @ 2.., .. }, true) = (accessor.known, accessor.is_fresh) {
+        if let (Known::Ordinary { alignment: alignment @ 2.., .. }, None) = (accessor.known, accessor.first) {
             // A predicated vector's first access may be to any lane.
             let alignment = if accessor.is_vector { alignment.min(bytes) } else { alignment };
             self.is_excluded |= self.is_original && !is_direct && !address.is_multiple_of(alignment.into());
         }
         // No object wraps around the end of memory.
         self.is_excluded |= self.is_original && (address as u32).checked_add(bytes.into()).is_none();
-        self.accessor.is_fresh = false;
+        self.accessor.first.get_or_insert(address);
+        // New code may read on from a lane for as long as that cannot fault.
+        let cannot_fault = |first: u64| accessor.stops_at_faults || first / GRANULE == address / GRANULE;
+        let is_ahead = !self.is_original && !is_store && accessor.is_vector && accessor.first.is_some_and(cannot_fault);
         stored
             .filter(|_| !accessor.is_spill)
             .into_iter()
@@ -158,7 +164,7 @@ impl Port<'_> {
                 line.now.slots = line.now.slots & !mask | if is_direct { mask } else { 0 };
                 line.now.spills = line.now.spills & !mask | if is_direct && accessor.is_spill { mask } else { 0 };
             } else {
-                line.now.loaded |= mask;
+                line.now.loaded |= if is_ahead && accessor.stops_at_faults { 0 } else { mask };
                 if line.missing(mask) != 0 {
                     let first = self.first_values(address, bytes).to_le_bytes();
                     line = self.memory.touch(at);
@@ -190,7 +196,7 @@ impl Port<'_> {
         if !is_store && is_input && in_frame && accessor.known.origin() == Origin::Spill {
             value ^= u128::from_ne_bytes([self.state.hardware.undefined; 16]) >> (128 - 8 * bytes);
         }
-        if is_kept {
+        if is_kept && !is_ahead {
             self.accesses.push(Access { address, bytes, stored: stored.map(|value| value as u64) });
         }
         if self.shadow.is_some() && !is_store {

@@ -251,7 +251,8 @@ impl Run<'_> {
             may_restore: effects.writes.meets(kept) && !op.site.memory.is_ordinary(),
             is_vector: op.is_vector(),
             loads_floats: effects.writes.meets(convention.vector),
-            is_fresh: true,
+            stops_at_faults: op.is_vector() && effects.loads && effects.pinned,
+            first: None,
         }
     }
 

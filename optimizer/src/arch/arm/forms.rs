@@ -34,12 +34,18 @@ forms! {
     // Integers
     copy(to, from) => "mov {to}, {from}";
     copy_if(to, from; condition: Condition) => "mov{} {to}, {from}", condition.name();
+    select(to, chosen, other; condition: Condition) => "csel {to}, {chosen}, {other}, {}", condition.name();
     set_half(to, half; is_top: bool) => "mov{} {to}, #{half}", if is_top { 't' } else { 'w' };
     compute(to, a, b; operation: Operation) => "{} {to}, {a}, {b}", integer_stem(operation);
     compute_with_flags(to, a, b; operation: Operation) => "{}s {to}, {a}, {b}", integer_stem(operation);
     fold_halves(register, amount; operation: Operation) => "{} {register}, {register}, {register}, lsr #{amount}", integer_stem(operation);
     clear_bits(to, a, b) => "bic {to}, {a}, {b}";
     negate(to, from) => "rsb {to}, {from}, #0";
+    subtract_from(to, from, number) => "rsb {to}, {from}, #{number}";
+    invert(to, from) => "mvn {to}, {from}";
+    reverse_bits(to, from) => "rbit {to}, {from}";
+    count_leading_zeros(to, from) => "clz {to}, {from}";
+    extract(to, from, first, bits) => "ubfx {to}, {from}, #{first}, #{bits}";
     extend(to, from, bits; signed: bool) => "{}bfx {to}, {from}, #0, #{bits}", sign(signed);
     saturate(to, bits, from; signed: bool, shift: i64) => "{}sat {to}, #{bits}, {from}{}", sign(signed), if shift == 0 { String::new() } else { format!(", asr #{shift}") };
     compare(a, b) => "cmp {a}, {b}";

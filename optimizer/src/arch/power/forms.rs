@@ -26,11 +26,13 @@ forms! {
     add(to, a, b) => "add {to},{a},{b}";
     add_number(to, from, number) => "addi {to},{from},{number}";
     add_and_test(register, number) => "addic. {register},{register},{number}";
+    subtract_from(to, from, number) => "subfic {to},{from},{number}";
     subtract(to, a, b) => "subf {to},{b},{a}";
     negate(to, from) => "neg {to},{from}";
     multiply(to, a, b; word: u8) => "mull{} {to},{a},{b}", letter(word);
     multiply_by(to, from, number) => "mulli {to},{from},{number}";
     and(to, a, b) => "and {to},{a},{b}";
+    or(to, a, b) => "or {to},{a},{b}";
     xor(to, a, b) => "xor {to},{a},{b}";
     mask_and_test(to, from, mask) => "andi. {to},{from},{mask}";
     shift_left(to, from, amount; word: u8) => "sl{}i {to},{from},{amount}", letter(word);
@@ -38,6 +40,7 @@ forms! {
     shift_right_and_test(to, from, amount) => "srdi. {to},{from},{amount}";
     clear_low(to, from, count; word: u8) => "clrr{}i {to},{from},{count}", letter(word);
     clear_high(to, from, count; word: u8) => "clrl{}i {to},{from},{count}", letter(word);
+    extract_bits(to, from, count; first: u32) => "rldicl {to},{from},{},64-{count}", (64 - first) % 64;
     extend_sign(to, from; bits: u8) => "exts{} {to},{from}", letter(bits);
     compare(field, a, b; word: u8, signed: bool) => "cmp{}{} {field},{a},{b}", when(!signed, "l"), letter(word);
     compare_with(field, a, number; word: u8, signed: bool) => "cmp{}{}i {field},{a},{number}", when(!signed, "l"), letter(word);
@@ -60,6 +63,7 @@ forms! {
     to_each_word(to, from) => "mtvsrws {to:#},{from}";
     from_half(to, vector; is_low: bool) => "mfvsr{}d {to},{vector:#}", when(is_low, "l");
     extract(to, offset, vector; bits: u8) => "vextu{}rx {to},{offset},{vector}", letter(bits);
+    first_set_byte(to, vector) => "vctzlsbb {to},{vector}";
     insert(vector, from, offset; bits: u8) => "vinsert{} {vector},{from},{offset}", letter(bits);
     copy_any(to, from) => "xxlor {to:#},{from:#},{from:#}";
     to_single(to, from) => "xscvdpspn {to:#},{from:#}";

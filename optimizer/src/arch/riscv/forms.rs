@@ -29,10 +29,12 @@ forms! {
     vector_type(bits; eighths: u32, keeps_tail: bool) => "e{bits}, m{}, t{}, ma", if eighths < 8 { format!("f{}", 8 / eighths) } else { format!("{}", eighths / 8) }, if keeps_tail { 'u' } else { 'a' };
     set_length(to, wanted, kind) => "vsetvli {to}, {wanted}, {kind}";
     set_fixed_length(to, wanted, kind) => "vsetivli {to}, {wanted}, {kind}";
+    read_length(to) => "csrr {to}, vl";
     set_rounding(mode) => "csrwi vxrm, {mode}";
 
     // Vector accesses
     transfer(vector, address, bits; is_store: bool, is_masked: bool) => "v{}e{bits}.v {vector}, ({address}){}", direction(is_store), mask(is_masked);
+    load_until_fault(vector, address, bits) => "vle{bits}ff.v {vector}, ({address})";
     transfer_segments(vector, address, bits, fields; is_store: bool) => "v{}seg{fields}e{bits}.v {vector}, ({address})", direction(is_store);
     transfer_strided(vector, address, stride, bits; is_store: bool, is_masked: bool) => "v{}se{bits}.v {vector}, ({address}), {stride}{}", direction(is_store), mask(is_masked);
     /// A scatter is ordered.
@@ -53,6 +55,10 @@ forms! {
     set_first(to, from; is_float: bool) => "{} {to}, {from}", if is_float { "vfmv.s.f" } else { "vmv.s.x" };
     get_first(to, from; is_float: bool) => "{} {to}, {from}", if is_float { "vfmv.f.s" } else { "vmv.x.s" };
     shift_lanes_right(vector, amount) => "vsrl.vx {vector}, {vector}, {amount}";
+
+    // Masks
+    lanes_before_first(to, mask) => "vmsbf.m {to}, {mask}";
+    count_lanes(to, mask) => "vcpop.m {to}, {mask}";
 
     // Reductions
     widening_product(to, a, b; signed: bool, by_scalar: bool) => "vwmul{}.v{} {to}, {a}, {b}", when(!signed, "u"), if by_scalar { 'x' } else { 'v' };

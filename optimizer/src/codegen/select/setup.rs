@@ -232,7 +232,8 @@ impl<'r> Selector<'r> {
         known.iter().rfind(|known| known.0 == self.rules.placeholders[0]).map_or(Name(0), |known| known.1)
     }
 
-    fn remember(&mut self, value: Value, name: Name) -> Name {
+    /// Says that a name holds a value from here on.
+    pub fn remember(&mut self, value: Value, name: Name) -> Name {
         self.holders.push(Holder { value, source: Source::Name(name), cost: 0.01 });
         name
     }
@@ -321,6 +322,14 @@ impl<'r> Selector<'r> {
                 found.push(node.inputs().filter(|it| varying(graph, it)).chain([value]).collect())
             }
             _ => {}
+        }
+        // Both ends of a range may have moved on since its length was known.
+        let is_sum = matches!(graph[value], Node::Sum(_)) && !self.holders.iter().any(|it| it.value == value);
+        for end in self.holders.iter().map(|it| it.value).filter(|_| is_sum) {
+            let start = graph.subtract(end, value);
+            let mut near = self.holders.iter().filter(|it| it.value != end && graph.as_constant(it.value).is_none());
+            let start = near.find(|it| graph.distance(it.value, start).is_some_and(|apart| apart != 0)).map(|it| it.value);
+            found.extend(start.map(|start| vec![graph.subtract(end, start), value]));
         }
         // An end pointer may be all that is left of a small count.
         let room = graph.possible(value).leading_zeros() - (64 - u32::from(graph.bits));

@@ -101,7 +101,7 @@ pub fn lift(env: &Env, function: &Function, start: BlockId, kept_by: &dyn Fn(&Op
 }
 
 fn screen(function: &Function) -> Result<(), Reason> {
-    let is_exact = |op: &Op| op.role() == Role::Protection || op.effects.pinned && !op.is_call();
+    let is_exact = |op: &Op| op.role() == Role::Protection || op.effects.pinned && !(op.is_call() || op.is_vector());
     let falls_out = |block: &function::Block| block.leave == Leave::Unknown && !block.ends_in_call();
     Err(Reason::Barrier(match () {
         () if function[BlockId::ROOT].fan != [BlockId::ENTRY] || function.has_foreign_entry => "has several entries",

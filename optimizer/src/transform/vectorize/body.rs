@@ -15,7 +15,7 @@ use crate::{
         graph::{Graph, Node},
         loops::LoopId,
     },
-    function::{At, BlockId},
+    function::{At, BlockId, Leave},
     machine::op::Op,
 };
 
@@ -67,9 +67,19 @@ pub struct Masked {
     pub mask: Value,
 }
 
+/// A way out of the loop.
+pub struct Leaving {
+    pub block: BlockId,
+    /// Whether a trip that has taken no earlier one takes it, if the branch's meaning says.
+    pub condition: Option<Value>,
+    /// How many accesses come before it.
+    pub accesses: usize,
+}
+
 pub struct Body {
     /// In program order.
     pub accesses: Vec<Masked>,
+    pub exits: Vec<Leaving>,
     /// The registers when the trip comes round.
     pub end: Registers,
     /// The invariant conditions under which a trip runs its inner loop, which are taken to hold.
@@ -102,7 +112,7 @@ pub fn flatten(
     let mut arrivals: HashMap<BlockId, Vec<(Path, Registers)>> = HashMap::new();
     arrivals.insert(header, vec![Default::default()]);
     let (mut accesses, mut premises) = (Vec::<Masked>::new(), Vec::new());
-    let mut float_work = Vec::new();
+    let (mut float_work, mut exits) = (Vec::new(), Vec::new());
     for block in blocks {
         let Some(arriving) = arrivals.remove(&block) else { continue };
         let (path, mut registers) = merge(analyses, header, arriving);
@@ -149,6 +159,16 @@ pub fn flatten(
             accesses.extend(outcome.accesses.iter().map(|&access| Masked { at, access, mask }));
             condition = outcome.condition;
         }
+        let is_outside = |next: BlockId| !analyses.loops.contains(id, next);
+        if function[block].leave != Leave::Never || function[block].successors().any(is_outside) {
+            let if_taken = !function[block].next.is_some_and(is_outside);
+            let condition = condition.map(|condition| {
+                let (relation, a, b) = analyses.values.graph.relation(condition, if_taken);
+                let leaves = analyses.values.graph.apply(Operation::Compare(relation), &[a, b]);
+                conjunction(analyses, path.iter().copied().chain([leaves]))
+            });
+            exits.push(Leaving { block, condition, accesses: accesses.len() });
+        }
         let leads_in = |next: &BlockId| {
             inner_header.is_some_and(|inner| *next != header && analyses.cfg.dominates(*next, inner))
                 && analyses.cfg.sole_predecessor(*next) == Some(block)
@@ -173,7 +193,7 @@ pub fn flatten(
         }
     }
     let (_, end) = merge(analyses, header, arrivals.remove(&header).unwrap_or_default());
-    Ok(Body { accesses, end, premises, float_work })
+    Ok(Body { accesses, exits, end, premises, float_work })
 }
 
 /// The last float operation that an instruction does to its `inputs`, if its meaning states one.

@@ -10,6 +10,7 @@ use super::{
     ending::{Ending, Exit},
     kernel::{Access, Check, Kernel},
     nest::Inner,
+    reshape::peeled_trips,
     translate::Translation,
 };
 use crate::{
@@ -38,7 +39,8 @@ pub struct Candidate {
     /// The scalar trips that vector code may make. Without an `exit`, the scalar loop makes the rest.
     pub trips: Value,
     pub exit: Option<Exit>,
-    /// The number of a scalar trip, and what registers hold at its end, for those that depend on nothing else.
+    /// The number of a scalar trip, and what registers hold at its end, or in a search at its start, for those that
+    /// depend on nothing else.
     pub trip: Value,
     pub ends: Vec<(Unit, Value)>,
     /// What the loop writes, other than totals that vector code leaves as they are.
@@ -51,24 +53,30 @@ pub struct Candidate {
     /// The part of `scalar_cost` that some trips skip.
     pub conditional_cost: f32,
     pub inner_trips: i64,
+    /// The size of the trips that have been peeled for it.
+    pub peeled_bytes: u32,
 }
 
 impl Candidate {
-    pub fn of(analyses: &mut Analyses, id: LoopId, unit: &dyn VectorUnit) -> Result<Self, Reason> {
+    /// Only a loop that `is_peeled` may leave early.
+    pub fn of(analyses: &mut Analyses, id: LoopId, is_peeled: bool, unit: &dyn VectorUnit) -> Result<Self, Reason> {
         let (env, function, header) = (analyses.env, analyses.function, analyses.loops[id].header);
         check_shape(analyses, id)?;
         let inner = inner_loop(analyses, id)?
             .map(|inner| check_shape(analyses, inner).and_then(|()| Inner::of(analyses, inner, unit)));
         let inner = inner.transpose()?;
         let inner_trips = inner.as_ref().map_or(0, |inner| inner.likely_trips);
-        let mut translation = Translation::of(analyses, id, inner, unit)?;
+        let mut translation = Translation::of(analyses, id, inner, is_peeled, unit)?;
         translation.reload_delayed(analyses);
         translation.kernel.classify(analyses, core::mem::take(&mut translation.carried), translation.count.trips)?;
         translation.kernel.join_stores(&mut analyses.values.graph);
         translation.kernel.drop_dead_stores(&analyses.values.graph);
-        check_accesses(analyses, &translation)?;
+        let is_search = translation.kernel.tests.is_some();
+        if is_search { translation.check_search(analyses) } else { check_accesses(analyses, &translation) }?;
         check_hoisted(analyses, &translation.kernel)?;
-        let Ending { exit, trips, stale } = Ending::of(analyses, &mut translation)?;
+        is_peeled.then(|| translation.check_peeled_loads(analyses)).transpose()?;
+        let ending = if is_search { Ending::of_search } else { Ending::of };
+        let Ending { exit, trips, stale } = ending(analyses, &mut translation)?;
         let Translation { mut kernel, count, spelled_trips, preheader, facts, premises, written, ends, .. } =
             translation;
         let (live, trip) = (analyses.liveness.live_in(header), kernel.index);
@@ -78,11 +86,13 @@ impl Candidate {
             .filter(|reduction| reduction.terms.is_empty())
             .map(|reduction| reduction.unit)
             .collect();
-        if !kernel.has_places() {
+        if !(kernel.has_places() || is_search) {
             [1, 2].into_iter().find_map(|bytes| kernel.unpack(analyses, bytes)).or_else(|| kernel.reroll(analyses));
         }
         kernel.order_strided_stores(analyses);
-        kernel.mirror(analyses, trips);
+        if !is_search {
+            kernel.mirror(analyses, trips);
+        }
         let held = (live & (analyses.scalars() | env.convention.vector))
             .iter()
             .map(|unit| (unit, analyses.values.at_end(preheader, unit)))
@@ -94,6 +104,7 @@ impl Candidate {
         let conditional_cost = skipped.flat_map(|&block| &function[block].ops).map(cost).sum();
         let scalar_cost: f32 = own.flat_map(|&block| &function[block].ops).map(cost).sum();
         let inner_cost = ops(analyses, id).map(cost).sum::<f32>() - scalar_cost;
+        let bytes: u32 = ops(analyses, id).map(|op| u32::from(env.isa.size(op.instruction))).sum();
         let written = written - idle - stale - env.convention.sticky;
 
         Ok(Self {
@@ -114,6 +125,7 @@ impl Candidate {
             inner_cost,
             conditional_cost,
             inner_trips,
+            peeled_bytes: if is_peeled { peeled_trips(analyses, id) as u32 * bytes } else { 0 },
         })
     }
 }

@@ -44,7 +44,7 @@ impl Request<'_> {
         let placed =
             placed.find(|it| !matches!(it, Err(Reason::NotComputable))).unwrap_or(Err(Reason::NotComputable))?;
         *style = placed.check_cycles.map_or(*style, Checks::Assumed);
-        lowered.forecast(analyses, &placed)
+        lowered.forecast(analyses, &placed).map(|estimate| self.with_search(estimate))
     }
 
     /// The version with the fewest instructions before its loop.
@@ -89,7 +89,7 @@ impl Request<'_> {
                 Err(reason) => refusal = if reason == Reason::NotComputable { Reason::Registers } else { reason },
             }
         }
-        best.map(|best| best.1).ok_or(refusal)
+        best.map(|(_, best)| Version { estimate: self.with_search(best.estimate), ..best }).ok_or(refusal)
     }
 }
 
@@ -127,6 +127,11 @@ impl<'c> Choice<'c> {
         let (least, most) = kernel.facts.range(&analyses.values.graph, candidate.count.trips).bounds(false);
         let [least, most] = [least, most].map(|trips| (trips * i128::from(kernel.unrolled)).min(1 << 20) as i64);
         let profiled = analyses.function[analyses.loops[kernel.id].header].heat.trips;
+        // A search may end at any trip, and its count may be the greatest.
+        let (profiled, least, most) = match &kernel.tests {
+            Some(tests) => (Some(tests.likely_trips), 1, if least == 0 { i64::MAX } else { most }),
+            None => (profiled, least, most),
+        };
         let around = |trips: u32| [trips.div_ceil(2), trips, 2 * trips].map(|it| i64::from(it) * kernel.unrolled);
         let counts = profiled.map_or(COUNTS, around).map(|count| count.clamp(least, most));
         let scalar =
@@ -257,7 +262,7 @@ impl<'c> Choice<'c> {
         let whole = |each: f32| each * count as f32 + scalar_setup;
         let saved = (whole(self.rival().unwrap_or(self.scalar)) - version.estimate.cost(count, self.scalar))
             / whole(self.scalar);
-        let growth = version.bytes(env).saturating_sub(self.inner.map_or(0, |inner| inner.bytes(env)));
+        let growth = (version.bytes(env) + candidate.peeled_bytes).saturating_sub(self.inner.map_or(0, |inner| inner.bytes(env)));
         let worths =
             analyses.loops.blocks(candidate.kernel.id).iter().filter_map(|&block| analyses.function[block].heat.worth);
         let worth = worths.reduce(u32::saturating_add);

@@ -72,6 +72,8 @@ pub enum Source {
     /// It holds this throughout.
     Invariant(Value),
     Variable(Value),
+    /// It is computed after the loop, from [`Code::reached`].
+    Afterward(Value),
     /// It is a float register, as the loop finds it.
     Held,
     /// It is a register that is never allocated.
@@ -114,6 +116,8 @@ pub struct Code {
     pub main: Vec<Stretch>,
     /// Registers that must hold a value afterward.
     pub finals: Vec<(Unit, Value)>,
+    /// The leaf in them that stands for where a search ends, and the name that holds it.
+    pub reached: Option<(Value, Temp)>,
     /// Those that get what a name ends with.
     pub results: Vec<(Unit, Temp)>,
     /// Registers that lines use by name.
@@ -163,18 +167,22 @@ impl Code {
         Ok(self.bound(Class::Float, unit, Source::Held))
     }
 
+    pub fn general(&mut self, source: Source) -> Temp {
+        self.temp(Home::of(Class::General), source)
+    }
+
     /// A general register that holds a value throughout.
     pub fn scalar(&mut self, value: Value) -> Temp {
-        self.temp(Home::of(Class::General), Source::Invariant(value))
+        self.general(Source::Invariant(value))
     }
 
     /// A general register of its own that starts with a value.
     pub fn variable(&mut self, value: Value) -> Temp {
-        self.temp(Home::of(Class::General), Source::Variable(value))
+        self.general(Source::Variable(value))
     }
 
     pub fn scratch(&mut self) -> Temp {
-        self.temp(Home::of(Class::General), Source::Lines)
+        self.general(Source::Lines)
     }
 
     pub fn unallocated(&mut self, unit: Unit) -> Temp {

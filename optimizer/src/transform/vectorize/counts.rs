@@ -2,20 +2,21 @@
 
 use alloc::{vec, vec::Vec};
 
-use lathe_isa::{Condition, Operation};
+use lathe_isa::{Condition, Operation, Value};
 
-use super::kernel::Check;
+use super::{VectorUnit, kernel::Check};
 use crate::{
     Reason,
     analysis::{
         Analyses,
         facts::{Facts, extension},
-        graph::low_bits,
+        graph::{Graph, Node, low_bits},
         interval::Interval,
         loops::LoopId,
         simplify::{is_signed, swapped},
         trips::TripCount,
     },
+    function::BlockId,
 };
 
 /// The greatest step that is taken at run time, and so the room that a limit must leave for the counter to pass it.
@@ -32,6 +33,60 @@ pub fn checked_count(
         Err(Reason::MayWrap) => count_to_int(analyses, id, facts).ok_or(Reason::MayWrap),
         Err(reason) => count_by_stride(analyses, id).ok_or(reason),
     }
+}
+
+/// A loop that may stop after one trip whatever its limit does so in scalar code. Gives the check for that.
+pub fn assume_several_trips(graph: &mut Graph, count: &mut TripCount, facts: &mut Facts) -> Option<Check> {
+    let Node::Apply(Operation::Select, [condition, many, one]) = graph[count.trips] else { return None };
+    let holds = [one, many].iter().position(|&side| graph.as_constant(side) == Some(1))?;
+    let trips = [many, one][holds];
+    let check @ (relation, a, b) = match graph.relation(condition, holds == 0) {
+        (Condition::Hi, a, b) if a == trips && graph.as_constant(b) == Some(1) => (Condition::Ne, a, graph.constant(0)),
+        check => check,
+    };
+    let is_known = facts.decide(graph, relation, a, b) == Some(true);
+    facts.assume(graph, relation, a, b);
+    count.trips = facts.refine(graph, trips);
+    (!is_known).then_some(check)
+}
+
+/// The least count of any exit, or else the greatest that there is, and the checks that it rests on. Lists the exits
+/// that have one in `counted`. It is given as that of the first exit, and leaves for nowhere.
+pub fn least_of_counts(
+    analyses: &mut Analyses,
+    id: LoopId,
+    unit: &dyn VectorUnit,
+    facts: &mut Facts,
+    counted: &mut Vec<BlockId>,
+) -> Result<(TripCount, Vec<Check>), Reason> {
+    let (header, mut checks, mut least) = (analyses.loops[id].header, Vec::new(), None::<TripCount>);
+    analyses.evaluate_loop(id);
+    for &exit in analyses.loops.blocks(id) {
+        let Some(mut count) = analyses.least_count(id, exit, facts) else { continue };
+        let graph = &mut analyses.values.graph;
+        checks.extend(assume_several_trips(graph, &mut count, facts));
+        counted.push(exit);
+        least = Some(least.map_or(count, |first| {
+            let whole = [first.trips, count.trips].map(|trips| graph.offset(trips, -1));
+            let fewer = minimum(graph, whole, unit.has_scalar_minimum(), facts);
+            TripCount { trips: graph.offset(fewer, 1), ..first }
+        }));
+    }
+    let endless = TripCount { exit: header, stay: header, leave: None, trips: analyses.values.graph.constant(0) };
+    Ok((TripCount { leave: None, ..least.unwrap_or(endless) }, checks))
+}
+
+/// The lesser of two unsigned numbers, as arithmetic unless it `is_direct`.
+fn minimum(graph: &mut Graph, [a, b]: [Value; 2], is_direct: bool, facts: &mut Facts) -> Value {
+    let direct = graph.apply(Operation::MinUnsigned, &[a, b]);
+    if is_direct || graph.as_constant(direct).is_some() {
+        return direct;
+    }
+    let (is_less, difference) = (graph.apply(Operation::Compare(Condition::Lo), &[a, b]), graph.subtract(a, b));
+    let change = graph.apply(Operation::Multiply, &[is_less, difference]);
+    let least = graph.add(b, change);
+    facts.ranges.push((least, facts.range(graph, direct)));
+    least
 }
 
 /// A 32-bit counter meets its limit only if that is an `int` too.

@@ -14,6 +14,7 @@ use super::{
     nest::Nest,
     plan::Stream,
     reduction::Reduction,
+    search::Tests,
 };
 use crate::{
     analysis::{
@@ -74,6 +75,8 @@ pub struct Kernel {
     /// Its trips run in the opposite order, and its checks show that none depends on another.
     pub is_mirrored: bool,
     pub nest: Option<Nest>,
+    /// A search has these.
+    pub tests: Option<Tests>,
 }
 
 impl Kernel {
@@ -100,6 +103,7 @@ impl Kernel {
             unrolled: 1,
             is_mirrored: false,
             nest: None,
+            tests: None,
         }
     }
 
@@ -236,6 +240,7 @@ impl Kernel {
         let accesses = self.accesses.iter().flat_map(|access| [access.address, access.mask, access.value]);
         accesses
             .chain(self.reductions.iter().flat_map(|reduction| reduction.terms.iter().copied()))
+            .chain(self.tests.iter().flat_map(|tests| tests.conditions.iter().copied()))
             .chain(self.delayed.iter().map(|delayed| delayed.next))
             .chain(
                 self.nest

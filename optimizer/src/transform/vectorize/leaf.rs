@@ -23,6 +23,8 @@ pub enum Leaf {
     Total(Unit),
     /// The number of one trip, of which nothing is known.
     SomeTrip,
+    /// The address at which a search's vector loop ends.
+    Reached,
 }
 
 impl Leaf {
@@ -35,6 +37,7 @@ impl Leaf {
             Self::Leftover(unit) => (3, unit.0),
             Self::Total(unit) => (4, unit.0),
             Self::SomeTrip => (5, 0),
+            Self::Reached => (6, 0),
         };
         Node::Token(id.number() << 11 | kind << 8 | u32::from(detail), inputs)
     }
@@ -47,7 +50,8 @@ impl Leaf {
             2 => Self::Outcome,
             3 => Self::Leftover(Unit(detail)),
             4 => Self::Total(Unit(detail)),
-            _ => Self::SomeTrip,
+            5 => Self::SomeTrip,
+            _ => Self::Reached,
         }
     }
 

@@ -108,7 +108,7 @@ impl<'l, 's, 'p, 'a, Target> Lowering<'l, 's, 'p, 'a, Target> {
     }
 
     /// Runs the target's lowering.
-    pub fn run(mut self, lower: impl FnOnce(&mut Self) -> Result<(), Reason>) -> Result<(), Reason> {
+    pub fn run<T>(mut self, lower: impl FnOnce(&mut Self) -> Result<T, Reason>) -> Result<T, Reason> {
         let outcome = lower(&mut self);
         self.refusal.map_or(outcome, Err)
     }

@@ -5,6 +5,8 @@
 //! [`VectorUnit`] lowers a plan to `code` for each of its factors, with `lowering` and the rules that `matching` finds.
 //! `request` adds the checks of `overlap`, and `place` makes a region of the IR. `choose` has an `estimate` for each, and
 //! only the cheapest gets registers and becomes a `version`.
+//!
+//! A loop that can leave early is tried again after `reshape`, and `search` has what it needs at each of those steps.
 
 mod body;
 mod builder;
@@ -34,7 +36,9 @@ mod reload;
 mod remainder;
 mod request;
 mod reroll;
+mod reshape;
 pub mod scalarize;
+pub mod search;
 mod selections;
 mod sinks;
 mod stores;
@@ -43,6 +47,7 @@ mod unpack;
 pub mod version;
 
 use alloc::{string::String, vec, vec::Vec};
+use core::cell::OnceCell;
 
 use lathe_isa::Unit;
 
@@ -52,7 +57,9 @@ use self::{
     code::{Code, Temp},
     lowering::Job,
     plan::Plan,
+    reshape::Reshape,
     scalarize::{Lanewise, builds_vectors_in_memory},
+    search::Search,
     version::Version,
 };
 use crate::{
@@ -62,7 +69,7 @@ use crate::{
     function::edit::Edits,
     machine::{env::Env, op::Op},
     peephole::{prepare::ops, session::Session},
-    unit::{hints::VectorizeHint, log::Log},
+    unit::{hints::{Hints, VectorizeHint}, log::Log},
 };
 
 /// A loop that the compiler expects to go round less often than this, in a hundred, is not worth a vector version.
@@ -93,6 +100,16 @@ pub trait VectorUnit: Storage {
     /// Whether vector float gives the bits that scalar float does.
     fn has_exact_floats(&self) -> bool;
     fn lower(&self, analyses: &mut Analyses, job: Job, code: &mut Code) -> Result<(), Reason>;
+    /// Lowers a plan that has tests, and gives the pointer of the first element that they load.
+    fn lower_search(&self, analyses: &mut Analyses, job: Job, search: &Search, code: &mut Code) -> Result<Temp, Reason>;
+    /// Whether such a plan loads whole aligned blocks. Its count must then be neither zero nor huge.
+    fn searches_by_blocks(&self, _: &Plan) -> bool {
+        false
+    }
+    /// Whether scalar code has a way to the lesser of two numbers.
+    fn has_scalar_minimum(&self) -> bool {
+        true
+    }
     /// The bytes that all of a loop's time is worth where no profile says, if code space is scarce.
     fn usual_worth(&self) -> Option<u32> {
         None
@@ -169,14 +186,15 @@ pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
     if !(cfg!(feature = "vectorize") && env.options.vectorize) {
         return;
     }
-    let (enabled, tables) = (env.keep_permitted(), session.tables);
+    let (enabled, vectorizer) = (env.keep_permitted(), Vectorizer { unit, tables: session.tables, hints });
+    let mut reshapes = Vec::new();
     session.run_over_slots(|analyses: &mut Analyses, edits: &mut Edits, log: &mut Log| {
         analyses.values.assume_steady_loads(analyses.loops);
         for id in analyses.loops.ids().filter(|&id| analyses.loops[id].height == 0) {
             if !is_scalar(analyses, id) && !builds_vectors_in_memory(analyses, id) {
                 continue;
             }
-            let hint = hint_for(analyses, id, &hints.vectorize);
+            let hint = vectorizer.hint(analyses, id);
             let is_asked_for = hint.is_some() || hints.named;
             let refusal = match &confinement {
                 _ if !unit.is_present(env) => Some(Reason::Unsupported),
@@ -185,29 +203,37 @@ pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
                 _ if hint.is_none() && is_cold(analyses, id) => Some(Reason::Cold),
                 _ => (hint.is_none() && is_seldom_repeated(analyses, id)).then_some(Reason::Unprofitable),
             };
-            let verdicts = match refusal {
+            let mut verdicts = match refusal {
                 Some(reason) => vec![(Pass::Vectorize, id, Err(reason))],
-                None => consider(analyses, id, unit, tables.get_or_init(|| Tables::of(env)), hint, &mut log.plans),
+                None => vectorizer.consider(analyses, id, hint, &mut log.plans),
             };
-            for (pass, id, mut verdict) in verdicts {
-                // This is asked last, so that the user hears of it only where it makes the difference.
-                let is_unknown = |op: &&Op| op.accesses_memory() && !op.is_pure() && !op.memory.is_ordinary();
-                if let Some(op) = ops(analyses, id).find(is_unknown).filter(|_| verdict.is_ok() && hint.is_none()) {
-                    log.unknown_memory.get_or_insert(op.site.place);
-                    verdict = Err(Reason::UnknownMemory);
+            if let Err(refusal) = &mut verdicts[0].2 {
+                match Reshape::of(analyses, id, refusal.clone()) {
+                    Err(reason) => *refusal = reason,
+                    Ok(reshape) => {
+                        verdicts.retain(|verdict| verdict.1 != id && matches!(reshape, Reshape::Peel(_)));
+                        reshapes.push(reshape);
+                    }
                 }
-                if matches!(verdict, Err(Reason::Unverified)) {
-                    let place = ops(analyses, id).map(|op| op.site.place).next();
-                    log.warnings.extend(place.map(|place| (place, MISALLOCATED.into())));
-                }
-                if let Some((version, candidate)) = log.decide(analyses, pass, id, verdict) {
-                    log.grow_stack(analyses, id, version.code.save_area.bytes(env));
-                    version.install(analyses, &candidate, env.options.for_linker && !is_asked_for, edits);
-                }
+            }
+            for (pass, id, verdict) in verdicts {
+                let verdict = in_ordinary_memory(analyses, id, hint, verdict, log);
+                vectorizer.carry_out(analyses, (pass, id, verdict), hint, edits, log);
             }
         }
     });
+    if !reshapes.is_empty() {
+        vectorizer.reshape(session, &reshapes);
+    }
     env.features.set(enabled);
+}
+
+/// This is asked last, so that the user hears of it only where it makes the difference.
+fn in_ordinary_memory(analyses: &Analyses, id: LoopId, hint: Option<VectorizeHint>, verdict: Verdict, log: &mut Log) -> Verdict {
+    let is_unknown = |op: &&Op| op.accesses_memory() && !op.is_pure() && !op.memory.is_ordinary();
+    let Some(op) = ops(analyses, id).find(is_unknown).filter(|_| verdict.is_ok() && hint.is_none()) else { return verdict };
+    log.unknown_memory.get_or_insert(op.site.place);
+    Err(Reason::UnknownMemory)
 }
 
 fn is_cold(analyses: &Analyses, id: LoopId) -> bool {
@@ -230,37 +256,80 @@ fn is_scalar(analyses: &Analyses, id: LoopId) -> bool {
 
 type Verdict = Result<(Version, Candidate), Reason>;
 
-/// The verdicts on an innermost loop and on a loop that holds only it. At most one is a version.
-fn consider(
-    analyses: &mut Analyses,
-    id: LoopId,
+/// What all the loops of a function share.
+struct Vectorizer<'v> {
     unit: &'static dyn VectorUnit,
-    tables: &Tables,
-    hint: Option<VectorizeHint>,
-    plans: &mut String,
-) -> Vec<(Pass, LoopId, Verdict)> {
-    if hint.is_none()
-        && analyses.env.enabled(Pass::FoldRemainder)
-        && let Some(merged) = remainder::merge(analyses, id, unit, tables)
-    {
-        return vec![(Pass::FoldRemainder, id, Ok(merged))];
+    tables: &'v OnceCell<Tables>,
+    hints: &'v Hints,
+}
+
+impl Vectorizer<'_> {
+    fn hint(&self, analyses: &Analyses, id: LoopId) -> Option<VectorizeHint> {
+        hint_for(analyses, id, &self.hints.vectorize)
     }
-    let mut attempt = |analyses: &mut Analyses, id, inner: Option<&Version>| -> Verdict {
-        let candidate = Candidate::of(analyses, id, unit)?;
-        Ok((Choice::new(analyses, &candidate, hint, inner).best(analyses, unit, tables, plans)?, candidate))
-    };
-    let inner = attempt(analyses, id, None);
-    // A hint inside the outer loop asks for the inner one.
-    let may_be_meant = |outer| hint.is_none_or(|hint| ops(analyses, outer).all(|op| op.site.place > hint.place));
-    let is_eligible = |&outer: &LoopId| {
-        inner_loop(analyses, outer) == Ok(Some(id)) && is_scalar(analyses, outer) && may_be_meant(outer)
-    };
-    let Some(outer_id) = analyses.loops[id].parent.filter(is_eligible) else {
-        return vec![(Pass::Vectorize, id, inner)];
-    };
-    let outer = attempt(analyses, outer_id, inner.as_ref().ok().map(|(version, _)| version));
-    let inner = if outer.is_ok() { Err(Reason::OuterGainsMore) } else { inner };
-    vec![(Pass::Vectorize, id, inner), (Pass::Vectorize, outer_id, outer)]
+
+    /// The verdicts on an innermost loop and on a loop that holds only it. At most one is a version.
+    fn consider(
+        &self,
+        analyses: &mut Analyses,
+        id: LoopId,
+        hint: Option<VectorizeHint>,
+        plans: &mut String,
+    ) -> Vec<(Pass, LoopId, Verdict)> {
+        let tables = self.tables.get_or_init(|| Tables::of(analyses.env));
+        if hint.is_none()
+            && analyses.env.enabled(Pass::FoldRemainder)
+            && let Some(merged) = remainder::merge(analyses, id, self.unit, tables)
+        {
+            return vec![(Pass::FoldRemainder, id, Ok(merged))];
+        }
+        let inner = self.attempt(analyses, id, false, hint, None, plans);
+        // A hint inside the outer loop asks for the inner one.
+        let may_be_meant = |outer| hint.is_none_or(|hint| ops(analyses, outer).all(|op| op.site.place > hint.place));
+        let is_eligible = |&outer: &LoopId| {
+            inner_loop(analyses, outer) == Ok(Some(id)) && is_scalar(analyses, outer) && may_be_meant(outer)
+        };
+        let Some(outer_id) = analyses.loops[id].parent.filter(is_eligible) else {
+            return vec![(Pass::Vectorize, id, inner)];
+        };
+        let outer = self.attempt(analyses, outer_id, false, hint, inner.as_ref().ok().map(|(version, _)| version), plans);
+        let inner = if outer.is_ok() { Err(Reason::OuterGainsMore) } else { inner };
+        vec![(Pass::Vectorize, id, inner), (Pass::Vectorize, outer_id, outer)]
+    }
+
+    fn attempt(
+        &self,
+        analyses: &mut Analyses,
+        id: LoopId,
+        is_peeled: bool,
+        hint: Option<VectorizeHint>,
+        inner: Option<&Version>,
+        plans: &mut String,
+    ) -> Verdict {
+        let tables = self.tables.get_or_init(|| Tables::of(analyses.env));
+        let candidate = Candidate::of(analyses, id, is_peeled, self.unit)?;
+        Ok((Choice::new(analyses, &candidate, hint, inner).best(analyses, self.unit, tables, plans)?, candidate))
+    }
+
+    /// Records a verdict, and installs its version.
+    fn carry_out(
+        &self,
+        analyses: &Analyses,
+        (pass, id, verdict): (Pass, LoopId, Verdict),
+        hint: Option<VectorizeHint>,
+        edits: &mut Edits,
+        log: &mut Log,
+    ) {
+        let (env, is_asked_for) = (analyses.env, hint.is_some() || self.hints.named);
+        if matches!(verdict, Err(Reason::Unverified)) {
+            let place = ops(analyses, id).map(|op| op.site.place).next();
+            log.warnings.extend(place.map(|place| (place, MISALLOCATED.into())));
+        }
+        if let Some((version, candidate)) = log.decide(analyses, pass, id, verdict) {
+            log.grow_stack(analyses, id, version.code.save_area.bytes(env));
+            version.install(analyses, &candidate, env.options.for_linker && !is_asked_for, edits);
+        }
+    }
 }
 
 /// The last hint that stands after every earlier loop and before this one's end.

@@ -62,7 +62,7 @@ pub struct Inner {
 
 impl Inner {
     pub fn of(analyses: &mut Analyses, id: LoopId, unit: &dyn VectorUnit) -> Result<Self, Reason> {
-        let inner = Translation::of(analyses, id, None, unit)?;
+        let inner = Translation::of(analyses, id, None, false, unit)?;
         let leave = inner.count.leave.filter(|_| inner.is_bottom_tested(analyses)).ok_or(Reason::EarlyExit)?;
         let Translation { mut kernel, count, carried, written, ends, .. } = inner;
         if kernel.accesses.iter().any(|access| access.is_store) {

@@ -269,7 +269,7 @@ impl Lowered<'_> {
         }
         // A constant needs no register until the loop is over.
         let (late, early): (Vec<_>, Vec<_>) =
-            code.finals.iter().partition(|it| analyses.values.graph.as_constant(it.1).is_some());
+            code.finals.iter().partition(|it| code.reached.is_some() || analyses.values.graph.as_constant(it.1).is_some());
         for (unit, value) in early {
             finals.push((unit, selector.value(analyses, value)?));
         }
@@ -292,14 +292,25 @@ impl Lowered<'_> {
             blocks.push((selector.region.start_block(stretch.phase, stretch.times), stretch));
             let mut lines = &stretch.lines[..];
             leaving = if stretch.branch == Some(Label::Exit) { lines.split_off_last() } else { leaving };
-            lines.iter().for_each(|line| append(&mut selector.region, &names, line));
+            for line in lines {
+                for name in line.instruction.inputs.iter().map(|input| input.name) {
+                    if let Source::Afterward(value) = code.sources[name.index()] {
+                        code.reached.into_iter().for_each(|(leaf, pointer)| _ = selector.remember(leaf, pointer.name));
+                        names.insert(name, selector.value(analyses, value)?);
+                    }
+                }
+                append(&mut selector.region, &names, line);
+            }
         }
         for &(from, stretch) in &blocks {
             let to = blocks.iter().find(|it| it.1.label.is_some() && it.1.label == stretch.branch);
             to.into_iter().for_each(|to| selector.region.branch(from, to.0));
         }
         selector.region.start_block(Phase::Once, 1.0);
-        selector.forget_all();
+        match code.reached {
+            Some((leaf, pointer)) => _ = selector.remember(leaf, pointer.name),
+            None => selector.forget_all(),
+        }
         for (unit, value) in late {
             finals.push((unit, selector.value(analyses, value)?));
         }

@@ -8,7 +8,7 @@ use core::fmt::Write;
 
 use lathe_isa::{Operation, Value};
 
-use super::{kernel::Check, reduction::Reduction};
+use super::{kernel::Check, reduction::Reduction, search::Search};
 use crate::analysis::graph::Graph;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -192,6 +192,7 @@ pub struct Plan {
     /// Each comes after its inputs.
     pub recipes: Vec<Recipe>,
     pub inner: Option<InnerLoop>,
+    pub search: Option<Search>,
     pub stores: Vec<Store>,
     pub totals: Vec<Total>,
     /// What its recipes take for granted.
@@ -236,7 +237,8 @@ impl Plan {
         let inner_phis = self.inner.iter().flat_map(|inner| inner.inner_phis.iter().enumerate());
         let inner_phis = inner_phis
             .map(|(number, it)| (format!("InnerPhi({number}) starts and goes on as"), vec![it.start, it.next]));
-        inner_phis.chain(stores).chain(terms)
+        let tests = self.search.iter().flat_map(|search| &search.stages).map(|&stage| ("leave if".into(), vec![stage]));
+        inner_phis.chain(tests).chain(stores).chain(terms)
     }
 
     /// How many readers each recipe has. One with none is dead.
@@ -253,7 +255,8 @@ impl Plan {
             .iter()
             .flat_map(|inner| &inner.inner_phis)
             .flat_map(|inner_phi| [inner_phi.start, inner_phi.next]);
-        stores.chain(terms).flatten().chain(inner_phis).for_each(|input| readers[input.0] += 1);
+        let tests = self.search.iter().flat_map(|search| search.stages.iter().copied());
+        stores.chain(terms).flatten().chain(inner_phis).chain(tests).for_each(|input| readers[input.0] += 1);
         for (index, recipe) in self.recipes.iter().enumerate().rev() {
             let weight = usize::from(readers[index] > 0);
             recipe.inputs.iter().for_each(|input| readers[input.0] += weight);

@@ -39,9 +39,11 @@ impl Translation {
             let fields = accesses.iter_mut().flat_map(|it| [&mut it.address, &mut it.mask, &mut it.value]);
             let nexts = self.carried.iter_mut().map(|it| &mut it.next).chain(self.ends.iter_mut().map(|it| &mut it.1));
             let mut float_work = core::mem::take(&mut kernel.float_work);
+            let mut tests = kernel.tests.take();
             let values = fields.chain(nexts).chain(float_work.iter_mut().map(|it| &mut it.1));
+            let values = values.chain(tests.iter_mut().flat_map(|tests| &mut tests.conditions));
             values.for_each(|value| *value = kernel.substitute(analyses, *value, &pair));
-            kernel.float_work = float_work;
+            (kernel.float_work, kernel.tests) = (float_work, tests);
             accesses.splice(
                 ..0,
                 (!accesses.iter().any(|known| !known.is_store && known.value == access.value)).then_some(access),

@@ -53,7 +53,7 @@ pub fn merge(
     between.all(|block| !block.has_barrier && block.ops.iter().all(is_free)).then_some(())?;
     let facts = analyses.facts_in(preheader);
     let path = Path { id: vector_loop, trips: analyses.trip_count(vector_loop, &facts).ok()?.trips, blocks };
-    let mut candidate = Candidate::of(analyses, id, unit).ok()?;
+    let mut candidate = Candidate::of(analyses, id, false, unit).ok()?;
     let kernel = &candidate.kernel;
     let exit =
         candidate.exit.as_ref().filter(|_| kernel.hoisted.is_empty() && kernel.unrolled == 1 && !kernel.is_mirrored)?;

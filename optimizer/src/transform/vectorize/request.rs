@@ -45,6 +45,9 @@ pub struct Request<'r> {
 impl<'r> Request<'r> {
     pub fn lower(&self, analyses: &mut Analyses) -> Result<Lowered<'r>, Reason> {
         let (env, candidate, kernel) = (analyses.env, self.candidate, &self.candidate.kernel);
+        if let Some(search) = &self.plan.search {
+            return self.lower_search(analyses, search);
+        }
         let shape = self.unit.shape(self.plan, self.factor);
         let graph = &mut analyses.values.graph;
         let (mut trips, mut least) = (candidate.trips, self.least / kernel.unrolled);

@@ -86,6 +86,7 @@ impl Builder<'_, '_, '_, '_> {
             }
             self.plan.inner = Some(InnerLoop { trips: nest.trips, likely_trips: nest.likely_trips as u32, inner_phis });
         }
+        kernel.tests.iter().try_for_each(|tests| self.search(tests))?;
         self.plan.idle_lanes_may_raise = !self.analyses.env.options.fast_math && self.plan.zeros_may_raise();
         self.check_exceptions()?;
         Ok(self.plan)

@@ -7,8 +7,8 @@ use lathe_isa::{Condition, Operation, Unit, Units, Value};
 
 use super::{
     VectorUnit,
-    body::{Body, Masked, flatten},
-    counts::checked_count,
+    body::{Body, Masked, Registers, flatten},
+    counts::{assume_several_trips, checked_count, least_of_counts},
     kernel::{Access, Check, Kernel},
     leaf::as_load,
     nest::Inner,
@@ -43,47 +43,37 @@ pub struct Translation {
     pub premises: Vec<Check>,
     pub carried: Vec<Carried>,
     pub written: Units,
-    /// What the registers that are written, other than flags, hold at the end of a trip.
+    /// What the registers that are written, other than flags, hold at the end of a trip, or in a search at its start.
     pub ends: Vec<(Unit, Value)>,
 }
 
 impl Translation {
+    /// Only a loop that `is_peeled` may leave early.
     pub fn of(
         analyses: &mut Analyses,
         id: LoopId,
         inner: Option<Inner>,
+        is_peeled: bool,
         unit: &dyn VectorUnit,
     ) -> Result<Self, Reason> {
         let (env, header) = (analyses.env, analyses.loops[id].header);
         let preheader = analyses.loops[id].preheader.ok_or(Reason::SeveralEntries)?;
         let guards = analyses.facts_in(preheader);
-        let mut facts = guards.clone();
+        let (mut facts, mut counted) = (guards.clone(), Vec::new());
         let (mut count, mut premises) = match analyses.twin_exits(id, &facts) {
+            _ if is_peeled => least_of_counts(analyses, id, unit, &mut facts, &mut counted)?,
             Some(count) => (count, Vec::new()),
             None if has_several_exits(analyses, id) => return Err(Reason::EarlyExit),
             None => checked_count(analyses, id, &mut facts)?,
         };
-        // A loop that may stop after one trip whatever its limit does so in scalar code.
-        if let Node::Apply(Operation::Select, [condition, many, one]) = analyses.values.graph[count.trips]
-            && let Some(holds) = [one, many].iter().position(|&side| analyses.values.graph.as_constant(side) == Some(1))
-        {
-            let (graph, trips) = (&mut analyses.values.graph, [many, one][holds]);
-            let check @ (relation, a, b) = match graph.relation(condition, holds == 0) {
-                (Condition::Hi, a, b) if a == trips && graph.as_constant(b) == Some(1) => {
-                    (Condition::Ne, a, graph.constant(0))
-                }
-                check => check,
-            };
-            premises.extend((facts.decide(graph, relation, a, b) != Some(true)).then_some(check));
-            facts.assume(graph, relation, a, b);
-            count.trips = facts.refine(graph, trips);
-        }
+        premises.extend(assume_several_trips(&mut analyses.values.graph, &mut count, &mut facts));
         let spelled_trips = count.trips;
         count.trips = analyses.without_whole_period(id, count.trips);
         let body = flatten(analyses, id, inner.as_ref().map(|inner| &inner.step), unit)?;
         let mut kernel = Kernel::new(analyses, id, facts, count.trips);
         kernel.checks.extend(premises.iter().chain(&body.premises));
-        let last = analyses.values.graph.offset(count.trips, -1);
+        let is_endless = is_peeled && counted.is_empty();
+        let last = if is_endless { kernel.index } else { analyses.values.graph.offset(count.trips, -1) };
         let mut translator = Translator { kernel: &mut kernel, body: &body, last, known: HashMap::new() };
         let (live, written) = (analyses.liveness.live_in(header), body.end.units());
         let others = translator.find_inductions(analyses, (live & written) - env.convention.sticky);
@@ -94,16 +84,19 @@ impl Translation {
         };
         let starts: Vec<Value> = others.iter().map(start).collect();
         translator.translate_accesses(analyses)?;
-        let mut end = |analyses: &mut Analyses, unit| {
-            let value = body.end.read(analyses, header.at(0), unit);
+        is_peeled.then(|| translator.adopt_tests(analyses, &counted)).transpose()?;
+        let unchanged = Registers::default();
+        let resumed = if translator.kernel.tests.is_some() { &unchanged } else { &body.end };
+        let mut read = |analyses: &mut Analyses, registers: &Registers, unit| {
+            let value = registers.read(analyses, header.at(0), unit);
             translator.translate(analyses, value)
         };
         let carried: Vec<Carried> = others
             .iter()
             .zip(starts)
-            .map(|(&(unit, phi), start)| Carried { unit, phi, start, next: end(analyses, unit) })
+            .map(|(&(unit, phi), start)| Carried { unit, phi, start, next: read(analyses, &body.end, unit) })
             .collect();
-        let ends = (written - env.convention.flags).iter().map(|unit| (unit, end(analyses, unit))).collect();
+        let ends = (written - env.convention.flags).iter().map(|unit| (unit, read(analyses, resumed, unit))).collect();
         translator.adopt_float_work(analyses, &body.float_work);
         Ok(Self { kernel, count, spelled_trips, preheader, facts: guards, premises, carried, written, ends })
     }
@@ -127,7 +120,7 @@ fn has_several_exits(analyses: &Analyses, id: LoopId) -> bool {
 pub struct Translator<'k> {
     pub kernel: &'k mut Kernel,
     pub body: &'k Body,
-    /// The number of the last trip.
+    /// The number of the last trip, or without a count the trip's own.
     pub last: Value,
     /// What each register holds when a trip starts, and every value translated so far.
     pub known: HashMap<Value, Value>,

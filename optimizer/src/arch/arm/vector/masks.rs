@@ -6,6 +6,7 @@ impl Lowering<'_, '_, '_, '_> {
     /// Sets P0 to a mask or its inverse, or `narrows` it by that.
     pub(super) fn compare(&mut self, id: RecipeId, inverted: bool, narrows: bool) -> Result<(), Reason> {
         let (recipe, guard) = (&self.plan[id], if narrows { Guard::Then } else { Guard::Always });
+        self.own.holds_limits = false;
         match (recipe.kind, inverted) {
             (Kind::InverseMask, _) => self.compare(recipe.inputs[0], !inverted, narrows),
             (Kind::Widen(Operation::Compare(relation)), true) => {
@@ -32,7 +33,7 @@ impl Lowering<'_, '_, '_, '_> {
         }
     }
 
-    fn read_mask(&mut self) -> Temp {
+    pub(super) fn read_mask(&mut self) -> Temp {
         let to = self.code.scratch();
         self.emit(doing(VectorWork::Extract, forms::read_mask(to)));
         to

@@ -28,7 +28,7 @@ impl Lowering<'_, '_, '_, '_> {
                 .graph()
                 .as_constant(step)
                 .filter(|step| step.abs() < 128 && step % i64::from(element.bytes) == 0)?,
-            None => Some(stream.step * self.lanes()).filter(|_| !self.own.is_in_inner_loop)?,
+            None => Some(stream.step * self.lanes()).filter(|_| !self.own.is_in_inner_loop && self.plan.search.is_none())?,
         };
         let (pointer, stepped) =
             self.own.pointers[element.stream].as_mut().filter(|it| it.1 == 0 && element.offset == 0)?;
@@ -116,7 +116,7 @@ impl Lowering<'_, '_, '_, '_> {
         mask: Option<RecipeId>,
         is_contiguous: bool,
     ) -> Result<(), Reason> {
-        let form = masked(self.guard(mask)?, transfer_form(vector, address, sizes));
+        let form = masked(self.confine(mask)?, transfer_form(vector, address, sizes));
         self.emit(doing(if is_contiguous { VectorWork::Transfer } else { VectorWork::Scattered }, form));
         Ok(())
     }

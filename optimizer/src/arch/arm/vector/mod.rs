@@ -8,6 +8,7 @@ mod lanewise;
 mod masks;
 mod memory;
 mod recognize;
+mod search;
 mod storage;
 mod totals;
 
@@ -33,6 +34,7 @@ use crate::{
         matching::{Input, Task},
         plan::{Element, Idiom, Kind, Plan, RecipeId, Total},
         scalarize::Lanewise,
+        search::Search,
     },
 };
 
@@ -67,6 +69,16 @@ impl VectorUnit for Helium {
         code.reserved |= Units::of(LR) | P0;
         let state = State { pointers: vec![None; job.plan.streams.len()], ..State::default() };
         Lowering::new(analyses, job, code, state).run(Lowering::lower)
+    }
+
+    fn lower_search(&self, analyses: &mut Analyses, job: Job, search: &Search, code: &mut Code) -> Lowered {
+        code.reserved |= analyses.env.convention.flags | P0;
+        let lower = if job.plan.only_scans() { Lowering::lower_scan } else { Lowering::lower_search };
+        Lowering::new(analyses, job, code, State::default()).run(|lowering| lower(lowering, search))
+    }
+
+    fn searches_by_blocks(&self, plan: &Plan) -> bool {
+        plan.only_scans()
     }
 
     fn recognize(&self, analyses: &mut Analyses, job: Job, id: LoopId) -> Option<Vec<Unit>> {
@@ -104,6 +116,9 @@ struct State {
     offsets: Vec<(Value, Temp)>,
     /// Lines run several times on each trip, so they may not step what the trip does.
     is_in_inner_loop: bool,
+    /// In a search, the counts of lanes that accesses and totals must stay within, and whether P0 is just those lanes.
+    limits: Vec<Temp>,
+    holds_limits: bool,
 }
 
 type Lowering<'l, 's, 'p, 'a> = lowering::Lowering<'l, 's, 'p, 'a, State>;

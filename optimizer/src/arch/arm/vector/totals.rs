@@ -40,7 +40,7 @@ impl Lowering<'_, '_, '_, '_> {
                     if low == high && term.factor.is_none() && !term.signed =>
                 {
                     let operands = self.sum_operands([low, high], &recipe.inputs)?;
-                    let form = masked(self.guard(term.mask)?, forms::sum_distances(operands, bits, signed));
+                    let form = masked(self.confine(term.mask)?, forms::sum_distances(operands, bits, signed));
                     self.emit(form);
                     continue;
                 }
@@ -48,7 +48,7 @@ impl Lowering<'_, '_, '_, '_> {
                     let operands = self
                         .sum_operands([low, high], &[term.value].into_iter().chain(term.factor).collect::<Vec<_>>())?;
                     let form = forms::sum_lanes(operands, bits, term.factor.is_some(), low != high, term.signed);
-                    let form = masked(self.guard(term.mask)?, form);
+                    let form = masked(self.confine(term.mask)?, form);
                     self.emit(form);
                     continue;
                 }

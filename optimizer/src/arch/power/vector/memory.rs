@@ -65,7 +65,7 @@ impl Lowering<'_, '_, '_, '_> {
     }
 
     /// A register with the address of this copy's element in a lane.
-    fn address(&mut self, element: Element, lane: i64) -> Temp {
+    pub(super) fn address(&mut self, element: Element, lane: i64) -> Temp {
         let (pointer, offset) = (self.own.pointers[element.stream], self.offset(element, lane));
         let address = if offset == 0 { pointer } else { self.code.scratch() };
         if offset != 0 {

@@ -8,6 +8,7 @@ mod inner;
 mod masks;
 mod memory;
 mod replicate;
+mod search;
 mod storage;
 mod totals;
 
@@ -33,6 +34,7 @@ use crate::{
         lowering::{self, Job, Loop, Lowered, Lowers},
         matching::{Input, Task},
         plan::{Element, Kind, Plan, RecipeId, Total},
+        search::Search,
     },
 };
 
@@ -89,6 +91,13 @@ impl VectorUnit for Vsx {
         let pointers = plan.streams.iter().map(|stream| code.variable(stream.start)).collect();
         let state = State { pointers, carried: vec![None; plan.recipes.len()], ..State::default() };
         Lowering::new(analyses, job, code, state).run(Lowering::lower)
+    }
+
+    fn lower_search(&self, analyses: &mut Analyses, job: Job, search: &Search, code: &mut Code) -> Lowered {
+        code.reserved |= Units::of(CR0) | CA;
+        let pointers = job.plan.streams.iter().map(|stream| code.variable(stream.start)).collect();
+        let state = State { pointers, ..State::default() };
+        Lowering::new(analyses, job, code, state).run(|lowering| lowering.lower_search(search))
     }
 
     fn start_loop(&self, count: Temp) -> Option<String> {

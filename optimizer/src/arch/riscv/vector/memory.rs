@@ -42,6 +42,7 @@ impl Lowering<'_, '_, '_, '_> {
         self.require_alignment(unproved.chain(stream.stride.is_none().then_some(step)), element.bytes);
         let form = match fields {
             2.. => doing(VectorWork::Segments, forms::transfer_segments(vector, address, bits, fields, is_store)),
+            _ if self.own.loads_ahead => forms::load_until_fault(vector, address, bits).into(),
             _ if self.plan.is_contiguous(element) => forms::transfer(vector, address, bits, is_store, is_masked).into(),
             _ => doing(
                 VectorWork::Scattered,

@@ -5,6 +5,7 @@
 
 mod inner;
 mod memory;
+mod search;
 mod storage;
 mod totals;
 mod widths;
@@ -30,6 +31,7 @@ use crate::{
         lowering::{self, Job, Loop, Lowered, Lowers},
         matching::{Input, Task},
         plan::{Element, Kind, Plan, RecipeId, Store, Total},
+        search::Search,
     },
 };
 
@@ -92,11 +94,17 @@ impl VectorUnit for Rvv {
     }
 
     fn lower(&self, analyses: &mut Analyses, job: Job, code: &mut Code) -> Result<(), Reason> {
-        code.reserved |= [V0, VL, VTYPE].into_iter().collect::<Units>();
-        let (length, pointers) = (code.scratch(), vec![None; job.plan.streams.len()]);
-        let (elements, width, first_width, setup_width, rounding, stepped) = Default::default();
-        let state = State { length, pointers, elements, width, first_width, setup_width, rounding, stepped };
+        let state = State::new(job, code);
         Lowering::new(analyses, job, code, state).run(Lowering::lower)
+    }
+
+    fn lower_search(&self, analyses: &mut Analyses, job: Job, search: &Search, code: &mut Code) -> Lowered {
+        let state = State::new(job, code);
+        Lowering::new(analyses, job, code, state).run(|lowering| lowering.lower_search(search))
+    }
+
+    fn has_scalar_minimum(&self) -> bool {
+        false
     }
 }
 
@@ -114,6 +122,17 @@ struct State {
     rounding: Option<u8>,
     /// Registers that advance by a multiple of `vl`.
     stepped: Vec<(Temp, i64)>,
+    /// Only the first lane of a load is sure to be one that the scalar loop makes.
+    loads_ahead: bool,
+}
+
+impl State {
+    fn new(job: Job, code: &mut Code) -> Self {
+        code.reserved |= [V0, VL, VTYPE].into_iter().collect::<Units>();
+        let (length, pointers) = (code.scratch(), vec![None; job.plan.streams.len()]);
+        let (elements, width, first_width, setup_width, rounding, stepped, loads_ahead) = Default::default();
+        Self { length, pointers, elements, width, first_width, setup_width, rounding, stepped, loads_ahead }
+    }
 }
 
 type Lowering<'l, 's, 'p, 'a> = lowering::Lowering<'l, 's, 'p, 'a, State>;
@@ -121,10 +140,7 @@ type Lowering<'l, 's, 'p, 'a> = lowering::Lowering<'l, 's, 'p, 'a, State>;
 impl Lowering<'_, '_, '_, '_> {
     fn lower(&mut self) -> Result<(), Reason> {
         let (plan, length, left, zero) = (self.plan, self.own.length, self.code.variable(self.job.count), self.zero());
-        if !self.analyses.env.has(feature::V) && plan.totals.iter().any(|total| self.total_width(total) > 32) {
-            return Err(Reason::TooWide("a sum", 32));
-        }
-        let totals: Vec<Temp> = plan.totals.iter().map(|total| self.start_total(total)).collect::<Result<_, _>>()?;
+        let totals = self.start_totals()?;
         self.repeat(Loop::Main, |lowering| {
             let head = lowering.code.main.len() - 1;
             plan.inner.iter().try_for_each(|inner| lowering.inner_loop(inner))?;
@@ -148,6 +164,14 @@ impl Lowering<'_, '_, '_, '_> {
         })?;
         let totals = if plan.has_places() { self.fold_lanes(&totals)? } else { totals };
         plan.totals.iter().zip(totals).try_for_each(|(total, register)| self.finish_total(total, register))
+    }
+
+    fn start_totals(&mut self) -> Result<Vec<Temp>, Reason> {
+        let totals = &self.plan.totals;
+        if !self.analyses.env.has(feature::V) && totals.iter().any(|total| self.total_width(total) > 32) {
+            return Err(Reason::TooWide("a sum", 32));
+        }
+        totals.iter().map(|total| self.start_total(total)).collect()
     }
 
     fn zero(&mut self) -> Temp {
