@@ -151,6 +151,12 @@ impl Memory {
         line
     }
 
+    /// The same for an access that leaves no record.
+    pub fn peek(&mut self, address: u64) -> &mut Line {
+        let index = self.index_of(address);
+        &mut self.lines[index as usize]
+    }
+
     /// Loses what was written in a range, as an interrupt or a callee may make the stack below its pointer do.
     pub fn forget(&mut self, start: u64, end: u64) {
         let lose = |line: &mut Line| {

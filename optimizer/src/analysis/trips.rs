@@ -91,11 +91,11 @@ impl Analyses<'_, '_, '_> {
     /// copies a loop's end like that to save a jump.
     pub fn twin_exits(&mut self, id: LoopId, facts: &Facts) -> Option<TripCount> {
         let (function, shape) = (self.function, &self.loops[id]);
-        let exits = self.loops.exits(function, id);
+        let (exits, general) = (self.loops.exits(function, id), self.env.convention.general);
         let returns = self.loops.blocks(id).iter().any(|&block| function[block].leave != Leave::Never);
         self.evaluate_loop(id);
         let mut tests = exits.iter().map(|&(from, to)| {
-            let is_plain = shape.latches.contains(&from) && function[function.last(from)].writes().is_empty();
+            let is_plain = shape.latches.contains(&from) && !function[function.last(from)].writes().meets(general);
             Some((self.relation_on_edge(from, shape.header).filter(|_| is_plain)?, function.skip_empty(to)))
         });
         let first = tests.next()??;

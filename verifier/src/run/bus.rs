@@ -149,6 +149,8 @@ impl Port<'_> {
         // New code may read on from a lane for as long as that cannot fault.
         let cannot_fault = |first: u64| accessor.stops_at_faults || first / GRANULE == address / GRANULE;
         let is_ahead = !self.is_original && !is_store && accessor.is_vector && accessor.first.is_some_and(cannot_fault);
+        let is_recorded = !(is_ahead && accessor.stops_at_faults);
+        let line_at = if is_recorded { Memory::touch } else { Memory::peek };
         stored
             .filter(|_| !accessor.is_spill)
             .into_iter()
@@ -158,16 +160,16 @@ impl Port<'_> {
             let at = address.wrapping_add(done as u64);
             let offset = (at % LINE) as usize;
             let count = (usize::from(bytes) - done).min(LINE as usize - offset);
-            let (mask, mut line) = (mask(offset, count), self.memory.touch(at));
+            let (mask, mut line) = (mask(offset, count), line_at(self.memory, at));
             if is_store {
                 line.write(offset, &value[done..][..count]);
                 line.now.slots = line.now.slots & !mask | if is_direct { mask } else { 0 };
                 line.now.spills = line.now.spills & !mask | if is_direct && accessor.is_spill { mask } else { 0 };
             } else {
-                line.now.loaded |= if is_ahead && accessor.stops_at_faults { 0 } else { mask };
+                line.now.loaded |= if is_recorded { mask } else { 0 };
                 if line.missing(mask) != 0 {
                     let first = self.first_values(address, bytes).to_le_bytes();
-                    line = self.memory.touch(at);
+                    line = line_at(self.memory, at);
                     line.make_up(offset, &first[done..][..count]);
                 }
                 is_input &= !line.is_written(mask);

@@ -12,6 +12,7 @@ forms! {
     jump(label) => "b {label}";
     branch(field, label; condition: Condition) => "b{} {field},{label}", bit_name(condition);
     start_loop(count) => "mtctr {count}";
+    read_counter(to) => "mfctr {to}";
     repeat_loop(label) => "bdnz {label}";
     leave_loop(label) => "bdz {label}";
     return_after_loop() => "bdzlr";

@@ -329,7 +329,8 @@ impl<'r> Selector<'r> {
             let start = graph.subtract(end, value);
             let mut near = self.holders.iter().filter(|it| it.value != end && graph.as_constant(it.value).is_none());
             let start = near.find(|it| graph.distance(it.value, start).is_some_and(|apart| apart != 0)).map(|it| it.value);
-            found.extend(start.map(|start| vec![graph.subtract(end, start), value]));
+            let length = start.map(|start| graph.intern(Node::Apply(Operation::Subtract, [end, start, NO_INPUT])));
+            found.extend(length.map(|length| vec![length, value]));
         }
         // An end pointer may be all that is left of a small count.
         let room = graph.possible(value).leading_zeros() - (64 - u32::from(graph.bits));

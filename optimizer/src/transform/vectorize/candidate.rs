@@ -72,12 +72,12 @@ impl Candidate {
         translation.kernel.join_stores(&mut analyses.values.graph);
         translation.kernel.drop_dead_stores(&analyses.values.graph);
         let is_search = translation.kernel.tests.is_some();
-        if is_search { translation.check_search(analyses) } else { check_accesses(analyses, &translation) }?;
+        (!is_search).then(|| check_accesses(analyses, &translation)).transpose()?;
         check_hoisted(analyses, &translation.kernel)?;
         is_peeled.then(|| translation.check_peeled_loads(analyses)).transpose()?;
         let ending = if is_search { Ending::of_search } else { Ending::of };
         let Ending { exit, trips, stale } = ending(analyses, &mut translation)?;
-        let Translation { mut kernel, count, spelled_trips, preheader, facts, premises, written, ends, .. } =
+        let Translation { mut kernel, count, spelled_trips, preheader, facts, mut premises, written, ends, .. } =
             translation;
         let (live, trip) = (analyses.liveness.live_in(header), kernel.index);
         let idle: Units = kernel
@@ -86,11 +86,13 @@ impl Candidate {
             .filter(|reduction| reduction.terms.is_empty())
             .map(|reduction| reduction.unit)
             .collect();
-        if !(kernel.has_places() || is_search) {
-            [1, 2].into_iter().find_map(|bytes| kernel.unpack(analyses, bytes)).or_else(|| kernel.reroll(analyses));
-        }
-        kernel.order_strided_stores(analyses);
-        if !is_search {
+        if is_search {
+            premises.extend(kernel.prepare_search(analyses)?);
+        } else {
+            let sizes = [1, 2].into_iter().filter(|_| !kernel.has_places()).collect::<Vec<u8>>();
+            sizes.into_iter().find_map(|bytes| kernel.unpack(analyses, bytes)).or_else(|| kernel.reroll(analyses));
+            kernel.check_places(analyses)?;
+            kernel.order_strided_stores(analyses);
             kernel.mirror(analyses, trips);
         }
         let held = (live & (analyses.scalars() | env.convention.vector))

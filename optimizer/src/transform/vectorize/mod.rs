@@ -41,6 +41,7 @@ pub mod scalarize;
 pub mod search;
 mod selections;
 mod sinks;
+mod steps;
 mod stores;
 mod translate;
 mod unpack;
@@ -155,6 +156,10 @@ pub trait VectorUnit: Storage {
 
     /// The form that sets the hardware loop's counter.
     fn start_loop(&self, _count: Temp) -> Option<String> {
+        None
+    }
+    /// The form that reads it, if it is no general register.
+    fn read_counter(&self, _to: Temp) -> Option<String> {
         None
     }
     /// The forms of a comparison with zero, and of the branch that is taken if that holds.

@@ -206,6 +206,10 @@ impl Lowered<'_> {
         selector.learn(&mut analyses.values.graph, &candidate.facts);
         selector.equate(candidate.spelled_trips, candidate.count.trips);
         selector.enter_frame(live, false, &[]);
+        if let Some((unit, copy, line)) = &self.code.counter {
+            append(&mut selector.region, &HashMap::new(), line);
+            selector.remember(analyses.values.before(at, *unit), copy.name);
+        }
         selector
     }
 

@@ -14,6 +14,7 @@ use super::{
     matching::{Input, Task},
     plan::{Kind, Plan, Total},
     reduction::{Carried, Reduction},
+    steps::joined,
 };
 use crate::{
     Reason,
@@ -34,7 +35,9 @@ impl Kernel {
     pub fn take_places(&mut self, analyses: &mut Analyses, carried: &mut Vec<Carried>, trips: Value) {
         let all = carried.clone();
         carried.retain(|&place| {
-            let found = all.iter().find_map(|&extremum| self.place(analyses, place, extremum, trips));
+            let found = all.iter().find_map(|&extremum| {
+                self.place(analyses, place, extremum, trips).or_else(|| self.unrolled_place(analyses, place, extremum, trips))
+            });
             let Some((reduction, check)) = found else { return true };
             self.reductions.push(reduction);
             self.checks.extend(check);
@@ -46,8 +49,36 @@ impl Kernel {
         self.reductions.iter().any(|reduction| reduction.place_of.is_some())
     }
 
+    /// Whether a reduction is a place, or has one.
+    pub fn is_placed(&self, reduction: &Reduction) -> bool {
+        let is_its_place = |other: &Reduction| other.place_of.is_some_and(|of| of.0 == reduction.unit);
+        reduction.place_of.is_some() || self.reductions.iter().any(is_its_place)
+    }
+
+    /// A lane takes one term on each trip, so the steps of an unrolled loop must have been rolled up again.
+    pub fn check_places(&self, analyses: &Analyses) -> Result<(), Reason> {
+        let unrolled = self.reductions.iter().find(|it| self.is_placed(it) && it.terms.len() > 1);
+        unrolled.map_or(Ok(()), |it| Err(Reason::Carried(analyses.env.describe(it.unit))))
+    }
+
+    fn unrolled_place(
+        &mut self,
+        analyses: &mut Analyses,
+        place: Carried,
+        extremum: Carried,
+        trips: Value,
+    ) -> Option<(Reduction, Option<Check>)> {
+        let (steps, mut checks) = (self.steps(analyses, [place, extremum])?, Vec::new());
+        let found = joined(steps.into_iter().map(|[place, extremum]| {
+            let (found, check) = self.place(analyses, place, extremum, trips)?;
+            checks.push(check);
+            Some(found)
+        }))?;
+        checks.iter().all(|&check| check == checks[0]).then_some((found, checks[0]))
+    }
+
     fn place(
-        &self,
+        &mut self,
         analyses: &mut Analyses,
         place: Carried,
         extremum: Carried,
@@ -79,6 +110,7 @@ impl Kernel {
         let [strict, loose] = orders.into_iter().find(|order| order.0 == best.operation)?.1;
         let takes_ties = [strict, loose].contains(&relation).then_some(relation == loose)?;
 
+        self.bound_by_sources(analyses, place.start);
         let (here, first, signed, check) = self.rising(analyses, here, trips)?;
         let (least, greatest, at_most) =
             if signed { (MinSigned, MaxSigned, Le) } else { (MinUnsigned, MaxUnsigned, Ls) };
@@ -106,7 +138,7 @@ impl Kernel {
     /// A value that rises on every trip and never wraps: its form, its first value, whether it is signed, and the
     /// check on the count that this may rest on.
     fn rising(
-        &self,
+        &mut self,
         analyses: &mut Analyses,
         value: Value,
         trips: Value,
@@ -114,9 +146,10 @@ impl Kernel {
         let word = analyses.env.word_bits;
         let inner = extension(&analyses.values.graph, value).filter(|it| it.1 >= 32).map_or(value, |it| it.0);
         let (first, step) = self.affine(analyses, inner).filter(|&(_, step)| step > 0)?;
+        self.bound_by_sources(analyses, first);
         let (range, graph) = (self.facts.range(&analyses.values.graph, value), &mut analyses.values.graph);
         let is_bounded = |&signed: &bool| inner == value && range.bounds(signed) != Interval::full(word).bounds(signed);
-        let is_small = graph.as_constant(first).is_some_and(|first| (0..HALF_RANGE).contains(&first));
+        let is_small = self.facts.range(graph, first).bounds(false).1 < HALF_RANGE.into();
         match [true, false].into_iter().find(is_bounded) {
             Some(signed) if !is_small || range.bounds(signed).1 >> 32 == 0 => Some((value, first, signed, None)),
             _ => is_small.then(|| {

@@ -6,6 +6,7 @@ use lathe_isa::{Condition, Operation, Precision, Unit, Units, Value};
 
 use super::{
     kernel::{Delayed, Kernel},
+    steps::joined,
     translate::Translator,
 };
 use crate::{
@@ -79,7 +80,11 @@ impl Translator<'_> {
             }
             self.known.insert(phi, narrow);
             let next = self.translate(analyses, next);
-            let holds = analyses.values.graph.extend(next, bits, signed) == next;
+            let graph = &mut analyses.values.graph;
+            // A signed extremum that is extended with zeros is better known as one of the low bits alone.
+            let is_signed_order = |(inner, ..): (Value, u8, bool)| matches!(graph[inner], Node::Apply(Operation::MinSigned | Operation::MaxSigned, _));
+            let is_mixed = !signed && bits == 32 && extension(graph, next).is_some_and(is_signed_order);
+            let holds = !is_mixed && graph.extend(next, bits, signed) == next;
             self.known.clone_from(&known);
             self.kernel.checks.truncate(checks);
             if holds {
@@ -89,6 +94,18 @@ impl Translator<'_> {
             }
         }
         start
+    }
+}
+
+impl Kernel {
+    /// Notes the range of a value that is a constant on each path to it, as a counter is after a compiler's odd trip.
+    pub fn bound_by_sources(&mut self, analyses: &mut Analyses, value: Value) {
+        for (term, _) in analyses.values.graph.linear(value).terms {
+            let sources = sources(analyses, term, 3);
+            let constants: Option<Vec<i64>> = sources.iter().map(|&it| analyses.values.graph.as_constant(it)).collect();
+            let ranges = constants.into_iter().flatten().map(|it| Interval::new(it.into(), it.into(), analyses.env.word_bits));
+            self.facts.ranges.extend(ranges.reduce(Interval::hull).map(|range| (term, range)));
+        }
     }
 }
 
@@ -179,7 +196,12 @@ impl Kernel {
     }
 
     pub fn any_reduction(&self, analyses: &mut Analyses, register: Carried) -> Option<Reduction> {
-        self.reduction(analyses, register).or_else(|| self.partial_reduction(analyses, register))
+        let mut found = self.reduction(analyses, register).or_else(|| self.partial_reduction(analyses, register));
+        if found.is_none() {
+            let steps = self.steps(analyses, [register])?;
+            found = joined(steps.into_iter().map(|[step]| self.partial_reduction(analyses, step)));
+        }
+        found
     }
 
     fn reduction(&self, analyses: &mut Analyses, Carried { unit, phi, start, next }: Carried) -> Option<Reduction> {

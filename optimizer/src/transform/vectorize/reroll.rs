@@ -23,6 +23,38 @@ impl Kernel {
         [16, 8, 6, 4, 3, 2].into_iter().find_map(|factor| self.reroll_by(analyses, factor))
     }
 
+    /// The same for a search that does nothing but test. It may stop within a trip, which the scalar loop makes anew.
+    pub fn reroll_tests(&mut self, analyses: &mut Analyses) -> Option<()> {
+        (self.reductions.is_empty() && !self.has_stores()).then_some(())?;
+        [8, 4, 2].into_iter().find_map(|factor| self.reroll_tests_by(analyses, factor))
+    }
+
+    fn reroll_tests_by(&mut self, analyses: &mut Analyses, factor: i64) -> Option<()> {
+        let (tests, finer) = (self.tests.as_ref()?, self.finer_index(analyses));
+        let copies = Copies { kernel: self, finer, factor, order: Vec::new() };
+        let each = Some(tests.conditions.len() / factor as usize).filter(|each| each * factor as usize == tests.conditions.len())?;
+        let (mut conditions, mut loads) = (Vec::new(), Vec::new());
+        let mut accesses: Vec<Access> = self.accesses.iter().copied().filter(|it| self.hoisted.contains(&it.value)).collect();
+        for number in 0..each {
+            let all: Vec<Value> = tests.conditions.iter().copied().skip(number).step_by(each).collect();
+            let first = *conditions.push_mut(copies.first_of(analyses, &all)?);
+            for leaf in self.loads_in(analyses, first) {
+                let ((address, mask, _), mut earlier) = (as_load(&analyses.values.graph, leaf)?, 0);
+                for number in 0..factor {
+                    let copy = copies.copy(analyses, leaf, number);
+                    earlier = earlier.max(tests.before(copy).saturating_sub(number as usize * each));
+                    let access = self.accesses.iter().find(|access| access.value == copy)?;
+                    accesses.push(Access { address, mask, value: leaf, ..*access });
+                }
+                loads.push((leaf, earlier));
+            }
+        }
+        let tests = self.tests.as_mut()?;
+        (tests.conditions, tests.loads) = (conditions, loads);
+        (self.accesses, self.index, self.unrolled) = (accesses, finer, factor);
+        Some(())
+    }
+
     fn reroll_by(&mut self, analyses: &mut Analyses, factor: i64) -> Option<()> {
         let mut copies = Copies { kernel: self, finer: self.finer_index(analyses), factor, order: Vec::new() };
         let moving: Vec<&Access> =
@@ -38,6 +70,10 @@ impl Kernel {
         let stores = copies.first_copies(analyses, stores)?;
         let mut terms = Vec::new();
         for reduction in &self.reductions {
+            // Of equal terms, the order says which has the place.
+            if self.is_placed(reduction) {
+                copies.first_of(analyses, &reduction.terms)?;
+            }
             terms.push(copies.first_copies(analyses, reduction.terms.iter().map(|&term| [term]).collect())?);
         }
         let float_work = copies.float_work(analyses)?;
@@ -130,6 +166,12 @@ impl Copies<'_> {
             firsts.push(first);
         }
         Some(firsts)
+    }
+
+    /// The function of the finer index whose copies are just these, in order.
+    fn first_of(&self, analyses: &mut Analyses, values: &[Value]) -> Option<Value> {
+        let first = self.refine(analyses, *values.first()?)?;
+        (0..self.factor).map(|number| self.copy(analyses, first, number)).eq(values.iter().copied()).then_some(first)
     }
 
     /// Operations of the finer index whose copies are just the unrolled body's float work.

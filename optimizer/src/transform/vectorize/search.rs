@@ -45,7 +45,7 @@ const USUAL_CHANCE: u8 = 8;
 /// Without a count, a scalable vector has at most so many times the lanes that its cost describes.
 const MOST_SCALE: i64 = 4;
 
-const NOT_IN_ORDER: Reason = Reason::Unvectorizable("it can leave early, and does not walk its arrays up, element by element");
+const NOT_IN_ORDER: Reason = Reason::Unvectorizable("it can leave early, and a trip does not move up its arrays by one element");
 const GUARDED_LOAD: Reason = Reason::Unvectorizable("it leaves by what it loads only under a condition");
 const LOOK_UP: Reason = Reason::Unvectorizable("it leaves by what it looks up, and lanes past the exit could miss the table");
 const UNBOUNDED: Reason = Reason::Unvectorizable("it has no count, and a check on its addresses needs one");
@@ -55,14 +55,21 @@ const UNBOUNDED: Reason = Reason::Unvectorizable("it has no count, and a check o
 pub struct Tests {
     /// Whether a trip leaves by each, in order.
     pub conditions: Vec<Value>,
-    /// The loads that a trip makes unless it has left, each with the number of tests before it.
-    loads: Vec<(Value, usize)>,
+    /// Each load, with the number of tests before it, or with the greatest number if it is conditional.
+    pub loads: Vec<(Value, usize)>,
     /// The same conditions, joined for as long as no load stands between them.
     stages: Vec<Value>,
     /// Other exits give a count.
     pub is_counted: bool,
     /// The trips that it likely makes if its count allows.
     pub likely_trips: u32,
+}
+
+impl Tests {
+    /// How many a trip passes before it is sure to make a load. One that is not listed was made by the trip before.
+    pub fn before(&self, leaf: Value) -> usize {
+        self.loads.iter().filter(|load| load.0 == leaf).map(|load| load.1).min().unwrap_or(0)
+    }
 }
 
 /// The tests of a plan.
@@ -117,7 +124,7 @@ impl Translator<'_> {
 
 impl Kernel {
     /// The leaves of the loads in a value.
-    fn loads_in(&self, analyses: &mut Analyses, value: Value) -> Vec<Value> {
+    pub fn loads_in(&self, analyses: &mut Analyses, value: Value) -> Vec<Value> {
         let mut leaves = Vec::new();
         self.transform(analyses, value, &mut HashMap::new(), &mut |analyses, node| {
             leaves.extend(as_load(&analyses.values.graph, node).map(|_| node));
@@ -135,9 +142,7 @@ impl Kernel {
                 let (address, _, bytes) = as_load(&analyses.values.graph, leaf).ok_or(LOOK_UP)?;
                 self.affine(analyses, address).ok_or(LOOK_UP)?;
                 sizes.push(bytes);
-                // One that is not listed reads again what the trip before did.
-                let made = tests.loads.iter().filter(|load| load.0 == leaf).map(|load| load.1).min();
-                earlier = earlier.max(made.unwrap_or(0));
+                earlier = earlier.max(tests.before(leaf));
             }
             match stages.last_mut() {
                 _ if earlier > number => return Err(GUARDED_LOAD),
@@ -152,15 +157,13 @@ impl Kernel {
         }
     }
 
-    fn has_stores(&self) -> bool {
+    pub fn has_stores(&self) -> bool {
         self.accesses.iter().any(|access| access.is_store)
     }
-}
 
-impl Translation {
-    /// Refuses a search whose lanes could not follow the scalar loop.
-    pub fn check_search(&mut self, analyses: &mut Analyses) -> Result<(), Reason> {
-        let (env, kernel) = (analyses.env, &mut self.kernel);
+    /// Refuses a search whose lanes could not follow the scalar loop. Gives the checks that its facts now rest on.
+    pub fn prepare_search(&mut self, analyses: &mut Analyses) -> Result<Vec<Check>, Reason> {
+        let (env, kernel) = (analyses.env, self);
         if let Some(&(at, _)) = kernel.float_work.first() {
             return Err(Reason::GuardedFloat(env.text(&analyses.function[at])));
         }
@@ -171,6 +174,7 @@ impl Translation {
         }) {
             return Err(Reason::Carried(env.describe(unit)));
         }
+        kernel.reroll_tests(analyses);
         for access in kernel.accesses.iter().filter(|access| !kernel.hoisted.contains(&access.value) || access.is_store) {
             match kernel.stream(analyses, access.address) {
                 _ if kernel.is_deferred(analyses, access) => return Err(Reason::OnePlace),
@@ -181,15 +185,14 @@ impl Translation {
         }
         let mut tests = kernel.tests.take().unwrap_or_default();
         tests.stages = kernel.stages(analyses, &tests)?;
-        for &condition in &tests.conditions {
-            let checks = narrow_keys(analyses, kernel, condition);
-            self.premises.extend(&checks);
-            kernel.checks.extend(checks);
-        }
+        let checks: Vec<Check> = tests.conditions.iter().flat_map(|&it| narrow_keys(analyses, kernel, it)).collect();
+        kernel.checks.extend(&checks);
         kernel.tests = Some(tests);
-        Ok(())
+        Ok(checks)
     }
+}
 
+impl Translation {
     /// A load that is made before the loop is known to be safe because a peeled trip has made it. That does not hold
     /// for one through a pointer which that trip may have changed.
     pub fn check_peeled_loads(&self, analyses: &Analyses) -> Result<(), Reason> {
@@ -284,7 +287,8 @@ impl<'r> Request<'r> {
             return Err(Reason::HintUnmet);
         }
         let most = shape.lanes * if shape.is_scalable { MOST_SCALE } else { 1 };
-        let count = if search.is_counted { candidate.trips } else { analyses.values.graph.constant(most) };
+        let graph = &mut analyses.values.graph;
+        let count = if search.is_counted { graph.scale(candidate.trips, kernel.unrolled) } else { graph.constant(most) };
         let mut checks = self.search_checks(analyses, search, shape, most)?;
         let job = Job { unit: self.unit, rules: &self.tables.lanes, plan: self.plan, factor: self.factor, shape, count };
         let floats = candidate.held.iter().copied().filter(|&(unit, _)| env.convention.vector.contains(unit));
@@ -307,6 +311,9 @@ impl<'r> Request<'r> {
                 let left = lowering.code.general(Source::Afterward(value));
                 lowering.code.start(None, Phase::Once, 1.0);
                 lowering.emit(self.unit.start_loop(left).ok_or(Reason::Unsupported)?);
+                let copy = lowering.code.scratch();
+                let line = lowering.line(self.unit.read_counter(copy).ok_or(Reason::Unsupported)?);
+                lowering.code.counter = line.map(|line| (unit, copy, line));
                 Ok(())
             })?;
         }
@@ -328,7 +335,7 @@ impl<'r> Request<'r> {
         if checks.iter().any(|check| [check.1, check.2].into_iter().any(|side| !analyses.is_invariant(kernel.id, side))) {
             return Err(UNBOUNDED);
         }
-        let (graph, least) = (&mut analyses.values.graph, self.least.max(1));
+        let (graph, least) = (&mut analyses.values.graph, (self.least / kernel.unrolled).max(1));
         let is_multiplied = self.unit.searches_by_blocks(self.plan) || checks.iter().any(|it| !candidate.premises.contains(it));
         let is_small = kernel.facts.range(graph, count).bounds(false).1 < MAX_CHECKED_COUNT.into();
         let bound = match is_multiplied && !is_small {
@@ -343,7 +350,7 @@ impl<'r> Request<'r> {
     fn at_address(&self, analyses: &mut Analyses, value: Value, element: Element, address: Value) -> Value {
         let (kernel, stream, index) = (&self.candidate.kernel, self.plan.streams[element.stream], self.candidate.trip);
         let distance = analyses.values.graph.subtract(address, stream.start);
-        let trip = analyses.values.graph.with(Operation::ShiftRightUnsigned, distance, stream.step.ilog2().into());
+        let trip = analyses.values.graph.with(Operation::ShiftRightUnsigned, distance, (stream.step * kernel.unrolled).ilog2().into());
         kernel.transform(analyses, value, &mut [(index, trip)].into_iter().collect(), &mut |analyses, node| {
             let (start, step) = kernel.affine(analyses, node).filter(|&(_, step)| step % stream.step == 0)?;
             let moved = analyses.values.graph.scale(distance, step / stream.step);

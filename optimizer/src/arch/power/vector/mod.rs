@@ -104,6 +104,10 @@ impl VectorUnit for Vsx {
         Some(forms::start_loop(count))
     }
 
+    fn read_counter(&self, to: Temp) -> Option<String> {
+        Some(forms::read_counter(to))
+    }
+
     fn branch_if_zero(&self, value: Temp) -> Option<[String; 2]> {
         Some([forms::compare_with(0, value, 0, 64, true), forms::branch(0, "", Condition::Eq)])
     }
