@@ -101,7 +101,8 @@ fn search(dice: &Dice) -> (String, bool) {
     let (count, is_planted) = (dice.pick(if is_exact { &exact[..] } else { &loose }), !is_exact || dice.chance(40));
     let at = |text: &str, index: &str| text.replace('@', index);
     let passes: String = tests.iter().rev().map(|test| at(test[1], "j") + "; ").collect();
-    let early = format!("if (k & 4 && n > 1) {{ int j = (k >> 3 & 255) % (n - 1); {}; }}", at(dice.pick(&tests)[2], "j"));
+    let early =
+        format!("if (k & 4 && n > 1) {{ int j = (k >> 3 & 255) % (n - 1); {}; }}", at(dice.pick(&tests)[2], "j"));
     let last = if is_planted { at(tests[0][2], "n - 1") } else { String::new() };
     let text = format!(
         "for (int j = 0; j < n - 1; j++) {{ {passes}}} {early} {last}; HIDE(a); HIDE(b); a0 = a;

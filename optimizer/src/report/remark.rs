@@ -226,6 +226,8 @@ pub enum Reason {
     LoopsSpoiled,
     #[error("it can leave before its count runs out")]
     EarlyExit,
+    #[error("it can leave early, and `{0}` cannot be copied for a first trip")]
+    NotCopied(String),
     #[error("its inner loop does not make the same trips on every one of its own")]
     InnerVaries,
     #[error("it stores before its inner loop has ended")]

@@ -256,8 +256,8 @@ odd_stride:
 	pop {r4, r5, r6, pc}
 	.size odd_stride, . - odd_stride
 
-@ Both ends of the loop make one test, but it can also return.
-@ expect twins_and_return: it can leave before its count runs out
+@ Both ends of the loop make one test, but it can also return, so neither gives a count.
+@ expect twins_and_return: a counter in a loop that can leave early
 	.global twins_and_return
 	.type twins_and_return, %function
 twins_and_return:

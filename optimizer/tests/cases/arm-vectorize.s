@@ -130,7 +130,7 @@ feeds_itself:
 	.size feeds_itself, . - feeds_itself
 
 @ It may stop early.
-@ expect searches: can leave before
+@ expect searches: would not pay
 	.global searches
 	.type searches, %function
 searches:

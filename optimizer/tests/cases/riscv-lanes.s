@@ -285,8 +285,8 @@ last_value:
 	ret
 	.size last_value, . - last_value
 
-# No element after the exit may be read.
-# expect finds: can leave before
+# No element after the exit may be stored.
+# expect finds: vectorized
 	.global finds
 	.type finds, @function
 finds:

@@ -138,8 +138,8 @@ copied_end:
 	ret
 	.size copied_end, . - copied_end
 
-# Here the tests differ,
-# expect other_limit: can leave before
+# There is no count, and so only a search, where the tests differ,
+# expect other_limit: would not pay
 	.global other_limit
 	.type other_limit, @function
 other_limit:
@@ -157,8 +157,8 @@ other_limit:
 	ret
 	.size other_limit, . - other_limit
 
-# and here the places that they leave for.
-# expect other_exit: can leave before
+# or the places that they leave for.
+# expect other_exit: would not pay
 	.global other_exit
 	.type other_exit, @function
 other_exit:
@@ -240,7 +240,7 @@ same_trips:
 	.size same_trips, . - same_trips
 
 # The second exit comes before the end of its trip.
-# expect exit_before_latch: it can leave before its count runs out
+# expect exit_before_latch: would not pay
 	.global exit_before_latch
 	.type exit_before_latch, %function
 exit_before_latch:

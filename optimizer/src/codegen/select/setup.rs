@@ -328,7 +328,8 @@ impl<'r> Selector<'r> {
         for end in self.holders.iter().map(|it| it.value).filter(|_| is_sum) {
             let start = graph.subtract(end, value);
             let mut near = self.holders.iter().filter(|it| it.value != end && graph.as_constant(it.value).is_none());
-            let start = near.find(|it| graph.distance(it.value, start).is_some_and(|apart| apart != 0)).map(|it| it.value);
+            let start =
+                near.find(|it| graph.distance(it.value, start).is_some_and(|apart| apart != 0)).map(|it| it.value);
             let length = start.map(|start| graph.intern(Node::Apply(Operation::Subtract, [end, start, NO_INPUT])));
             found.extend(length.map(|length| vec![length, value]));
         }

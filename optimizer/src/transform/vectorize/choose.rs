@@ -262,7 +262,8 @@ impl<'c> Choice<'c> {
         let whole = |each: f32| each * count as f32 + scalar_setup;
         let saved = (whole(self.rival().unwrap_or(self.scalar)) - version.estimate.cost(count, self.scalar))
             / whole(self.scalar);
-        let growth = (version.bytes(env) + candidate.peeled_bytes).saturating_sub(self.inner.map_or(0, |inner| inner.bytes(env)));
+        let growth = (version.bytes(env) + candidate.peeled_bytes)
+            .saturating_sub(self.inner.map_or(0, |inner| inner.bytes(env)));
         let worths =
             analyses.loops.blocks(candidate.kernel.id).iter().filter_map(|&block| analyses.function[block].heat.worth);
         let worth = worths.reduce(u32::saturating_add);

@@ -4,7 +4,7 @@ use alloc::{vec, vec::Vec};
 
 use lathe_isa::{Condition, Operation, Value};
 
-use super::{VectorUnit, kernel::Check};
+use super::{VectorUnit, kernel::Check, reshape::peeled_trips};
 use crate::{
     Reason,
     analysis::{
@@ -21,6 +21,8 @@ use crate::{
 
 /// The greatest step that is taken at run time, and so the room that a limit must leave for the counter to pass it.
 const MAX_STEP: i64 = 1 << 24;
+/// Peeled trips leave too little of a shorter loop.
+const FEW_TRIPS: i128 = 8;
 
 /// The count of a loop with one exit, and the checks that it rests on. Adds what those show to `facts`.
 pub fn checked_count(
@@ -60,10 +62,16 @@ pub fn least_of_counts(
     counted: &mut Vec<BlockId>,
 ) -> Result<(TripCount, Vec<Check>), Reason> {
     let (header, mut checks, mut least) = (analyses.loops[id].header, Vec::new(), None::<TripCount>);
+    let peeled = peeled_trips(analyses, id) as i64;
     analyses.evaluate_loop(id);
     for &exit in analyses.loops.blocks(id) {
         let Some(mut count) = analyses.least_count(id, exit, facts) else { continue };
         let graph = &mut analyses.values.graph;
+        // What is left of a small count may seem to wrap.
+        let whole = graph.offset(count.trips, peeled);
+        if let (1.., ..FEW_TRIPS) = facts.range(graph, whole).bounds(false) {
+            return Err(Reason::Unprofitable);
+        }
         checks.extend(assume_several_trips(graph, &mut count, facts));
         counted.push(exit);
         least = Some(least.map_or(count, |first| {

@@ -70,7 +70,10 @@ use crate::{
     function::edit::Edits,
     machine::{env::Env, op::Op},
     peephole::{prepare::ops, session::Session},
-    unit::{hints::{Hints, VectorizeHint}, log::Log},
+    unit::{
+        hints::{Hints, VectorizeHint},
+        log::Log,
+    },
 };
 
 /// A loop that the compiler expects to go round less often than this, in a hundred, is not worth a vector version.
@@ -102,7 +105,8 @@ pub trait VectorUnit: Storage {
     fn has_exact_floats(&self) -> bool;
     fn lower(&self, analyses: &mut Analyses, job: Job, code: &mut Code) -> Result<(), Reason>;
     /// Lowers a plan that has tests, and gives the pointer of the first element that they load.
-    fn lower_search(&self, analyses: &mut Analyses, job: Job, search: &Search, code: &mut Code) -> Result<Temp, Reason>;
+    fn lower_search(&self, analyses: &mut Analyses, job: Job, search: &Search, code: &mut Code)
+    -> Result<Temp, Reason>;
     /// Whether such a plan loads whole aligned blocks. Its count must then be neither zero nor huge.
     fn searches_by_blocks(&self, _: &Plan) -> bool {
         false
@@ -234,9 +238,17 @@ pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
 }
 
 /// This is asked last, so that the user hears of it only where it makes the difference.
-fn in_ordinary_memory(analyses: &Analyses, id: LoopId, hint: Option<VectorizeHint>, verdict: Verdict, log: &mut Log) -> Verdict {
+fn in_ordinary_memory(
+    analyses: &Analyses,
+    id: LoopId,
+    hint: Option<VectorizeHint>,
+    verdict: Verdict,
+    log: &mut Log,
+) -> Verdict {
     let is_unknown = |op: &&Op| op.accesses_memory() && !op.is_pure() && !op.memory.is_ordinary();
-    let Some(op) = ops(analyses, id).find(is_unknown).filter(|_| verdict.is_ok() && hint.is_none()) else { return verdict };
+    let Some(op) = ops(analyses, id).find(is_unknown).filter(|_| verdict.is_ok() && hint.is_none()) else {
+        return verdict;
+    };
     log.unknown_memory.get_or_insert(op.site.place);
     Err(Reason::UnknownMemory)
 }
@@ -297,7 +309,8 @@ impl Vectorizer<'_> {
         let Some(outer_id) = analyses.loops[id].parent.filter(is_eligible) else {
             return vec![(Pass::Vectorize, id, inner)];
         };
-        let outer = self.attempt(analyses, outer_id, false, hint, inner.as_ref().ok().map(|(version, _)| version), plans);
+        let outer =
+            self.attempt(analyses, outer_id, false, hint, inner.as_ref().ok().map(|(version, _)| version), plans);
         let inner = if outer.is_ok() { Err(Reason::OuterGainsMore) } else { inner };
         vec![(Pass::Vectorize, id, inner), (Pass::Vectorize, outer_id, outer)]
     }

@@ -62,8 +62,10 @@ pub struct Inner {
 
 impl Inner {
     pub fn of(analyses: &mut Analyses, id: LoopId, unit: &dyn VectorUnit) -> Result<Self, Reason> {
-        let inner = Translation::of(analyses, id, None, false, unit)?;
-        let leave = inner.count.leave.filter(|_| inner.is_bottom_tested(analyses)).ok_or(Reason::EarlyExit)?;
+        let inner = Translation::of(analyses, id, None, false, unit)
+            .map_err(|reason| if reason == Reason::EarlyExit { Reason::InnerVaries } else { reason })?;
+        let leave = inner.count.leave.filter(|_| inner.is_bottom_tested(analyses));
+        let leave = leave.ok_or(Reason::Unvectorizable("its inner loop does not test at its bottom"))?;
         let Translation { mut kernel, count, carried, written, ends, .. } = inner;
         if kernel.accesses.iter().any(|access| access.is_store) {
             return Err(Reason::InnerStores);

@@ -272,8 +272,10 @@ impl Lowered<'_> {
             append(&mut selector.region, &names, line);
         }
         // A constant needs no register until the loop is over.
-        let (late, early): (Vec<_>, Vec<_>) =
-            code.finals.iter().partition(|it| code.reached.is_some() || analyses.values.graph.as_constant(it.1).is_some());
+        let (late, early): (Vec<_>, Vec<_>) = code
+            .finals
+            .iter()
+            .partition(|it| code.reached.is_some() || analyses.values.graph.as_constant(it.1).is_some());
         for (unit, value) in early {
             finals.push((unit, selector.value(analyses, value)?));
         }

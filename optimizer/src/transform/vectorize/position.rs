@@ -36,7 +36,8 @@ impl Kernel {
         let all = carried.clone();
         carried.retain(|&place| {
             let found = all.iter().find_map(|&extremum| {
-                self.place(analyses, place, extremum, trips).or_else(|| self.unrolled_place(analyses, place, extremum, trips))
+                self.place(analyses, place, extremum, trips)
+                    .or_else(|| self.unrolled_place(analyses, place, extremum, trips))
             });
             let Some((reduction, check)) = found else { return true };
             self.reductions.push(reduction);

@@ -82,7 +82,9 @@ impl Translator<'_> {
             let next = self.translate(analyses, next);
             let graph = &mut analyses.values.graph;
             // A signed extremum that is extended with zeros is better known as one of the low bits alone.
-            let is_signed_order = |(inner, ..): (Value, u8, bool)| matches!(graph[inner], Node::Apply(Operation::MinSigned | Operation::MaxSigned, _));
+            let is_signed_order = |(inner, ..): (Value, u8, bool)| {
+                matches!(graph[inner], Node::Apply(Operation::MinSigned | Operation::MaxSigned, _))
+            };
             let is_mixed = !signed && bits == 32 && extension(graph, next).is_some_and(is_signed_order);
             let holds = !is_mixed && graph.extend(next, bits, signed) == next;
             self.known.clone_from(&known);
@@ -103,7 +105,8 @@ impl Kernel {
         for (term, _) in analyses.values.graph.linear(value).terms {
             let sources = sources(analyses, term, 3);
             let constants: Option<Vec<i64>> = sources.iter().map(|&it| analyses.values.graph.as_constant(it)).collect();
-            let ranges = constants.into_iter().flatten().map(|it| Interval::new(it.into(), it.into(), analyses.env.word_bits));
+            let ranges =
+                constants.into_iter().flatten().map(|it| Interval::new(it.into(), it.into(), analyses.env.word_bits));
             self.facts.ranges.extend(ranges.reduce(Interval::hull).map(|range| (term, range)));
         }
     }

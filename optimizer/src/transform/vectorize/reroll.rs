@@ -32,9 +32,11 @@ impl Kernel {
     fn reroll_tests_by(&mut self, analyses: &mut Analyses, factor: i64) -> Option<()> {
         let (tests, finer) = (self.tests.as_ref()?, self.finer_index(analyses));
         let copies = Copies { kernel: self, finer, factor, order: Vec::new() };
-        let each = Some(tests.conditions.len() / factor as usize).filter(|each| each * factor as usize == tests.conditions.len())?;
+        let each = Some(tests.conditions.len() / factor as usize)
+            .filter(|each| each * factor as usize == tests.conditions.len())?;
         let (mut conditions, mut loads) = (Vec::new(), Vec::new());
-        let mut accesses: Vec<Access> = self.accesses.iter().copied().filter(|it| self.hoisted.contains(&it.value)).collect();
+        let mut accesses: Vec<Access> =
+            self.accesses.iter().copied().filter(|it| self.hoisted.contains(&it.value)).collect();
         for number in 0..each {
             let all: Vec<Value> = tests.conditions.iter().copied().skip(number).step_by(each).collect();
             let first = *conditions.push_mut(copies.first_of(analyses, &all)?);

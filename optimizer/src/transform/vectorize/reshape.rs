@@ -29,7 +29,8 @@ const PEELED_OPS: usize = 20;
 /// The most instructions that are copied at all.
 const MOST_OPS: usize = 64;
 
-const SAME_LOOP: Reason = Reason::Unvectorizable("it is one loop with the one inside it, whose end the compiler has copied");
+const SAME_LOOP: Reason =
+    Reason::Unvectorizable("it is one loop with the one inside it, whose end the compiler has copied");
 const NO_ARRAY: Reason = Reason::Unvectorizable("it can leave early, and walks through no array");
 
 /// What is to be done to an innermost loop, which is known by its header.
@@ -47,7 +48,9 @@ impl Reshape {
             Reason::EarlyExit if has_copied_end(analyses, id) => Self::Rotate(header),
             Reason::EarlyExit if strided_accesses(analyses, id).is_empty() => return Err(NO_ARRAY),
             Reason::EarlyExit => Self::Peel(header),
-            Reason::Loaded(_) | Reason::NoCountedExit | Reason::NoComparison if tests_array(analyses, id) => Self::Peel(header),
+            Reason::Loaded(_) | Reason::NoCountedExit | Reason::NoComparison if tests_array(analyses, id) => {
+                Self::Peel(header)
+            }
             _ => return Err(refusal),
         };
         let (function, blocks) = (analyses.function, reshape.blocks(analyses));
@@ -55,7 +58,7 @@ impl Reshape {
             return Err(Reason::Unvectorizable("it can leave early, and its trips are too long to copy the first"));
         }
         match blocks.iter().find_map(|&block| unrepeatable(analyses, block)) {
-            Some(op) => Err(Reason::Exact(analyses.env.text(op))),
+            Some(op) => Err(Reason::NotCopied(analyses.env.text(op))),
             None => Ok(reshape),
         }
     }
@@ -124,8 +127,10 @@ fn unrepeatable<'s>(analyses: &Analyses<'s, '_, '_>, block: BlockId) -> Option<&
             && !(only_branches_back && op.role() != Role::Ordinary)
     };
     let mut others = block.ops[..block.ops.len() - usize::from(branch.is_some())].iter();
-    (others.find(|op| op.fixed || op.instruction.symbolic().is_some() || op.writes().contains(env.convention.stack_pointer)))
-        .or(branch.filter(|op| op.fixed || !is_plain_branch(op)))
+    (others.find(|op| {
+        op.fixed || op.instruction.symbolic().is_some() || op.writes().contains(env.convention.stack_pointer)
+    }))
+    .or(branch.filter(|op| op.fixed || !is_plain_branch(op)))
 }
 
 /// Whether the loop around a loop runs into it through a test for leaving, and all the exits of both lead to one place.
@@ -189,7 +194,8 @@ impl Vectorizer<'_> {
             for (&reshape, verdict) in reshapes.iter().zip(&verdicts) {
                 let Some((id, copied)) = reshape.id(analyses).zip(reshape.copied(analyses)) else { continue };
                 if copied != id {
-                    log.decide::<()>(analyses, Pass::Vectorize, copied, Err(SAME_LOOP));
+                    let reason = if *verdict == Err(Reason::EarlyExit) { Reason::InnerVaries } else { SAME_LOOP };
+                    log.decide::<()>(analyses, Pass::Vectorize, copied, Err(reason));
                 }
                 let is_allowed = analyses.env.enabled(Pass::Vectorize) && !log.withheld.contains(&Pass::Vectorize);
                 if verdict.is_ok() && is_allowed {

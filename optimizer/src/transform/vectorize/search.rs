@@ -45,9 +45,11 @@ const USUAL_CHANCE: u8 = 8;
 /// Without a count, a scalable vector has at most so many times the lanes that its cost describes.
 const MOST_SCALE: i64 = 4;
 
-const NOT_IN_ORDER: Reason = Reason::Unvectorizable("it can leave early, and a trip does not move up its arrays by one element");
+const NOT_IN_ORDER: Reason =
+    Reason::Unvectorizable("it can leave early, and a trip does not move up its arrays by one element");
 const GUARDED_LOAD: Reason = Reason::Unvectorizable("it leaves by what it loads only under a condition");
-const LOOK_UP: Reason = Reason::Unvectorizable("it leaves by what it looks up, and lanes past the exit could miss the table");
+const LOOK_UP: Reason =
+    Reason::Unvectorizable("it leaves by what it looks up, and lanes past the exit could miss the table");
 const UNBOUNDED: Reason = Reason::Unvectorizable("it has no count, and a check on its addresses needs one");
 
 /// The exits of a kernel that no count stands for.
@@ -102,8 +104,8 @@ impl Translator<'_> {
             let (block, branch) = (&function[exit.block], &function[function.last(exit.block)]);
             let condition = exit.condition.ok_or_else(|| Reason::NoLaneForm(analyses.env.text(branch)))?;
             tests.conditions.push(self.translate(analyses, condition));
-            let leaves_if_taken =
-                block.leave != Leave::Never || block.taken.is_some_and(|to| !analyses.loops.contains(self.kernel.id, to));
+            let leaves_if_taken = block.leave != Leave::Never
+                || block.taken.is_some_and(|to| !analyses.loops.contains(self.kernel.id, to));
             let percent = branch.taken_percent.map(|taken| if leaves_if_taken { taken } else { 100 - taken.min(100) });
             chance += u32::from(percent.unwrap_or(USUAL_CHANCE));
         }
@@ -146,7 +148,9 @@ impl Kernel {
             }
             match stages.last_mut() {
                 _ if earlier > number => return Err(GUARDED_LOAD),
-                Some(stage) if earlier <= first => *stage = analyses.values.graph.apply(Operation::Or, &[*stage, condition]),
+                Some(stage) if earlier <= first => {
+                    *stage = analyses.values.graph.apply(Operation::Or, &[*stage, condition])
+                }
                 _ => (_, first) = (stages.push(condition), number),
             }
         }
@@ -175,7 +179,8 @@ impl Kernel {
             return Err(Reason::Carried(env.describe(unit)));
         }
         kernel.reroll_tests(analyses);
-        for access in kernel.accesses.iter().filter(|access| !kernel.hoisted.contains(&access.value) || access.is_store) {
+        for access in kernel.accesses.iter().filter(|access| !kernel.hoisted.contains(&access.value) || access.is_store)
+        {
             match kernel.stream(analyses, access.address) {
                 _ if kernel.is_deferred(analyses, access) => return Err(Reason::OnePlace),
                 Some(stream) if stream.step == i64::from(access.bytes) => {}
@@ -201,7 +206,11 @@ impl Translation {
             Node::Load(_, address, _) => graph.search(address, &|node| kernel.hoisted.contains(&node)).is_some(),
             _ => true,
         };
-        if kernel.has_stores() && kernel.hoisted.iter().any(is_indirect) { Err(Reason::UnboundedAddress) } else { Ok(()) }
+        if kernel.has_stores() && kernel.hoisted.iter().any(is_indirect) {
+            Err(Reason::UnboundedAddress)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -218,7 +227,9 @@ fn narrow_keys(analyses: &mut Analyses, kernel: &mut Kernel, condition: Value) -
     for (element, key) in pairs {
         let graph = &mut analyses.values.graph;
         let (leaf, signed) = extension(graph, element).map_or((element, false), |(leaf, _, signed)| (leaf, signed));
-        let Some(bits) = as_load(graph, leaf).map(|load| load.2 * 8).filter(|&bits| bits < graph.bits) else { continue };
+        let Some(bits) = as_load(graph, leaf).map(|load| load.2 * 8).filter(|&bits| bits < graph.bits) else {
+            continue;
+        };
         let (narrow, least) = (graph.extend(key, bits, signed), if signed { -(1 << (bits - 1)) } else { 0 });
         if kernel.facts.refine(graph, narrow) != key && graph.as_constant(key).is_none() {
             checks.push((Condition::Eq, narrow, key));
@@ -232,7 +243,8 @@ impl Ending {
     /// The scalar loop resumes after any number of trips, so it must be known what each register then holds.
     pub fn of_search(analyses: &mut Analyses, translation: &mut Translation) -> Result<Self, Reason> {
         let Translation { kernel, ends, count, .. } = translation;
-        let counter: Units = analyses.env.backend.hardware_loops(analyses.env).map(|it| it.counter).into_iter().collect();
+        let counter: Units =
+            analyses.env.backend.hardware_loops(analyses.env).map(|it| it.counter).into_iter().collect();
         let any = reached(analyses, kernel);
         ends.retain(|&(unit, value)| {
             let fixed = kernel.substitute(analyses, value, &[(kernel.index, any)]);
@@ -288,19 +300,23 @@ impl<'r> Request<'r> {
         }
         let most = shape.lanes * if shape.is_scalable { MOST_SCALE } else { 1 };
         let graph = &mut analyses.values.graph;
-        let count = if search.is_counted { graph.scale(candidate.trips, kernel.unrolled) } else { graph.constant(most) };
+        let count =
+            if search.is_counted { graph.scale(candidate.trips, kernel.unrolled) } else { graph.constant(most) };
         let mut checks = self.search_checks(analyses, search, shape, most)?;
-        let job = Job { unit: self.unit, rules: &self.tables.lanes, plan: self.plan, factor: self.factor, shape, count };
+        let job =
+            Job { unit: self.unit, rules: &self.tables.lanes, plan: self.plan, factor: self.factor, shape, count };
         let floats = candidate.held.iter().copied().filter(|&(unit, _)| env.convention.vector.contains(unit));
         let (mut code, mut loads) = (Code::new(floats.collect()), kernel.hoisted.clone());
         let pointer = self.unit.lower_search(analyses, job, search, &mut code)?;
         checks.append(&mut code.checks);
 
         let (live, address) = (analyses.liveness.live_in(candidate.header), reached(analyses, kernel));
-        let counter = env.backend.hardware_loops(env).map(|it| it.counter).filter(|&it| !env.convention.general.contains(it));
+        let counter =
+            env.backend.hardware_loops(env).map(|it| it.counter).filter(|&it| !env.convention.general.contains(it));
         code.reached = Some((address, pointer));
         for unit in ((live & candidate.written) - self.totals()).iter() {
-            let &(_, value) = candidate.ends.iter().find(|end| end.0 == unit).ok_or_else(|| Reason::Carried(env.describe(unit)))?;
+            let &(_, value) =
+                candidate.ends.iter().find(|end| end.0 == unit).ok_or_else(|| Reason::Carried(env.describe(unit)))?;
             let value = self.at_address(analyses, value, search.elements[0], address);
             let value = kernel.with_hoisted_loads(analyses, value, &mut loads);
             if Some(unit) != counter {
@@ -321,7 +337,13 @@ impl<'r> Request<'r> {
     }
 
     /// The checks for a vector loop of at `most` so many lanes where it has no count.
-    fn search_checks(&self, analyses: &mut Analyses, search: &Search, shape: Shape, most: i64) -> Result<Vec<Check>, Reason> {
+    fn search_checks(
+        &self,
+        analyses: &mut Analyses,
+        search: &Search,
+        shape: Shape,
+        most: i64,
+    ) -> Result<Vec<Check>, Reason> {
         let (candidate, kernel) = (self.candidate, &self.candidate.kernel);
         // What depends on a count that does not exist shows it by holding the trip's number.
         let count = if search.is_counted { candidate.trips } else { kernel.index };
@@ -332,11 +354,13 @@ impl<'r> Request<'r> {
             let stack_pointer = analyses.values.at_end(candidate.preheader, analyses.env.convention.stack_pointer);
             checks.extend(kernel.stack_checks(analyses, count, stack_pointer)?);
         }
-        if checks.iter().any(|check| [check.1, check.2].into_iter().any(|side| !analyses.is_invariant(kernel.id, side))) {
+        if checks.iter().any(|check| [check.1, check.2].into_iter().any(|side| !analyses.is_invariant(kernel.id, side)))
+        {
             return Err(UNBOUNDED);
         }
         let (graph, least) = (&mut analyses.values.graph, (self.least / kernel.unrolled).max(1));
-        let is_multiplied = self.unit.searches_by_blocks(self.plan) || checks.iter().any(|it| !candidate.premises.contains(it));
+        let is_multiplied =
+            self.unit.searches_by_blocks(self.plan) || checks.iter().any(|it| !candidate.premises.contains(it));
         let is_small = kernel.facts.range(graph, count).bounds(false).1 < MAX_CHECKED_COUNT.into();
         let bound = match is_multiplied && !is_small {
             true => Some((Condition::Lo, graph.offset(count, -least), graph.constant(MAX_CHECKED_COUNT))),
@@ -350,7 +374,11 @@ impl<'r> Request<'r> {
     fn at_address(&self, analyses: &mut Analyses, value: Value, element: Element, address: Value) -> Value {
         let (kernel, stream, index) = (&self.candidate.kernel, self.plan.streams[element.stream], self.candidate.trip);
         let distance = analyses.values.graph.subtract(address, stream.start);
-        let trip = analyses.values.graph.with(Operation::ShiftRightUnsigned, distance, (stream.step * kernel.unrolled).ilog2().into());
+        let trip = analyses.values.graph.with(
+            Operation::ShiftRightUnsigned,
+            distance,
+            (stream.step * kernel.unrolled).ilog2().into(),
+        );
         kernel.transform(analyses, value, &mut [(index, trip)].into_iter().collect(), &mut |analyses, node| {
             let (start, step) = kernel.affine(analyses, node).filter(|&(_, step)| step % stream.step == 0)?;
             let moved = analyses.values.graph.scale(distance, step / stream.step);

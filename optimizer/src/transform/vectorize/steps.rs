@@ -37,7 +37,8 @@ impl Kernel {
     /// Each step of registers that make as many, and several, as if it were a whole trip. Its `phi` is a new leaf.
     pub fn steps<const N: usize>(&self, analyses: &mut Analyses, registers: [Carried; N]) -> Option<Vec<[Carried; N]>> {
         let chains: Vec<Vec<Value>> = registers.iter().map(|&it| self.chain(analyses, it)).collect::<Option<_>>()?;
-        let length = Some(chains[0].len()).filter(|&length| length > 2 && chains.iter().all(|it| it.len() == length))?;
+        let length =
+            Some(chains[0].len()).filter(|&length| length > 2 && chains.iter().all(|it| it.len() == length))?;
         let leaves = registers.map(|it| Leaf::Total(it.unit).value(analyses, self.id, [it.phi, NO_INPUT], u8::MAX));
         let step = |number: usize| {
             let (graph, mut pairs) = (&mut analyses.values.graph, Vec::new());

@@ -28,7 +28,9 @@ impl Lowering<'_, '_, '_, '_> {
                 .graph()
                 .as_constant(step)
                 .filter(|step| step.abs() < 128 && step % i64::from(element.bytes) == 0)?,
-            None => Some(stream.step * self.lanes()).filter(|_| !self.own.is_in_inner_loop && self.plan.search.is_none())?,
+            None => {
+                Some(stream.step * self.lanes()).filter(|_| !self.own.is_in_inner_loop && self.plan.search.is_none())?
+            }
         };
         let (pointer, stepped) =
             self.own.pointers[element.stream].as_mut().filter(|it| it.1 == 0 && element.offset == 0)?;

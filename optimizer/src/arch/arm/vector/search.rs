@@ -12,10 +12,12 @@ impl Lowering<'_, '_, '_, '_> {
         let (plan, element, past) = (self.plan, search.elements[0], self.code.label());
         let graph = &mut self.analyses.values.graph;
         let start = graph.offset(plan.streams[element.stream].start, element.offset);
-        let (skipped, length) = (graph.with(Operation::And, start, BLOCK - 1), graph.scale(self.job.count, element.bytes.into()));
+        let (skipped, length) =
+            (graph.with(Operation::And, start, BLOCK - 1), graph.scale(self.job.count, element.bytes.into()));
         let (first, left) = (graph.subtract(start, skipped), graph.add(length, skipped));
         let (block, skipped) = (self.code.variable(graph.offset(first, -BLOCK)), self.code.scalar(skipped));
-        let (left, wanted, leaving) = (search.is_counted.then(|| self.code.variable(left)), self.code.scratch(), self.code.scratch());
+        let (left, wanted, leaving) =
+            (search.is_counted.then(|| self.code.variable(left)), self.code.scratch(), self.code.scratch());
         self.require_alignment((!element.is_aligned).then_some(start), element.bytes);
         self.emit(forms::copy(wanted, forms::number(-1)));
         self.emit(forms::compute(wanted, wanted, skipped, Operation::ShiftLeft));
@@ -70,7 +72,10 @@ impl Lowering<'_, '_, '_, '_> {
                 passed = lowering.leading_lanes();
                 lowering.own.limits = vec![passed];
             }
-            plan.totals.iter().zip(&totals).try_for_each(|(total, &registers)| lowering.accumulate(total, registers))?;
+            plan.totals
+                .iter()
+                .zip(&totals)
+                .try_for_each(|(total, &registers)| lowering.accumulate(total, registers))?;
             lowering.store_all()?;
             for (stream, pointer) in plan.streams.iter().zip(&pointers) {
                 let distance = forms::shifted_left(passed, stream.step.ilog2());

@@ -6,7 +6,8 @@ impl Lowering<'_, '_, '_, '_> {
     /// Gives the pointer of the first element that is tested.
     pub(super) fn lower_search(&mut self, search: &Search) -> Lowered {
         let (plan, passed, zero, past) = (self.plan, self.own.length, self.zero(), self.code.label());
-        let left = if search.is_counted { self.code.variable(self.job.count) } else { self.code.scalar(self.job.count) };
+        let left =
+            if search.is_counted { self.code.variable(self.job.count) } else { self.code.scalar(self.job.count) };
         let totals = self.start_totals()?;
         self.repeat(Loop::Main, |lowering| {
             let loaded = lowering.code.scratch();
