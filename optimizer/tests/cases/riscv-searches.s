@@ -74,6 +74,27 @@ copy_and_join:
 	ret
 	.size copy_and_join, . - copy_and_join
 
+# The element that guards the second load is one that the trip before has loaded.
+# expect guarded: only under a condition
+	.global guarded
+	.type guarded, @function
+guarded:
+	# lathe: returns a0
+	lw a4, 0(a0)
+1:
+	andi a4, a4, 1
+	bnez a4, 2f
+	lw a3, 0(a1)
+	beqz a3, 9f
+2:
+	lw a4, 4(a0)
+	addi a0, a0, 4
+	addi a1, a1, 4
+	bgez a4, 1b
+9:
+	ret
+	.size guarded, . - guarded
+
 # Lanes past the exit may hold a NaN.
 # expect floats: could raise a float exception
 	.global floats

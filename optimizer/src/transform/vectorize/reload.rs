@@ -10,6 +10,7 @@ use super::{
     kernel::{Access, Kernel},
     leaf::as_load,
     reduction::Carried,
+    search::Tests,
     translate::Translation,
 };
 use crate::{
@@ -41,7 +42,8 @@ impl Translation {
             let mut float_work = core::mem::take(&mut kernel.float_work);
             let mut tests = kernel.tests.take();
             let values = fields.chain(nexts).chain(float_work.iter_mut().map(|it| &mut it.1));
-            let values = values.chain(tests.iter_mut().flat_map(|tests| &mut tests.conditions));
+            tests.iter_mut().for_each(|tests| tests.loads.push((access.value, 0)));
+            let values = values.chain(tests.iter_mut().flat_map(Tests::values));
             values.for_each(|value| *value = kernel.substitute(analyses, *value, &pair));
             (kernel.float_work, kernel.tests) = (float_work, tests);
             accesses.splice(

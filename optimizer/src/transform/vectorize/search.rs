@@ -68,9 +68,13 @@ pub struct Tests {
 }
 
 impl Tests {
-    /// How many a trip passes before it is sure to make a load. One that is not listed was made by the trip before.
+    /// How many a trip passes before it is sure to make a load.
     pub fn before(&self, leaf: Value) -> usize {
-        self.loads.iter().filter(|load| load.0 == leaf).map(|load| load.1).min().unwrap_or(0)
+        self.loads.iter().filter(|load| load.0 == leaf).map(|load| load.1).min().unwrap_or(usize::MAX)
+    }
+
+    pub fn values(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.conditions.iter_mut().chain(self.loads.iter_mut().map(|load| &mut load.0))
     }
 }
 
@@ -272,6 +276,7 @@ impl Builder<'_, '_, '_, '_> {
             if is_tested[index] {
                 recipe.inputs.iter().for_each(|input| is_tested[input.0] = true);
                 match recipe.kind {
+                    Kind::Load { .. } if !recipe.inputs.is_empty() => return Err(GUARDED_LOAD),
                     Kind::Load { element, .. } if !elements.contains(&element) => elements.insert(0, element),
                     Kind::Gather { .. } => return Err(LOOK_UP),
                     _ => {}
