@@ -41,11 +41,15 @@ pub enum Pass {
     Unroll,
     /// Joins accesses to neighbouring words.
     Pair,
+    /// Does the work of `memcpy` and the like in place of their calls.
+    Builtins,
+    /// Tests a loop's invariant conditions before it, and gives the usual outcome a copy of the loop.
+    Unswitch,
 }
 
 impl Pass {
     /// Every pass, with the name that `--disable` takes.
-    pub const ALL: [(Self, &'static str); 17] = [
+    pub const ALL: [(Self, &'static str); 19] = [
         (Self::Predicates, "predicates"),
         (Self::Inline, "inline"),
         (Self::Vectorize, "vectorize"),
@@ -63,6 +67,8 @@ impl Pass {
         (Self::Recompile, "recompile"),
         (Self::Unroll, "unroll"),
         (Self::Pair, "pair"),
+        (Self::Builtins, "builtins"),
+        (Self::Unswitch, "unswitch"),
     ];
 
     /// The pass with this name.

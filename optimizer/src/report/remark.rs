@@ -82,6 +82,8 @@ impl Pass {
         match self {
             Self::Recompile => "recompiled",
             Self::Unroll => "unrolled",
+            Self::Builtins => "library calls expanded",
+            Self::Unswitch => "unswitched",
             Self::Pair => "accesses paired",
             Self::Predicates => "predicates cleaned",
             Self::Inline => "calls inlined",

@@ -45,6 +45,7 @@ mod steps;
 mod stores;
 mod translate;
 mod unpack;
+mod upper_word;
 pub mod version;
 
 use alloc::{string::String, vec, vec::Vec};
