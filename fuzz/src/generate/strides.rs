@@ -46,6 +46,11 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
                 [(a, b), (b, a)].map(|(own, other)| if is_float(other) && !is_float(own) { "(int8_t)" } else { "" });
             (0..4).map(|row| format!("s{row} += {left}a[i + {row} * gap] * {right}b[i];")).collect()
         }
+        // Records are read from the end, as the second half of a real transform is.
+        5 => {
+            let [one, other] = ["a[2 * (n - 1 - i)]", "a[2 * (n - 1 - i) + 1]"];
+            format!("d[2 * i] = {one} + {other}; d[2 * i + 1] = {other} - {};", dice.pick(&[one, "a[2 * (n - i)]"]))
+        }
         3 | 4 => {
             let index = dice.pick(indices);
             let [one, other, last] = [statement(), statement(), statement()].map(|side| side.replacen('@', index, 1));

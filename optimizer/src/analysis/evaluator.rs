@@ -60,7 +60,10 @@ impl Evaluator<'_, '_, '_> {
         let holds = match op.guard() {
             guard @ Guard::If(condition) if condition != Condition::Al => {
                 let units = self.env.backend.guard_reads(guard);
-                Some(Evaluation { evaluator: &mut self, op, unnamed: 8, accesses: 0, given: None }.test(condition, units))
+                Some(
+                    Evaluation { evaluator: &mut self, op, unnamed: 8, accesses: 0, given: None }
+                        .test(condition, units),
+                )
             }
             _ => None,
         };

@@ -74,7 +74,8 @@ impl Layout<'_> {
         let gain = OVERHEAD * (self.flow(index, target) - self.flow(index + count, target));
         // A hardware loop's branches go only one way.
         let is_free = |&id: &BlockId| {
-            let (block, stays_inside) = (&function[id], |to: BlockId| later[..count].contains(&function.skip_empty(to)));
+            let (block, stays_inside) =
+                (&function[id], |to: BlockId| later[..count].contains(&function.skip_empty(to)));
             let is_hardware = |op: &Op| matches!(op.role(), Role::LoopStart { .. } | Role::LoopEnd { .. });
             let is_plain = |op: &Op| !op.inline_assembly && (!op.fixed || op.instruction.symbolic().is_none());
             !(block.has_data || block.jump.is_some_and(|jump| jump.fixed) || function[BlockId::TABLE].fan.contains(&id))

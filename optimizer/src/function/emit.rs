@@ -27,7 +27,8 @@ pub fn emit(env: &Env, function: &mut Function) -> Option<Emitted> {
     let jumps = choose_jumps(env, function, &layout, &reached);
     let pushes = function.ops().any(|op| op.site.save_area.bytes(env) != 0);
     let entry = (pushes && function.unwind_table.frame.is_some()).then(SaveArea::default);
-    let mut writer = Writer { env, frame: Cursor::default(), entry, statements: Vec::new(), place: Place(0), follows_switch: false };
+    let mut writer =
+        Writer { env, frame: Cursor::default(), entry, statements: Vec::new(), place: Place(0), follows_switch: false };
     let mut new_labels = vec![false; function.blocks.len()];
     for &block in &layout {
         let targets = function[block].taken.into_iter().chain(function[block].next.filter(|_| jumps[block.index()]));

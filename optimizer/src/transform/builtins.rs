@@ -112,7 +112,8 @@ fn describe(analyses: &mut Analyses, at: At) -> Option<Call> {
 
 fn assemble(env: &Env, Expansion { check, setup, repeated }: Expansion) -> Option<[Vec<Op>; 3]> {
     let assemble = |forms: Vec<String>| -> Option<Vec<Op>> {
-        let plain = |op: Op| Op { memory: if op.accesses_memory() { lathe_facts::Memory::PLAIN } else { op.memory }, ..op };
+        let plain =
+            |op: Op| Op { memory: if op.accesses_memory() { lathe_facts::Memory::PLAIN } else { op.memory }, ..op };
         forms.into_iter().map(|form| env.assemble(form).map(plain)).collect()
     };
     Some([assemble(check)?, assemble(setup)?, assemble(repeated)?])

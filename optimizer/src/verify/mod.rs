@@ -77,7 +77,10 @@ impl Listing {
         };
         let (targets, mut is_target): (Vec<_>, _) = (code.iter().map(target).collect(), vec![false; code.len() + 1]);
         targets.iter().flatten().for_each(|&target| is_target[target] = true);
-        let switches = switches.iter().filter_map(|[from, to]| Some((*labels.get(from)?, *labels.get(to)?))).collect::<HashMap<usize, usize>>();
+        let switches = switches
+            .iter()
+            .filter_map(|[from, to]| Some((*labels.get(from)?, *labels.get(to)?)))
+            .collect::<HashMap<usize, usize>>();
         switches.values().for_each(|&target| is_target[target] = true);
         Self { code, targets, is_target, switches }
     }
@@ -97,7 +100,9 @@ impl Listing {
         self.check_blocks(program, &mut faults);
         for &switch in self.switches.keys().filter(|&&switch| self.is_target.get(switch + 1) == Some(&true)) {
             let (_, effects, place) = self.code[switch];
-            faults.extend((effects.flow == Flow::Jump).then_some((place, "the linker's branch would overwrite code that runs")));
+            faults.extend(
+                (effects.flow == Flow::Jump).then_some((place, "the linker's branch would overwrite code that runs")),
+            );
         }
         if let Some(counter) = counter.filter(|_| {
             self.code

@@ -284,3 +284,25 @@ stores_on_both_sides:
 	bdnz 1b
 	blr
 	.size stores_on_both_sides, . - stores_on_both_sides
+
+# Pairs that are read from the end come by two reversed loads. The count is one that the compiler has selected.
+# expect falling_pairs: vectorized
+	.global falling_pairs
+	.type falling_pairs, @function
+falling_pairs:
+	# lathe: returns r3
+	li 7,1
+	cmpldi 0,5,1
+	addi 5,5,-1
+	isel 5,5,7,1
+	stw 7,0(3)
+	mtctr 5
+1:
+	lwz 6,0(4)
+	lwz 7,4(4)
+	addi 4,4,-8
+	subf 6,6,7
+	stwu 6,4(3)
+	bdnz 1b
+	blr
+	.size falling_pairs, . - falling_pairs

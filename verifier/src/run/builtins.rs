@@ -59,7 +59,13 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn transfer_bytes(&mut self, builtin: Builtin, index: usize, units: [Unit; 3], values: [u64; 3]) -> Result<(), End> {
+    fn transfer_bytes(
+        &mut self,
+        builtin: Builtin,
+        index: usize,
+        units: [Unit; 3],
+        values: [u64; 3],
+    ) -> Result<(), End> {
         let ([to, from, count], is_fill) = (values, matches!(builtin, Builtin::Fill));
         if let Some(shadow) = &mut self.port.shadow {
             let pointers: Units = units[..if is_fill { 1 } else { 2 }].iter().copied().collect();

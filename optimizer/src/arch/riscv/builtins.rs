@@ -29,12 +29,16 @@ fn transfer(env: &Env, call: &Call) -> Expansion {
     made.setup.extend(call.result_is_read.then(|| forms::copy(to, destination)));
     match call.builtin {
         Builtin::Fill => made.setup.extend([forms::set_length(length, "zero", &bytes), forms::splat(lanes, source)]),
-        _ => made.repeated.extend([forms::transfer(lanes, source, 8, false, false), forms::compute(source, source, length, Add)]),
+        _ => made
+            .repeated
+            .extend([forms::transfer(lanes, source, 8, false, false), forms::compute(source, source, length, Add)]),
     }
     // A forward copy would overwrite what it has yet to read.
     if call.builtin == Builtin::Move {
-        made.check =
-            vec![forms::compute(spare, destination, source, Subtract), forms::branch(spare, count, env.anywhere, Condition::Lo)];
+        made.check = vec![
+            forms::compute(spare, destination, source, Subtract),
+            forms::branch(spare, count, env.anywhere, Condition::Lo),
+        ];
     }
     made.repeated.extend([
         forms::compute(count, count, length, Subtract),

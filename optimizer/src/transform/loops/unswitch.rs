@@ -93,7 +93,8 @@ fn choose(env: &Env, body: &Body, cfg: &Cfg, loops: &Loops, id: LoopId) -> Optio
         }
     }
     let is_usual = |&&block: &&BlockId| body[block].frequency >= LEAST_SHARE * body[header].frequency;
-    let found: Vec<Test> = blocks.iter().filter(is_usual).filter_map(|&it| test(env, body, cfg, &sources, it)).collect();
+    let found: Vec<Test> =
+        blocks.iter().filter(is_usual).filter_map(|&it| test(env, body, cfg, &sources, it)).collect();
     let is_biased = |test: &Test| body.flow(test.block, test.usual) >= BIASED * body[test.block].frequency;
     let (mut tests, even): (Vec<Test>, Vec<Test>) = found.into_iter().partition(is_biased);
     // An even branch is worth a copy only if the original loses it too.
@@ -106,11 +107,13 @@ fn choose(env: &Env, body: &Body, cfg: &Cfg, loops: &Loops, id: LoopId) -> Optio
     });
     tests.retain(|test| blocks.contains(&test.block));
     let is_loop = |&block: &BlockId| {
-        body.outline[block].successors().any(|to| to == header) && tests.iter().all(|it| it.block != block || it.usual == header)
+        body.outline[block].successors().any(|to| to == header)
+            && tests.iter().all(|it| it.block != block || it.usual == header)
     };
     (!tests.is_empty() && blocks.iter().any(is_loop)).then_some(())?;
     let is_plain = |&block: &BlockId| {
-        let is_tested = |it: &Instruction| it.op().is_none_or(|op| op.switch.is_none()) || tests.iter().any(|it| it.block == block);
+        let is_tested =
+            |it: &Instruction| it.op().is_none_or(|op| op.switch.is_none()) || tests.iter().any(|it| it.block == block);
         body[block].instructions.iter().all(|it| can_copy(env, it) && is_tested(it))
             && body.outline[block].taken != Some(BlockId::TABLE)
             && !body.outline[block].jump.is_some_and(|jump| jump.fixed)
@@ -124,7 +127,8 @@ fn weigh(env: &Env, body: &Body, choice: Choice) -> Option<Choice> {
     let ops = |block: BlockId| body[block].instructions.iter().filter_map(Instruction::op);
     let time = |block: BlockId, op: &Op| body[block].frequency * env.cycles(op);
     let whole: f32 = choice.blocks.iter().flat_map(|&block| ops(block).map(move |op| time(block, op))).sum();
-    let bytes: f32 = choice.blocks.iter().flat_map(|&block| ops(block)).map(|op| f32::from(env.isa.size(op.instruction))).sum();
+    let bytes: f32 =
+        choice.blocks.iter().flat_map(|&block| ops(block)).map(|op| f32::from(env.isa.size(op.instruction))).sum();
     let cones: HashSet<At> = choice.tests.iter().flat_map(|test| &test.cone).copied().collect();
     let mut cones: Vec<At> = cones.into_iter().collect();
     cones.sort_unstable();
@@ -155,7 +159,8 @@ fn test(env: &Env, body: &Body, cfg: &Cfg, sources: &HashMap<Name, Option<At>>, 
         !body.home(name).binding().is_some_and(changes)
     };
     while let Some(&(at, instruction)) = work.last() {
-        let is_awaited = |name: &Name| sources.get(name).map_or(!is_steady(*name), |it| it.is_none_or(|at| !cone.contains(&at)));
+        let is_awaited =
+            |name: &Name| sources.get(name).map_or(!is_steady(*name), |it| it.is_none_or(|at| !cone.contains(&at)));
         match instruction.inputs.iter().map(|input| input.name).find(is_awaited) {
             None => (cone.extend(at), work.pop()).0,
             Some(name) => {
@@ -222,7 +227,8 @@ fn apply(env: &Env, body: &mut Body, cfg: &Cfg, loops: &Loops, choice: &Choice) 
         let is_taken = body.outline[test.block].taken == Some(test.usual);
         // The usual way is led on when the next block has been made.
         let pending = Some(BlockId::ROOT);
-        (body.outline[guard].taken, body.outline[guard].next) = if is_taken { (pending, Some(slow)) } else { (Some(slow), pending) };
+        (body.outline[guard].taken, body.outline[guard].next) =
+            if is_taken { (pending, Some(slow)) } else { (Some(slow), pending) };
         body.redirect(last, if last == preheader { slow } else { BlockId::ROOT }, guard);
         last = guard;
     }
@@ -236,7 +242,8 @@ fn apply(env: &Env, body: &mut Body, cfg: &Cfg, loops: &Loops, choice: &Choice) 
         rare.into_iter().for_each(|rare| body.settle_branch(only.block, rare));
     }
     // What was not copied is still part of the original.
-    let uncopied: Vec<BlockId> = loops.blocks(choice.id).iter().copied().filter(|it| !choice.blocks.contains(it)).collect();
+    let uncopied: Vec<BlockId> =
+        loops.blocks(choice.id).iter().copied().filter(|it| !choice.blocks.contains(it)).collect();
     for &copy in copies.blocks.values() {
         body[copy].phis.iter_mut().for_each(|phi| phi.inputs.retain(|input| !uncopied.contains(&input.0)));
     }

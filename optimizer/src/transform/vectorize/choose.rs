@@ -272,9 +272,7 @@ impl<'c> Choice<'c> {
             analyses.loops.blocks(candidate.kernel.id).iter().filter_map(|&block| analyses.function[block].heat.worth);
         let worth = worths.reduce(u32::saturating_add);
         let usual = if env.favours_size { Some(WORTH_WHEN_SMALL) } else { request.unit.usual_worth() };
-        if self.hint.is_none()
-            && worth.or(usual).is_some_and(|worth| saved * (worth as f32) < growth as f32)
-        {
+        if self.hint.is_none() && worth.or(usual).is_some_and(|worth| saved * (worth as f32) < growth as f32) {
             let guess = Reason::Unvectorizable("without a profile, it would gain too little for the size of its code");
             return Err(worth.map_or(guess, |_| Reason::NotWorthBytes(growth)));
         }

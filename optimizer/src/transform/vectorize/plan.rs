@@ -436,6 +436,17 @@ impl Plan {
             .map(|first| (first, fields))
     }
 
+    /// The offset of the lower of two neighbours that unmasked loads take from a stream which falls by both.
+    pub fn falling_pair(&self, element: Element) -> Option<i64> {
+        let size = Some(i64::from(element.bytes)).filter(|size| self.step(element) == -2 * size)?;
+        let is_loaded = |offset| {
+            self.loads().any(|(it, masked)| {
+                !masked && (it.stream, it.bytes, it.offset) == (element.stream, element.bytes, offset)
+            })
+        };
+        [element.offset - size, element.offset].into_iter().find(|&lower| is_loaded(lower) && is_loaded(lower + size))
+    }
+
     fn place(&self, element: Element) -> String {
         let manner = match self.step(element) {
             _ if self.is_contiguous(element) => "contiguous".into(),

@@ -66,7 +66,9 @@ impl Translation {
             None if has_several_exits(analyses, id) => return Err(Reason::EarlyExit),
             None => checked_count(analyses, id, &mut facts)?,
         };
-        premises.extend(assume_several_trips(&mut analyses.values.graph, &mut count, &mut facts));
+        if !is_selected_in(analyses, preheader, count.trips) {
+            premises.extend(assume_several_trips(&mut analyses.values.graph, &mut count, &mut facts));
+        }
         let spelled_trips = count.trips;
         count.trips = analyses.without_whole_period(id, count.trips);
         let body = flatten(analyses, id, inner.as_ref().map(|inner| &inner.step), unit)?;
@@ -109,6 +111,13 @@ impl Translation {
         };
         self.count.stay == shape.header && (shape.latches == [self.count.exit] || shape.latches.iter().all(leaves))
     }
+}
+
+/// Whether a block leaves a selection in a register. What it has chosen from may be gone by then.
+fn is_selected_in(analyses: &mut Analyses, block: BlockId, value: Value) -> bool {
+    let written: Units = analyses.function[block].ops.iter().map(|op| op.writes()).collect();
+    matches!(analyses.values.graph[value], Node::Apply(Operation::Select, _))
+        && (written & analyses.env.convention.general).iter().any(|unit| analyses.values.at_end(block, unit) == value)
 }
 
 fn has_several_exits(analyses: &Analyses, id: LoopId) -> bool {

@@ -139,12 +139,14 @@ impl Lowering<'_, '_, '_, '_> {
         let is_whole = element.bytes * 8 == bits;
         match self.plan.group(element, false) {
             Some((first, 2)) if is_whole && bits < 64 => {
-                let mut halves =
+                let halves =
                     [0, 16].map(|further| self.shared_vector(Element { offset: first + further, ..element }, 16));
-                if element.offset != first {
-                    halves = halves.map(|half| self.make(|to| forms::slide(to, half, half, 16 - size)));
-                }
-                return Ok(self.make(|to| forms::pack(to, halves[1], halves[0], 2 * bits)));
+                return Ok(self.alternate_lanes(halves, element.offset != first));
+            }
+            None if let Some(lower) = self.plan.falling_pair(element).filter(|_| is_whole && bits < 64) => {
+                let halves =
+                    [0, -16].map(|further| self.reversed_pairs(Element { offset: lower + further, ..element }));
+                return Ok(self.alternate_lanes(halves, element.offset == lower));
             }
             Some((first, fields)) if fields * size * self.lanes() <= 64 && bits < 64 => {
                 return self.field(element, first, signed);
@@ -174,6 +176,27 @@ impl Lowering<'_, '_, '_, '_> {
             vector = self.widened(vector, from, signed, round == 0 && self.own.tail.is_none());
         }
         Ok(vector)
+    }
+
+    /// The even or the odd lanes of two vectors.
+    fn alternate_lanes(&mut self, mut halves: [Temp; 2], are_odd: bool) -> Temp {
+        let bits = self.plan.bits;
+        if are_odd {
+            halves = halves.map(|half| self.make(|to| forms::slide(to, half, half, 16 - bits / 8)));
+        }
+        self.make(|to| forms::pack(to, halves[1], halves[0], 2 * bits))
+    }
+
+    /// A vector of a falling stream's pairs, from the one whose lower element is this, with the higher of each first.
+    fn reversed_pairs(&mut self, lower: Element) -> Temp {
+        let mark = (lower.stream, lower.offset, self.own.copy);
+        if let Some(&(_, known)) = self.own.halves.iter().find(|known| known.0 == mark) {
+            return known;
+        }
+        let (vector, address) = (self.code.vector(), self.address(lower, self.lanes() / 2 - 1));
+        self.emit(forms::transfer_reversed(vector, address, false, self.plan.bits));
+        self.own.halves.push((mark, vector));
+        vector
     }
 
     /// How many copies of the body share one whole vector of these elements.
