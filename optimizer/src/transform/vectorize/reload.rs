@@ -10,6 +10,7 @@ use super::{
     kernel::{Access, Kernel},
     leaf::as_load,
     reduction::Carried,
+    search::Tests,
     translate::Translation,
 };
 use crate::{
@@ -39,9 +40,12 @@ impl Translation {
             let fields = accesses.iter_mut().flat_map(|it| [&mut it.address, &mut it.mask, &mut it.value]);
             let nexts = self.carried.iter_mut().map(|it| &mut it.next).chain(self.ends.iter_mut().map(|it| &mut it.1));
             let mut float_work = core::mem::take(&mut kernel.float_work);
+            let mut tests = kernel.tests.take();
             let values = fields.chain(nexts).chain(float_work.iter_mut().map(|it| &mut it.1));
+            tests.iter_mut().for_each(|tests| tests.loads.push((access.value, 0)));
+            let values = values.chain(tests.iter_mut().flat_map(Tests::values));
             values.for_each(|value| *value = kernel.substitute(analyses, *value, &pair));
-            kernel.float_work = float_work;
+            (kernel.float_work, kernel.tests) = (float_work, tests);
             accesses.splice(
                 ..0,
                 (!accesses.iter().any(|known| !known.is_store && known.value == access.value)).then_some(access),
