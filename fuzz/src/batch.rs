@@ -41,8 +41,8 @@ pub struct Batch<'m> {
     keeps_accesses: bool,
     pub lie: Option<Lie>,
     pub sample: Option<u8>,
-    /// Only loops have remarks, so a function with other vector code may change without one.
-    runs_all: bool,
+    /// The level at which every case runs. Only loops have remarks, so other code may change without one.
+    runs_all: Option<Level>,
     /// Every function that can be is recompiled, whether or not that pays.
     ignores_costs: bool,
     compiler: Option<Compiler>,
@@ -125,7 +125,11 @@ impl<'m> Batch<'m> {
         // A trace does not show which accesses are ordinary, so only the interpreter judges recompiled ones.
         let ignores_costs = seed % 2 == 1;
         let keeps_accesses = family == Family::Volatiles && !ignores_costs;
-        let runs_all = matches!(family, Family::Intrinsics | Family::Predicates | Family::Glue | Family::Vsetvli);
+        let runs_all = match family {
+            Family::Intrinsics | Family::Predicates | Family::Glue | Family::Vsetvli => Some(Level::O1),
+            Family::Packs => Some(Level::O2),
+            _ => None,
+        };
         Ok(Self {
             machine,
             title,
@@ -157,7 +161,7 @@ impl<'m> Batch<'m> {
             keeps_accesses: false,
             lie: None,
             sample: None,
-            runs_all: true,
+            runs_all: Some(Level::O1),
             ignores_costs: false,
             compiler: None,
             mutation: None,
@@ -250,7 +254,7 @@ impl<'m> Batch<'m> {
             let mut options = Options::new(self.machine.target);
             (options.level, options.fast_math, options.remarks) = (level, fast_math, true);
             options.ignores_costs = self.ignores_costs;
-            options.disabled_passes.extend(self.keeps_accesses.then(|| "recompile".into()));
+            options.disabled_passes.extend(["recompile", "pack"].into_iter().filter(|_| self.keeps_accesses).map(String::from));
             options.ordinary_memory = matches!(self.knowledge, Knowledge::Memory | Knowledge::MemoryAndResults);
             self.lie.into_iter().for_each(|lie| lie(&mut subject.assembly, &mut options));
             // A mutant's floats need not stay small, so the order of its sums may show.
@@ -271,7 +275,7 @@ impl<'m> Batch<'m> {
             let (verification, remarks) = examined.map_err(anyhow::Error::msg).with_context(|| self.title.clone())?;
             let is_news = |remark: &&Remark| !remark.applied.is_empty() && !all_remarks.contains(*remark);
             let news: Vec<&Remark> = remarks.iter().filter(is_news).collect();
-            let runs_all = self.runs_all && level == Level::O1;
+            let runs_all = self.runs_all == Some(level);
             let differs = |case: &Case| verification.as_ref().is_some_and(|it| difference(it, case).is_some());
             cases.retain(|case| runs_all || differs(case) || news.iter().any(|remark| case.owns(&remark.function)));
             if let Some(verification) = &verification {

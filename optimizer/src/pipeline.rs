@@ -35,11 +35,13 @@ use crate::{
 };
 
 /// What is left out, in turn, while a rewritten function cannot be laid out.
-const RETREATS: [&[Pass]; 4] = [
+const RETREATS: [&[Pass]; 5] = [
     &[],
-    &[Pass::WhileLoops, Pass::Schedule],
-    &[Pass::WhileLoops, Pass::Schedule, Pass::Recompile, Pass::Unroll],
+    &[Pass::Pack],
+    &[Pass::Pack, Pass::WhileLoops, Pass::Schedule],
+    &[Pass::Pack, Pass::WhileLoops, Pass::Schedule, Pass::Recompile, Pass::Unroll],
     &[
+        Pass::Pack,
         Pass::Recompile,
         Pass::Unroll,
         Pass::WhileLoops,

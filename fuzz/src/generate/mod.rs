@@ -10,6 +10,7 @@ mod fractions;
 mod glue;
 mod intrinsics;
 mod nests;
+mod packs;
 mod predicates;
 mod remainders;
 mod scalar;
@@ -69,6 +70,8 @@ pub enum Family {
     Strides,
     /// C loops of fixed-point arithmetic
     Fractions,
+    /// Straight C that does the same to neighbouring elements
+    Packs,
 }
 
 impl Family {
@@ -76,7 +79,7 @@ impl Family {
         match self {
             Self::Scalar | Self::Counters | Self::Csmith | Self::Mutants => true,
             Self::Calls | Self::Signatures | Self::Volatiles | Self::Reserved => true,
-            Self::Strides | Self::Fractions => target != Target::Ppc32,
+            Self::Strides | Self::Fractions | Self::Packs => target != Target::Ppc32,
             // Arm's float loops need --fast-math.
             Self::Exceptions => !matches!(target, Target::CortexM55 | Target::Ppc32),
             Self::Arithmetic | Self::Accesses | Self::Nests | Self::Crowds => target != Target::Ppc32,
@@ -102,7 +105,7 @@ impl Family {
 
     pub(crate) fn is_c(self) -> bool {
         self.has_surroundings()
-            || matches!(self, Self::Strides | Self::Fractions)
+            || matches!(self, Self::Strides | Self::Fractions | Self::Packs)
             || matches!(
                 self,
                 Self::Scalar | Self::Intrinsics | Self::Csmith | Self::Nests | Self::Remainders | Self::Crowds
@@ -113,7 +116,7 @@ impl Family {
     pub(crate) fn prelude(self, target: Target) -> String {
         let text = match (self, target) {
             _ if self.has_surroundings() => return [scalar::PRELUDE, surroundings::PRELUDE].concat(),
-            (Self::Scalar | Self::Nests | Self::Crowds | Self::Strides | Self::Fractions, _) => scalar::PRELUDE,
+            (Self::Scalar | Self::Nests | Self::Crowds | Self::Strides | Self::Fractions | Self::Packs, _) => scalar::PRELUDE,
             (Self::Csmith, _) => csmith::PRELUDE,
             (Self::Intrinsics | Self::Remainders, _) => "#include <arm_mve.h>\n",
             (_, Target::CortexM55) => ".syntax unified\n.thumb\n",
@@ -146,6 +149,7 @@ impl Family {
             Self::Crowds => each(&|number| crowds::generate(target, dice, number)),
             Self::Strides => each(&|number| strides::generate(target, dice, number)),
             Self::Fractions => each(&|number| fractions::generate(target, dice, number)),
+            Self::Packs => each(&|number| packs::generate(target, dice, number)),
             Self::Csmith => vec![csmith::generate(dice)?],
             Self::Mutants => unreachable!("mutants have a source"),
         })

@@ -10,6 +10,9 @@ use crate::function::{BlockId, Function};
 pub struct LoopId(u32);
 
 impl LoopId {
+    /// Stands for the lanes of a pack, which are like the trips of a loop that has no blocks.
+    pub const LANES: Self = Self(u32::MAX >> 11);
+
     pub fn number(self) -> u32 {
         self.0
     }

@@ -3,6 +3,7 @@
 use lathe_isa::Value;
 
 use super::{Analyses, facts::extension, graph::Node, loops::LoopId};
+use crate::function::BlockId;
 
 /// How many copies and extensions a recurrence is followed through.
 const DEPTH: u8 = 6;
@@ -17,7 +18,18 @@ pub struct Recurrence {
 
 impl Analyses<'_, '_, '_> {
     pub fn is_invariant(&self, id: LoopId, value: Value) -> bool {
-        !self.loops.contains(id, self.values.graph.home(value))
+        match id {
+            LoopId::LANES => self.values.graph.ranked_home(value) != self.home_in(id),
+            _ => !self.loops.contains(id, self.values.graph.home(value)),
+        }
+    }
+
+    /// The ranked home of a value that varies in a loop.
+    pub fn home_in(&self, id: LoopId) -> (u32, BlockId) {
+        match id {
+            LoopId::LANES => (u32::MAX, BlockId::ROOT),
+            _ => (self.cfg.rank(self.loops[id].header), self.loops[id].header),
+        }
     }
 
     /// Evaluates a loop's blocks in order, which lets joins inside it see that their paths agree.

@@ -29,6 +29,7 @@ pub enum Position {
 enum Restructure {
     Add { ops: Vec<Op>, position: Position, like: Option<At> },
     Return(BlockId),
+    Split(At),
     Lines { block: BlockId, from: Vec<BlockId> },
     Successors { block: BlockId, taken: Option<BlockId>, next: Option<BlockId> },
     Redirect { from: BlockId, old: BlockId, new: BlockId },
@@ -74,6 +75,13 @@ impl Edits {
 
     fn add(&mut self, ops: Vec<Op>, position: Position, like: Option<At>) -> BlockId {
         self.structure.push(Restructure::Add { ops, position, like });
+        self.blocks += 1;
+        BlockId(self.blocks - 1)
+    }
+
+    /// Gives the new block that a block's end becomes. No instruction of the block may be inserted or removed.
+    pub fn split(&mut self, at: At) -> BlockId {
+        self.structure.push(Restructure::Split(at));
         self.blocks += 1;
         BlockId(self.blocks - 1)
     }
@@ -142,6 +150,7 @@ impl Edits {
                     [taken, next].into_iter().filter(|edge| **edge == Some(old)).for_each(|edge| *edge = Some(new));
                 }
                 Restructure::Lines { block, from } => function.copy_lines(block, &from),
+                Restructure::Split(at) => _ = function.split(at.block, at.index as usize),
                 Restructure::Return(block) => function[block].leave = Leave::Return,
                 Restructure::Move { block, position } => function.move_ops(env, block, position),
                 Restructure::KeepOrder { block, landing } => {
@@ -191,6 +200,18 @@ impl Function {
         self[block].emptied = ops.is_empty();
         ops.shrink_to_fit();
         self[block].ops = ops;
+    }
+
+    /// Moves the end of a block, from an instruction on, to a new one.
+    pub fn split(&mut self, id: BlockId, index: usize) -> BlockId {
+        let old = &mut self[id];
+        let Block { taken, next, leave, heat, tail, .. } = *old;
+        let (ops, jump) = (old.ops.split_off(index), old.jump.take());
+        let rest =
+            self.place(Block { ops, taken, next, leave, heat, tail, jump, ..Default::default() }, Position::After(id));
+        let old = &mut self[id];
+        (old.taken, old.next, old.leave, old.tail) = (None, Some(rest), Leave::Never, Default::default());
+        rest
     }
 
     pub fn place(&mut self, block: Block, position: Position) -> BlockId {

@@ -4,10 +4,10 @@ use alloc::{vec, vec::Vec};
 
 use lathe_assembler::SortByRank;
 
-use super::Body;
+use super::{Block, Body, Instruction, Kind};
 use crate::{
     analysis::{cfg::Cfg, loops::Loops},
-    function::{BlockId, Leave},
+    function::{self, BlockId, Function, Leave},
 };
 
 /// The chance that a loop goes round again, where nothing says, and the most that is believed.
@@ -15,6 +15,18 @@ const LIKELY_REPEAT: f32 = 0.9;
 const MOST_REPEAT: f32 = 0.98;
 /// No branch is taken to be certain.
 const LEAST_CHANCE: f32 = 0.01;
+
+/// How often each block of a function runs for each run of that.
+pub fn frequencies(function: &Function, cfg: &Cfg, loops: &Loops) -> Vec<f32> {
+    let last = |block: &function::Block| {
+        let instructions = block.ops.last().map(|&op| Instruction::new(Kind::Op(op), Vec::new(), Vec::new()));
+        Block { instructions: instructions.into_iter().collect(), ..Block::default() }
+    };
+    let mut body = Body { blocks: function.blocks.iter().map(last).collect(), outline: function.clone(), ..Body::default() };
+    body.guess_branches(loops);
+    body.estimate_frequencies(cfg, loops);
+    body.blocks.iter().map(|block| block.frequency).collect()
+}
 
 impl Body {
     /// Sets the chance of each branch.

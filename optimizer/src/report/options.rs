@@ -41,11 +41,13 @@ pub enum Pass {
     Unroll,
     /// Joins accesses to neighbouring words.
     Pair,
+    /// Vectorizes straight code.
+    Pack,
 }
 
 impl Pass {
     /// Every pass, with the name that `--disable` takes.
-    pub const ALL: [(Self, &'static str); 17] = [
+    pub const ALL: [(Self, &'static str); 18] = [
         (Self::Predicates, "predicates"),
         (Self::Inline, "inline"),
         (Self::Vectorize, "vectorize"),
@@ -63,6 +65,7 @@ impl Pass {
         (Self::Recompile, "recompile"),
         (Self::Unroll, "unroll"),
         (Self::Pair, "pair"),
+        (Self::Pack, "pack"),
     ];
 
     /// The pass with this name.

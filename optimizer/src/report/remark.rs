@@ -83,6 +83,7 @@ impl Pass {
             Self::Recompile => "recompiled",
             Self::Unroll => "unrolled",
             Self::Pair => "accesses paired",
+            Self::Pack => "packed",
             Self::Predicates => "predicates cleaned",
             Self::Inline => "calls inlined",
             Self::Vectorize => "vectorized",

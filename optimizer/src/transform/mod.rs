@@ -1,6 +1,7 @@
 //! Compiles a function again: lifts it to the IR, improves it there, and keeps the result if it is cheaper.
 
 pub mod loops;
+pub mod pack;
 mod scalar;
 pub mod vectorize;
 

@@ -42,7 +42,7 @@ use crate::{
         op::{Notes, Op},
     },
     peephole::{self, session::Session},
-    transform::{loops::unroll, vectorize},
+    transform::{loops::unroll, pack, vectorize},
     unit::roles::StartUp,
 };
 
@@ -102,6 +102,7 @@ impl Passes for Arm {
         if cfg!(feature = "vectorize") && is_recompiled {
             session.run(pairs::plan);
         }
+        pack::run(session, &vector::Helium);
     }
 
     fn spoils_loops(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> Option<&'static str> {

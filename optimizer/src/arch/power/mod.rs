@@ -21,7 +21,7 @@ use crate::{
         op::Op,
     },
     peephole::{self, session::Session},
-    transform::{loops::unroll, vectorize},
+    transform::{loops::unroll, pack, vectorize},
     unit::roles::StartUp,
 };
 
@@ -33,6 +33,7 @@ impl Passes for Power {
         unroll::run(session);
         peephole::hardware_loop::run(session);
         session.recompile();
+        pack::run(session, &vector::Vsx);
     }
 }
 

@@ -23,7 +23,7 @@ use crate::{
         op::Op,
     },
     peephole::session::Session,
-    transform::{loops::unroll, vectorize},
+    transform::{loops::unroll, pack, vectorize},
     unit::roles::StartUp,
 };
 
@@ -37,6 +37,7 @@ impl Passes for RiscV {
         session.repeat(vsetvli::plan);
         unroll::run(session);
         session.recompile();
+        pack::run(session, &vector::Rvv);
     }
 }
 

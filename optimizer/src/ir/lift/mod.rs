@@ -23,7 +23,7 @@ use super::{Block, Body, Frame, FrameId};
 use crate::{
     Reason,
     analysis::{cfg::Cfg, liveness::leaving, loops::Loops},
-    function::{self, BlockId, Function, Leave, edit::Position},
+    function::{self, BlockId, Function, Leave},
     machine::{
         env::Env,
         op::{Op, Site},
@@ -114,20 +114,6 @@ fn screen(function: &Function) -> Result<(), Reason> {
     }))
 }
 
-/// Moves the end of a block, from an instruction on, to a new one.
-fn split(function: &mut Function, id: BlockId, index: usize) -> BlockId {
-    let old = &mut function[id];
-    let function::Block { taken, next, leave, heat, tail, .. } = *old;
-    let (ops, jump) = (old.ops.split_off(index), old.jump.take());
-    let rest = function.place(
-        function::Block { ops, taken, next, leave, heat, tail, jump, ..Default::default() },
-        Position::After(id),
-    );
-    let old = &mut function[id];
-    (old.taken, old.next, old.leave, old.tail) = (None, Some(rest), Leave::Never, Default::default());
-    rest
-}
-
 /// The block at a local entry point. Callers in the same module skip all that comes before it.
 fn local_entry(env: &Env, function: &mut Function) -> Option<BlockId> {
     let only_finds_module = |&id: &BlockId| {
@@ -165,7 +151,7 @@ pub fn reshape(env: &Env, function: &Function) -> (Function, BlockId) {
     let mut moved: Vec<BlockId> = function.ids().collect();
     for label in function[BlockId::TABLE].fan.clone() {
         if cfg.predecessors(label).iter().any(|&from| from != BlockId::TABLE) && moved[label.index()] == label {
-            moved[label.index()] = split(&mut function, label, 0);
+            moved[label.index()] = function.split(label, 0);
         }
     }
     for (id, block) in (0..).map(BlockId).zip(&mut function.blocks) {

@@ -177,7 +177,7 @@ pub fn flatten(
 }
 
 /// The last float operation that an instruction does to its `inputs`, if its meaning states one.
-fn raising_operation(graph: &Graph, inputs: &[Value], outcome: &Outcome) -> Option<Value> {
+pub fn raising_operation(graph: &Graph, inputs: &[Value], outcome: &Outcome) -> Option<Value> {
     let mut work: Vec<Value> = outcome.writes.iter().map(|&(_, value)| value).collect();
     while let Some(value) = work.pop() {
         match &graph[value] {

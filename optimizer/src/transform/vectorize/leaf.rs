@@ -23,6 +23,8 @@ pub enum Leaf {
     Total(Unit),
     /// The number of one trip, of which nothing is known.
     SomeTrip,
+    /// A vector of a pack that no scalar operation gives.
+    Arranged,
 }
 
 impl Leaf {
@@ -35,6 +37,7 @@ impl Leaf {
             Self::Leftover(unit) => (3, unit.0),
             Self::Total(unit) => (4, unit.0),
             Self::SomeTrip => (5, 0),
+            Self::Arranged => (7, 0),
         };
         Node::Token(id.number() << 11 | kind << 8 | u32::from(detail), inputs)
     }
@@ -47,14 +50,15 @@ impl Leaf {
             2 => Self::Outcome,
             3 => Self::Leftover(Unit(detail)),
             4 => Self::Total(Unit(detail)),
+            7 => Self::Arranged,
             _ => Self::SomeTrip,
         }
     }
 
     /// A value that varies in loop `id`, and has at most `bits` significant bits.
     pub fn value(self, analyses: &mut Analyses, id: LoopId, inputs: [Value; 2], bits: u8) -> Value {
-        let header = analyses.loops[id].header;
-        analyses.values.graph.leaf(self.node(id, inputs), (analyses.cfg.rank(header), header), bits)
+        let home = analyses.home_in(id);
+        analyses.values.graph.leaf(self.node(id, inputs), home, bits)
     }
 }
 

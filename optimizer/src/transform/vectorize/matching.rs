@@ -8,7 +8,7 @@ use lathe_isa::{Condition, Guard, Operation, sign_extend};
 use super::{
     code::{Spelling, Temp},
     lowering::{Job, Lowered, Lowering, Lowers},
-    plan::{Idiom, Kind, Plan, RecipeId},
+    plan::{Idiom, Kind, Pairing, Plan, RecipeId},
 };
 use crate::{
     Reason,
@@ -83,6 +83,10 @@ impl Kind {
             Self::Idiom(Absolute) => "abs",
             Self::Idiom(AndNot) => "andn",
             Self::Idiom(MultiplyAdd) => "mla",
+            Self::Pairs(Pairing::Exchange) => "exchange",
+            Self::Pairs(Pairing::AddTurned { is_forward, precision: None }) => either(is_forward, "add_i", "sub_i"),
+            Self::Pairs(Pairing::AddTurned { is_forward, .. }) => either(is_forward, "fadd_i", "fsub_i"),
+            Self::Pairs(Pairing::Product(_)) => "complex_mul",
             Self::BothMasks => "both",
             Self::EitherMask => "either",
             Self::InverseMask => "not",

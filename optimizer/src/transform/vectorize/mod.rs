@@ -6,8 +6,8 @@
 //! `request` adds the checks of `overlap`, and `place` makes a region of the IR. `choose` has an `estimate` for each, and
 //! only the cheapest gets registers and becomes a `version`.
 
-mod body;
-mod builder;
+pub mod body;
+pub mod builder;
 mod candidate;
 mod choose;
 pub mod code;
@@ -18,7 +18,7 @@ mod exit_uses;
 mod fields;
 pub mod inline;
 pub mod kernel;
-mod leaf;
+pub mod leaf;
 pub mod lowering;
 pub mod matching;
 mod mirror;
@@ -35,7 +35,7 @@ mod remainder;
 mod request;
 mod reroll;
 pub mod scalarize;
-mod selections;
+pub mod selections;
 mod sinks;
 mod stores;
 mod translate;

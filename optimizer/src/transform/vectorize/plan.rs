@@ -6,7 +6,7 @@
 use alloc::{format, string::String, vec, vec::Vec};
 use core::fmt::Write;
 
-use lathe_isa::{Operation, Value};
+use lathe_isa::{Operation, Precision, Value};
 
 use super::{kernel::Check, reduction::Reduction};
 use crate::analysis::graph::Graph;
@@ -102,6 +102,19 @@ pub enum Kind {
     BothMasks,
     EitherMask,
     InverseMask,
+    /// A lane for each of its inputs, which are uniform. Only a pack has it.
+    Assembled,
+    /// Work on neighbouring lanes. Only a pack has it.
+    Pairs(Pairing),
+}
+
+/// An operation on each even lane and the one after it, which may be the two parts of a complex number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pairing {
+    Exchange,
+    /// `a + i * b`, or else `a - i * b`. The parts are integers unless they have a precision.
+    AddTurned { is_forward: bool, precision: Option<Precision> },
+    Product(Precision),
 }
 
 impl Kind {

@@ -49,7 +49,7 @@ impl Plan {
 }
 
 impl Builder<'_, '_, '_, '_> {
-    fn finish(mut self) -> Result<Plan, Reason> {
+    pub fn finish(mut self) -> Result<Plan, Reason> {
         let kernel = self.kernel;
         self.find_streams();
         let stores: Vec<&Access> = kernel
@@ -107,7 +107,7 @@ impl Builder<'_, '_, '_, '_> {
             .filter(|stream| stream.step != 0 || stream.stride.or(stream.inner).is_some())
     }
 
-    fn find_streams(&mut self) {
+    pub fn find_streams(&mut self) {
         for access in &self.kernel.accesses {
             let Some(found @ Stream { start, .. }) = self.moving_stream(access.address) else { continue };
             let graph = &self.analyses.values.graph;

@@ -34,7 +34,7 @@ pub struct Version {
     pub estimate: Estimate,
 }
 
-fn switch(env: &Env) -> Option<Op> {
+pub fn switch(env: &Env) -> Option<Op> {
     let mut op = env.backend.jump(env)?;
     (op.effects.flow, op.fixed, op.switch) = (Flow::Branch, true, Some(env.program.borrow_mut().new_label()));
     Some(op)

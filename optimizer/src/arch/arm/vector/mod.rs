@@ -7,6 +7,7 @@ mod inner;
 mod lanewise;
 mod masks;
 mod memory;
+mod pack;
 mod recognize;
 mod storage;
 mod totals;

@@ -7,6 +7,7 @@ mod constants;
 mod inner;
 mod masks;
 mod memory;
+mod pack;
 mod replicate;
 mod storage;
 mod totals;

@@ -5,6 +5,7 @@
 
 mod inner;
 mod memory;
+mod pack;
 mod storage;
 mod totals;
 mod widths;
