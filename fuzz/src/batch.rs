@@ -254,7 +254,9 @@ impl<'m> Batch<'m> {
             let mut options = Options::new(self.machine.target);
             (options.level, options.fast_math, options.remarks) = (level, fast_math, true);
             options.ignores_costs = self.ignores_costs;
-            options.disabled_passes.extend(["recompile", "pack"].into_iter().filter(|_| self.keeps_accesses).map(String::from));
+            options
+                .disabled_passes
+                .extend(["recompile", "pack"].into_iter().filter(|_| self.keeps_accesses).map(String::from));
             options.ordinary_memory = matches!(self.knowledge, Knowledge::Memory | Knowledge::MemoryAndResults);
             self.lie.into_iter().for_each(|lie| lie(&mut subject.assembly, &mut options));
             // A mutant's floats need not stay small, so the order of its sums may show.

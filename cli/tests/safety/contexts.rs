@@ -59,6 +59,37 @@ fn a_program_that_never_turns_the_unit_on_runs_without_it() {
 }
 
 #[test]
+fn straight_code_is_scalar_too_while_the_unit_is_off() {
+    let check = "void triple(char *);
+        static char data[16] = {1, [15] = 7};
+        static __attribute__((noinline)) int is_wrong(void) { triple(data); return data[0] != 3 || data[15] != 21; }";
+    let steps: String = (0..16).map(|index| format!("p[{index}] *= 3; ")).collect();
+    let table = "__attribute__((section(\".first\"), used)) void *const table[] = {(void *)0x20080000, begin};";
+    let builds = [
+        (ARM, "mov r1, %0; movs r0, #0x18; bkpt 0xab", "0x20026 - 3 *", format!("{AN547} -kernel")),
+        (RISCV, "mv a0, %0; li a7, 93; ecall", "", "qemu-riscv64 -cpu rv64".into()),
+        (POWER, "mr 3, %0; li 0, 1; sc", "", "qemu-ppc64le -cpu power8".into()),
+    ];
+    for (compiler, exit, status, emulator) in builds {
+        let workspace = with_shims();
+        let begin = format!("void begin(void) {{ __asm__ volatile(\"{exit}\" :: \"r\"({status} is_wrong())); }}");
+        workspace.write("start.c", format!("{check}\n{begin}\n{}", if compiler == ARM { table } else { "" }));
+        workspace.write("triple.c", format!("void triple(char *p) {{ {steps} }}"));
+        let (older, places) = match compiler {
+            ARM => ("", ",--section-start=.first=0,-Ttext=0x1000,-Tdata=0x20000000"),
+            POWER => ("-mcpu=power8", ""),
+            _ => ("-mno-relax", ""),
+        };
+        workspace.run(&format!("{compiler} {FREESTANDING} {older} -c start.c"));
+        let rest = format!("-fno-tree-vectorize -Wl,-e,begin{places} start.o triple.c -o program");
+        workspace.expect(&format!("{compiler} {FREESTANDING} {rest}"), 0, &["`triple` runs its scalar"]);
+        workspace.run(&format!("timeout 20 {emulator} program"));
+        workspace.run(&format!("{compiler} {FREESTANDING},--only,triple {rest}"));
+        assert_ne!(workspace.attempt(&format!("timeout 20 {emulator} program")).0, 0);
+    }
+}
+
+#[test]
 fn a_handlers_callees_are_scalar_unless_the_processor_saves_the_state() {
     let workspace = with_shims();
     let main = "int main(void) { return 0; }\n__attribute__((interrupt, used)) void tick(void) { is_wrong(); }";

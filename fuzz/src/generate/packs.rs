@@ -111,7 +111,9 @@ impl Block<'_> {
             }
             8 | 9 => {
                 let (source, factor) = (dice.word("d a"), dice.word("1 1 3 b[@]"));
-                format!("{{ {d} p = {source}[@], q = {source}[@ + {lanes}] * {factor}; d[@] = p + q; d[@ + {lanes}] = p - q; }}")
+                format!(
+                    "{{ {d} p = {source}[@], q = {source}[@ + {lanes}] * {factor}; d[@] = p + q; d[@ + {lanes}] = p - q; }}"
+                )
             }
             10 | 11 => {
                 let (fields, same) = (dice.roll(2..=4), self.value(d));
@@ -158,13 +160,14 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
         let intruder = dice.pick(&INTRUDERS).replace('@', &dice.roll(0..=block.lanes).to_string());
         statements.insert(dice.roll(0..=statements.len() as i64) as usize, intruder);
     }
-    let (is_restricted, body) = (dice.chance(35), statements.join("\n  "));
+    let (is_restricted, body, call) = (dice.chance(35), statements.join("\n  "), dice.maybe(30, "opaque(out);"));
     let body = match dice.roll(0..=9) {
-        0..=2 => format!("for (int i = n & 3; i > 0; i--) {{ e = d; {body} d += k & 1; a += 2; opaque(out); }}"),
+        0..=2 => format!("for (int i = n & 3; i > 0; i--) {{ e = d; {body} d += k & 1; a += 2; {call} }}"),
         3 => format!("if (n & 1) {{ {body} }}"),
         _ => body,
     };
-    let ([d, a, b], only) = (block.values.arrays.each_ref().map(|it| it.element), if is_restricted { "restrict" } else { "" });
+    let ([d, a, b], only) =
+        (block.values.arrays.each_ref().map(|it| it.element), if is_restricted { "restrict" } else { "" });
     let source = format!(
         "int32_t {}({d} *{only} d, {a} *{only} a, {b} *{only} b, int n, int k, int64_t *out, float x) {{
   {d} *d0 = d, *e = d, t[16]; {a} *a0 = a; {b} *b0 = b; int32_t r = {};

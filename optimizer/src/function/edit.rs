@@ -150,7 +150,9 @@ impl Edits {
                     [taken, next].into_iter().filter(|edge| **edge == Some(old)).for_each(|edge| *edge = Some(new));
                 }
                 Restructure::Lines { block, from } => function.copy_lines(block, &from),
-                Restructure::Split(at) => _ = function.split(at.block, at.index as usize),
+                Restructure::Split(at) => {
+                    _ = cfg!(feature = "vectorize").then(|| function.split(at.block, at.index as usize))
+                }
                 Restructure::Return(block) => function[block].leave = Leave::Return,
                 Restructure::Move { block, position } => function.move_ops(env, block, position),
                 Restructure::KeepOrder { block, landing } => {

@@ -22,7 +22,8 @@ pub fn frequencies(function: &Function, cfg: &Cfg, loops: &Loops) -> Vec<f32> {
         let instructions = block.ops.last().map(|&op| Instruction::new(Kind::Op(op), Vec::new(), Vec::new()));
         Block { instructions: instructions.into_iter().collect(), ..Block::default() }
     };
-    let mut body = Body { blocks: function.blocks.iter().map(last).collect(), outline: function.clone(), ..Body::default() };
+    let mut body =
+        Body { blocks: function.blocks.iter().map(last).collect(), outline: function.clone(), ..Body::default() };
     body.guess_branches(loops);
     body.estimate_frequencies(cfg, loops);
     body.blocks.iter().map(|block| block.frequency).collect()

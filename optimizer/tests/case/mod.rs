@@ -16,7 +16,7 @@ impl Files for NoFiles {
 
 pub struct Outcome<'s> {
     pub program: Program<'s>,
-    /// Each starts with its function's name, or with `warning`.
+    /// Each starts with its function's name, or with `warning`. A verdict on a pack counts as one.
     pub remarks: Vec<String>,
     /// The rewritten text, and a comment for each remark and each line of the IR.
     pub expected: String,
@@ -63,5 +63,10 @@ pub fn run(source: &str) -> Outcome<'_> {
             .chain(report.plans.lines())
             .map(|remark| format!("{} {remark}\n", &header[..1])),
     );
+    let mut function = "";
+    for line in report.plans.lines() {
+        function = line.strip_suffix(':').unwrap_or(function);
+        remarks.extend(line.contains("packed: ").then(|| format!("{function}: {line}")));
+    }
     Outcome { program, remarks, expected }
 }

@@ -152,7 +152,8 @@ impl Packer<'_> {
 
         let (borrowable, clobbered, spare, parkable) = Default::default();
         let may = Permissions { borrowable, clobbered, untouchable: Units::ALL, spare, parkable };
-        let emitted = Lender { env, storage: self.unit, region: &region, may: &may }.allocate([Some(around.site); 2])?;
+        let emitted =
+            Lender { env, storage: self.unit, region: &region, may: &may }.allocate([Some(around.site); 2])?;
         (emitted.save_area == SaveArea::default()).then_some(emitted).ok_or(Reason::Registers)
     }
 }

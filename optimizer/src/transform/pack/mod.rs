@@ -47,6 +47,11 @@ pub trait PackUnit: VectorUnit {
         false
     }
 
+    /// Whether a vector load must wait for narrower stores to its bytes to leave the processor.
+    fn waits_for_stores(&self) -> bool {
+        true
+    }
+
     /// Lowers each of `steps` in turn. They are the job's plan, with some of its stores each.
     fn lower_pack(&self, analyses: &mut Analyses, job: Job, steps: &[Plan], code: &mut Code) -> Result<(), Reason>;
 }
@@ -78,7 +83,8 @@ pub fn run(session: &mut Session, unit: &'static dyn PackUnit) {
                 if ranges.is_empty() || function[block].has_barrier || is_fallback(analyses, log, block) {
                     continue;
                 }
-                let (tables, needs_switches) = (tables.get_or_init(|| Tables::of(env)), env.options.for_linker && !is_named);
+                let (tables, needs_switches) =
+                    (tables.get_or_init(|| Tables::of(env)), env.options.for_linker && !is_named);
                 let packer = Packer { unit, tables, needs_switches, is_cold, frequencies };
                 let live = analyses.liveness.through(function, block);
                 for mut range in ranges {

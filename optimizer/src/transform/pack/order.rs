@@ -10,7 +10,15 @@ use super::{
     seeds::Seed,
     stretch::{Stretch, TouchId, anchored},
 };
-use crate::{Reason, analysis::{Analyses, graph::{Graph, Node}}, function::BlockId, transform::vectorize::kernel::Check};
+use crate::{
+    Reason,
+    analysis::{
+        Analyses,
+        graph::{Graph, Node},
+    },
+    function::BlockId,
+    transform::vectorize::kernel::Check,
+};
 
 const MAX_CHECKS: usize = 4;
 /// The greatest offset that is reasoned about, so that no distance wraps.
@@ -82,8 +90,14 @@ struct Clash {
 }
 
 /// Whether some bytes are in the function's own frame, where a base that is made of its arguments cannot point.
-fn is_beyond_reach(graph: &Graph, stack_pointer: Unit, ((base, offset), bytes): ((Value, i64), u8), other: Value) -> bool {
-    let is_argument = |term: &(Value, i64)| matches!(graph[term.0], Node::Phi(BlockId::ENTRY, unit) if unit != stack_pointer);
+fn is_beyond_reach(
+    graph: &Graph,
+    stack_pointer: Unit,
+    ((base, offset), bytes): ((Value, i64), u8),
+    other: Value,
+) -> bool {
+    let is_argument =
+        |term: &(Value, i64)| matches!(graph[term.0], Node::Phi(BlockId::ENTRY, unit) if unit != stack_pointer);
     graph[base] == Node::Phi(BlockId::ENTRY, stack_pointer)
         && offset <= -i64::from(bytes)
         && graph.linear(other).terms.iter().all(is_argument)
@@ -93,7 +107,8 @@ fn is_beyond_reach(graph: &Graph, stack_pointer: Unit, ((base, offset), bytes): 
 pub fn checks(analyses: &mut Analyses, stretch: &Stretch, mut events: Vec<Event>) -> Result<Vec<Check>, Reason> {
     let (stack_pointer, graph) = (analyses.env.convention.stack_pointer, &mut analyses.values.graph);
     events.sort_by_key(|event| event.touch);
-    let places: Vec<(Value, i64)> = events.iter().map(|it| anchored(graph, stretch.touches[it.touch].address)).collect();
+    let places: Vec<(Value, i64)> =
+        events.iter().map(|it| anchored(graph, stretch.touches[it.touch].address)).collect();
     let mut clashes = Vec::<Clash>::new();
     for (second, later) in events.iter().enumerate() {
         let may_follow = |it: &(usize, &Event)| it.1.touch != later.touch && it.1.when.end() >= later.when.start();
@@ -109,7 +124,8 @@ pub fn checks(analyses: &mut Analyses, stretch: &Stretch, mut events: Vec<Event>
             let mut sides = [(places[first], one.bytes), (places[second], other.bytes)];
             sides.sort_unstable();
             let [((a, a_offset), a_bytes), ((b, b_offset), b_bytes)] = sides;
-            if is_beyond_reach(graph, stack_pointer, sides[0], b) || is_beyond_reach(graph, stack_pointer, sides[1], a) {
+            if is_beyond_reach(graph, stack_pointer, sides[0], b) || is_beyond_reach(graph, stack_pointer, sides[1], a)
+            {
                 continue;
             }
             let gap = Some(graph.wrap(b_offset.wrapping_sub(a_offset))).filter(|gap| gap.unsigned_abs() < MAX_OFFSET);

@@ -117,7 +117,8 @@ impl Roller<'_, '_, '_, '_, '_> {
             let with_sign = |sign: bool| pair[0].products.iter().find(|it| it.1 == sign).map(|it| it.0);
             let (mut real, [c, d]) = (with_sign(is_negated)?, with_sign(!is_negated)?);
             real.sort_by_key(|&factor| self.key(factor));
-            let has = |[a, b]: [Value; 2]| [[a, b], [b, a]].iter().any(|&it| pair[1].products.contains(&(it, is_negated)));
+            let has =
+                |[a, b]: [Value; 2]| [[a, b], [b, a]].iter().any(|&it| pair[1].products.contains(&(it, is_negated)));
             let are_crossed = |&[c, d]: &[Value; 2]| real[0] != c && has([real[0], d]) && has([c, real[1]]);
             let imaginary = [[c, d], [d, c]].into_iter().find(are_crossed)?;
             (0..2).for_each(|side| factors[side].extend([real[side], imaginary[side]]));
@@ -133,7 +134,8 @@ impl Roller<'_, '_, '_, '_, '_> {
         let (first, is_negated) = terms.remove(0);
         let first = if is_negated { graph.apply(Operation::FloatNegate(precision), &[first]) } else { first };
         Some(terms.into_iter().fold(first, |total, (term, is_negated)| {
-            let operation = if is_negated { Operation::FloatSubtract(precision) } else { Operation::FloatAdd(precision) };
+            let operation =
+                if is_negated { Operation::FloatSubtract(precision) } else { Operation::FloatAdd(precision) };
             graph.apply(operation, &[total, term])
         }))
     }

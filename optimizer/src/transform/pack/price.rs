@@ -1,6 +1,12 @@
 //! Weighs the cycles that a pack saves against its bytes.
 
-use super::{Packer, version::Version};
+use super::{
+    Packer,
+    roll::{Fetch, Rolled},
+    seeds::Seed,
+    stretch::Stretch,
+    version::Version,
+};
 use crate::{Reason, analysis::Analyses, function::BlockId, ir::frequency::frequencies};
 
 /// A pack must save so many cycles, and this share of those that it replaces, since the model is only a model.
@@ -12,6 +18,7 @@ const BYTES_PER_CYCLE: f32 = 4.0;
 const MAX_DOMINATORS: usize = 16;
 
 pub const NO_GAIN: Reason = Reason::Unvectorizable("it would save too little time");
+const STALLS: Reason = Reason::Unvectorizable("a vector load would wait for narrower stores");
 const TOO_LARGE: Reason = Reason::Unvectorizable("it would gain too little for the size of its code");
 
 /// Refuses vector code of so many cycles in place of scalar code of so many.
@@ -26,6 +33,28 @@ impl Version {
 }
 
 impl Packer<'_> {
+    /// Refuses a vector load of what the same stretch has just stored in other pieces, or will have on a loop's next trip.
+    pub fn must_not_stall(
+        &self,
+        analyses: &Analyses,
+        stretch: &Stretch,
+        seed: &Seed,
+        rolled: &Rolled,
+    ) -> Result<(), Reason> {
+        let (graph, repeats) = (&analyses.values.graph, analyses.loops.innermost(stretch.block).is_some());
+        let stalls = |fetch: &Fetch| {
+            let Some((start, length)) = fetch.span else { return false };
+            let is_whole = |id| seed.records.iter().flatten().any(|it| it.address == start && it.stores.contains(&id));
+            stretch.touches.iter().enumerate().filter(|(_, it)| it.is_store).any(|(id, store)| {
+                let meets = |distance: i64| (1 - i64::from(store.bytes)..length).contains(&distance);
+                graph.distance(store.address, start).is_some_and(meets)
+                    && (repeats || fetch.loads.iter().any(|&load| load > id))
+                    && !is_whole(id)
+            })
+        };
+        if self.unit.waits_for_stores() && rolled.fetches.iter().any(stalls) { Err(STALLS) } else { Ok(()) }
+    }
+
     pub fn weigh(&self, analyses: &Analyses, version: &Version) -> Result<(), Reason> {
         let Analyses { function, cfg, loops, .. } = *analyses;
         must_gain(version.scalar_cycles, version.vector_cycles)?;
@@ -43,7 +72,8 @@ impl Packer<'_> {
     pub fn needs_switch(&self, analyses: &Analyses, block: BlockId, end: usize) -> bool {
         let earlier = core::iter::successors(analyses.cfg.dominator(block), |&block| analyses.cfg.dominator(block));
         let earlier = earlier.take(MAX_DOMINATORS).map(|block| &analyses.function[block].ops[..]);
-        let mut passed = [&analyses.function[block].ops[..end]].into_iter().chain(earlier).flat_map(|ops| ops.iter().rev());
+        let mut passed =
+            [&analyses.function[block].ops[..end]].into_iter().chain(earlier).flat_map(|ops| ops.iter().rev());
         self.needs_switches && !passed.any(|op| self.unit.needs_unit(analyses.env, op))
     }
 }

@@ -3,20 +3,39 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use lathe_isa::{Operation, Units};
+use lathe_isa::{Operation, Unit, Units};
 
 use super::{roll::Rolled, seeds::Seed, stretch::Stretch};
 use crate::{
     analysis::Analyses,
-    machine::{backend::Second, op::Op},
+    machine::{
+        backend::Second,
+        env::Env,
+        op::{Notes, Op, Site},
+    },
 };
+
+/// An instruction that adds a constant to a pointer.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pointer: Unit,
+    distance: i64,
+    op: Op,
+}
+
+impl Step {
+    fn new(env: &Env, pointer: Unit, distance: i64, site: Site) -> Option<Self> {
+        let op = env.backend.compute(env, Operation::Add, pointer, pointer, Second::Constant(distance))?;
+        (op.writes() == pointer.into()).then(|| Self { pointer, distance, op: op.at(site) })
+    }
+}
 
 /// What becomes of an instruction.
 #[derive(Clone, Copy)]
 pub enum Fate {
     Kept,
     /// Only its step of a pointer is left.
-    Stepped(Op),
+    Stepped(Step),
     Dropped,
 }
 
@@ -28,13 +47,11 @@ pub struct Residue<'r> {
 }
 
 /// The instruction that only steps the pointer of an access, if that is all that is `needed` of it.
-fn step_of(analyses: &mut Analyses, stretch: &Stretch, index: usize, needed: Units) -> Option<Op> {
+fn step_of(analyses: &mut Analyses, stretch: &Stretch, index: usize, needed: Units) -> Option<Step> {
     let (env, at, op) = (analyses.env, stretch.block.at(index), &stretch.ops[index]);
     let pointer = needed.iter().next().filter(|&it| needed.len() == 1 && op.reads.contains(it))?;
     let [before, after] = [analyses.values.input(at, pointer), analyses.values.output(at, pointer)];
-    let step = analyses.values.graph.distance(after, before)?;
-    let step = env.backend.compute(env, Operation::Add, pointer, pointer, Second::Constant(step))?;
-    (step.writes() == needed).then(|| step.at(op.site))
+    Step::new(env, pointer, analyses.values.graph.distance(after, before)?, op.site)
 }
 
 impl<'r> Residue<'r> {
@@ -45,7 +62,8 @@ impl<'r> Residue<'r> {
         stores.sort_unstable();
         packed.retain(|&index| {
             let op = &stretch.ops[index];
-            stretch.touches_of(index).all(|touch| stores.binary_search(&touch).is_ok())
+            !op.raises
+                && stretch.touches_of(index).all(|touch| stores.binary_search(&touch).is_ok())
                 && (op.is_pure() || op.writes().is_empty() || step_of(analyses, stretch, index, op.writes()).is_some())
         });
         Self { stretch, rolled, packed }
@@ -81,13 +99,31 @@ impl<'r> Residue<'r> {
         fates.reverse();
         fates
     }
+
+    /// The instructions from `first` on that have these fates. Steps of a pointer that nothing reads meanwhile are joined.
+    pub fn instructions(&self, env: &Env, first: usize, fates: &[(Fate, Units)]) -> Vec<Op> {
+        let (mut ops, mut open) = (Vec::<Op>::new(), Vec::<(usize, Step)>::new());
+        for (&(fate, _), original) in fates.iter().zip(&self.stretch.ops[first..]) {
+            if let Fate::Stepped(step) = fate
+                && let Some((index, earlier)) = open.iter_mut().find(|it| it.1.pointer == step.pointer)
+                && let Some(both) = Step::new(env, step.pointer, earlier.distance + step.distance, earlier.op.site)
+            {
+                (ops[*index], *earlier) = (both.op, both);
+            } else if let Some(op) = fate.op(original) {
+                open.retain(|it| !op.touches().contains(it.1.pointer));
+                open.extend(if let Fate::Stepped(step) = fate { Some((ops.len(), step)) } else { None });
+                ops.push(Op { notes: Notes::default(), ..op });
+            }
+        }
+        ops
+    }
 }
 
 impl Fate {
-    pub fn op(self, original: &Op) -> Option<Op> {
+    fn op(self, original: &Op) -> Option<Op> {
         match self {
             Self::Kept => Some(*original),
-            Self::Stepped(step) => Some(step),
+            Self::Stepped(step) => Some(step.op),
             Self::Dropped => None,
         }
     }

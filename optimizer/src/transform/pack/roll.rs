@@ -79,15 +79,17 @@ impl Rolled {
         let (fetches, shared, assembled, paired, float_work, known, followed) = Default::default();
         let (earliest, settled) = (stretch.range.start, stretch.range.start);
         let rolled = Self { kernel, fetches, shared, assembled, paired, float_work, earliest, settled };
-        let mut roller =
-            Roller { analyses, likeness, stretch, rolled, has_pairs, record: 0, known, followed };
+        let mut roller = Roller { analyses, likeness, stretch, rolled, has_pairs, record: 0, known, followed };
         for (number, record) in seed.records.iter().enumerate() {
             // Each record lists all that it loads.
             (roller.record, roller.known) = (number, HashMap::new());
             record.iter().try_for_each(|group| roller.store(group))?;
         }
         seed.sum.iter().for_each(|sum| roller.total(sum));
-        Ok(roller.rolled)
+        let Roller { mut rolled, followed, .. } = roller;
+        // A store's pointer may be selected after another store has been made.
+        rolled.shared.retain(|&load| !followed.contains(&(stretch.touches[load].value, true)));
+        Ok(rolled)
     }
 }
 
@@ -112,7 +114,8 @@ impl Roller<'_, '_, '_, '_, '_> {
             Source::Copy(from, loads) => self.fetch_evenly(*from, 1, 1, loads.clone()),
             Source::Lanes(lanes) => {
                 let graph = self.graph();
-                let cut = |&lane: &Value| graph.as_constant(lane).map_or(lane, |it| graph.constant(sign_extend(it, bits)));
+                let cut =
+                    |&lane: &Value| graph.as_constant(lane).map_or(lane, |it| graph.constant(sign_extend(it, bits)));
                 let lanes: Vec<Value> = lanes.iter().map(cut).collect();
                 let (value, graph) = (self.roll(&lanes, MAX_DEPTH), self.graph());
                 let stored = graph.narrowed(value, bits);
@@ -311,7 +314,8 @@ impl Roller<'_, '_, '_, '_, '_> {
     }
 
     fn roll_loads(&mut self, lanes: &[Value], bytes: u8, depth: u8) -> Option<Value> {
-        let loads: Vec<TouchId> = lanes.iter().map(|lane| self.stretch.loads.get(lane).copied()).collect::<Option<_>>()?;
+        let loads: Vec<TouchId> =
+            lanes.iter().map(|lane| self.stretch.loads.get(lane).copied()).collect::<Option<_>>()?;
         let addresses: Vec<Value> = loads.iter().map(|&load| self.stretch.touches[load].address).collect();
         Some(match spacing(self.graph(), &addresses) {
             // The compiler has loaded it again after stores that might have changed it.
@@ -346,7 +350,8 @@ impl Roller<'_, '_, '_, '_, '_> {
         let bits = lanes.iter().fold((0, 1), |(possible, signed), &lane| {
             (possible | graph.possible(lane), graph.signed_bits(lane).max(signed))
         });
-        let link = |rest, &part: &Value| graph.leaf_with_bits(Leaf::Arranged.node(LoopId::LANES, [part, rest]), home, bits);
+        let link =
+            |rest, &part: &Value| graph.leaf_with_bits(Leaf::Arranged.node(LoopId::LANES, [part, rest]), home, bits);
         parts.iter().fold(NO_INPUT, link)
     }
 

@@ -15,7 +15,12 @@ use super::{
     stretch::{Stretch, TouchId},
     version::{Attempt, Version},
 };
-use crate::{Pass, Reason, analysis::Analyses, machine::cost::VectorWork, transform::vectorize::plan::{Kind, Pairing}};
+use crate::{
+    Pass, Reason,
+    analysis::Analyses,
+    machine::cost::VectorWork,
+    transform::vectorize::plan::{Kind, Pairing},
+};
 
 /// The most seeds of one stretch that are rolled, and the most records that several runs of stores may have together.
 const MAX_ATTEMPTS: usize = 48;
@@ -36,7 +41,15 @@ pub struct Search<'s> {
 
 impl<'s> Search<'s> {
     pub fn new(packer: &'s Packer<'s>, stretch: &'s Stretch<'s>, printed: &'s mut String) -> Self {
-        Self { packer, stretch, likeness: Likeness::new(stretch), versions: Vec::new(), attempts: 0, regular: HashSet::new(), printed }
+        Self {
+            packer,
+            stretch,
+            likeness: Likeness::new(stretch),
+            versions: Vec::new(),
+            attempts: 0,
+            regular: HashSet::new(),
+            printed,
+        }
     }
 
     pub fn run(mut self, analyses: &mut Analyses) -> Vec<Version> {
@@ -47,12 +60,17 @@ impl<'s> Search<'s> {
             }
         }
         let (env, unit) = (analyses.env, self.packer.unit);
-        let exists = |&lanes: &usize| [8, 16, 32, 64].iter().any(|&bits| bits <= unit.widest_lane(env) && unit.factor(env, lanes as i64, bits).is_some());
+        let exists = |&lanes: &usize| {
+            [8, 16, 32, 64]
+                .iter()
+                .any(|&bits| bits <= unit.widest_lane(env) && unit.factor(env, lanes as i64, bits).is_some())
+        };
         for (lanes, fields) in LANES.into_iter().filter(exists).flat_map(|lanes| FIELDS.map(|fields| (lanes, fields))) {
             let long = runs.iter().filter(|run| run.len() >= lanes * fields);
             let records = long.map(|run| self.likeness.records(&mut analyses.values.graph, run, lanes, fields));
             let mut records: Vec<Vec<Record>> = records.collect();
-            let is_regular = |record: &Record| record.iter().flat_map(|it| &it.stores).all(|it| self.regular.contains(it));
+            let is_regular =
+                |record: &Record| record.iter().flat_map(|it| &it.stores).all(|it| self.regular.contains(it));
             records.iter_mut().for_each(|run| run.retain(|record| fields == 1 || !is_regular(record)));
             records.retain(|run| !run.is_empty());
             for cluster in self.clusters(lanes, records) {
@@ -96,7 +114,8 @@ impl<'s> Search<'s> {
         runs.sort_by_key(|run| run.0.start);
         let (mut clusters, mut end) = (Vec::<Vec<Vec<Record>>>::new(), 0);
         for (span, records) in runs {
-            let has_room = |it: &&mut Vec<Vec<Record>>| it.iter().map(Vec::len).sum::<usize>() + records.len() <= MAX_RECORDS;
+            let has_room =
+                |it: &&mut Vec<Vec<Record>>| it.iter().map(Vec::len).sum::<usize>() + records.len() <= MAX_RECORDS;
             match clusters.last_mut().filter(|_| span.start < end).filter(has_room) {
                 Some(cluster) => cluster.push(records),
                 None => clusters.push(vec![records]),
@@ -147,11 +166,16 @@ impl<'s> Search<'s> {
         let stores = seed.records.iter().map(Vec::len).sum::<usize>() as f32;
         let bound = |least| if env.options.ignores_costs { Ok(()) } else { must_gain(most, least) };
         bound(transfer * (stores + 0.5)).inspect_err(|_| self.regular.extend(seed.stores()))?;
-        let has_pairs = Kind::Pairs(Pairing::Exchange).word().is_some_and(|it| packer.tables.lanes.has(env, packer.unit, 32, it));
+        let has_pairs =
+            Kind::Pairs(Pairing::Exchange).word().is_some_and(|it| packer.tables.lanes.has(env, packer.unit, 32, it));
         let rolled = Rolled::of(analyses, &mut self.likeness, seed, has_pairs)?;
         self.regular.extend(seed.stores().filter(|_| rolled.assembled.is_empty() && rolled.paired.is_empty()));
         let (residue, has_switch) =
             (Residue::new(analyses, stretch, seed, &rolled), packer.needs_switch(analyses, stretch.block, window.end));
+        (!residue.packed.is_empty()).then_some(()).ok_or(NO_GAIN)?;
+        if !env.options.ignores_costs {
+            packer.must_not_stall(analyses, stretch, seed, &rolled)?;
+        }
         let (first, last) = stretch.within_frame(window.clone()).into_inner();
         let first = first.max(rolled.earliest.min(window.end));
         let mut places = vec![first, rolled.settled.min(last).max(first), last];
@@ -183,11 +207,16 @@ impl<'s> Search<'s> {
         _ = write!(self.printed, "line {line}, {vectors} x {} {what}: ", seed.lanes);
         match verdict {
             Ok(Version { scalar_cycles, vector_cycles, growth, plan, .. }) => {
-                _ = writeln!(self.printed, "packed: {vector_cycles:.1} modelled cycles for {scalar_cycles:.1}, {growth:+} bytes");
+                _ = writeln!(
+                    self.printed,
+                    "packed: {vector_cycles:.1} modelled cycles for {scalar_cycles:.1}, {growth:+} bytes"
+                );
                 let graph = &analyses.values.graph;
                 let describe = |value| graph.as_constant(value).map_or("scalar".into(), |it| format!("{it}"));
                 plan.write_text(&describe, self.printed);
             }
+            Err(Reason::InUse(register)) => _ = writeln!(self.printed, "not packed: {register} is in use"),
+            Err(Reason::NotComputable) => _ = writeln!(self.printed, "not packed: no one place has all that it needs"),
             Err(reason) => _ = writeln!(self.printed, "not packed: {reason}"),
         }
     }

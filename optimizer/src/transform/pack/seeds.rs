@@ -200,7 +200,8 @@ impl Likeness<'_> {
             return seeds;
         };
         let (value, graph) = (analyses.values.output(stretch.block.at(index), unit), &mut analyses.values.graph);
-        let (value, bits, signed) = extension(graph, value).filter(|it| it.1 == 32).unwrap_or((value, graph.bits, true));
+        let (value, bits, signed) =
+            extension(graph, value).filter(|it| it.1 == 32).unwrap_or((value, graph.bits, true));
         let constant = graph.linear(value).constant;
         let (value, mut terms) = (graph.offset(value, constant.wrapping_neg()), Vec::new());
         flatten(graph, (value, 1), bits, &mut (4 * MAX_TERMS), &mut terms);

@@ -14,7 +14,7 @@ use crate::{
         graph::Graph,
     },
     function::BlockId,
-    machine::{env::Env, op::Op},
+    machine::{cost::Work, env::Env, op::Op},
     transform::vectorize::body::raising_operation,
 };
 
@@ -63,7 +63,8 @@ pub struct Stretch<'s> {
 
 /// Whether an instruction only computes, or accesses ordinary memory, and may be written twice.
 fn is_plain(env: &Env, op: &Op) -> bool {
-    op.effects.flow == Flow::Next && matches!(op.role(), Role::Ordinary | Role::Push | Role::Pop)
+    op.effects.flow == Flow::Next
+        && matches!(op.role(), Role::Ordinary | Role::Push | Role::Pop)
         && !(op.fixed || op.effects.pinned || op.inline_assembly || op.tail_predicated || op.is_vector())
         && (op.is_pure() || op.memory.is_ordinary())
         && !env.backend.is_named_by_label(env, op)
@@ -84,9 +85,7 @@ fn is_promising(env: &Env, ops: &[Op]) -> bool {
 /// The stretches of a block that may hold a pack.
 pub fn promising(env: &Env, ops: &[Op]) -> Vec<Range<usize>> {
     let (mut found, mut start) = (Vec::new(), 0);
-    let go_together = |a: &Op, b: &Op| {
-        is_plain(env, a) && is_plain(env, b) && a.site.save_area == b.site.save_area
-    };
+    let go_together = |a: &Op, b: &Op| is_plain(env, a) && is_plain(env, b) && a.site.save_area == b.site.save_area;
     if ops.len() < 2 || !is_promising(env, ops) {
         return found;
     }
@@ -105,13 +104,19 @@ pub fn anchored(graph: &mut Graph, address: Value) -> (Value, i64) {
 
 impl<'s> Stretch<'s> {
     /// It ends before the first instruction whose accesses or whose step of the stack pointer are not known.
-    pub fn of<'f: 's>(analyses: &mut Analyses<'f, '_, '_>, block: BlockId, range: Range<usize>, live: &'s [Units]) -> Self {
+    pub fn of<'f: 's>(
+        analyses: &mut Analyses<'f, '_, '_>,
+        block: BlockId,
+        range: Range<usize>,
+        live: &'s [Units],
+    ) -> Self {
         let (env, ops) = (analyses.env, &analyses.function[block].ops[..]);
         let registers = env.convention.general | env.backend.floats();
         let entering =
             (live[range.start] & registers).iter().map(|unit| analyses.values.before(block.at(range.start), unit));
         let (entering, (touches, loads, makers, raised, resizes)) = (entering.collect(), Default::default());
-        let mut stretch = Self { block, range: range.clone(), ops, live, touches, loads, entering, makers, raised, resizes };
+        let mut stretch =
+            Self { block, range: range.clone(), ops, live, touches, loads, entering, makers, raised, resizes };
         stretch.range.end = range.clone().find(|&index| stretch.take(analyses, index).is_none()).unwrap_or(range.end);
         stretch
     }
@@ -127,6 +132,9 @@ impl<'s> Stretch<'s> {
         let accesses = if op.is_pure() { &[] } else { analyses.values.accesses(at) };
         (op.is_pure() || !accesses.is_empty() && accesses.iter().all(|it| it.value.is_some())).then_some(())?;
         let is_guarded = op.guard() != Guard::Always;
+        // A division by zero may trap, and a pack would make it whatever the guard says.
+        (!is_guarded || env.timing(op).latency < env.backend.costs().scalar[Work::Divide as usize].latency)
+            .then_some(())?;
         let must_be_aligned = op.touches().meets(env.convention.vector) && env.backend.floats_must_be_aligned();
         for &MemoryAccess { address, bytes, is_store, value } in accesses {
             let (value, memory) = (value?, op.memory);
@@ -137,7 +145,8 @@ impl<'s> Stretch<'s> {
         writes.iter().for_each(|&(_, value)| _ = self.makers.entry(value).or_insert(index));
         if op.raises && !is_guarded {
             let inputs: Vec<Value> = op.reads.iter().map(|unit| analyses.values.input(at, unit)).collect();
-            let operation = raising_operation(&analyses.values.graph, &inputs, &Outcome { writes, ..Outcome::default() });
+            let operation =
+                raising_operation(&analyses.values.graph, &inputs, &Outcome { writes, ..Outcome::default() });
             self.raised.extend(operation.map(|operation| (index, operation)));
         }
         Some(())

@@ -32,7 +32,7 @@ use crate::{
         edit::{Edits, Position},
     },
     ir::region::Exit,
-    machine::op::{Notes, Op},
+    machine::op::Op,
     transform::vectorize::{kernel::Check, plan::Plan, version::switch},
 };
 
@@ -72,7 +72,7 @@ impl Attempt<'_> {
         let result: Units = seed.sum.iter().map(|sum| sum.unit).collect();
         let after = self.residue.of(analyses, place..end, stretch.live[end] - result);
         let live = after.first().map_or(stretch.live[end] - result, |first| first.1);
-        let left = self.left(place, &after);
+        let left = self.residue.instructions(env, place, &after);
         if let Some(unit) = left.iter().find_map(|op| (op.touches() & result).iter().next()) {
             return Err(Reason::InUse(env.describe(unit)));
         }
@@ -104,11 +104,12 @@ impl Attempt<'_> {
         before.push((Fate::Dropped, needed));
         // Another pack may leave anything in a register that the scalar code does not read.
         let changed = before.iter().position(|it| !matches!(it.0, Fate::Kept)).unwrap_or(0);
-        let scalars = (env.convention.general | env.backend.floats() | env.convention.flags) - env.convention.stack_pointer;
+        let scalars =
+            (env.convention.general | env.backend.floats() | env.convention.flags) - env.convention.stack_pointer;
         let skipped = (0..=changed).rfind(|&it| !(before[it].1 - stretch.live[first + it]).meets(scalars));
         let skipped = skipped.ok_or(Reason::NotComputable)?;
         let range = first + skipped..end;
-        let early = self.left(range.start, &before[skipped..]);
+        let early = self.residue.instructions(env, range.start, &before[skipped..]);
         let (old, rest) = (env.cost_of(&stretch.ops[range.clone()]), env.cost_of(&[&early[..], &left].concat()));
         let ops = [early, vector, left].concat();
         let bytes = env.cost_of(&ops).1 + checks.iter().map(|ops| env.cost_of(ops).1).sum::<u32>();
@@ -124,12 +125,6 @@ impl Attempt<'_> {
             growth: bytes as i32 + if keeps_scalar { JUMP_BYTES } else { -(old.1 as i32) },
             plan,
         })
-    }
-
-    /// The instructions from `first` on that have these fates.
-    fn left(&self, first: usize, fates: &[(Fate, Units)]) -> Vec<Op> {
-        let ops = fates.iter().zip(&self.stretch.ops[first..]).filter_map(|(fate, op)| fate.0.op(op));
-        ops.map(|op| Op { notes: Notes::default(), ..op }).collect()
     }
 
     /// What each register holds at a place, if the window reads or has written it.
@@ -165,7 +160,9 @@ impl Attempt<'_> {
         };
         match verdict(Schedule::InTurn) {
             in_turn if seed.records.len() <= 1 || in_turn.as_ref().is_ok_and(|it| it.1.is_empty()) => in_turn,
-            Ok(in_turn) => Ok(verdict(Schedule::Together).ok().filter(|it| it.1.len() < in_turn.1.len()).unwrap_or(in_turn)),
+            Ok(in_turn) => {
+                Ok(verdict(Schedule::Together).ok().filter(|it| it.1.len() < in_turn.1.len()).unwrap_or(in_turn))
+            }
             Err(_) => verdict(Schedule::Together),
         }
     }

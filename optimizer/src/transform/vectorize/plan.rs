@@ -113,7 +113,10 @@ pub enum Kind {
 pub enum Pairing {
     Exchange,
     /// `a + i * b`, or else `a - i * b`. The parts are integers unless they have a precision.
-    AddTurned { is_forward: bool, precision: Option<Precision> },
+    AddTurned {
+        is_forward: bool,
+        precision: Option<Precision>,
+    },
     Product(Precision),
 }
 

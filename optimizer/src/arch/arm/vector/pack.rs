@@ -13,6 +13,10 @@ impl PackUnit for Helium {
         op.guard() == Guard::Always && !op.is_call() && op.writes().meets(env.convention.vector)
     }
 
+    fn waits_for_stores(&self) -> bool {
+        false
+    }
+
     fn lower_pack(&self, analyses: &mut Analyses, job: Job, steps: &[Plan], code: &mut Code) -> Result<(), Reason> {
         // No access may step its pointer.
         let state = State { is_in_inner_loop: true, ..State::default() };
@@ -44,9 +48,11 @@ impl Lowering<'_, '_, '_, '_> {
                 (Kind::UniformFloat(value), 1) => forms::copy_float(to.part(part), self.code.float(value)?),
                 (_, 1) => forms::transfer(to.part(part), self.scalar(word[0])?),
                 _ => {
-                    let join = |high: u64, &lane: &RecipeId| Some(high << bits | self.constant(lane)? as u64 & low_bits(bits));
+                    let join =
+                        |high: u64, &lane: &RecipeId| Some(high << bits | self.constant(lane)? as u64 & low_bits(bits));
                     let pattern = word.iter().rev().try_fold(0, join);
-                    let pattern = pattern.ok_or(Reason::NoLaneOperation("narrow scalars that differ from lane to lane"))?;
+                    let pattern =
+                        pattern.ok_or(Reason::NoLaneOperation("narrow scalars that differ from lane to lane"))?;
                     forms::transfer(to.part(part), self.number(pattern as i64))
                 }
             };

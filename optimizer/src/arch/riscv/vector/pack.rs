@@ -19,7 +19,8 @@ impl PackUnit for Rvv {
 
     fn lower_pack(&self, analyses: &mut Analyses, job: Job, steps: &[Plan], code: &mut Code) -> Result<(), Reason> {
         code.reserved |= [V0, VL, VTYPE].into_iter().collect::<Units>();
-        let (length, pointers) = (code.scratch(), job.plan.streams.iter().map(|it| Some(code.scalar(it.start))).collect());
+        let (length, pointers) =
+            (code.scratch(), job.plan.streams.iter().map(|it| Some(code.scalar(it.start))).collect());
         let (elements, width, first_width, setup_width, rounding, stepped) = Default::default();
         let state = State { length, pointers, elements, width, first_width, setup_width, rounding, stepped };
         Lowering::new(analyses, job, code, state).run(|lowering| {
