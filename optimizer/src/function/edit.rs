@@ -149,7 +149,7 @@ impl Edits {
                     let Block { taken, next, .. } = &mut function[from];
                     [taken, next].into_iter().filter(|edge| **edge == Some(old)).for_each(|edge| *edge = Some(new));
                 }
-                Restructure::Split(from) => _ = function.split(from),
+                Restructure::Split(from) => _ = cfg!(feature = "vectorize").then(|| function.split(from)),
                 Restructure::Lines { block, from } => function.copy_lines(block, &from),
                 Restructure::Return(block) => function[block].leave = Leave::Return,
                 Restructure::Move { block, position } => function.move_ops(env, block, position),

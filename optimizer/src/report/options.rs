@@ -45,11 +45,13 @@ pub enum Pass {
     Builtins,
     /// Tests a loop's invariant conditions before it, and gives the usual outcome a copy of the loop.
     Unswitch,
+    /// Vectorizes straight code.
+    Pack,
 }
 
 impl Pass {
     /// Every pass, with the name that `--disable` takes.
-    pub const ALL: [(Self, &'static str); 19] = [
+    pub const ALL: [(Self, &'static str); 20] = [
         (Self::Predicates, "predicates"),
         (Self::Inline, "inline"),
         (Self::Vectorize, "vectorize"),
@@ -69,6 +71,7 @@ impl Pass {
         (Self::Pair, "pair"),
         (Self::Builtins, "builtins"),
         (Self::Unswitch, "unswitch"),
+        (Self::Pack, "pack"),
     ];
 
     /// The pass with this name.

@@ -85,6 +85,7 @@ impl Pass {
             Self::Builtins => "library calls expanded",
             Self::Unswitch => "unswitched",
             Self::Pair => "accesses paired",
+            Self::Pack => "packed",
             Self::Predicates => "predicates cleaned",
             Self::Inline => "calls inlined",
             Self::Vectorize => "vectorized",

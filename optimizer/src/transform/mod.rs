@@ -2,6 +2,7 @@
 
 pub mod builtins;
 pub mod loops;
+pub mod pack;
 mod scalar;
 pub mod vectorize;
 

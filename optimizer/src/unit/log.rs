@@ -79,6 +79,11 @@ impl Log {
         self.headers.get(&header).is_some_and(|&number| !self.fates[number].is_vectorized())
     }
 
+    /// Forgets why a loop was refused.
+    pub fn reconsider(&mut self, header: BlockId) {
+        self.headers.get(&header).into_iter().for_each(|&number| self.fates[number].declined = None);
+    }
+
     pub fn may_inline(&self, analyses: &Analyses, id: LoopId) -> bool {
         self.headers.get(&analyses.loops[id].header).is_some_and(|number| !self.keep_calls.contains(number))
     }

@@ -21,7 +21,7 @@ use crate::{
         op::Op,
     },
     peephole::{self, session::Session},
-    transform::{loops::unroll, vectorize},
+    transform::{pack, vectorize},
     unit::roles::StartUp,
 };
 
@@ -30,9 +30,9 @@ pub struct Power;
 impl Passes for Power {
     fn optimize(&self, session: &mut Session) {
         vectorize::run(session, &vector::Vsx);
-        unroll::run(session);
         peephole::hardware_loop::run(session);
         session.recompile();
+        pack::run(session, &vector::Vsx);
     }
 }
 

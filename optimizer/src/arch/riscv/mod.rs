@@ -24,7 +24,7 @@ use crate::{
         op::Op,
     },
     peephole::session::Session,
-    transform::{loops::unroll, vectorize},
+    transform::{pack, vectorize},
     unit::roles::StartUp,
 };
 
@@ -36,9 +36,9 @@ impl Passes for RiscV {
     fn optimize(&self, session: &mut Session) {
         vectorize::run(session, &vector::Rvv);
         session.repeat(vsetvli::plan);
-        unroll::run(session);
         crate::transform::builtins::run(session, builtins::expand);
         session.recompile();
+        pack::run(session, &vector::Rvv);
     }
 }
 

@@ -230,6 +230,14 @@ impl Viewer<'_> {
         // A power of two may be negative, as the top bit of a word.
         let unsigned = factor as u64 & self.graph.mask();
         if unsigned.is_power_of_two() {
+            // The second shift of an extension can leave the field anywhere.
+            if let Some((inner, width, is_signed)) = extension(self.graph, part)
+                && let down @ 1.. = i64::from(self.graph.bits - width) - i64::from(unsigned.ilog2())
+            {
+                let above = self.graph.constant((self.graph.bits - width).into());
+                let raised = self.graph.intern(Node::Apply(Operation::ShiftLeft, [inner, above, NO_INPUT]));
+                self.with(if is_signed { Operation::ShiftRightSigned } else { Operation::ShiftRightUnsigned }, raised, down);
+            }
             return self.with(Operation::ShiftLeft, part, unsigned.ilog2().into());
         }
         self.with(Operation::Multiply, part, sign_extend(factor, self.bits));

@@ -8,8 +8,8 @@
 //!
 //! A loop that can leave early is tried again after `reshape`, and `search` has what it needs at each of those steps.
 
-mod body;
-mod builder;
+pub mod body;
+pub mod builder;
 mod candidate;
 mod choose;
 pub mod code;
@@ -20,7 +20,7 @@ mod exit_uses;
 mod fields;
 pub mod inline;
 pub mod kernel;
-mod leaf;
+pub mod leaf;
 pub mod lowering;
 pub mod matching;
 mod mirror;
@@ -39,7 +39,7 @@ mod reroll;
 mod reshape;
 pub mod scalarize;
 pub mod search;
-mod selections;
+pub mod selections;
 mod sinks;
 mod steps;
 mod stores;
@@ -68,11 +68,11 @@ use crate::{
     Pass, Reason,
     analysis::{Analyses, loops::LoopId},
     codegen::{region::Storage, select::Tables},
-    function::edit::Edits,
+    function::{BlockId, edit::Edits},
     machine::{env::Env, op::Op},
     peephole::{prepare::ops, session::Session},
-    unit::{
-        hints::{Hints, VectorizeHint},
+    transform::loops::unroll,
+    unit::{hints::{Hints, VectorizeHint},
         log::Log,
     },
 };
@@ -191,17 +191,28 @@ pub trait VectorUnit: Storage {
     }
 }
 
+/// Short loops that stay scalar are written out, which may leave the loops around them fit to vectorize.
 pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
-    let (env, hints, confinement) = (session.env, session.hints, session.confinement.clone());
-    if !(cfg!(feature = "vectorize") && env.options.vectorize) {
-        return;
+    if cfg!(feature = "vectorize") && session.env.options.vectorize {
+        run_on(session, unit, None);
+        let around = unroll::run(session);
+        if !around.is_empty() {
+            around.iter().for_each(|&header| session.log.reconsider(header));
+            run_on(session, unit, Some(&around));
+        }
     }
+}
+
+/// Takes all innermost loops, or only those with these headers.
+fn run_on(session: &mut Session, unit: &'static dyn VectorUnit, headers: Option<&[BlockId]>) {
+    let (env, hints, confinement) = (session.env, session.hints, session.confinement.clone());
     let (enabled, vectorizer) = (env.keep_permitted(), Vectorizer { unit, tables: session.tables, hints });
     let mut reshapes = Vec::new();
     session.run_over_slots(|analyses: &mut Analyses, edits: &mut Edits, log: &mut Log| {
         analyses.values.assume_steady_loads(analyses.loops);
         for id in analyses.loops.ids().filter(|&id| analyses.loops[id].height == 0) {
-            if !is_scalar(analyses, id) && !builds_vectors_in_memory(analyses, id) {
+            let is_chosen = headers.is_none_or(|headers| headers.contains(&analyses.loops[id].header));
+            if !is_chosen || !is_scalar(analyses, id) && !builds_vectors_in_memory(analyses, id) {
                 continue;
             }
             let hint = vectorizer.hint(analyses, id);

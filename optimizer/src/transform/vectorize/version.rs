@@ -94,6 +94,10 @@ impl Version {
             block.ops.last_mut().into_iter().for_each(|branch| branch.taken_percent = Some(percent));
         }
 
+        let loops = blocks.iter().enumerate().any(|(index, block)| block.taken == Some(Target::Block(index)));
+        let transfers = |op: &Op| op.is_vector() && op.accesses_memory() && op.role() != Role::Push;
+        let only_trip = blocks.iter().position(|block| !loops && block.ops.iter().any(transfers));
+
         // The switch follows the checks, unless some of those come after registers are saved.
         let retreats = blocks.iter().any(|block| block.taken == Some(Target::Retreat));
         let last_check = blocks.iter().rposition(|block| block.taken == Some(Target::Leave(Exit::Fallback)));
@@ -131,7 +135,7 @@ impl Version {
         gate.into_iter().for_each(|gate| edits.set_successors(gate, Some(scalar), Some(ids[switched])));
         for (index, (&id, block)) in ids.iter().zip(&blocks).enumerate() {
             edits.set_successors(id, block.taken.and_then(find), find(block.next));
-            if block.taken == Some(Target::Block(index)) {
+            if block.taken == Some(Target::Block(index)) || only_trip == Some(index) {
                 edits.copy_lines(id, analyses.loops.blocks(candidate.kernel.id));
             }
             if returns && block.next == Target::End {

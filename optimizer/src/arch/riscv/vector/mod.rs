@@ -5,6 +5,7 @@
 
 mod inner;
 mod memory;
+mod pack;
 mod search;
 mod storage;
 mod totals;
@@ -112,6 +113,9 @@ impl VectorUnit for Rvv {
     }
 }
 
+/// The bits that a register of the V extension is sure to have.
+const LEAST_VLEN: u64 = 128;
+
 struct State {
     /// This trip's `vl`.
     length: Temp,
@@ -144,7 +148,10 @@ type Lowering<'l, 's, 'p, 'a> = lowering::Lowering<'l, 's, 'p, 'a, State>;
 impl Lowering<'_, '_, '_, '_> {
     fn lower(&mut self) -> Result<(), Reason> {
         let (plan, length, left, zero) = (self.plan, self.own.length, self.code.variable(self.job.count), self.zero());
-        let totals = self.start_totals()?;
+        let (totals, count) = (self.start_totals()?, self.job.count);
+        let room = if self.analyses.env.has(feature::V) { LEAST_VLEN * u64::from(self.job.factor) } else { 0 };
+        // One trip takes all the elements on any hardware.
+        let whole = self.graph().as_constant(count).filter(|&it| (1..=room / u64::from(plan.bits)).contains(&(it as u64)));
         self.repeat(Loop::Main, |lowering| {
             let head = lowering.code.main.len() - 1;
             plan.inner.iter().try_for_each(|inner| lowering.inner_loop(inner))?;
@@ -158,13 +165,13 @@ impl Lowering<'_, '_, '_, '_> {
             lowering.emit(forms::compute(left, left, length, Operation::Subtract));
             lowering.step_all();
             lowering.step_by_strides();
-            let start = lowering.line(forms::set_length(
-                length,
-                left,
-                lowering.vector_type(lowering.own.first_width.unwrap_or(plan.bits)),
-            ));
+            let kind = lowering.vector_type(lowering.own.first_width.unwrap_or(plan.bits));
+            let start = lowering.line(match whole {
+                Some(count @ ..32) => forms::set_fixed_length(length, count, kind),
+                _ => forms::set_length(length, left, kind),
+            });
             lowering.code.main[head].lines.splice(..0, start);
-            Ok(Some(forms::branch(left, zero, "", Condition::Ne)))
+            Ok(whole.is_none().then(|| forms::branch(left, zero, "", Condition::Ne)))
         })?;
         let totals = if plan.has_places() { self.fold_lanes(&totals)? } else { totals };
         plan.totals.iter().zip(totals).try_for_each(|(total, register)| self.finish_total(total, register))
