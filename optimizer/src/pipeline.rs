@@ -20,7 +20,7 @@ use crate::{
     machine::{env::Env, op::Site},
     peephole::session::Session,
     report::profile,
-    transform::{recompile, vectorize::inline},
+    transform::{placement, recompile, vectorize::inline},
     unit::{
         callers::Callers,
         carried::Carried,
@@ -254,6 +254,7 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
                     session.run(|analyses, edits, log| inline::plan(analyses, edits, log, self.survey, self.hints));
                 }
                 self.passes.optimize(&mut session);
+                placement::run(&mut session);
             }
         }
         env.features.set(self.survey.regions[number].features);
@@ -305,6 +306,7 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         let mut session = Session::new(self.env, function, structure, hints, self.tables);
         if may_recompile(self.env, self.facts, number) {
             let (env, survey, callers, tables) = (self.env, self.survey, self.callers, self.tables);
+            session.is_compilers = true;
             session.recompiler = Some(Box::new(move |function, log| {
                 let rules = &tables.get_or_init(|| Tables::of(env)).scalar;
                 recompile(env, rules, function, &|call| callers.kept_by(env, survey, call), log)

@@ -1,5 +1,7 @@
 //! Questions about one instruction that its meaning answers without any context.
 
+use core::ops::Range;
+
 use lathe_isa::{Access, Condition, Machine, Operation, Register, Role, Unit, Units, Value};
 
 use crate::machine::{env::Env, op::Op};
@@ -145,4 +147,75 @@ pub fn transfers(env: &Env, op: &Op) -> Option<heapless::Vec<(Unit, bool), 16>> 
     let mut mover = Mover::default();
     env.isa.meaning(op.instruction, &mut mover);
     mover.moved.into_iter().collect()
+}
+
+/// Follows the values that are a register plus a constant.
+#[derive(Default)]
+struct Locator {
+    values: heapless::Vec<(Option<Unit>, i64), 24>,
+    /// The base and the bytes from it of each access.
+    reached: heapless::Vec<Option<(Unit, Range<i64>)>, 2>,
+    has_more: bool,
+}
+
+impl Locator {
+    fn value(&mut self, base: Option<Unit>, offset: i64) -> Value {
+        self.values.push((base, offset)).map_or(COMPUTED, |()| Value(self.values.len() as u32 - 1))
+    }
+
+    fn known(&self, value: Value) -> Option<(Option<Unit>, i64)> {
+        self.values.get(value.0 as usize).copied()
+    }
+}
+
+impl Machine for Locator {
+    fn constant(&mut self, value: i64) -> Value {
+        self.value(None, value)
+    }
+
+    fn symbolic(&mut self) -> Value {
+        COMPUTED
+    }
+
+    fn read(&mut self, unit: Unit) -> Value {
+        self.value(Some(unit), 0)
+    }
+
+    fn apply(&mut self, operation: Operation, inputs: &[Value]) -> Value {
+        match (operation, self.known(inputs[0]), inputs.get(1).and_then(|&second| self.known(second))) {
+            (Operation::Add, Some((base, a)), Some((None, b))) => self.value(base, a.wrapping_add(b)),
+            (Operation::Subtract, Some((base, a)), Some((None, b))) => self.value(base, a.wrapping_sub(b)),
+            _ => COMPUTED,
+        }
+    }
+
+    fn test(&mut self, _: Condition, _: Units) -> Value {
+        COMPUTED
+    }
+
+    fn load(&mut self, address: Value, bytes: u8) -> Value {
+        let near = self.known(address).filter(|it| i16::try_from(it.1).is_ok());
+        let reached = near.and_then(|(base, offset)| Some((base?, offset..offset + i64::from(bytes))));
+        self.has_more |= self.reached.push(reached).is_err();
+        COMPUTED
+    }
+
+    fn store(&mut self, address: Value, bytes: u8, _: Option<Value>) {
+        self.load(address, bytes);
+    }
+
+    fn write(&mut self, _: Unit, _: Value) {}
+
+    fn branch_if(&mut self, _: Value) {}
+}
+
+/// A register, and bytes from where it points that hold all of a scalar instruction's accesses.
+pub fn extent(env: &Env, op: &Op) -> Option<(Unit, Range<i64>)> {
+    let mut locator = Locator::default();
+    env.isa.meaning(op.instruction, &mut locator);
+    let join = |one: Option<(Unit, Range<i64>)>, other: Option<(Unit, Range<i64>)>| {
+        let ((base, a), (same, b)) = one.zip(other)?;
+        (base == same).then(|| (base, a.start.min(b.start)..a.end.max(b.end)))
+    };
+    locator.reached.into_iter().reduce(join)?.filter(|_| !locator.has_more && !op.is_vector())
 }

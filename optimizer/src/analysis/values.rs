@@ -6,7 +6,7 @@ use alloc::{vec, vec::Vec};
 
 use hashbrown::HashMap;
 use lathe_assembler::SortByRank;
-use lathe_isa::{Role, Unit, Units, Value};
+use lathe_isa::{Flow, Role, Unit, Units, Value};
 
 use super::{
     cfg::Cfg,
@@ -57,6 +57,13 @@ pub struct Values<'s, 'p, 'a> {
     writers: HashMap<(BlockId, Unit), Vec<usize>>,
 }
 
+/// What may differ after an instruction. A call that a compiler has described keeps to the convention.
+fn lost(env: &Env, function: &Function, op: &Op) -> Units {
+    let (convention, is_plain) = (&env.convention, op.is_declared && op.effects.flow == Flow::Call);
+    let kept = (convention.preserved & convention.general) - convention.stack_pointer - function.contract.reserved;
+    if is_plain { !kept | op.writes() } else { op.clobbers() }
+}
+
 impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
     pub fn new(env: &'s Env<'p, 'a>, function: &'s Function, cfg: &'s Cfg) -> Self {
         let graph = Graph::new(env.word_bits);
@@ -83,7 +90,8 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
 
     /// A unit needs a phi where it is defined between a join's dominator and one of its predecessors.
     fn place_phis(&mut self) {
-        let defines = |block: &crate::function::Block| block.ops.iter().map(Op::clobbers).collect();
+        let defines =
+            |block: &crate::function::Block| block.ops.iter().map(|op| lost(self.env, self.function, op)).collect();
         self.blocks = self
             .function
             .blocks
@@ -154,7 +162,7 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
         let mut writer = [None; Unit::COUNT];
         for (at, op) in function.positions(block) {
             if op.is_call() {
-                writer.fill(Some(at.index));
+                lost(env, function, op).iter().for_each(|unit| writer[usize::from(unit.0)] = Some(at.index));
             } else {
                 let first = self.inputs.len();
                 for unit in op.reads.iter() {
@@ -239,7 +247,8 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
 
     fn held(&mut self, at: At, unit: Unit, depth: u8) -> Value {
         let (ops, index) = (&self.function[at.block].ops, at.index as usize);
-        let writes = |op: &Op| op.clobbers().contains(unit);
+        let (env, function) = (self.env, self.function);
+        let writes = |op: &Op| lost(env, function, op).contains(unit);
         let writer = if index < LONG_BLOCK {
             ops[..index].iter().rposition(writes)
         } else {

@@ -2,6 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
+use super::schedule::latency::stalls;
 use crate::{
     analysis::cfg::Cfg,
     function::{BlockId, Function},
@@ -18,6 +19,14 @@ pub struct Cost {
 impl Cost {
     /// `body` has the same blocks, and says how often they run.
     pub fn of(env: &Env, function: &Function, body: &Body) -> Self {
+        let mut cost = Self::without_stalls(env, function, body);
+        for (id, cycles) in function.ids().zip(&mut cost.cycles).filter(|it| *it.1 > 0.0) {
+            *cycles += env.backend.costs().stall * stalls(env, &function[id].ops) as f32 * body[id].frequency;
+        }
+        cost
+    }
+
+    fn without_stalls(env: &Env, function: &Function, body: &Body) -> Self {
         let (cfg, mut cost) = (Cfg::of(function), Self { cycles: vec![0.0; function.blocks.len()], bytes: 0 });
         // Blocks that start at the same address share a number; `run` is that of the blocks just passed.
         let (mut runs, mut run) = (vec![0; function.blocks.len()], 1);
@@ -42,11 +51,11 @@ impl Cost {
         cost
     }
 
-    /// What a body would cost if it needed no move and no spill.
+    /// What a body would cost if it needed no move and no spill, and never waited.
     pub fn least_of(env: &Env, body: &Body) -> Self {
         let mut function = body.outline.clone();
         body.ids().for_each(|id| function[id].ops.extend(body[id].instructions.iter().filter_map(Instruction::op)));
-        Self::of(env, &function, body)
+        Self::without_stalls(env, &function, body)
     }
 
     pub fn total(&self) -> f32 {

@@ -139,7 +139,12 @@ impl Writer<'_, '_, '_> {
                     Site { row: frame.site.row, save_area: frame.site.save_area, ..op.site }
                 };
                 let (is_anchor, tag) = (instruction.anchor.is_some() || instruction.ends_block(), instruction.serial);
-                items.push(Item { op: Op { site, ..rewrite(env, instruction, op, registers)? }, is_anchor, tag });
+                let taken_percent = instruction.ends_block().then_some((100.0 * body[id].taken + 0.5) as u8);
+                items.push(Item {
+                    op: Op { site, taken_percent, ..rewrite(env, instruction, op, registers)? },
+                    is_anchor,
+                    tag,
+                });
                 let trailer = |it| Item { op: Op { site, fixed: true, ..env.op(it, site.place) }, is_anchor, tag };
                 items.extend(instruction.trailer.map(trailer));
             }

@@ -3,7 +3,6 @@
 pub mod allocate;
 pub mod cost;
 pub mod lower;
-pub mod placement;
 pub mod region;
 pub mod schedule;
 pub mod select;

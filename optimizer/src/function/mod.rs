@@ -164,6 +164,12 @@ impl Function {
         core::iter::successors(Some(BlockId::ENTRY), |&block| self[block].after)
     }
 
+    /// Only its blocks and their edges.
+    pub fn outline(&self) -> Self {
+        let edges = |block: &Block| Block { ops: Vec::new(), fan: block.fan.clone(), ..*block };
+        Self { blocks: self.blocks.iter().map(edges).collect(), ..Self::default() }
+    }
+
     pub fn ops(&self) -> impl Iterator<Item = &Op> {
         self.blocks.iter().flat_map(|block| &block.ops)
     }

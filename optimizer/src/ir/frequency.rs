@@ -8,8 +8,8 @@ use lathe_isa::Condition;
 use super::{Block, Body, Instruction, Kind, Phi};
 use crate::{
     analysis::{cfg::Cfg, loops::Loops, probe::branch_test},
-    machine::env::Env,
     function::{self, BlockId, Function, Leave},
+    machine::env::Env,
 };
 
 /// The chance that a loop goes round again, where nothing says, and the most that is believed.
@@ -22,18 +22,23 @@ const LEAST_CHANCE: f32 = 0.01;
 
 /// How often each block of a function runs for each run of that.
 pub fn frequencies(function: &Function, cfg: &Cfg, loops: &Loops) -> Vec<f32> {
-    let last = |block: &function::Block| {
-        let instructions = block.ops.last().map(|&op| Instruction::new(Kind::Op(op), Vec::new(), Vec::new()));
-        Block { instructions: instructions.into_iter().collect(), ..Block::default() }
-    };
-    let mut body =
-        Body { blocks: function.blocks.iter().map(last).collect(), outline: function.clone(), ..Body::default() };
-    body.guess_branches(loops);
-    body.estimate_frequencies(cfg, loops);
-    body.blocks.iter().map(|block| block.frequency).collect()
+    Body::sketch(function, cfg, loops).blocks.iter().map(|block| block.frequency).collect()
 }
 
 impl Body {
+    /// A function's blocks with their chances and frequencies, and only their last instructions.
+    pub fn sketch(function: &Function, cfg: &Cfg, loops: &Loops) -> Self {
+        let last = |block: &function::Block| {
+            let instructions = block.ops.last().map(|&op| Instruction::new(Kind::Op(op), Vec::new(), Vec::new()));
+            Block { instructions: instructions.into_iter().collect(), ..Block::default() }
+        };
+        let mut body =
+            Self { blocks: function.blocks.iter().map(last).collect(), outline: function.outline(), ..Self::default() };
+        body.guess_branches(loops);
+        body.estimate_frequencies(cfg, loops);
+        body
+    }
+
     /// Sets the chance of each branch.
     pub fn guess_branches(&mut self, loops: &Loops) {
         for id in self.ids() {
@@ -63,7 +68,10 @@ impl Body {
             instruction.results.iter().for_each(|result| is_constant[result.name.index()] = is_fixed);
         }
         let only_chooses_constant = |from: BlockId, to: BlockId| {
-            let makes_constants = self[to].instructions.iter().all(|it| it.is_pure() && it.results.iter().all(|it| is_constant[it.name.index()]));
+            let makes_constants = self[to]
+                .instructions
+                .iter()
+                .all(|it| it.is_pure() && it.results.iter().all(|it| is_constant[it.name.index()]));
             let onward = self.outline[to].next.filter(|_| cfg.sole_predecessor(to).is_some() && makes_constants);
             let (from, join) = onward.map_or((from, to), |join| (to, join));
             let is_limit = |phi: &Phi| {

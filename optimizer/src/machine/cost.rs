@@ -8,6 +8,8 @@ use crate::machine::{env::Env, op::Op};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Work {
     Simple,
+    /// A shift or a limit, and something else.
+    Compound,
     Store,
     Load,
     Multiply,
@@ -47,9 +49,11 @@ impl VectorWork {
 
 pub struct Costs {
     /// In the order of [`Work`].
-    pub scalar: [Timing; 6],
+    pub scalar: [Timing; 7],
     /// How many instructions can start in one cycle.
     pub width: usize,
+    /// What a slot in which nothing can start costs. A processor that runs out of order finds other work.
+    pub stall: f32,
     /// The fewest cycles until a vector result can be used, unless the target orders vector code itself.
     pub vector_latency: Option<u32>,
     /// In the order of [`VectorWork`]: cycles for an instruction, for each register of a group, and for each lane.
@@ -79,13 +83,13 @@ impl Env<'_, '_> {
     }
 
     pub fn work(&self, op: &Op) -> Work {
-        let mut work = Classifier(Work::Simple);
+        let mut found = Classifier { slowest: Work::Simple, steps: 0, shifts: false };
         match (op.effects.loads, op.effects.stores) {
-            (true, _) => work.0 = Work::Load,
-            (_, true) => work.0 = Work::Store,
-            _ => self.isa.meaning(op.instruction, &mut work),
+            (true, _) => return Work::Load,
+            (_, true) => return Work::Store,
+            _ => self.isa.meaning(op.instruction, &mut found),
         }
-        work.0
+        found.slowest.max(if found.shifts && found.steps > 1 { Work::Compound } else { Work::Simple })
     }
 
     /// The cycles of one instruction, without any that opens its block.
@@ -128,11 +132,17 @@ impl Env<'_, '_> {
 }
 
 /// Finds the slowest operation in a meaning.
-struct Classifier(Work);
+struct Classifier {
+    slowest: Work,
+    steps: u8,
+    shifts: bool,
+}
+
+const ZERO: Value = Value(1);
 
 impl Machine for Classifier {
-    fn constant(&mut self, _: i64) -> Value {
-        Value(0)
+    fn constant(&mut self, value: i64) -> Value {
+        if value == 0 { ZERO } else { Value(0) }
     }
 
     fn symbolic(&mut self) -> Value {
@@ -143,9 +153,13 @@ impl Machine for Classifier {
         Value(0)
     }
 
-    fn apply(&mut self, operation: Operation, _: &[Value]) -> Value {
+    fn apply(&mut self, operation: Operation, inputs: &[Value]) -> Value {
         use Operation::*;
-        self.0 = self.0.max(match operation {
+        let shifts = matches!(operation, ShiftLeft | ShiftRightSigned | ShiftRightUnsigned | MinSigned | MaxSigned);
+        if (shifts || matches!(operation, Add | Subtract | And | Or | Xor)) && inputs.get(1) != Some(&ZERO) {
+            (self.steps, self.shifts) = (self.steps.saturating_add(1), self.shifts || shifts);
+        }
+        self.slowest = self.slowest.max(match operation {
             Multiply | MultiplyHighSigned | MultiplyHighUnsigned => Work::Multiply,
             DivideSigned | DivideUnsigned | FloatDivide(_) | FloatSquareRoot(_) => Work::Divide,
             _ if operation.may_raise() => Work::Float,

@@ -34,6 +34,8 @@ pub struct Session<'e, 'p, 'a> {
     pub hints: &'e Hints,
     /// Makes another version of it through the IR, if it may have one.
     pub recompiler: Option<Recompiler<'e>>,
+    /// A compiler has made it, and enough is known of its memory.
+    pub is_compilers: bool,
     pub tables: &'e OnceCell<Tables>,
     pub log: Log,
     pub changed: bool,
@@ -79,6 +81,7 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
             confinement: None,
             hints,
             recompiler: None,
+            is_compilers: false,
             tables,
             log,
             changed: false,

@@ -19,6 +19,7 @@ use crate::{
         At,
         edit::{Edits, Position},
     },
+    ir::frequency::frequencies,
     machine::{env::Env, op::Op},
     peephole::session::Session,
     unit::{callers::callee_of, log::Log},
@@ -33,6 +34,12 @@ pub enum Builtin {
     LeadingZeros(u8),
     TrailingZeros(u8),
 }
+
+/// A call that runs less often than this for each run of its function is not worth the bytes.
+const LEAST_FREQUENCY: f32 = 0.02;
+
+/// How often the branches of a check, a set-up and a loop are expected to be taken.
+const TAKEN_PERCENTS: [u8; 3] = [30, 5, 70];
 
 const NAMES: [(&str, Builtin); 7] = [
     ("memcpy", Builtin::Copy),
@@ -78,7 +85,8 @@ pub fn run(session: &mut Session, expander: Expander) {
 
 fn plan(analyses: &mut Analyses, edits: &mut Edits, log: &mut Log, expander: Expander) {
     let (env, function) = (analyses.env, analyses.function);
-    for &block in &analyses.cfg.order {
+    let frequencies = frequencies(function, analyses.cfg, analyses.loops);
+    for &block in analyses.cfg.order.iter().filter(|block| frequencies[block.index()] >= LEAST_FREQUENCY) {
         let mut found = Vec::new();
         for (at, call) in function.positions(block).filter(|(_, op)| op.is_builtin) {
             let parts = describe(analyses, at).and_then(|call| assemble(env, expander(env, &call)?));
@@ -116,7 +124,11 @@ fn assemble(env: &Env, Expansion { check, setup, repeated }: Expansion) -> Optio
             |op: Op| Op { memory: if op.accesses_memory() { lathe_facts::Memory::PLAIN } else { op.memory }, ..op };
         forms.into_iter().map(|form| env.assemble(form).map(plain)).collect()
     };
-    Some([assemble(check)?, assemble(setup)?, assemble(repeated)?])
+    let mut parts = [assemble(check)?, assemble(setup)?, assemble(repeated)?];
+    for (part, percent) in parts.iter_mut().zip(TAKEN_PERCENTS) {
+        part.last_mut().into_iter().for_each(|last| last.taken_percent = Some(percent));
+    }
+    Some(parts)
 }
 
 /// `at` is where the call stood.

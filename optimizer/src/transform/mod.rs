@@ -3,6 +3,7 @@
 pub mod builtins;
 pub mod loops;
 pub mod pack;
+pub mod placement;
 mod scalar;
 pub mod vectorize;
 
@@ -17,7 +18,6 @@ use crate::{
         allocate::{Bank, allocate},
         cost::Cost,
         lower::lower,
-        placement,
         schedule::pressure,
         select::rules::Rules,
     },
@@ -122,7 +122,7 @@ fn attempt(
             Err(reason) => strategy = rest.next().ok_or(reason)?,
         }
     };
-    let mut made = lower(env, &body, &allocation).ok_or(Reason::NoEncoding)?;
+    let made = lower(env, &body, &allocation).ok_or(Reason::NoEncoding)?;
     let after = Cost::of(env, &made, &body);
     if !env.options.print_after.is_empty() {
         let [old, new] = [&before, &after].map(|cost| format!("{:.1} cycles in {} bytes", cost.total(), cost.bytes));
@@ -130,9 +130,6 @@ fn attempt(
     }
     let growth = BYTE * (after.bytes as f32 - before.bytes as f32);
     (after.total() + growth.max(0.0) < goal).then_some(()).ok_or(Reason::Unprofitable)?;
-    if env.enabled(Pass::Schedule) {
-        placement::run(env, &mut made, &body);
-    }
     log.reused_slots = body.slots;
     Ok(made)
 }

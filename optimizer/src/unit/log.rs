@@ -51,10 +51,14 @@ impl Log {
         self.headers.get(&analyses.loops[id].header).map(|&index| &mut self.fates[index])
     }
 
-    /// Asks leave for a small rewrite in a block, and credits it to the loop around that block.
+    /// Asks leave for a rewrite at a block.
+    pub fn permit(&self, analyses: &Analyses, pass: Pass, block: BlockId) -> bool {
+        !self.withheld.contains(&pass) && analyses.env.permit(pass, analyses.function.site_at(block.at(0)))
+    }
+
+    /// The same for a small one, which is credited to the loop around that block.
     pub fn permit_in(&mut self, analyses: &Analyses, pass: Pass, block: BlockId) -> bool {
-        let permitted =
-            !self.withheld.contains(&pass) && analyses.env.permit(pass, analyses.function.site_at(block.at(0)));
+        let permitted = self.permit(analyses, pass, block);
         let fate = analyses.loops.innermost(block).filter(|_| permitted).and_then(|id| self.fate(analyses, id));
         fate.filter(|fate| !fate.applied.contains(&pass)).into_iter().for_each(|fate| fate.applied.push(pass));
         permitted

@@ -124,8 +124,17 @@ impl Backend for Arm {
 
     fn costs(&self) -> &'static Costs {
         const COSTS: Costs = Costs {
-            scalar: [timing(1.0, 1), timing(1.0, 1), timing(1.1, 2), timing(1.1, 2), timing(1.1, 2), timing(6.0, 8)],
+            scalar: [
+                timing(1.0, 1),
+                timing(1.0, 2),
+                timing(1.0, 1),
+                timing(1.1, 2),
+                timing(1.1, 2),
+                timing(1.1, 2),
+                timing(6.0, 8),
+            ],
             width: 1,
+            stall: 0.8,
             vector_latency: None,
             vector: [
                 [1.0, 0.0, 0.0],

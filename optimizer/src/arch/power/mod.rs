@@ -47,8 +47,17 @@ impl Backend for Power {
 
     fn costs(&self) -> &'static Costs {
         const COSTS: Costs = Costs {
-            scalar: [timing(1.0, 2), timing(1.2, 1), timing(1.2, 4), timing(1.6, 5), timing(1.4, 7), timing(10.0, 16)],
+            scalar: [
+                timing(1.0, 2),
+                timing(1.0, 2),
+                timing(1.2, 1),
+                timing(1.2, 4),
+                timing(1.6, 5),
+                timing(1.4, 7),
+                timing(10.0, 16),
+            ],
             width: 4,
+            stall: 0.04,
             vector_latency: Some(3),
             vector: [
                 [1.0, 0.0, 0.0],

@@ -53,8 +53,17 @@ impl Backend for RiscV {
 
     fn costs(&self) -> &'static Costs {
         const COSTS: Costs = Costs {
-            scalar: [timing(1.0, 1), timing(1.0, 1), timing(1.1, 3), timing(1.7, 3), timing(1.3, 4), timing(10.0, 20)],
+            scalar: [
+                timing(1.0, 1),
+                timing(1.0, 1),
+                timing(1.0, 1),
+                timing(1.1, 3),
+                timing(1.7, 3),
+                timing(1.3, 4),
+                timing(10.0, 20),
+            ],
             width: 2,
+            stall: 0.25,
             vector_latency: Some(4),
             vector: [
                 [0.0, 1.0, 0.0],

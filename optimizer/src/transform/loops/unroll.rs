@@ -96,7 +96,8 @@ fn unfolded(analyses: &mut Analyses, id: LoopId, header: BlockId, body: &[Op]) -
     let (mut known, mut inductions) = (Units::NONE, Units::NONE);
     for unit in (body.iter().map(|op| op.reads).collect::<Units>() & general).iter() {
         let value = analyses.values.before(header.at(0), unit);
-        let first = analyses.stride(id, value).map(|(first, _)| first);
+        let recurrence = analyses.recurrence(id, value);
+        let first = recurrence.filter(|it| analyses.values.graph.as_constant(it.step).is_some()).map(|it| it.start);
         inductions |= first.map_or(Units::NONE, |_| unit.into());
         known |= first.and_then(|first| analyses.values.graph.as_constant(first)).map_or(Units::NONE, |_| unit.into());
     }

@@ -5,13 +5,16 @@ use alloc::vec::Vec;
 use lathe_isa::Role;
 
 use crate::{
-    analysis::cfg::Cfg,
+    Pass,
+    analysis::Analyses,
     function::{
         BlockId, Function,
         edit::{Edits, Position},
     },
     ir::Body,
-    machine::{cost::OVERHEAD, env::Env, op::Op},
+    machine::{cost::OVERHEAD, op::Op},
+    peephole::session::Session,
+    unit::log::Log,
 };
 
 /// The most blocks that are moved together, and that are passed on the way to their new place.
@@ -20,18 +23,25 @@ const MAX_DISTANCE: usize = 96;
 /// The cycles that a move must save, for the branches that it may lengthen.
 const LEAST_GAIN: f32 = 0.15;
 
-/// `function` has the blocks of `body`.
-pub fn run(env: &Env, function: &mut Function, body: &Body) {
-    let (cfg, mut edits) = (Cfg::of(function), Edits::new(function));
+pub fn run(session: &mut Session) {
+    if cfg!(feature = "vectorize") && session.env.options.vectorize && session.changed && session.is_compilers {
+        session.run(plan);
+    }
+}
+
+fn plan(analyses: &mut Analyses, edits: &mut Edits, log: &mut Log) {
+    let (function, cfg) = (analyses.function, analyses.cfg);
     let is_solid = |&id: &BlockId| {
         let block = &function[id];
         block.has_data || cfg.is_reached(id) && (!block.ops.is_empty() || block.jump.is_some())
     };
-    let layout: Vec<BlockId> = function.layout().skip_while(|&id| id != body.start).filter(is_solid).collect();
+    let layout: Vec<BlockId> = function.layout().filter(is_solid).collect();
+    let body = &Body::sketch(function, cfg, analyses.loops);
     let plan = Layout { function, body, layout: &layout };
     let mut index = 0;
     while index < layout.len() {
-        let Some((count, place)) = plan.detour(index) else {
+        let Some((count, place)) = plan.detour(index).filter(|_| log.permit(analyses, Pass::Schedule, layout[index]))
+        else {
             index += 1;
             continue;
         };
@@ -39,9 +49,6 @@ pub fn run(env: &Env, function: &mut Function, body: &Body) {
             edits.move_block(block, Position::After(place));
         }
         index += count + 1;
-    }
-    if !edits.is_empty() {
-        edits.apply(env, function);
     }
 }
 
