@@ -36,6 +36,10 @@ const SUBCOMMANDS: &[(&str, &str, Subcommand)] = &[
     ("completions", "Print a script that completes commands in a shell", completions::run),
 ];
 
+/// The optimizer makes many small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     run().map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

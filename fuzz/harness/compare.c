@@ -56,15 +56,23 @@ void *memcpy(void *to, const void *from, size_t size) {
     return to;
 }
 
+void *memmove(void *to, const void *from, size_t size) {
+    if ((word)to - (word)from >= size) return memcpy(to, from, size);
+    while (size--) ((char *)to)[size] = ((const char *)from)[size];
+    return to;
+}
+
 #ifdef __arm__
 // Clang calls these instead.
 void __aeabi_memset(void *to, size_t size, int value) { memset(to, value, size); }
 void __aeabi_memclr(void *to, size_t size) { memset(to, 0, size); }
 void __aeabi_memcpy(void *to, const void *from, size_t size) { memcpy(to, from, size); }
+void __aeabi_memmove(void *to, const void *from, size_t size) { memmove(to, from, size); }
 #define ALIGNED(name) __typeof(name) name##4 __attribute__((alias(#name))), name##8 __attribute__((alias(#name)))
 ALIGNED(__aeabi_memset);
 ALIGNED(__aeabi_memclr);
 ALIGNED(__aeabi_memcpy);
+ALIGNED(__aeabi_memmove);
 #endif
 
 // These are here so that a generated file does not show that anything reads the flags.

@@ -57,6 +57,24 @@ fn a_call_that_returns_twice_or_never_is_told_apart() {
 }
 
 #[test]
+fn only_what_the_compiler_takes_for_built_in_is_expanded() {
+    let workspace = with_shims();
+    let source = "void *memcpy(void *, const void *, __SIZE_TYPE__);
+        int f(char *to, const char *from, int count) { memcpy(to, from, count); return *to; }";
+    workspace.write("copy.c", source);
+    for (compiler, target, load) in [(ARM, "cortex-m55", "vldrb"), (RISCV, "rv64gcv", "vle8")] {
+        for (flags, is_expanded) in
+            [("-O2", true), ("-O2 -fno-builtin", false), ("-O2 -ffreestanding", false), ("-Os", false)]
+        {
+            workspace.run(&format!("{compiler} {flags} -B tools -S copy.c"));
+            workspace.run(&format!("lathe opt --target {target} -O2 copy.s -o new.s"));
+            let new = text(&workspace, "new.s");
+            assert_eq!([new.contains(load), !new.contains("memcpy")], [is_expanded; 2], "{compiler} {flags}: {new}");
+        }
+    }
+}
+
+#[test]
 fn every_way_to_compile_gives_the_same_object() {
     let workspace = with_shims();
     let compile = format!("{ARM} -B tools -O2 -g -Wa,-O2");

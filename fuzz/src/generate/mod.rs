@@ -2,6 +2,7 @@
 
 mod accesses;
 mod arithmetic;
+mod builtins;
 mod counters;
 mod crowds;
 mod csmith;
@@ -9,6 +10,7 @@ mod expression;
 mod fractions;
 mod glue;
 mod intrinsics;
+mod invariants;
 mod nests;
 mod packs;
 mod predicates;
@@ -75,12 +77,17 @@ pub enum Family {
     Searches,
     /// Straight C that does the same to neighbouring elements
     Packs,
+    /// C that calls `memcpy` and the like, or counts zeros
+    Builtins,
+    /// C loops with invariant branches, or with short counts that are known
+    Invariants,
 }
 
 impl Family {
     pub(crate) fn suits(self, target: Target) -> bool {
         match self {
-            Self::Scalar | Self::Counters | Self::Csmith | Self::Mutants => true,
+            Self::Scalar | Self::Counters | Self::Csmith | Self::Mutants | Self::Invariants => true,
+            Self::Builtins => !matches!(target, Target::Power9 | Target::Ppc32),
             Self::Calls | Self::Signatures | Self::Volatiles | Self::Reserved => true,
             Self::Strides | Self::Fractions | Self::Searches | Self::Packs => target != Target::Ppc32,
             // Arm's float loops need --fast-math.
@@ -107,30 +114,17 @@ impl Family {
     }
 
     pub(crate) fn is_c(self) -> bool {
-        self.has_surroundings()
-            || matches!(self, Self::Strides | Self::Fractions | Self::Searches | Self::Packs)
-            || matches!(
-                self,
-                Self::Scalar | Self::Intrinsics | Self::Csmith | Self::Nests | Self::Remainders | Self::Crowds
-            )
+        use Family::*;
+        !matches!(self, Counters | Arithmetic | Accesses | Predicates | Glue | Vsetvli | Mutants)
     }
 
     /// What a file of this family starts with.
     pub(crate) fn prelude(self, target: Target) -> String {
         let text = match (self, target) {
             _ if self.has_surroundings() => return [scalar::PRELUDE, surroundings::PRELUDE].concat(),
-            (
-                Self::Scalar
-                | Self::Nests
-                | Self::Crowds
-                | Self::Strides
-                | Self::Fractions
-                | Self::Searches
-                | Self::Packs,
-                _,
-            ) => scalar::PRELUDE,
             (Self::Csmith, _) => csmith::PRELUDE,
             (Self::Intrinsics | Self::Remainders, _) => "#include <arm_mve.h>\n",
+            _ if self.is_c() => scalar::PRELUDE,
             (_, Target::CortexM55) => ".syntax unified\n.thumb\n",
             (_, Target::Power9) => ".abiversion 2\n",
             (_, Target::Rv64gcv | Target::Rv32gcv) => ".option arch, +zba, +zbb\n",
@@ -163,6 +157,8 @@ impl Family {
             Self::Fractions => each(&|number| fractions::generate(target, dice, number)),
             Self::Searches => each(&|number| searches::generate(dice, number)),
             Self::Packs => each(&|number| packs::generate(target, dice, number)),
+            Self::Builtins => each(&|number| builtins::generate(dice, number)),
+            Self::Invariants => each(&|number| invariants::generate(dice, number)),
             Self::Csmith => vec![csmith::generate(dice)?],
             Self::Mutants => unreachable!("mutants have a source"),
         })

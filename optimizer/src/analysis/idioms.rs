@@ -286,7 +286,7 @@ pub fn clamp_by_sign(graph: &mut Graph, selection: Value, bits: u8) -> Option<(V
             are_alike(graph, settled, end)
         };
         let is_clamp = are_alike(graph, free, inside) && ends.into_iter().all(|end| is_end(graph, end));
-        is_clamp.then(|| rule!("clamp by sign", (free, greatest)))
+        if is_clamp { rule!("clamp by sign", Some((free, greatest))) } else { None }
     })
 }
 

@@ -281,6 +281,9 @@ impl<'s, 'p, 'a> Values<'s, 'p, 'a> {
 
     /// The value of a unit that an instruction writes.
     pub fn output(&mut self, at: At, unit: Unit) -> Value {
+        if self.function[at].is_call() {
+            return self.before(at.block.at(at.index as usize + 1), unit);
+        }
         self.evaluate(at.block);
         self.written(at, unit)
     }

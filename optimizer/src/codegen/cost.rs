@@ -14,6 +14,8 @@ pub struct Cost {
     /// What each block adds to a run of the function.
     pub cycles: Vec<f32>,
     pub bytes: u32,
+    /// The part of all those cycles in which it waits.
+    pub stalled: f32,
 }
 
 impl Cost {
@@ -21,13 +23,15 @@ impl Cost {
     pub fn of(env: &Env, function: &Function, body: &Body) -> Self {
         let mut cost = Self::without_stalls(env, function, body);
         for (id, cycles) in function.ids().zip(&mut cost.cycles).filter(|it| *it.1 > 0.0) {
-            *cycles += env.backend.costs().stall * stalls(env, &function[id].ops) as f32 * body[id].frequency;
+            let stalled = env.backend.costs().stall * stalls(env, &function[id].ops) as f32 * body[id].frequency;
+            (*cycles, cost.stalled) = (*cycles + stalled, cost.stalled + stalled);
         }
         cost
     }
 
     fn without_stalls(env: &Env, function: &Function, body: &Body) -> Self {
-        let (cfg, mut cost) = (Cfg::of(function), Self { cycles: vec![0.0; function.blocks.len()], bytes: 0 });
+        let (cfg, mut cost) =
+            (Cfg::of(function), Self { cycles: vec![0.0; function.blocks.len()], bytes: 0, stalled: 0.0 });
         // Blocks that start at the same address share a number; `run` is that of the blocks just passed.
         let (mut runs, mut run) = (vec![0; function.blocks.len()], 1);
         for id in function.layout().collect::<Vec<BlockId>>().into_iter().rev() {

@@ -33,6 +33,9 @@ use crate::{
 /// The share of its time that new code must save, since the model is only a model.
 const LEAST_GAIN: f32 = 0.01;
 
+/// The share of the input's stalls that scheduling is not expected to fill.
+const LASTING_STALLS: f32 = 0.6;
+
 /// How freely the transforms use registers.
 struct Strategy {
     /// Multiplies the cost of keeping a value for longer than the input does.
@@ -115,7 +118,9 @@ fn attempt(
     let (body, allocation) = loop {
         let mut body = lifted.clone();
         strategy.improve(env, rules, &mut body, &mut log.plans);
-        (Cost::least_of(env, &body).total() < goal).then_some(()).ok_or(Reason::Unprofitable)?;
+        (Cost::least_of(env, &body).total() + LASTING_STALLS * before.stalled < goal)
+            .then_some(())
+            .ok_or(Reason::Unprofitable)?;
         let (banks, pairs_slots) = (banks(env, &body), env.backend.has_paired_accesses() && env.enabled(Pass::Pair));
         match allocate(&mut body, &banks, pairs_slots) {
             Ok(allocation) => break (body, allocation),

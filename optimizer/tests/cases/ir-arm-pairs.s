@@ -16,7 +16,7 @@ in_frame:
 	mov	r3, r4
 .Lfill_in_frame:
 	str	r3, [sp]	@ lathe-fact: ordinary align=4
-	add	r2, r3, r3, lsl #2
+	add	r2, r3, #5
 	str	r2, [sp, #4]	@ lathe-fact: ordinary align=4
 	mov	r0, sp
 	bl	consume	@ lathe-fact: reads r0

@@ -37,7 +37,7 @@ chain:
 	.size	chain, .-chain
 
 @ The trip reads the hardware loop's counter.
-@ expect counts: left alone
+@ expect counts: recompiled; not vectorized
 	.type	counts, %function
 counts:
 	@ lathe-fact: function

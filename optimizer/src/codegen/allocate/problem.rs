@@ -17,7 +17,7 @@ use crate::{
     },
     function::{At, BlockId},
     ir::{
-        Body, Class, Frame, Instruction, Kind, Operand,
+        Body, Class, Frame, Home, Instruction, Kind, Operand,
         live::{Event, Live},
     },
 };
@@ -60,6 +60,7 @@ pub struct Problem<'p> {
     pub cfg: &'p Cfg,
     pub loops: &'p Loops,
     pub banks: &'p [Bank],
+    banks_by_name: Vec<&'p Bank>,
     pub variables: Variables,
     pub lines: Vec<Vec<Line>>,
     /// Each block's positions. The first and the last are no instruction's.
@@ -86,7 +87,10 @@ impl<'p> Problem<'p> {
         }
         let (lines, spans, entering, pressures) =
             ((0..count).map(|_| Vec::new()).collect(), vec![0..0; count], vec![Vec::new(); count], vec![[0; 2]; count]);
-        let mut problem = Self { body, cfg, loops, banks, variables, lines, spans, entering, pressures, files };
+        let bank = |home: &Home| banks.iter().find(|bank| bank.class == home.class).unwrap_or(&banks[0]);
+        let banks_by_name = body.homes.iter().map(bank).collect();
+        let mut problem =
+            Self { body, cfg, loops, banks, banks_by_name, variables, lines, spans, entering, pressures, files };
         let mut start = 0;
         for &id in &cfg.order {
             let line = |(index, it)| problem.line(id.at(index), it, start + 1 + 2 * index as u32);
@@ -99,8 +103,7 @@ impl<'p> Problem<'p> {
     }
 
     pub fn bank(&self, variable: Variable) -> &'p Bank {
-        let class = self.body.home(variable).class;
-        self.banks.iter().find(|bank| bank.class == class).unwrap_or(&self.banks[0])
+        self.banks_by_name[variable.index()]
     }
 
     pub fn file(&self, variable: Variable) -> usize {

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use lathe_isa::{Operation, Units, Value, sign_extend};
 
 use super::{
-    rules::{Form, INPUTS, Numbers, Pattern, RELATION, Root, Rules, Transfer},
+    rules::{Form, INPUTS, Numbers, Pattern, RELATION, Root, Rules, Shapes, Transfer},
     views::{View, demands, views},
 };
 use crate::{
@@ -117,6 +117,15 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         self.views.entry((value, bits)).or_insert_with(|| views(self.graph, value, bits, self.nearby).into()).clone()
     }
 
+    /// The operations that an input of a view can be seen as the result of.
+    fn shapes_of(&mut self, view: &View, input: usize, bits: u8) -> Shapes {
+        if self.graph.as_constant(view.1[input]).is_some() {
+            return Shapes::CONSTANT;
+        }
+        let views = self.views_of(view.1[input], demands(self.graph, view, bits)[input]);
+        views.iter().fold(Shapes::ANY, |all, view| all.with(Shapes::of(view.0)))
+    }
+
     fn within(&mut self, value: Value, bits: u8, budget: f32, depth: u8) -> Option<Priced> {
         let known = match self.found.get(&(value, bits)) {
             Some((tried, found)) if *tried >= budget => return found.clone().filter(|it| it.0 < budget),
@@ -158,14 +167,23 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         mut budget: f32,
         depth: u8,
     ) -> Option<Priced> {
-        let (rules, mut best) = (self.rules, None);
+        let (rules, mut best, mut bindings) = (self.rules, None, Vec::new());
         for view in views {
             let root = if let Operation::Compare(_) = view.0 { Root::Compare } else { Root::Apply(view.0) };
+            let mut shapes = [None; 3];
             for &rule in rules.with_root(access.map_or(root, Root::Access)) {
                 if self.steps >= MAX_STEPS || budget <= CHEAPEST * weight {
                     return best;
                 }
-                let mut bindings = Vec::new();
+                let mut wanted = rules.rules[rule].shapes.into_iter().enumerate().filter(|it| it.1 != Shapes::ANY);
+                let fits = |(input, wanted): (usize, Shapes)| match wanted {
+                    _ if view.1[input] == NO_INPUT => false,
+                    Shapes::CONSTANT => self.graph.as_constant(view.1[input]).is_some(),
+                    _ => shapes[input].get_or_insert_with(|| self.shapes_of(view, input, bits)).includes(wanted),
+                };
+                if !wanted.all(fits) {
+                    continue;
+                }
                 self.match_view(
                     &rules.rules[rule].pattern,
                     view,
@@ -174,7 +192,7 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
                     Binding::default(),
                     &mut bindings,
                 );
-                for binding in bindings {
+                for binding in bindings.drain(..) {
                     self.steps += 1;
                     if let Some(found) =
                         (self.steps < MAX_STEPS).then(|| self.price(rule, &binding, weight, budget, depth)).flatten()
@@ -230,7 +248,7 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
             return;
         }
         let (length, demands) = (rest.len(), demands(self.graph, view, bits));
-        rest.extend(parts.iter().zip(view.1).zip(demands).rev().map(|((part, value), bits)| (part, value, bits)));
+        (0..parts.len()).rev().for_each(|index| _ = rest.push((&parts[index], view.1[index], demands[index])));
         self.match_rest(rest, binding, found);
         rest.truncate(length);
     }
@@ -268,6 +286,6 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         if matches {
             self.match_rest(rest, binding, found);
         }
-        rest.extend([next]);
+        _ = rest.push(next);
     }
 }

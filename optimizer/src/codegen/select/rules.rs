@@ -73,9 +73,60 @@ pub enum Root {
     Access(Transfer),
 }
 
+/// A set of kinds of value, by which most rules are passed over without a match.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Shapes(u32);
+
+impl Shapes {
+    pub const ANY: Self = Self(0);
+    pub const CONSTANT: Self = Self(1 << 31);
+
+    /// The results of an operation. Rare ones share a kind.
+    pub fn of(operation: Operation) -> Self {
+        use Operation::*;
+        Self(
+            1 << match operation {
+                Add => 0,
+                Subtract => 1,
+                Multiply => 2,
+                And => 3,
+                Xor => 4,
+                ShiftLeft => 5,
+                ShiftRightUnsigned => 6,
+                ShiftRightSigned => 7,
+                SignExtend(_) => 8,
+                Compare(_) => 9,
+                MultiplyHighSigned => 10,
+                _ => 11,
+            },
+        )
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn includes(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+}
+
+impl Pattern {
+    fn shape(&self) -> Shapes {
+        match *self {
+            Self::Input(_) => Shapes::ANY,
+            Self::Apply(operation, _) => Shapes::of(operation),
+            Self::Compare(_) => Shapes::of(Operation::Compare(Condition::Eq)),
+            _ => Shapes::CONSTANT,
+        }
+    }
+}
+
 pub struct Rule {
     pub root: Root,
     pub pattern: Pattern,
+    /// What each input of the pattern's root must be.
+    pub shapes: [Shapes; 3],
     pub template: String,
 }
 
@@ -203,7 +254,9 @@ fn rule(line: &str, table: &'static str) -> Option<Rule> {
         (_, &Pattern::Apply(operation, _)) => Root::Apply(operation),
         _ => return None,
     };
-    Some(Rule { root, pattern, template: template.into() })
+    let (Pattern::Apply(_, parts) | Pattern::Compare(parts)) = &pattern else { return None };
+    let shapes = [0, 1, 2].map(|index| parts.get(index).map_or(Shapes::ANY, Pattern::shape));
+    Some(Rule { root, pattern, shapes, template: template.into() })
 }
 
 /// The lines of a table that hold for words or lanes of a size.
