@@ -118,7 +118,7 @@ pub struct Options {
     pub lists_rewrites: bool,
     /// Where an earlier run spent its time.
     pub profile: Vec<FunctionProfile>,
-    /// Keep what is recompiled even where the model says that it is no cheaper.
+    /// Keep what is recompiled or packed even where the model says that it is no cheaper.
     pub ignores_costs: bool,
     /// Print the IR after these passes.
     pub print_after: Vec<Pass>,

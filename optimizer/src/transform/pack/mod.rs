@@ -1,10 +1,12 @@
 //! Vectorizes straight code.
 //!
-//! A pack is a plan with a constant number of lanes and no loop. `stretch` cuts blocks where nothing may be reordered,
-//! `seeds` finds the stores and sums that `likeness` shows to be computed alike, and `roll` makes a kernel of those. The
-//! loop vectorizer's builder and a target's [`PackUnit`] then do the rest in `lower`. A `version` joins that code with
-//! the `residue` of the scalar code, behind the checks of `order`, and `price` says whether it pays.
+//! A pack is a plan with a constant number of lanes and no loop. `stretch` cuts blocks where nothing may be reordered.
+//! `search` tries the `seeds` of each: stores and sums that `likeness` shows to be computed alike. `roll` and `pairs`
+//! make a kernel of a seed, which `lower` hands to the loop vectorizer's builder and to a target's [`PackUnit`]. A
+//! `version` joins that code with the `residue` of the scalar code, behind the checks of `order`. If `price` finds that
+//! it pays, `install` puts it in.
 
+mod install;
 mod likeness;
 mod lower;
 mod order;
@@ -96,7 +98,7 @@ pub fn run(session: &mut Session, unit: &'static dyn PackUnit) {
                 }
             }
             versions.retain(|version| log.permit_in(analyses, Pass::Pack, version.block));
-            version::install(analyses, versions, edits);
+            install::install(analyses, versions, edits);
         });
     }
     env.features.set(enabled);

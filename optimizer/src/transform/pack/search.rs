@@ -164,8 +164,10 @@ impl<'s> Search<'s> {
         let (window, most) = (Self::span(&slice), slice.iter().map(|&index| env.cycles(&stretch.ops[index])).sum());
         let transfer = env.vector_cycles(VectorWork::Transfer, 1, 0) * env.backend.costs().vector_slowness;
         let stores = seed.records.iter().map(Vec::len).sum::<usize>() as f32;
-        let bound = |least| if env.options.ignores_costs { Ok(()) } else { must_gain(most, least) };
-        bound(transfer * (stores + 0.5)).inspect_err(|_| self.regular.extend(seed.stores()))?;
+        let most_saved = (!env.options.ignores_costs).then_some(most);
+        // Each store needs something to store.
+        let bound = most_saved.map_or(Ok(()), |most| must_gain(most, transfer * (stores + 0.5)));
+        bound.inspect_err(|_| self.regular.extend(seed.stores()))?;
         let has_pairs =
             Kind::Pairs(Pairing::Exchange).word().is_some_and(|it| packer.tables.lanes.has(env, packer.unit, 32, it));
         let rolled = Rolled::of(analyses, &mut self.likeness, seed, has_pairs)?;
@@ -181,7 +183,7 @@ impl<'s> Search<'s> {
         let mut places = vec![first, rolled.settled.min(last).max(first), last];
         places.retain(|_| first <= last);
         places.dedup();
-        let attempt = Attempt { packer, stretch, seed, rolled: &rolled, residue, window, has_switch };
+        let attempt = Attempt { packer, stretch, seed, rolled: &rolled, residue, window, has_switch, most_saved };
         let mut best = None::<Result<Version, Reason>>;
         for place in places {
             let verdict = attempt.at(analyses, place).and_then(|version| match env.options.ignores_costs {

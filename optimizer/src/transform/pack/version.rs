@@ -1,23 +1,15 @@
-//! The vector version of some instructions of a block, and how it takes their place.
-//!
-//! ```text
-//! ─▶ linker's switch ─▶ checks ─▶ what is left of the scalar code, around the vector code ─▶
-//!           └─────────────┴─────▶ the scalar code, out of line ────────────────────────────┘
-//! ```
-//!
-//! The scalar code stays only if there is a switch or a check.
+//! The vector version of some instructions of a block: what is left of those, around the vector code and its checks.
 
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
 use core::ops::Range;
 
-use hashbrown::HashMap;
-use lathe_assembler::Kind;
 use lathe_isa::{Unit, Units, Value};
 
 use super::{
     Packer,
     lower::{Surroundings, open_checks},
     order::{self, Event, Schedule},
+    price::must_gain,
     residue::{Fate, Residue},
     roll::Rolled,
     seeds::Seed,
@@ -27,13 +19,10 @@ use crate::{
     Reason,
     analysis::Analyses,
     codegen::region::{Emitted, Target},
-    function::{
-        BlockId, Leave,
-        edit::{Edits, Position},
-    },
+    function::BlockId,
     ir::region::Exit,
-    machine::op::Op,
-    transform::vectorize::{kernel::Check, plan::Plan, version::switch},
+    machine::{env::Env, op::Op},
+    transform::vectorize::{kernel::Check, plan::Plan},
 };
 
 /// The bytes of the jump back from the scalar code.
@@ -63,68 +52,99 @@ pub struct Attempt<'t> {
     pub residue: Residue<'t>,
     pub window: Range<usize>,
     pub has_switch: bool,
+    /// The cycles of all the instructions that could go, if the pack must pay.
+    pub most_saved: Option<f32>,
+}
+
+struct VectorCode {
+    plan: Plan,
+    checks: Vec<Vec<Op>>,
+    ops: Vec<Op>,
+    cycles: f32,
+}
+
+/// Refuses to use any register that must be `kept`, other than to raise a sticky flag.
+fn must_spare(env: &Env, used: Units, kept: Units) -> Result<(), Reason> {
+    (used & (kept - env.convention.sticky)).iter().next().map_or(Ok(()), |unit| Err(Reason::InUse(env.describe(unit))))
 }
 
 impl Attempt<'_> {
     /// The version whose vector code stands before the instruction at `place`.
     pub fn at(&self, analyses: &mut Analyses, place: usize) -> Result<Version, Reason> {
-        let (env, &Self { packer, stretch, seed, rolled, .. }, end) = (analyses.env, self, self.window.end);
-        let result: Units = seed.sum.iter().map(|sum| sum.unit).collect();
+        let (env, stretch, end) = (analyses.env, self.stretch, self.window.end);
+        let result: Units = self.seed.sum.iter().map(|sum| sum.unit).collect();
         let after = self.residue.of(analyses, place..end, stretch.live[end] - result);
         let live = after.first().map_or(stretch.live[end] - result, |first| first.1);
-        let left = self.residue.instructions(env, place, &after);
-        if let Some(unit) = left.iter().find_map(|op| (op.touches() & result).iter().next()) {
-            return Err(Reason::InUse(env.describe(unit)));
-        }
-        let mut held = self.held(analyses, place);
-        let loads = rolled.shared.iter().filter(|&&load| held.iter().all(|it| it.1 != stretch.touches[load].value));
-        let loads: Vec<usize> = loads.copied().collect();
-        let (schedule, overlaps) = self.schedule(analyses, place, &after, &loads)?;
-        let (plan, factor) = packer.plan(analyses, seed, rolled, &held)?;
-        let code = packer.lower(analyses, seed, (&plan, factor), schedule, &held)?;
-        let checks = open_checks(analyses, overlaps.into_iter().chain(code.checks.iter().copied()))?;
-        // What comes before a check serves the scalar code too, so it stays as it is.
-        if !checks.is_empty() {
-            self.residue.packed.iter().all(|&index| index >= place).then_some(()).ok_or(Reason::NotComputable)?;
-            held.retain(|it| (stretch.live[place] | env.convention.stack_pointer).contains(it.0));
-        }
-        let (site, fallback) = (stretch.ops[place.min(end - 1)].site, stretch.live[place]);
-        let loads = loads.iter().map(|&load| stretch.touches[load].value).collect();
-        let emitted = packer.allocate(analyses, &code, &checks, &Surroundings { site, held, fallback, live, loads })?;
-        let vector_cycles: f32 = emitted.blocks.iter().map(|block| block.extra.cycles).sum();
-        let (checks, vector) = stages(emitted).ok_or(Reason::Registers)?;
-        for (ops, kept) in checks.iter().map(|ops| (ops, fallback | live)).chain([(&vector, live)]) {
-            let lost = ops.iter().map(Op::writes).collect::<Units>() & (kept - env.convention.sticky);
-            lost.iter().next().map_or(Ok(()), |unit| Err(Reason::InUse(env.describe(unit))))?;
-        }
+        let late = self.residue.instructions(env, place, &after);
+        must_spare(env, late.iter().map(Op::touches).collect(), result)?;
+        let VectorCode { plan, checks, ops, cycles } = self.vector_code(analyses, place, &after, live)?;
 
-        let needed = checks.iter().flatten().chain(&vector).rfold(live | result, |live, op| op.live_before(live));
+        let needed = checks.iter().flatten().chain(&ops).rfold(live | result, |live, op| op.live_before(live));
+        // What comes before a check serves the scalar code too, so it stays as it is.
         let first = if checks.is_empty() { self.window.start } else { place };
-        let mut before = self.residue.of(analyses, first..place, needed);
-        before.push((Fate::Dropped, needed));
-        // Another pack may leave anything in a register that the scalar code does not read.
-        let changed = before.iter().position(|it| !matches!(it.0, Fate::Kept)).unwrap_or(0);
-        let scalars =
-            (env.convention.general | env.backend.floats() | env.convention.flags) - env.convention.stack_pointer;
-        let skipped = (0..=changed).rfind(|&it| !(before[it].1 - stretch.live[first + it]).meets(scalars));
-        let skipped = skipped.ok_or(Reason::NotComputable)?;
-        let range = first + skipped..end;
-        let early = self.residue.instructions(env, range.start, &before[skipped..]);
-        let (old, rest) = (env.cost_of(&stretch.ops[range.clone()]), env.cost_of(&[&early[..], &left].concat()));
-        let ops = [early, vector, left].concat();
-        let bytes = env.cost_of(&ops).1 + checks.iter().map(|ops| env.cost_of(ops).1).sum::<u32>();
+        let (start, early) = self.lead_in(analyses, first..place, needed).ok_or(Reason::NotComputable)?;
+        let (old, rest) = (env.cost_of(&stretch.ops[start..end]), env.cost_of(&[&early[..], &late].concat()));
+        let ops = [early, ops, late].concat();
+        let bytes: u32 = checks.iter().chain([&ops]).map(|ops| env.cost_of(ops).1).sum();
         let keeps_scalar = self.has_switch || !checks.is_empty();
         Ok(Version {
             block: stretch.block,
-            range,
+            range: start..end,
             checks,
             ops,
             has_switch: self.has_switch,
             scalar_cycles: old.0 - rest.0,
-            vector_cycles: vector_cycles * env.backend.costs().vector_slowness,
+            vector_cycles: cycles * env.backend.costs().vector_slowness,
             growth: bytes as i32 + if keeps_scalar { JUMP_BYTES } else { -(old.1 as i32) },
             plan,
         })
+    }
+
+    /// The new instructions. `after` has the fates of the old ones that follow them, and those read `live`.
+    fn vector_code(
+        &self,
+        analyses: &mut Analyses,
+        place: usize,
+        after: &[(Fate, Units)],
+        live: Units,
+    ) -> Result<VectorCode, Reason> {
+        let (env, &Self { packer, stretch, seed, rolled, .. }) = (analyses.env, self);
+        let (mut held, fallback) = (self.held(analyses, place), stretch.live[place]);
+        let mut loads = rolled.shared.clone();
+        loads.retain(|&load| held.iter().all(|it| it.1 != stretch.touches[load].value));
+        let (schedule, overlaps) = self.schedule(analyses, place, after, &loads)?;
+        let (plan, factor) = packer.plan(analyses, seed, rolled, &held)?;
+        let code = packer.lower(analyses, seed, (&plan, factor), schedule, &held)?;
+        let lines = code.setup.iter().chain(code.main.iter().flat_map(|stretch| &stretch.lines));
+        let least = lines.map(|line| line.cycles).sum::<f32>() * env.backend.costs().vector_slowness;
+        self.most_saved.map_or(Ok(()), |most| must_gain(most, least))?;
+
+        let checks = open_checks(analyses, overlaps.into_iter().chain(code.checks.iter().copied()))?;
+        if !checks.is_empty() {
+            self.residue.packed.iter().all(|&index| index >= place).then_some(()).ok_or(Reason::NotComputable)?;
+            held.retain(|it| (fallback | env.convention.stack_pointer).contains(it.0));
+        }
+        let site = stretch.ops[place.min(self.window.end - 1)].site;
+        let loads = loads.iter().map(|&load| stretch.touches[load].value).collect();
+        let emitted = packer.allocate(analyses, &code, &checks, &Surroundings { site, held, fallback, live, loads })?;
+        let cycles = emitted.blocks.iter().map(|block| block.extra.cycles).sum();
+        let (checks, ops) = stages(emitted).ok_or(Reason::Registers)?;
+        // The allocator knows nothing of flags, masks and the vector length.
+        must_spare(env, checks.iter().flatten().map(Op::writes).collect(), fallback | live)?;
+        must_spare(env, ops.iter().map(Op::writes).collect(), live)?;
+        Ok(VectorCode { plan, checks, ops, cycles })
+    }
+
+    /// Where in a range the version must start, and what is left from there on, if `needed` is read afterward.
+    fn lead_in(&self, analyses: &mut Analyses, range: Range<usize>, needed: Units) -> Option<(usize, Vec<Op>)> {
+        let (env, first, convention) = (analyses.env, range.start, &analyses.env.convention);
+        let mut fates = self.residue.of(analyses, range, needed);
+        fates.push((Fate::Dropped, needed));
+        let changed = fates.iter().position(|it| !matches!(it.0, Fate::Kept))?;
+        // Another pack may leave anything in a register that the scalar code does not read.
+        let scalars = (convention.general | env.backend.floats() | convention.flags) - convention.stack_pointer;
+        let shared = (0..=changed).rfind(|&it| !(fates[it].1 - self.stretch.live[first + it]).meets(scalars))?;
+        Some((first + shared, self.residue.instructions(env, first + shared, &fates[shared..])))
     }
 
     /// What each register holds at a place, if the window reads or has written it.
@@ -181,42 +201,4 @@ fn stages(emitted: Emitted) -> Option<(Vec<Vec<Op>>, Vec<Op>)> {
         }
     }
     Some((checks, ops))
-}
-
-/// The last block that nothing falls out of, so that cold code can follow it.
-fn last_closed(analyses: &Analyses) -> Option<BlockId> {
-    let function = analyses.function;
-    let is_closed = |id: &BlockId| {
-        let block = &function[*id];
-        let leaves = matches!(block.leave, Leave::Return | Leave::TailCall(Some(_))) && block.next.is_none();
-        (leaves || block.jump.is_some())
-            && analyses.cfg.is_reached(*id)
-            && !function.notes(block.tail).iter().any(|note| matches!(note.kind, Kind::Section(_)))
-    };
-    function.layout().filter(is_closed).last()
-}
-
-/// Puts versions that share no instruction in their places.
-pub fn install(analyses: &Analyses, mut versions: Vec<Version>, edits: &mut Edits) {
-    // A block is cut from its end, so that the places before each cut stay what they were.
-    versions.sort_by_key(|version| (version.block, core::cmp::Reverse(version.range.start)));
-    let (mut ends, mut fallbacks) = (HashMap::new(), Vec::new());
-    for Version { block, range, checks, ops, has_switch, .. } in versions {
-        let (join, scalar) = (edits.split(block.at(range.end)), edits.split(block.at(range.start)));
-        ends.entry(block).or_insert(join);
-        let site = analyses.function[block.at(range.start)].site;
-        let gate = has_switch.then(|| switch(analyses.env)).flatten().map(|switch| vec![switch.at(site)]);
-        fallbacks.extend((has_switch || !checks.is_empty()).then_some(scalar));
-        let (mut last, mut taken) = (block, None);
-        for ops in gate.into_iter().chain(checks).chain([ops]) {
-            let next = edits.add_sited_block(ops, Position::After(last));
-            edits.set_successors(last, taken, Some(next));
-            (last, taken) = (next, Some(scalar));
-        }
-        edits.set_successors(last, None, Some(join));
-        edits.copy_lines(last, &[scalar]);
-    }
-    if let Some(home) = last_closed(analyses).map(|home| ends.get(&home).copied().unwrap_or(home)) {
-        fallbacks.into_iter().for_each(|scalar| edits.move_block(scalar, Position::After(home)));
-    }
 }
