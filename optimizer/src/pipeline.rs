@@ -39,11 +39,12 @@ const RETREATS: [&[Pass]; 5] = [
     &[],
     &[Pass::Pack],
     &[Pass::Pack, Pass::WhileLoops, Pass::Schedule],
-    &[Pass::Pack, Pass::WhileLoops, Pass::Schedule, Pass::Recompile, Pass::Unroll],
+    &[Pass::Pack, Pass::WhileLoops, Pass::Schedule, Pass::Recompile, Pass::Unroll, Pass::Builtins],
     &[
         Pass::Pack,
         Pass::Recompile,
         Pass::Unroll,
+        Pass::Builtins,
         Pass::WhileLoops,
         Pass::Schedule,
         Pass::Inline,
@@ -70,6 +71,7 @@ pub fn optimize(program: &mut Program, options: &Options) -> Report {
     env.loops_are_spoiled = !spoiled.is_empty();
     report.warnings.extend(spoiled);
     let facts = FileFacts::of(&env, &survey);
+    env.favours_size = facts.favours_size;
     let is_promising = |number: usize| survey.regions[number].promising || may_recompile(&env, &facts, number);
     let has_work = (0..survey.regions.len()).any(is_promising);
     let needs_roles = cfg!(feature = "vectorize") && (options.for_linker || options.vectorize && has_work);

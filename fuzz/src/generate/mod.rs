@@ -14,6 +14,7 @@ mod packs;
 mod predicates;
 mod remainders;
 mod scalar;
+mod searches;
 mod spelling;
 mod strides;
 pub mod surroundings;
@@ -70,6 +71,8 @@ pub enum Family {
     Strides,
     /// C loops of fixed-point arithmetic
     Fractions,
+    /// C loops that leave early, or whose end is copied
+    Searches,
     /// Straight C that does the same to neighbouring elements
     Packs,
 }
@@ -79,7 +82,7 @@ impl Family {
         match self {
             Self::Scalar | Self::Counters | Self::Csmith | Self::Mutants => true,
             Self::Calls | Self::Signatures | Self::Volatiles | Self::Reserved => true,
-            Self::Strides | Self::Fractions | Self::Packs => target != Target::Ppc32,
+            Self::Strides | Self::Fractions | Self::Searches | Self::Packs => target != Target::Ppc32,
             // Arm's float loops need --fast-math.
             Self::Exceptions => !matches!(target, Target::CortexM55 | Target::Ppc32),
             Self::Arithmetic | Self::Accesses | Self::Nests | Self::Crowds => target != Target::Ppc32,
@@ -105,7 +108,7 @@ impl Family {
 
     pub(crate) fn is_c(self) -> bool {
         self.has_surroundings()
-            || matches!(self, Self::Strides | Self::Fractions | Self::Packs)
+            || matches!(self, Self::Strides | Self::Fractions | Self::Searches | Self::Packs)
             || matches!(
                 self,
                 Self::Scalar | Self::Intrinsics | Self::Csmith | Self::Nests | Self::Remainders | Self::Crowds
@@ -116,7 +119,7 @@ impl Family {
     pub(crate) fn prelude(self, target: Target) -> String {
         let text = match (self, target) {
             _ if self.has_surroundings() => return [scalar::PRELUDE, surroundings::PRELUDE].concat(),
-            (Self::Scalar | Self::Nests | Self::Crowds | Self::Strides | Self::Fractions | Self::Packs, _) => {
+            (Self::Scalar | Self::Nests | Self::Crowds | Self::Strides | Self::Fractions | Self::Searches | Self::Packs, _) => {
                 scalar::PRELUDE
             }
             (Self::Csmith, _) => csmith::PRELUDE,
@@ -151,6 +154,7 @@ impl Family {
             Self::Crowds => each(&|number| crowds::generate(target, dice, number)),
             Self::Strides => each(&|number| strides::generate(target, dice, number)),
             Self::Fractions => each(&|number| fractions::generate(target, dice, number)),
+            Self::Searches => each(&|number| searches::generate(dice, number)),
             Self::Packs => each(&|number| packs::generate(target, dice, number)),
             Self::Csmith => vec![csmith::generate(dice)?],
             Self::Mutants => unreachable!("mutants have a source"),

@@ -72,6 +72,13 @@ impl Analyses<'_, '_, '_> {
         Err(refusal.unwrap_or(Reason::NoCountedExit))
     }
 
+    /// The count of one exit that is tested on every trip. The exit is not taken sooner, and may never be.
+    pub fn least_count(&mut self, id: LoopId, exit: BlockId, facts: &Facts) -> Option<TripCount> {
+        let (stay, leave) = self.ways_on(id, exit).filter(|_| self.loops.on_every_trip(self.cfg, id, exit))?;
+        let trips = self.count_exit(id, exit, stay, facts, Endless { from: CENTURIES, sweeps: true }).ok()?;
+        Some(TripCount { exit, stay, leave, trips })
+    }
+
     /// Where a block that can leave the loop goes inside it, and where outside unless it returns.
     fn ways_on(&self, id: LoopId, exit: BlockId) -> Option<(BlockId, Option<BlockId>)> {
         let (block, inside) = (&self.function[exit], |next: &BlockId| self.loops.contains(id, *next));
@@ -84,11 +91,11 @@ impl Analyses<'_, '_, '_> {
     /// copies a loop's end like that to save a jump.
     pub fn twin_exits(&mut self, id: LoopId, facts: &Facts) -> Option<TripCount> {
         let (function, shape) = (self.function, &self.loops[id]);
-        let exits = self.loops.exits(function, id);
+        let (exits, general) = (self.loops.exits(function, id), self.env.convention.general);
         let returns = self.loops.blocks(id).iter().any(|&block| function[block].leave != Leave::Never);
         self.evaluate_loop(id);
         let mut tests = exits.iter().map(|&(from, to)| {
-            let is_plain = shape.latches.contains(&from) && function[function.last(from)].writes().is_empty();
+            let is_plain = shape.latches.contains(&from) && !function[function.last(from)].writes().meets(general);
             Some((self.relation_on_edge(from, shape.header).filter(|_| is_plain)?, function.skip_empty(to)))
         });
         let first = tests.next()??;

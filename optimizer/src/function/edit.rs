@@ -79,9 +79,9 @@ impl Edits {
         BlockId(self.blocks - 1)
     }
 
-    /// Gives the new block that a block's end becomes. No instruction of the block may be inserted or removed.
-    pub fn split(&mut self, at: At) -> BlockId {
-        self.structure.push(Restructure::Split(at));
+    /// Moves a block's end to a new block. `from` counts the instructions as they are after their own changes.
+    pub fn split(&mut self, from: At) -> BlockId {
+        self.structure.push(Restructure::Split(from));
         self.blocks += 1;
         BlockId(self.blocks - 1)
     }
@@ -149,10 +149,8 @@ impl Edits {
                     let Block { taken, next, .. } = &mut function[from];
                     [taken, next].into_iter().filter(|edge| **edge == Some(old)).for_each(|edge| *edge = Some(new));
                 }
+                Restructure::Split(from) => _ = cfg!(feature = "vectorize").then(|| function.split(from)),
                 Restructure::Lines { block, from } => function.copy_lines(block, &from),
-                Restructure::Split(at) => {
-                    _ = cfg!(feature = "vectorize").then(|| function.split(at.block, at.index as usize))
-                }
                 Restructure::Return(block) => function[block].leave = Leave::Return,
                 Restructure::Move { block, position } => function.move_ops(env, block, position),
                 Restructure::KeepOrder { block, landing } => {
@@ -204,23 +202,23 @@ impl Function {
         self[block].ops = ops;
     }
 
-    /// Moves the end of a block, from an instruction on, to a new one.
-    pub fn split(&mut self, id: BlockId, index: usize) -> BlockId {
-        let old = &mut self[id];
-        let Block { taken, next, leave, heat, tail, .. } = *old;
-        let (ops, jump) = (old.ops.split_off(index), old.jump.take());
-        let rest =
-            self.place(Block { ops, taken, next, leave, heat, tail, jump, ..Default::default() }, Position::After(id));
-        let old = &mut self[id];
-        (old.taken, old.next, old.leave, old.tail) = (None, Some(rest), Leave::Never, Default::default());
-        rest
-    }
-
     pub fn place(&mut self, block: Block, position: Position) -> BlockId {
         self.blocks.push(block);
         let id = BlockId(self.blocks.len() as u32 - 1);
         self.link(id, position);
         id
+    }
+
+    /// Moves the end of a block, from an instruction on, to a new one.
+    pub fn split(&mut self, from: At) -> BlockId {
+        let old = &mut self[from.block];
+        let Block { taken, next, leave, heat, tail, has_barrier, .. } = *old;
+        let (ops, jump) = (old.ops.split_off(from.index as usize), old.jump.take());
+        let rest = Block { ops, taken, next, leave, heat, tail, jump, has_barrier, ..Block::default() };
+        let rest = self.place(rest, Position::After(from.block));
+        let old = &mut self[from.block];
+        (old.taken, old.next, old.leave, old.tail) = (None, Some(rest), Leave::Never, Notes::default());
+        rest
     }
 
     fn link(&mut self, id: BlockId, position: Position) {

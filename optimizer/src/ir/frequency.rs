@@ -3,16 +3,20 @@
 use alloc::{vec, vec::Vec};
 
 use lathe_assembler::SortByRank;
+use lathe_isa::Condition;
 
-use super::{Block, Body, Instruction, Kind};
+use super::{Block, Body, Instruction, Kind, Phi};
 use crate::{
-    analysis::{cfg::Cfg, loops::Loops},
+    analysis::{cfg::Cfg, loops::Loops, probe::branch_test},
+    machine::env::Env,
     function::{self, BlockId, Function, Leave},
 };
 
 /// The chance that a loop goes round again, where nothing says, and the most that is believed.
 const LIKELY_REPEAT: f32 = 0.9;
 const MOST_REPEAT: f32 = 0.98;
+/// The chance that a value is beyond the limit that it is tested against.
+const AT_LIMIT: f32 = 0.12;
 /// No branch is taken to be certain.
 const LEAST_CHANCE: f32 = 0.01;
 
@@ -48,6 +52,38 @@ impl Body {
                 Some(_) => 1.0 - LIKELY_REPEAT,
             };
         }
+    }
+
+    /// A compiler gives even chances to a branch that only limits a value, but signals seldom reach their limits.
+    pub fn doubt_limits(&mut self, env: &Env, cfg: &Cfg) {
+        let mut is_constant = vec![false; self.homes.len()];
+        for instruction in cfg.order.iter().flat_map(|&id| &self[id].instructions) {
+            let is_fixed = instruction.op().is_some() && instruction.is_pure();
+            let is_fixed = is_fixed && instruction.inputs.iter().all(|input| is_constant[input.name.index()]);
+            instruction.results.iter().for_each(|result| is_constant[result.name.index()] = is_fixed);
+        }
+        let only_chooses_constant = |from: BlockId, to: BlockId| {
+            let makes_constants = self[to].instructions.iter().all(|it| it.is_pure() && it.results.iter().all(|it| is_constant[it.name.index()]));
+            let onward = self.outline[to].next.filter(|_| cfg.sole_predecessor(to).is_some() && makes_constants);
+            let (from, join) = onward.map_or((from, to), |join| (to, join));
+            let is_limit = |phi: &Phi| {
+                phi.from(from).is_some_and(|name| is_constant[name.index()])
+                    && phi.inputs.iter().any(|input| !is_constant[input.1.index()])
+            };
+            cfg.rank(join) > cfg.rank(from) && self[join].phis.iter().any(is_limit)
+        };
+        let chance = |&id: &BlockId| {
+            let (relation, _) = branch_test(env, self[id].instructions.last().filter(|it| it.ends_block())?.op()?)?;
+            let is_open = ![Condition::Eq, Condition::Ne].contains(&relation) && (0.3..0.7).contains(&self[id].taken);
+            let edges = [self.outline[id].taken.filter(|_| is_open)?, self.outline[id].next?];
+            match edges.map(|to| only_chooses_constant(id, to)) {
+                [true, false] => Some((id, AT_LIMIT)),
+                [false, true] => Some((id, 1.0 - AT_LIMIT)),
+                _ => None,
+            }
+        };
+        let chances: Vec<(BlockId, f32)> = cfg.order.iter().filter_map(chance).collect();
+        chances.into_iter().for_each(|(id, chance)| self[id].taken = chance);
     }
 
     /// Sets each block's frequency from those chances, and from a profile's counts of trips.

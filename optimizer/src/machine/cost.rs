@@ -48,6 +48,10 @@ impl VectorWork {
 pub struct Costs {
     /// In the order of [`Work`].
     pub scalar: [Timing; 6],
+    /// How many instructions can start in one cycle.
+    pub width: usize,
+    /// The fewest cycles until a vector result can be used, unless the target orders vector code itself.
+    pub vector_latency: Option<u32>,
     /// In the order of [`VectorWork`]: cycles for an instruction, for each register of a group, and for each lane.
     pub vector: [[f32; 3]; 7],
     /// How much longer a vector trip takes than that says, beside scalar code, where more units can run that.
@@ -71,13 +75,17 @@ pub const LOAD_WAIT: f32 = 0.9;
 
 impl Env<'_, '_> {
     pub fn timing(&self, op: &Op) -> Timing {
+        self.backend.costs().scalar[self.work(op) as usize]
+    }
+
+    pub fn work(&self, op: &Op) -> Work {
         let mut work = Classifier(Work::Simple);
         match (op.effects.loads, op.effects.stores) {
             (true, _) => work.0 = Work::Load,
             (_, true) => work.0 = Work::Store,
             _ => self.isa.meaning(op.instruction, &mut work),
         }
-        self.backend.costs().scalar[work.0 as usize]
+        work.0
     }
 
     /// The cycles of one instruction, without any that opens its block.

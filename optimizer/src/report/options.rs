@@ -41,13 +41,17 @@ pub enum Pass {
     Unroll,
     /// Joins accesses to neighbouring words.
     Pair,
+    /// Does the work of `memcpy` and the like in place of their calls.
+    Builtins,
+    /// Tests a loop's invariant conditions before it, and gives the usual outcome a copy of the loop.
+    Unswitch,
     /// Vectorizes straight code.
     Pack,
 }
 
 impl Pass {
     /// Every pass, with the name that `--disable` takes.
-    pub const ALL: [(Self, &'static str); 18] = [
+    pub const ALL: [(Self, &'static str); 20] = [
         (Self::Predicates, "predicates"),
         (Self::Inline, "inline"),
         (Self::Vectorize, "vectorize"),
@@ -65,6 +69,8 @@ impl Pass {
         (Self::Recompile, "recompile"),
         (Self::Unroll, "unroll"),
         (Self::Pair, "pair"),
+        (Self::Builtins, "builtins"),
+        (Self::Unswitch, "unswitch"),
         (Self::Pack, "pack"),
     ];
 

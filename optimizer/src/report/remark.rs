@@ -82,6 +82,8 @@ impl Pass {
         match self {
             Self::Recompile => "recompiled",
             Self::Unroll => "unrolled",
+            Self::Builtins => "library calls expanded",
+            Self::Unswitch => "unswitched",
             Self::Pair => "accesses paired",
             Self::Pack => "packed",
             Self::Predicates => "predicates cleaned",
@@ -227,6 +229,8 @@ pub enum Reason {
     LoopsSpoiled,
     #[error("it can leave before its count runs out")]
     EarlyExit,
+    #[error("it can leave early, and `{0}` cannot be copied for a first trip")]
+    NotCopied(String),
     #[error("its inner loop does not make the same trips on every one of its own")]
     InnerVaries,
     #[error("it stores before its inner loop has ended")]

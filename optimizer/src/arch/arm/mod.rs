@@ -3,6 +3,7 @@
 mod absorb;
 mod address;
 mod blocks;
+mod builtins;
 mod fold;
 mod forms;
 mod invert;
@@ -42,7 +43,7 @@ use crate::{
         op::{Notes, Op},
     },
     peephole::{self, session::Session},
-    transform::{loops::unroll, pack, vectorize},
+    transform::{pack, vectorize},
     unit::roles::StartUp,
 };
 
@@ -81,7 +82,6 @@ impl Passes for Arm {
             session.run(fold::plan);
             session.run(tail::plan);
         }
-        unroll::run(session);
         peephole::hardware_loop::run(session);
         let is_recompiled = session.recompile();
         if has_vectors || session.changed {
@@ -103,6 +103,7 @@ impl Passes for Arm {
             session.run(pairs::plan);
         }
         pack::run(session, &vector::Helium);
+        crate::transform::builtins::run(session, builtins::expand);
     }
 
     fn spoils_loops(&self, env: &Env, values: &mut Values, at: At, op: &Op) -> Option<&'static str> {
@@ -124,6 +125,8 @@ impl Backend for Arm {
     fn costs(&self) -> &'static Costs {
         const COSTS: Costs = Costs {
             scalar: [timing(1.0, 1), timing(1.0, 1), timing(1.1, 2), timing(1.1, 2), timing(1.1, 2), timing(6.0, 8)],
+            width: 1,
+            vector_latency: None,
             vector: [
                 [1.0, 0.0, 0.0],
                 [2.0, 0.0, 0.0],

@@ -21,7 +21,7 @@ use crate::{
         op::Op,
     },
     peephole::{self, session::Session},
-    transform::{loops::unroll, pack, vectorize},
+    transform::{pack, vectorize},
     unit::roles::StartUp,
 };
 
@@ -30,7 +30,6 @@ pub struct Power;
 impl Passes for Power {
     fn optimize(&self, session: &mut Session) {
         vectorize::run(session, &vector::Vsx);
-        unroll::run(session);
         peephole::hardware_loop::run(session);
         session.recompile();
         pack::run(session, &vector::Vsx);
@@ -49,6 +48,8 @@ impl Backend for Power {
     fn costs(&self) -> &'static Costs {
         const COSTS: Costs = Costs {
             scalar: [timing(1.0, 2), timing(1.2, 1), timing(1.2, 4), timing(1.6, 5), timing(1.4, 7), timing(10.0, 16)],
+            width: 4,
+            vector_latency: Some(3),
             vector: [
                 [1.0, 0.0, 0.0],
                 [1.0, 0.0, 0.0],

@@ -96,12 +96,13 @@ pub fn lift(env: &Env, function: &Function, start: BlockId, kept_by: &dyn Fn(&Op
     body.clean();
     let loops = Loops::of(&body.outline, &lifter.cfg);
     body.guess_branches(&loops);
+    body.doubt_limits(env, &lifter.cfg);
     body.estimate_frequencies(&lifter.cfg, &loops);
     Ok(body)
 }
 
 fn screen(function: &Function) -> Result<(), Reason> {
-    let is_exact = |op: &Op| op.role() == Role::Protection || op.effects.pinned && !op.is_call();
+    let is_exact = |op: &Op| op.role() == Role::Protection || op.effects.pinned && !(op.is_call() || op.is_vector());
     let falls_out = |block: &function::Block| block.leave == Leave::Unknown && !block.ends_in_call();
     Err(Reason::Barrier(match () {
         () if function[BlockId::ROOT].fan != [BlockId::ENTRY] || function.has_foreign_entry => "has several entries",
@@ -151,7 +152,7 @@ pub fn reshape(env: &Env, function: &Function) -> (Function, BlockId) {
     let mut moved: Vec<BlockId> = function.ids().collect();
     for label in function[BlockId::TABLE].fan.clone() {
         if cfg.predecessors(label).iter().any(|&from| from != BlockId::TABLE) && moved[label.index()] == label {
-            moved[label.index()] = function.split(label, 0);
+            moved[label.index()] = function.split(label.at(0));
         }
     }
     for (id, block) in (0..).map(BlockId).zip(&mut function.blocks) {

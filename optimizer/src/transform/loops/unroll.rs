@@ -25,13 +25,16 @@ const MOST_KEPT: [usize; 2] = [32, 72];
 /// The share of a trip's cycles that must go.
 const LEAST_GAIN: f32 = 0.2;
 
-pub fn run(session: &mut Session) {
+/// Gives the headers of the loops that have thereby lost their only inner loop.
+pub fn run(session: &mut Session) -> Vec<BlockId> {
+    let mut around = Vec::new();
     if session.will_recompile() {
-        session.run(plan);
+        session.run(|analyses, edits, log| plan(analyses, edits, log, &mut around));
     }
+    around
 }
 
-fn plan(analyses: &mut Analyses, edits: &mut Edits, log: &mut Log) {
+fn plan(analyses: &mut Analyses, edits: &mut Edits, log: &mut Log, around: &mut Vec<BlockId>) {
     for id in analyses.loops.ids() {
         let header = analyses.loops[id].header;
         let trips = log.is_scalar_original(header).then(|| worthwhile_trips(analyses, id)).flatten();
@@ -43,6 +46,11 @@ fn plan(analyses: &mut Analyses, edits: &mut Edits, log: &mut Log) {
             edits.set(analyses.function.last(header), None);
             edits.set_successors(header, None, Some(rest));
             edits.set_successors(rest, None, block.next);
+            let loops = analyses.loops;
+            let holds_only_it = |&parent: &LoopId| {
+                loops.blocks(parent).iter().all(|&it| it == header || loops.innermost(it) == Some(parent))
+            };
+            around.extend(loops[id].parent.filter(holds_only_it).map(|parent| loops[parent].header));
         }
     }
 }

@@ -53,9 +53,7 @@ impl Packer<'_> {
         for bits in [8, 16, 32, 64].into_iter().filter(|&bits| bits <= self.unit.widest_lane(env)) {
             let Some(factor) = self.unit.factor(env, seed.lanes as i64, bits) else { continue };
             let (kernel, rules, plan) = (&rolled.kernel, &self.tables.lanes, Plan { bits, ..Plan::default() });
-            let (lanes, known, inner_phis, float_work) = Default::default();
-            let mut builder =
-                Builder { analyses, kernel, unit: self.unit, rules, held, plan, lanes, known, inner_phis, float_work };
+            let mut builder = Builder::new(analyses, kernel, self.unit, rules, held, plan);
             verdict = builder.arrange(rolled).and_then(|()| builder.finish()).map(|plan| (plan, factor));
             if verdict.is_ok() {
                 break;

@@ -28,6 +28,8 @@ const SMALL_LOSS: f32 = 24.0;
 const MAX_MASK_STEPS: u32 = 64;
 /// The fewest cycles that a scalar loop is taken to spend before its first trip.
 const SCALAR_SETUP: f32 = 4.0;
+/// The bytes that all of a loop's time is worth in a file that was compiled for size.
+const WORTH_WHEN_SMALL: u32 = 160;
 /// The most places at which registers are sought, once one has had enough.
 const MAX_ALLOCATIONS: usize = 3;
 
@@ -44,7 +46,7 @@ impl Request<'_> {
         let placed =
             placed.find(|it| !matches!(it, Err(Reason::NotComputable))).unwrap_or(Err(Reason::NotComputable))?;
         *style = placed.check_cycles.map_or(*style, Checks::Assumed);
-        lowered.forecast(analyses, &placed)
+        lowered.forecast(analyses, &placed).map(|estimate| self.with_search(estimate))
     }
 
     /// The version with the fewest instructions before its loop.
@@ -89,7 +91,7 @@ impl Request<'_> {
                 Err(reason) => refusal = if reason == Reason::NotComputable { Reason::Registers } else { reason },
             }
         }
-        best.map(|best| best.1).ok_or(refusal)
+        best.map(|(_, best)| Version { estimate: self.with_search(best.estimate), ..best }).ok_or(refusal)
     }
 }
 
@@ -112,6 +114,7 @@ pub struct Choice<'c> {
     inner: Option<&'c Version>,
     counts: [i64; 3],
     fewest: i64,
+    most: i64,
     /// The cycles of an element in scalar code.
     scalar: f32,
 }
@@ -127,11 +130,16 @@ impl<'c> Choice<'c> {
         let (least, most) = kernel.facts.range(&analyses.values.graph, candidate.count.trips).bounds(false);
         let [least, most] = [least, most].map(|trips| (trips * i128::from(kernel.unrolled)).min(1 << 20) as i64);
         let profiled = analyses.function[analyses.loops[kernel.id].header].heat.trips;
+        // A search may end at any trip, and its count may be the greatest.
+        let (profiled, least, most) = match &kernel.tests {
+            Some(tests) => (Some(tests.likely_trips), 1, if least == 0 { i64::MAX } else { most }),
+            None => (profiled, least, most),
+        };
         let around = |trips: u32| [trips.div_ceil(2), trips, 2 * trips].map(|it| i64::from(it) * kernel.unrolled);
         let counts = profiled.map_or(COUNTS, around).map(|count| count.clamp(least, most));
         let scalar =
             (candidate.scalar_cost + candidate.inner_cost * candidate.inner_trips as f32) / kernel.unrolled as f32;
-        Self { candidate, hint, inner, counts, fewest: least.max(1), scalar }
+        Self { candidate, hint, inner, counts, fewest: least.max(1), most, scalar }
     }
 
     fn score(&self, estimate: &Estimate) -> f64 {
@@ -246,6 +254,7 @@ impl<'c> Choice<'c> {
         let (env, candidate, count) = (analyses.env, self.candidate, self.counts[1]);
         let preheader = analyses.function[candidate.preheader].ops.len();
         request.least = self.least_count(analyses, sketch, SCALAR_SETUP)?;
+        (request.least <= self.most).then_some(()).ok_or(Reason::Unprofitable)?;
         let mut built = request.build(analyses);
         if matches!(built, Err(Reason::CannotSave(_, EXPOSES_STACK))) {
             request.guards_stack = true;
@@ -257,13 +266,13 @@ impl<'c> Choice<'c> {
         let whole = |each: f32| each * count as f32 + scalar_setup;
         let saved = (whole(self.rival().unwrap_or(self.scalar)) - version.estimate.cost(count, self.scalar))
             / whole(self.scalar);
-        let growth = version.bytes(env).saturating_sub(self.inner.map_or(0, |inner| inner.bytes(env)));
+        let growth = (version.bytes(env) + candidate.peeled_bytes)
+            .saturating_sub(self.inner.map_or(0, |inner| inner.bytes(env)));
         let worths =
             analyses.loops.blocks(candidate.kernel.id).iter().filter_map(|&block| analyses.function[block].heat.worth);
         let worth = worths.reduce(u32::saturating_add);
-        if self.hint.is_none()
-            && worth.or(request.unit.usual_worth()).is_some_and(|worth| saved * (worth as f32) < growth as f32)
-        {
+        let usual = if env.favours_size { Some(WORTH_WHEN_SMALL) } else { request.unit.usual_worth() };
+        if self.hint.is_none() && worth.or(usual).is_some_and(|worth| saved * (worth as f32) < growth as f32) {
             let guess = Reason::Unvectorizable("without a profile, it would gain too little for the size of its code");
             return Err(worth.map_or(guess, |_| Reason::NotWorthBytes(growth)));
         }

@@ -49,11 +49,13 @@ pub struct Spelling {
     /// Its result may not share registers with its inputs.
     pub is_apart: bool,
     pub guard: Guard,
+    /// How many elements it moves for each lane.
+    pub fields: i64,
 }
 
 impl From<String> for Spelling {
     fn from(text: String) -> Self {
-        Self { text, work: None, is_apart: false, guard: Guard::Always }
+        Self { text, work: None, is_apart: false, guard: Guard::Always, fields: 1 }
     }
 }
 
@@ -72,6 +74,8 @@ pub enum Source {
     /// It holds this throughout.
     Invariant(Value),
     Variable(Value),
+    /// It is computed after the loop, from [`Code::reached`].
+    Afterward(Value),
     /// It is a float register, as the loop finds it.
     Held,
     /// It is a register that is never allocated.
@@ -114,6 +118,10 @@ pub struct Code {
     pub main: Vec<Stretch>,
     /// Registers that must hold a value afterward.
     pub finals: Vec<(Unit, Value)>,
+    /// The leaf in them that stands for where a search ends, and the name that holds it.
+    pub reached: Option<(Value, Temp)>,
+    /// A hardware loop's counter that peeled trips have stepped, and the name and the line that fetch it.
+    pub counter: Option<(Unit, Temp, Line)>,
     /// Those that get what a name ends with.
     pub results: Vec<(Unit, Temp)>,
     /// Registers that lines use by name.
@@ -163,18 +171,22 @@ impl Code {
         Ok(self.bound(Class::Float, unit, Source::Held))
     }
 
+    pub fn general(&mut self, source: Source) -> Temp {
+        self.temp(Home::of(Class::General), source)
+    }
+
     /// A general register that holds a value throughout.
     pub fn scalar(&mut self, value: Value) -> Temp {
-        self.temp(Home::of(Class::General), Source::Invariant(value))
+        self.general(Source::Invariant(value))
     }
 
     /// A general register of its own that starts with a value.
     pub fn variable(&mut self, value: Value) -> Temp {
-        self.temp(Home::of(Class::General), Source::Variable(value))
+        self.general(Source::Variable(value))
     }
 
     pub fn scratch(&mut self) -> Temp {
-        self.temp(Home::of(Class::General), Source::Lines)
+        self.general(Source::Lines)
     }
 
     pub fn unallocated(&mut self, unit: Unit) -> Temp {
@@ -251,6 +263,7 @@ impl Code {
         let instruction = self.instruction(env, op, &placeholders, spelling.is_apart);
         let group = placeholders.iter().map(|known| known.1.count).max().unwrap_or(1);
         let work = spelling.work.or(VectorWork::of(&op));
+        let lanes = lanes * spelling.fields;
         let cycles = work.map_or_else(|| env.cycles_in_loop(&op), |work| env.vector_cycles(work, group, lanes));
         Ok(Line { stands_alone: implicit.is_empty() && instruction.inputs.is_empty(), instruction, cycles })
     }

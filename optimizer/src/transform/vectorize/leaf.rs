@@ -23,6 +23,8 @@ pub enum Leaf {
     Total(Unit),
     /// The number of one trip, of which nothing is known.
     SomeTrip,
+    /// The address at which a search's vector loop ends.
+    Reached,
     /// A vector of a pack that no scalar operation gives.
     Arranged,
 }
@@ -37,6 +39,7 @@ impl Leaf {
             Self::Leftover(unit) => (3, unit.0),
             Self::Total(unit) => (4, unit.0),
             Self::SomeTrip => (5, 0),
+            Self::Reached => (6, 0),
             Self::Arranged => (7, 0),
         };
         Node::Token(id.number() << 11 | kind << 8 | u32::from(detail), inputs)
@@ -50,8 +53,9 @@ impl Leaf {
             2 => Self::Outcome,
             3 => Self::Leftover(Unit(detail)),
             4 => Self::Total(Unit(detail)),
-            7 => Self::Arranged,
-            _ => Self::SomeTrip,
+            5 => Self::SomeTrip,
+            6 => Self::Reached,
+            _ => Self::Arranged,
         }
     }
 

@@ -32,19 +32,7 @@ impl Plan {
         bits: u8,
     ) -> Result<Self, Reason> {
         let (kernel, held, plan) = (&candidate.kernel, &candidate.held, Self { bits, ..Self::default() });
-        Builder {
-            analyses,
-            kernel,
-            unit,
-            rules,
-            held,
-            plan,
-            lanes: Default::default(),
-            known: Default::default(),
-            inner_phis: Vec::new(),
-            float_work: Vec::new(),
-        }
-        .finish()
+        Builder::new(analyses, kernel, unit, rules, held, plan).finish()
     }
 }
 
@@ -63,7 +51,8 @@ impl Builder<'_, '_, '_, '_> {
             for store in stores {
                 let (element, offsets) = self.destination(store)?;
                 let value = self.graph().narrowed(store.value, store.bytes * 8);
-                let value = self.lanes_of(value).or_else(|reason| {
+                let clamped = self.clamped(value, store.bytes * 8);
+                let value = clamped.map_or_else(|| self.lanes_of(value), Ok).or_else(|reason| {
                     let stored = self.graph().extend(store.value, store.bytes * 8, false);
                     self.lanes_of(stored).or(Err(reason))
                 })?;
@@ -86,6 +75,7 @@ impl Builder<'_, '_, '_, '_> {
             }
             self.plan.inner = Some(InnerLoop { trips: nest.trips, likely_trips: nest.likely_trips as u32, inner_phis });
         }
+        kernel.tests.iter().try_for_each(|tests| self.search(tests))?;
         self.plan.idle_lanes_may_raise = !self.analyses.env.options.fast_math && self.plan.zeros_may_raise();
         self.check_exceptions()?;
         Ok(self.plan)

@@ -14,7 +14,7 @@ use crate::{
     analysis::Analyses,
     codegen::region::{Emitted, Target},
     function::{
-        BlockId, Leave,
+        At, BlockId, Leave,
         edit::{Edits, Position},
     },
     ir::region::Exit,
@@ -23,6 +23,10 @@ use crate::{
 
 /// An exit that returns within this many instructions is copied instead of jumped to.
 const SHORT_EXIT: usize = 6;
+
+/// How many times in a hundred a check is expected to fail, and a vector loop to go round again.
+const FAILS: u8 = 6;
+const REPEATS: u8 = 75;
 
 pub struct Version {
     /// How many of the preheader's instructions both versions share.
@@ -34,10 +38,23 @@ pub struct Version {
     pub estimate: Estimate,
 }
 
+/// A branch that only the linker can make, to code that needs no vector unit.
 pub fn switch(env: &Env) -> Option<Op> {
     let mut op = env.backend.jump(env)?;
     (op.effects.flow, op.fixed, op.switch) = (Flow::Branch, true, Some(env.program.borrow_mut().new_label()));
     Some(op)
+}
+
+/// If the shared code ends by starting the scalar loop, leaves it only the count, and gives the start.
+fn defer_loop_start(analyses: &Analyses, end: At, edits: &mut Edits) -> Option<Op> {
+    let (env, shared) = (analyses.env, &analyses.function[end.block].ops[..end.index as usize]);
+    let counter = Some(env.backend.hardware_loops(env)?.counter).filter(|&it| env.convention.general.contains(it))?;
+    let index = shared.iter().rposition(|op| op.writes().contains(counter))?;
+    let start = Some(&shared[index]).filter(|op| op.role() == Role::LoopStart { tail_bits: None } && !op.fixed)?;
+    let count = (start.effects.reads & env.convention.general).iter().next()?;
+    let (copy, deferred) = (env.backend.copy(env, counter, count)?, env.backend.loop_start(env, counter)?);
+    edits.set(end.block.at(index), Some(copy).filter(|_| count != counter));
+    Some(deferred.at(start.site))
 }
 
 impl Version {
@@ -68,6 +85,19 @@ impl Version {
             block.ops.extend(onward.ops.iter().filter(|_| returns));
         }
 
+        for (index, block) in blocks.iter_mut().enumerate() {
+            let percent = match block.taken {
+                Some(Target::Leave(Exit::Fallback) | Target::Retreat) => FAILS,
+                Some(Target::Block(start)) if start <= index => REPEATS,
+                _ => continue,
+            };
+            block.ops.last_mut().into_iter().for_each(|branch| branch.taken_percent = Some(percent));
+        }
+
+        let loops = blocks.iter().enumerate().any(|(index, block)| block.taken == Some(Target::Block(index)));
+        let transfers = |op: &Op| op.is_vector() && op.accesses_memory() && op.role() != Role::Push;
+        let only_trip = blocks.iter().position(|block| !loops && block.ops.iter().any(transfers));
+
         // The switch follows the checks, unless some of those come after registers are saved.
         let retreats = blocks.iter().any(|block| block.taken == Some(Target::Retreat));
         let last_check = blocks.iter().rposition(|block| block.taken == Some(Target::Leave(Exit::Fallback)));
@@ -87,7 +117,9 @@ impl Version {
             ids.push(add(edits, core::mem::take(&mut block.ops)));
         }
         let retreat = retreats.then(|| add(edits, restoration));
-        let scalar = add(edits, function[preheader].ops[self.split..].to_vec());
+        let mut rest = function[preheader].ops[self.split..].to_vec();
+        rest.splice(..0, defer_loop_start(analyses, preheader.at(self.split), edits));
+        let scalar = add(edits, rest);
         (self.split..function[preheader].ops.len()).for_each(|index| edits.set(preheader.at(index), None));
 
         let find = |target: Target| -> Option<BlockId> {
@@ -103,7 +135,7 @@ impl Version {
         gate.into_iter().for_each(|gate| edits.set_successors(gate, Some(scalar), Some(ids[switched])));
         for (index, (&id, block)) in ids.iter().zip(&blocks).enumerate() {
             edits.set_successors(id, block.taken.and_then(find), find(block.next));
-            if block.taken == Some(Target::Block(index)) {
+            if block.taken == Some(Target::Block(index)) || only_trip == Some(index) {
                 edits.copy_lines(id, analyses.loops.blocks(candidate.kernel.id));
             }
             if returns && block.next == Target::End {

@@ -9,6 +9,7 @@ mod masks;
 mod memory;
 mod pack;
 mod recognize;
+mod search;
 mod storage;
 mod totals;
 
@@ -34,6 +35,7 @@ use crate::{
         matching::{Input, Task},
         plan::{Element, Idiom, Kind, Plan, RecipeId, Total},
         scalarize::Lanewise,
+        search::Search,
     },
 };
 
@@ -68,6 +70,16 @@ impl VectorUnit for Helium {
         code.reserved |= Units::of(LR) | P0;
         let state = State { pointers: vec![None; job.plan.streams.len()], ..State::default() };
         Lowering::new(analyses, job, code, state).run(Lowering::lower)
+    }
+
+    fn lower_search(&self, analyses: &mut Analyses, job: Job, search: &Search, code: &mut Code) -> Lowered {
+        code.reserved |= analyses.env.convention.flags | P0;
+        let lower = if job.plan.only_scans() { Lowering::lower_scan } else { Lowering::lower_search };
+        Lowering::new(analyses, job, code, State::default()).run(|lowering| lower(lowering, search))
+    }
+
+    fn searches_by_blocks(&self, plan: &Plan) -> bool {
+        plan.only_scans()
     }
 
     fn recognize(&self, analyses: &mut Analyses, job: Job, id: LoopId) -> Option<Vec<Unit>> {
@@ -105,6 +117,9 @@ struct State {
     offsets: Vec<(Value, Temp)>,
     /// Lines run several times on each trip, so they may not step what the trip does.
     is_in_inner_loop: bool,
+    /// In a search, the counts of lanes that accesses and totals must stay within, and whether P0 is just those lanes.
+    limits: Vec<Temp>,
+    holds_limits: bool,
 }
 
 type Lowering<'l, 's, 'p, 'a> = lowering::Lowering<'l, 's, 'p, 'a, State>;
@@ -117,9 +132,13 @@ fn masked(is_masked: bool, form: impl Into<Spelling>) -> Spelling {
 impl Lowering<'_, '_, '_, '_> {
     fn lower(&mut self) -> Result<(), Reason> {
         let (plan, count) = (self.plan, self.code.scalar(self.job.count));
+        let is_one_vector =
+            self.analyses.values.graph.as_constant(self.job.count) == Some(self.job.shape.lanes) && plan.inner.is_none();
         let totals: Vec<[Temp; 2]> =
             plan.totals.iter().map(|total| self.start_total(total)).collect::<Result<_, _>>()?;
-        self.emit(forms::start_loop(count, Some(plan.bits)));
+        if !is_one_vector {
+            self.emit(forms::start_loop(count, Some(plan.bits)));
+        }
         self.repeat(Loop::Main, |lowering| {
             plan.inner.iter().try_for_each(|inner| lowering.inner_loop(inner))?;
             for (total, &registers) in plan.totals.iter().zip(&totals) {
@@ -131,7 +150,7 @@ impl Lowering<'_, '_, '_, '_> {
             lowering.store_all()?;
             lowering.step_pointers();
             lowering.end_trip();
-            Ok(Some(forms::end_loop("", true)))
+            Ok((!is_one_vector).then(|| forms::end_loop("", true)))
         })?;
         for (total, &[mut vector, start]) in plan.totals.iter().zip(&totals) {
             if let Some(best) = plan.extremum_of(total) {

@@ -9,6 +9,7 @@ mod masks;
 mod memory;
 mod pack;
 mod replicate;
+mod search;
 mod storage;
 mod totals;
 
@@ -34,6 +35,7 @@ use crate::{
         lowering::{self, Job, Loop, Lowered, Lowers},
         matching::{Input, Task},
         plan::{Element, Kind, Plan, RecipeId, Total},
+        search::Search,
     },
 };
 
@@ -92,8 +94,19 @@ impl VectorUnit for Vsx {
         Lowering::new(analyses, job, code, state).run(Lowering::lower)
     }
 
+    fn lower_search(&self, analyses: &mut Analyses, job: Job, search: &Search, code: &mut Code) -> Lowered {
+        code.reserved |= Units::of(CR0) | CA;
+        let pointers = job.plan.streams.iter().map(|stream| code.variable(stream.start)).collect();
+        let state = State { pointers, ..State::default() };
+        Lowering::new(analyses, job, code, state).run(|lowering| lowering.lower_search(search))
+    }
+
     fn start_loop(&self, count: Temp) -> Option<String> {
         Some(forms::start_loop(count))
+    }
+
+    fn read_counter(&self, to: Temp) -> Option<String> {
+        Some(forms::read_counter(to))
     }
 
     fn branch_if_zero(&self, value: Temp) -> Option<[String; 2]> {
@@ -137,21 +150,25 @@ impl Lowering<'_, '_, '_, '_> {
         let seconds: Vec<Temp> = plan.totals.iter().zip(&totals).map(second).collect::<Result<_, _>>()?;
         let (chunk, past) = (lanes * copies, self.code.label());
         let blocks = self.graph().with(Operation::ShiftRightUnsigned, count, chunk.ilog2().into());
-        let blocks = if has_scalar_tail { self.code.scalar(blocks) } else { self.code.scratch() };
-        if !has_scalar_tail {
+        let known = self.graph().as_constant(count).filter(|&count| count > 0);
+        let (has_tail, repeats) = (!has_scalar_tail && known.is_none_or(|it| it % chunk != 0), known != Some(chunk));
+        let blocks = if has_tail { self.code.scratch() } else { self.code.scalar(blocks) };
+        if has_tail {
             let count = self.code.scalar(count);
             self.emit(forms::shift_right_and_test(blocks, count, chunk.ilog2()));
             self.branch(forms::branch(0, "", Condition::Eq), past);
         }
-        self.emit(forms::start_loop(blocks));
+        if repeats {
+            self.emit(forms::start_loop(blocks));
+        }
         self.repeat(Loop::Main, |lowering| {
             for (copy, known) in (0..).zip(lowering.inner_loop(copies)?) {
                 lowering.body(copy, known, if copy % 2 == 0 { &totals } else { &seconds })?;
             }
             lowering.advance(chunk);
-            Ok(Some(forms::repeat_loop("")))
+            Ok(repeats.then(|| forms::repeat_loop("")))
         })?;
-        if !has_scalar_tail {
+        if has_tail {
             self.code.last().label = Some(past);
             self.tail(&totals)?;
         }

@@ -3,8 +3,7 @@
 use super::*;
 use crate::transform::pack::PackUnit;
 
-/// The bits that a register of the V extension is sure to have, and the largest grouping that is tried.
-const LEAST_VLEN: u64 = 128;
+/// The largest grouping that is tried.
 const MAX_GROUPING: u64 = 4;
 
 impl PackUnit for Rvv {
@@ -18,11 +17,8 @@ impl PackUnit for Rvv {
     }
 
     fn lower_pack(&self, analyses: &mut Analyses, job: Job, steps: &[Plan], code: &mut Code) -> Result<(), Reason> {
-        code.reserved |= [V0, VL, VTYPE].into_iter().collect::<Units>();
-        let (length, pointers) =
-            (code.scratch(), job.plan.streams.iter().map(|it| Some(code.scalar(it.start))).collect());
-        let (elements, width, first_width, setup_width, rounding, stepped) = Default::default();
-        let state = State { length, pointers, elements, width, first_width, setup_width, rounding, stepped };
+        let state = State::new(job, code);
+        let state = State { pointers: job.plan.streams.iter().map(|it| Some(code.scalar(it.start))).collect(), ..state };
         Lowering::new(analyses, job, code, state).run(|lowering| {
             let (totals, bits) = (&job.plan.totals, job.plan.bits);
             let registers: Vec<Temp> = totals.iter().map(|it| lowering.start_total(it)).collect::<Result<_, _>>()?;
