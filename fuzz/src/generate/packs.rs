@@ -90,11 +90,16 @@ impl Block<'_> {
             false => [format!("p * v {minus} q * w"), format!("p * w {plus} q * v")],
         };
         let assign = dice.word("= = += -=");
+        // A large integer would make a float product round, and its fusing show.
+        let arrays = &self.values.arrays;
+        let is_integer = |name| arrays.iter().any(|it| it.name == name && !is_float(it.element));
+        let has_floats = arrays.iter().any(|it| is_float(it.element));
+        let [left, right] = [x, y].map(|name| if has_floats && is_integer(name) { "(int8_t)" } else { "" });
         let pair = |even: i64| {
             let odd = even + 1;
             format!(
-                "{{ __auto_type p = {x}[{even}]; __auto_type q = {x}[{odd}]; __auto_type v = {y}[{even}]; \
-                 __auto_type w = {y}[{odd}]; d[{even}] {assign} {real}; d[{odd}] {assign} {imaginary}; }}"
+                "{{ __auto_type p = {left}{x}[{even}]; __auto_type q = {left}{x}[{odd}]; __auto_type v = {right}{y}[{even}]; \
+                 __auto_type w = {right}{y}[{odd}]; d[{even}] {assign} {real}; d[{odd}] {assign} {imaginary}; }}"
             )
         };
         (0..self.lanes).step_by(2).map(pair).collect()

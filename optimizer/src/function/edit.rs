@@ -30,6 +30,7 @@ enum Restructure {
     Add { ops: Vec<Op>, position: Position, like: Option<At> },
     Return(BlockId),
     Split(At),
+    TakeTail(BlockId),
     Lines { block: BlockId, from: Vec<BlockId> },
     Successors { block: BlockId, taken: Option<BlockId>, next: Option<BlockId> },
     Redirect { from: BlockId, old: BlockId, new: BlockId },
@@ -119,6 +120,12 @@ impl Edits {
         self.blocks += 1;
     }
 
+    /// Lays them out after `last`, but before the notes that end it. Those may mark the end of the function.
+    pub fn move_to_end(&mut self, block: BlockId, last: BlockId) {
+        self.move_block(block, Position::After(last));
+        self.structure.push(Restructure::TakeTail(last));
+    }
+
     /// Stops output from inverting a block's branch or leading it past `landing`.
     pub fn keep_order(&mut self, block: BlockId, landing: BlockId) {
         self.structure.push(Restructure::KeepOrder { block, landing });
@@ -151,6 +158,10 @@ impl Edits {
                 }
                 Restructure::Split(from) => _ = cfg!(feature = "vectorize").then(|| function.split(from)),
                 Restructure::Lines { block, from } => function.copy_lines(block, &from),
+                Restructure::TakeTail(block) => {
+                    let (tail, newest) = (core::mem::take(&mut function[block].tail), function.blocks.len() - 1);
+                    function.blocks[newest].tail = tail;
+                }
                 Restructure::Return(block) => function[block].leave = Leave::Return,
                 Restructure::Move { block, position } => function.move_ops(env, block, position),
                 Restructure::KeepOrder { block, landing } => {

@@ -57,3 +57,18 @@ weigh:
 	.endr
 	blr	# lathe-fact: reads
 	.size weigh, . - weigh
+
+# The register holds a double, which wider lanes would keep as one.
+# expect singles: narrower than its other values
+	.global singles
+	.type singles, %function
+singles:
+	# lathe-fact: function
+	.rept 4
+	fmuls 1, 1, 2
+	.endr
+	.irp i, 0, 4, 16, 20
+	stfs 1, \i(3)
+	.endr
+	blr	# lathe-fact: reads
+	.size singles, . - singles

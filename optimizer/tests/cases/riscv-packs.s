@@ -13,7 +13,7 @@ copy:
 	ret	# lathe-fact: reads
 	.size copy, . - copy
 
-# Nothing says that the halfwords are aligned, so that is checked.
+# Nothing says that the halfwords are aligned, so that is checked. The scalar code goes before the last label.
 # expect scale: 1 x 8 stores: packed
 	.global scale
 	.type scale, %function
@@ -25,7 +25,8 @@ scale:
 	sh a2, \i(a0)
 	.endr
 	ret	# lathe-fact: reads
-	.size scale, . - scale
+.Lscale_end:
+	.size scale, .Lscale_end - scale
 
 # A sum of products is written out.
 # expect dot: 1 x 16 terms: packed

@@ -10,7 +10,6 @@
 use alloc::{vec, vec::Vec};
 
 use hashbrown::HashMap;
-use lathe_assembler::Kind;
 
 use super::version::Version;
 use crate::{
@@ -28,9 +27,7 @@ fn last_closed(analyses: &Analyses) -> Option<BlockId> {
     let is_closed = |id: &BlockId| {
         let block = &function[*id];
         let leaves = matches!(block.leave, Leave::Return | Leave::TailCall(Some(_))) && block.next.is_none();
-        (leaves || block.jump.is_some())
-            && analyses.cfg.is_reached(*id)
-            && !function.notes(block.tail).iter().any(|note| matches!(note.kind, Kind::Section(_)))
+        (leaves || block.jump.is_some()) && analyses.cfg.is_reached(*id)
     };
     function.layout().filter(is_closed).last()
 }
@@ -56,6 +53,6 @@ pub fn install(analyses: &Analyses, mut versions: Vec<Version>, edits: &mut Edit
         edits.copy_lines(last, &[scalar]);
     }
     if let Some(home) = last_closed(analyses).map(|home| ends.get(&home).copied().unwrap_or(home)) {
-        fallbacks.into_iter().for_each(|scalar| edits.move_block(scalar, Position::After(home)));
+        fallbacks.into_iter().for_each(|scalar| edits.move_to_end(scalar, home));
     }
 }

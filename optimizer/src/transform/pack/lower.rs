@@ -198,11 +198,15 @@ fn append(
 }
 
 impl Builder<'_, '_, '_, '_> {
-    /// Gives recipes to the leaves that only a pack has.
+    /// Gives recipes to the leaves that only a pack has, and to what earlier code has computed.
     fn arrange(&mut self, rolled: &Rolled) -> Result<(), Reason> {
         self.find_streams();
+        for &value in &rolled.given {
+            let recipe = self.scalar_recipe(value);
+            self.lanes.insert(value, recipe);
+        }
         for (leaf, lanes) in &rolled.assembled {
-            let inputs: Vec<RecipeId> = lanes.iter().map(|&lane| self.lane_of_scalar(lane)).collect();
+            let inputs: Vec<RecipeId> = lanes.iter().map(|&lane| self.scalar_recipe(lane)).collect();
             let recipe = self.add(Kind::Assembled, &inputs);
             self.lanes.insert(*leaf, recipe);
         }
@@ -218,8 +222,8 @@ impl Builder<'_, '_, '_, '_> {
         Ok(())
     }
 
-    /// One lane of an assembled vector, from whichever kind of register holds it.
-    fn lane_of_scalar(&mut self, value: Value) -> RecipeId {
+    /// A scalar, from whichever kind of register holds it.
+    fn scalar_recipe(&mut self, value: Value) -> RecipeId {
         let convention = &self.analyses.env.convention;
         match self.analyses.values.graph.as_constant(value) {
             Some(constant) => self.constant(constant),

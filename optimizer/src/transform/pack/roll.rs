@@ -48,6 +48,8 @@ pub struct Rolled {
     pub fetches: Vec<Fetch>,
     /// The loads of values that all lanes share, which may be made again.
     pub shared: Vec<TouchId>,
+    /// The operations that were done before the stretch, and are not done again.
+    pub given: Vec<Value>,
     /// Each leaf that stands for unrelated scalars, with those.
     pub assembled: Vec<(Value, Vec<Value>)>,
     /// Each leaf that stands for work on pairs of lanes, after those that its inputs need.
@@ -76,9 +78,9 @@ impl Rolled {
     pub fn of(analyses: &mut Analyses, likeness: &mut Likeness, seed: &Seed, has_pairs: bool) -> Result<Self, Reason> {
         let (stretch, lanes) = (likeness.stretch, analyses.values.graph.constant(seed.lanes as i64));
         let kernel = Kernel::new(analyses, LoopId::LANES, Facts::default(), lanes);
-        let (fetches, shared, assembled, paired, float_work, known, followed) = Default::default();
+        let (fetches, shared, given, assembled, paired, float_work, known, followed) = Default::default();
         let (earliest, settled) = (stretch.range.start, stretch.range.start);
-        let rolled = Self { kernel, fetches, shared, assembled, paired, float_work, earliest, settled };
+        let rolled = Self { kernel, fetches, shared, given, assembled, paired, float_work, earliest, settled };
         let mut roller = Roller { analyses, likeness, stretch, rolled, has_pairs, record: 0, known, followed };
         for (number, record) in seed.records.iter().enumerate() {
             // Each record lists all that it loads.
@@ -90,6 +92,26 @@ impl Rolled {
         // A store's pointer may be selected after another store has been made.
         rolled.shared.retain(|&load| !followed.contains(&(stretch.touches[load].value, true)));
         Ok(rolled)
+    }
+
+    /// The values that the kernel takes for integers somewhere.
+    pub fn integers(&self, graph: &Graph) -> HashSet<Value> {
+        use Operation::*;
+        let (mut work, mut seen): (Vec<_>, _) =
+            (self.kernel.roots().map(|root| (root, true)).collect(), HashSet::new());
+        while let Some((value, is_integer)) = work.pop() {
+            let takes_integer = |position: usize| match graph[value] {
+                Node::Apply(Select, _) => position == 0 || is_integer,
+                Node::Apply(FloatFromInteger(..), _) => true,
+                Node::Apply(FloatNegate(_) | FloatAbsolute(_) | FloatToBits(_), _) => false,
+                Node::Apply(operation, _) => !operation.may_raise(),
+                _ => true,
+            };
+            if seen.insert((value, is_integer)) && !self.given.contains(&value) {
+                work.extend(graph[value].inputs().enumerate().map(|(position, it)| (it, takes_integer(position))));
+            }
+        }
+        seen.into_iter().filter(|it| it.1).map(|it| it.0).collect()
     }
 }
 
@@ -198,8 +220,11 @@ impl Roller<'_, '_, '_, '_, '_> {
     fn follow(&mut self, value: Value, is_address: bool, depth: u8) {
         let (stretch, node) = (self.stretch, self.graph()[value].clone());
         let is_earlier = stretch.entering.contains(&value) || self.graph().home(value) != stretch.block;
-        if is_earlier || depth == 0 || !self.followed.insert((value, is_address)) {
+        if !self.followed.insert((value, is_address)) {
             return;
+        }
+        if is_earlier || depth == 0 {
+            return self.rolled.given.extend(matches!(node, Node::Apply(..) | Node::Test(..)).then_some(value));
         }
         let made = match (&node, stretch.loads.get(&value)) {
             (&Node::Load(_, address, _), Some(&load)) if !is_address => {

@@ -155,7 +155,14 @@ impl Attempt<'_> {
         // The sum is no longer made where it was.
         let is_late = |unit: &Unit| self.seed.sum.as_ref().is_some_and(|sum| sum.unit == *unit && sum.index < place);
         let units = (known | env.convention.stack_pointer).iter().filter(|unit| !is_late(unit));
-        units.map(|unit| (unit, analyses.values.before(stretch.block.at(place), unit))).collect()
+        let mut held: Vec<_> =
+            units.map(|unit| (unit, analyses.values.before(stretch.block.at(place), unit))).collect();
+        // A float register of 64 bits is spread as a float, which would spoil an integer that it also holds.
+        if env.word_bits == 64 && held.iter().any(|it| env.backend.floats().contains(it.0)) {
+            let integers = self.rolled.integers(&analyses.values.graph);
+            held.retain(|it| !(env.backend.floats().contains(it.0) && integers.contains(&it.1)));
+        }
+        held
     }
 
     /// The schedule that needs fewest checks, with those.

@@ -269,7 +269,9 @@ impl<'b, 's, 'p, 'a> Builder<'b, 's, 'p, 'a> {
             }
             FloatFromBits(precision) if width(precision) <= bits => self.lanes_of(a),
             FloatToBits(precision) if width(precision) <= bits => {
-                self.check_formats(precision, &[a]).and_then(|()| self.lanes_of(a))
+                let lanes = self.check_formats(precision, &[a]).and_then(|()| self.lanes_of(a))?;
+                // A register's float is spread in the format of the lanes, whatever made it.
+                (width(precision) == bits || !self.spreads_float(lanes)).then_some(lanes).ok_or(NARROW_FLOAT)
             }
             // An invariant integer may be in a float register, and would be taken for a float.
             FloatFromInteger(precision, signed) if !self.analyses.is_invariant(self.kernel.id, a) => {
@@ -316,6 +318,16 @@ impl<'b, 's, 'p, 'a> Builder<'b, 's, 'p, 'a> {
         let raised = graph.with(Operation::MaxSigned, free, 0);
         let clamped = graph.with(Operation::MinSigned, raised, greatest);
         self.lanes_of(clamped).ok()
+    }
+
+    /// Whether some lanes of a recipe may be copies of a float register.
+    fn spreads_float(&self, id: RecipeId) -> bool {
+        let mut spreads = Vec::<bool>::new();
+        for Recipe { kind, inputs } in &self.plan.recipes[..=id.0] {
+            let is_chosen = *kind == Kind::Widen(Operation::Select) && inputs[1..].iter().any(|it| spreads[it.0]);
+            spreads.push(is_chosen || matches!(kind, Kind::UniformFloat(_)));
+        }
+        spreads[id.0]
     }
 
     pub fn check_float(&self, precision: Precision) -> Result<(), Reason> {
