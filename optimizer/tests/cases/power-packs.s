@@ -59,7 +59,7 @@ weigh:
 	.size weigh, . - weigh
 
 # The register holds a double, which wider lanes would keep as one.
-# expect singles: narrower than its other values
+# expect singles: no one place has all that it needs
 	.global singles
 	.type singles, %function
 singles:
