@@ -26,6 +26,8 @@ pub struct Remark {
     pub code_growth: i32,
     /// How many more bytes of stack are in use inside the loop.
     pub stack_growth: u32,
+    /// The loop is now a search whose loads may reach past the last element that it tests.
+    pub reads_ahead: bool,
     /// All of that, for a person.
     pub message: String,
 }
@@ -42,6 +44,7 @@ impl Remark {
             declined: remark.declined.map(|(pass, reason)| (pass.name(), reason.to_string())),
             code_growth: remark.code_growth,
             stack_growth: remark.stack_growth,
+            reads_ahead: remark.reads_ahead,
         }
     }
 }

@@ -369,6 +369,16 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         let declined = fate.declined.clone().filter(|declined| !is_moot(declined));
         let declined = declined.or(fate.applied.is_empty().then_some((Pass::HardwareLoops, Reason::NothingToDo)));
         let (function, applied, stack_growth) = (self.name(number), fate.applied.clone(), fate.stack_growth);
-        Some(Remark { function, file, line, column, applied, declined, code_growth, stack_growth })
+        Some(Remark {
+            function,
+            file,
+            line,
+            column,
+            applied,
+            declined,
+            code_growth,
+            stack_growth,
+            reads_ahead: fate.reads_ahead,
+        })
     }
 }

@@ -56,7 +56,11 @@ pub fn run(boards: &[Board], only: &str) -> Result<()> {
 
 /// GCC's assembly as it stands and rewritten, then each compiler's best.
 fn builds(board: &Board, file: &str) -> Result<Vec<Subject>> {
-    let subject = |name: &str, object| Subject { name: name.into(), objects: vec![(format!("{file}.o"), object)] };
+    let subject = |name: &str, object| Subject {
+        name: name.into(),
+        objects: vec![(format!("{file}.o"), object)],
+        reads_ahead: false,
+    };
     let mut builds = Vec::new();
     for (name, level) in ["GCC -O2", "+ Lathe -O1", "+ Lathe -O2"].into_iter().zip(example::LEVELS) {
         builds.push(subject(name, example::assemble(board, file, level)?));

@@ -20,6 +20,8 @@ const TIME_LIMIT: Duration = Duration::from_secs(10);
 
 /// Where the harness waits. It stands in for `main`, so the user's file may have one of its own.
 const IDLE: &str = "__wrap_main";
+/// The aligned bytes that a search may read around an element.
+const BLOCK: u64 = 16;
 
 /// One build of the user's code.
 #[derive(Clone, Debug)]
@@ -28,6 +30,8 @@ pub struct Subject {
     pub name: String,
     /// The names and contents of its objects and archives.
     pub objects: Vec<(String, Vec<u8>)>,
+    /// Lathe has vectorized a search in it, which may load past a buffer where that cannot fault.
+    pub reads_ahead: bool,
 }
 
 /// What a call that returned left behind.
@@ -58,6 +62,7 @@ pub struct Harness<'h> {
     addresses: Addresses,
     /// The registers that are the same in every call, with their values.
     constants: Vec<(u8, u64)>,
+    reads_ahead: bool,
 }
 
 fn build(plan: &Plan, subject: &Subject, counter: Counter) -> Result<Image> {
@@ -105,7 +110,8 @@ impl<'h> Harness<'h> {
         machine.break_at(addresses.idle)?;
         let convention = Convention::of(plan.board.target);
         let constants = vec![(convention.stack_pointer(), addresses.stack)];
-        let mut harness = Self { plan, image, machine, convention, addresses, constants };
+        let mut harness =
+            Self { plan, image, machine, convention, addresses, constants, reads_ahead: subject.reads_ahead };
         if let Some(problem) = harness.run(None, None)? {
             bail!("the start-up code {problem}; check the board's memory");
         }
@@ -141,7 +147,12 @@ impl<'h> Harness<'h> {
             self.machine.write(address, &bytes.contents)?;
         }
         let at = |offset: usize| addresses.arena + offset as u64;
-        let guards: Vec<_> = layout.guards.iter().map(|it| at(it.offsets.start)..at(it.offsets.end)).collect();
+        let mut guards: Vec<_> = layout.guards.iter().map(|it| at(it.offsets.start)..at(it.offsets.end)).collect();
+        if self.reads_ahead {
+            // A watchpoint is no fault, so it does not end a fault-only-first load.
+            guards.retain(|_| self.plan.board.family() != Family::RiscV);
+            guards.iter_mut().for_each(|it| *it = it.start.next_multiple_of(BLOCK)..it.end / BLOCK * BLOCK);
+        }
         self.machine.guard(&guards)?;
 
         if let Some(problem) = self.run(Some(addresses.call), Some(layout))? {

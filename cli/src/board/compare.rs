@@ -105,29 +105,31 @@ impl Pair {
         translate(&path.to_string_lossy(), source, options, &mut SearchPath::new(&self.include, Some(&path.into())))
     }
 
-    /// With a line table, so that a fault has a source line.
-    fn object(&self, path: &Path, source: &[u8], options: &Options) -> Result<(String, Vec<u8>)> {
+    /// With a line table, so that a fault has a source line. Also says whether a loop in it reads ahead.
+    fn object(&self, path: &Path, source: &[u8], options: &Options) -> Result<((String, Vec<u8>), bool)> {
         let mut options = options.clone();
         options.object.describe_source = true;
         let translation = self.translate(path, source, &options, lathe_driver::assemble);
         if translation.output.is_some() && options.level != Level::O0 {
             translation.diagnostics.iter().for_each(|warning| output::report(&format!("{warning}\n")));
         }
-        Ok((path.display().to_string(), output_of(translation)?))
+        let reads_ahead = translation.remarks.iter().any(|remark| remark.reads_ahead);
+        Ok(((path.display().to_string(), output_of(translation)?), reads_ahead))
     }
 
     /// The original, and the build that is compared with it.
     fn builds(&self, board: &Board, source: &[u8]) -> Result<[Subject; 2]> {
         let (plain, options) = (board.options(), self.options(board));
         let library = |path: &PathBuf| match path.extension() {
-            Some(extension) if extension == "s" => self.object(path, &read(path)?, &plain),
+            Some(extension) if extension == "s" => self.object(path, &read(path)?, &plain).map(|(object, _)| object),
             _ => Ok((path.display().to_string(), read(path)?)),
         };
         let libraries = self.link.iter().map(library).collect::<Result<Vec<_>>>()?;
         let subject = |path: &Path, source: &[u8], options: &Options| -> Result<Subject> {
             let short = path.file_name().filter(|_| self.against.is_none()).map_or(path, Path::new);
             let name = format!("{} at -{:?}", short.display(), options.level);
-            Ok(Subject { name, objects: [&[self.object(path, source, options)?], &libraries[..]].concat() })
+            let (object, reads_ahead) = self.object(path, source, options)?;
+            Ok(Subject { name, objects: [&[object], &libraries[..]].concat(), reads_ahead })
         };
         let original = match &self.against {
             Some(path) => subject(path, &self.assembly(path, board)?, &plain)?,

@@ -15,6 +15,23 @@ fn rewritten_kernels_agree_on_every_board() {
     }
 }
 
+#[test]
+fn a_search_may_read_ahead() {
+    let workspace = Workspace::new();
+    workspace.write(
+        "find.c",
+        "int find(const short *a, int n) {
+           for (int i = 0; i < n; i++) if (__builtin_expect_with_probability(a[i] > 32700, 0, 0.99)) return i;
+           return -1;
+         }",
+    );
+    for board in ["an547", "virt-rv64", "pseries"] {
+        let call = "find.c --size n=0,9,67 --call 'find(in i16[n], n) -> i32'";
+        workspace.expect(&format!("lathe verify --board {board} {call}"), 0, &["agrees"]);
+        workspace.expect(&format!("lathe bench --board {board} {call} --format json"), 0, &["reads ahead"]);
+    }
+}
+
 /// Plants `new` in place of `old` in a target's hand-written kernels.
 fn planted(board: &str, target: &str, old: &str, new: &str, parts: &[&str]) {
     let (workspace, good) = (Workspace::new(), std::fs::read_to_string(format!("{EXAMPLE}/{target}/hand.s")).unwrap());

@@ -66,6 +66,7 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
                 applied: Vec::new(),
                 declined: None,
                 stack_growth: 0,
+                reads_ahead: false,
             });
         }
         for block in function.ids().filter(|_| cfg!(feature = "vectorize") && env.options.for_linker) {

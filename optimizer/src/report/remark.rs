@@ -55,6 +55,8 @@ pub struct Remark {
     pub code_growth: i32,
     /// How many more bytes of stack are in use inside the loop.
     pub stack_growth: u32,
+    /// It is now a search whose loads may reach past the last element that it tests.
+    pub reads_ahead: bool,
 }
 
 impl fmt::Display for Remark {
@@ -73,7 +75,7 @@ impl fmt::Display for Remark {
         if self.stack_growth != 0 {
             write!(out, ", stack +{} bytes", self.stack_growth)?;
         }
-        out.write_str(")")
+        out.write_str(if self.reads_ahead { ", reads ahead)" } else { ")" })
     }
 }
 

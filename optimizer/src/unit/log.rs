@@ -20,6 +20,7 @@ pub struct Fate {
     pub applied: Vec<Pass>,
     pub declined: Option<(Pass, Reason)>,
     pub stack_growth: u32,
+    pub reads_ahead: bool,
 }
 
 impl Fate {
@@ -94,11 +95,16 @@ impl Log {
         self.fate(analyses, id).into_iter().for_each(|fate| fate.stack_growth += bytes);
     }
 
+    pub fn read_ahead(&mut self, analyses: &Analyses, id: LoopId) {
+        self.fate(analyses, id).into_iter().for_each(|fate| fate.reads_ahead = true);
+    }
+
     /// Says of every loop that nothing was done to it after all.
     pub fn retract(&mut self, reason: &Reason) {
         for fate in &mut self.fates {
             if !core::mem::take(&mut fate.applied).is_empty() || fate.declined.is_none() {
-                (fate.declined, fate.stack_growth) = (Some((Pass::HardwareLoops, reason.clone())), 0);
+                fate.declined = Some((Pass::HardwareLoops, reason.clone()));
+                (fate.stack_growth, fate.reads_ahead) = (0, false);
             }
         }
     }

@@ -200,7 +200,7 @@ fn bench(counter: &str) -> anyhow::Result<Benchmark> {
         options.level = level;
         let source = include_bytes!("../../../../firmware/dsp/cortex-m55/hand.s");
         let object = output_of(lathe_driver::assemble("hand.s", source, &options, &mut NoIncludes)).unwrap();
-        Subject { name: format!("{level:?}"), objects: vec![("hand.o".into(), object)] }
+        Subject { name: format!("{level:?}"), objects: vec![("hand.o".into(), object)], reads_ahead: false }
     });
     let call = Call::parse("sum_u8_hand(in u8[n], n) -> u32", board.target)?;
     let plan = Plan::plain(&board, &call, &["n=160".parse()?])?;

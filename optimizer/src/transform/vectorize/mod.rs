@@ -346,6 +346,9 @@ impl Vectorizer<'_> {
         }
         if let Some((version, candidate)) = log.decide(analyses, pass, id, verdict) {
             log.grow_stack(analyses, id, version.code.save_area.bytes(env));
+            if candidate.kernel.tests.is_some() {
+                log.read_ahead(analyses, id);
+            }
             version.install(analyses, &candidate, env.options.for_linker && !is_asked_for, edits);
         }
     }
