@@ -43,7 +43,7 @@ use crate::{
         op::{Notes, Op},
     },
     peephole::{self, session::Session},
-    transform::{loops::unroll, vectorize},
+    transform::{pack, vectorize},
     unit::roles::StartUp,
 };
 
@@ -82,7 +82,6 @@ impl Passes for Arm {
             session.run(fold::plan);
             session.run(tail::plan);
         }
-        unroll::run(session);
         peephole::hardware_loop::run(session);
         let is_recompiled = session.recompile();
         if has_vectors || session.changed {
@@ -103,6 +102,7 @@ impl Passes for Arm {
         if cfg!(feature = "vectorize") && is_recompiled {
             session.run(pairs::plan);
         }
+        pack::run(session, &vector::Helium);
         crate::transform::builtins::run(session, builtins::expand);
     }
 
@@ -125,6 +125,8 @@ impl Backend for Arm {
     fn costs(&self) -> &'static Costs {
         const COSTS: Costs = Costs {
             scalar: [timing(1.0, 1), timing(1.0, 1), timing(1.1, 2), timing(1.1, 2), timing(1.1, 2), timing(6.0, 8)],
+            width: 1,
+            vector_latency: None,
             vector: [
                 [1.0, 0.0, 0.0],
                 [2.0, 0.0, 0.0],

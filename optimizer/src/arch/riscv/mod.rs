@@ -24,7 +24,7 @@ use crate::{
         op::Op,
     },
     peephole::session::Session,
-    transform::{loops::unroll, vectorize},
+    transform::{pack, vectorize},
     unit::roles::StartUp,
 };
 
@@ -36,9 +36,9 @@ impl Passes for RiscV {
     fn optimize(&self, session: &mut Session) {
         vectorize::run(session, &vector::Rvv);
         session.repeat(vsetvli::plan);
-        unroll::run(session);
         crate::transform::builtins::run(session, builtins::expand);
         session.recompile();
+        pack::run(session, &vector::Rvv);
     }
 }
 
@@ -54,11 +54,13 @@ impl Backend for RiscV {
     fn costs(&self) -> &'static Costs {
         const COSTS: Costs = Costs {
             scalar: [timing(1.0, 1), timing(1.0, 1), timing(1.1, 3), timing(1.7, 3), timing(1.3, 4), timing(10.0, 20)],
+            width: 2,
+            vector_latency: Some(4),
             vector: [
                 [0.0, 1.0, 0.0],
                 [0.0, 2.0, 0.0],
                 [1.0, 3.0, 0.0],
-                [0.0, 6.0, 0.0],
+                [0.0, 2.0, 0.5],
                 [3.0, 0.0, 1.0],
                 [8.0, 3.0, 0.0],
                 [4.0, 0.0, 0.0],

@@ -96,6 +96,7 @@ pub fn lift(env: &Env, function: &Function, start: BlockId, kept_by: &dyn Fn(&Op
     body.clean();
     let loops = Loops::of(&body.outline, &lifter.cfg);
     body.guess_branches(&loops);
+    body.doubt_limits(env, &lifter.cfg);
     body.estimate_frequencies(&lifter.cfg, &loops);
     Ok(body)
 }

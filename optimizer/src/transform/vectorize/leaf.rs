@@ -25,6 +25,8 @@ pub enum Leaf {
     SomeTrip,
     /// The address at which a search's vector loop ends.
     Reached,
+    /// A vector of a pack that no scalar operation gives.
+    Arranged,
 }
 
 impl Leaf {
@@ -38,6 +40,7 @@ impl Leaf {
             Self::Total(unit) => (4, unit.0),
             Self::SomeTrip => (5, 0),
             Self::Reached => (6, 0),
+            Self::Arranged => (7, 0),
         };
         Node::Token(id.number() << 11 | kind << 8 | u32::from(detail), inputs)
     }
@@ -51,14 +54,15 @@ impl Leaf {
             3 => Self::Leftover(Unit(detail)),
             4 => Self::Total(Unit(detail)),
             5 => Self::SomeTrip,
-            _ => Self::Reached,
+            6 => Self::Reached,
+            _ => Self::Arranged,
         }
     }
 
     /// A value that varies in loop `id`, and has at most `bits` significant bits.
     pub fn value(self, analyses: &mut Analyses, id: LoopId, inputs: [Value; 2], bits: u8) -> Value {
-        let header = analyses.loops[id].header;
-        analyses.values.graph.leaf(self.node(id, inputs), (analyses.cfg.rank(header), header), bits)
+        let home = analyses.home_in(id);
+        analyses.values.graph.leaf(self.node(id, inputs), home, bits)
     }
 }
 

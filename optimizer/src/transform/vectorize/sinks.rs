@@ -6,7 +6,7 @@ use lathe_isa::{Operation, Value};
 
 use super::{
     VectorUnit,
-    builder::{Builder, Built, shared_sums::SharedSums, width},
+    builder::{Builder, Built, width},
     candidate::Candidate,
     kernel::Access,
     leaf::as_load,
@@ -32,25 +32,12 @@ impl Plan {
         bits: u8,
     ) -> Result<Self, Reason> {
         let (kernel, held, plan) = (&candidate.kernel, &candidate.held, Self { bits, ..Self::default() });
-        Builder {
-            shared_sums: SharedSums::of(analyses, kernel),
-            analyses,
-            kernel,
-            unit,
-            rules,
-            held,
-            plan,
-            lanes: Default::default(),
-            known: Default::default(),
-            inner_phis: Vec::new(),
-            float_work: Vec::new(),
-        }
-        .finish()
+        Builder::new(analyses, kernel, unit, rules, held, plan).finish()
     }
 }
 
 impl Builder<'_, '_, '_, '_> {
-    fn finish(mut self) -> Result<Plan, Reason> {
+    pub fn finish(mut self) -> Result<Plan, Reason> {
         let kernel = self.kernel;
         self.find_streams();
         let stores: Vec<&Access> = kernel
@@ -110,7 +97,7 @@ impl Builder<'_, '_, '_, '_> {
             .filter(|stream| stream.step != 0 || stream.stride.or(stream.inner).is_some())
     }
 
-    fn find_streams(&mut self) {
+    pub fn find_streams(&mut self) {
         for access in &self.kernel.accesses {
             let Some(found @ Stream { start, .. }) = self.moving_stream(access.address) else { continue };
             let graph = &self.analyses.values.graph;

@@ -7,6 +7,7 @@ mod inner;
 mod lanewise;
 mod masks;
 mod memory;
+mod pack;
 mod recognize;
 mod search;
 mod storage;
@@ -131,9 +132,13 @@ fn masked(is_masked: bool, form: impl Into<Spelling>) -> Spelling {
 impl Lowering<'_, '_, '_, '_> {
     fn lower(&mut self) -> Result<(), Reason> {
         let (plan, count) = (self.plan, self.code.scalar(self.job.count));
+        let is_one_vector =
+            self.analyses.values.graph.as_constant(self.job.count) == Some(self.job.shape.lanes) && plan.inner.is_none();
         let totals: Vec<[Temp; 2]> =
             plan.totals.iter().map(|total| self.start_total(total)).collect::<Result<_, _>>()?;
-        self.emit(forms::start_loop(count, Some(plan.bits)));
+        if !is_one_vector {
+            self.emit(forms::start_loop(count, Some(plan.bits)));
+        }
         self.repeat(Loop::Main, |lowering| {
             plan.inner.iter().try_for_each(|inner| lowering.inner_loop(inner))?;
             for (total, &registers) in plan.totals.iter().zip(&totals) {
@@ -145,7 +150,7 @@ impl Lowering<'_, '_, '_, '_> {
             lowering.store_all()?;
             lowering.step_pointers();
             lowering.end_trip();
-            Ok(Some(forms::end_loop("", true)))
+            Ok((!is_one_vector).then(|| forms::end_loop("", true)))
         })?;
         for (total, &[mut vector, start]) in plan.totals.iter().zip(&totals) {
             if let Some(best) = plan.extremum_of(total) {

@@ -6,7 +6,7 @@
 mod exact;
 mod fixed_point;
 mod masks;
-pub mod shared_sums;
+mod shared_sums;
 
 use alloc::{vec, vec::Vec};
 
@@ -46,7 +46,7 @@ pub struct Builder<'b, 's, 'p, 'a> {
     /// What registers hold before the loop.
     pub held: &'b [(Unit, Value)],
     pub plan: Plan,
-    pub shared_sums: shared_sums::SharedSums,
+    shared_sums: shared_sums::SharedSums,
     pub lanes: HashMap<Value, RecipeId>,
     pub known: HashMap<Recipe, RecipeId>,
     /// The inner loop's phis that are in use, in the order of their numbers.
@@ -55,7 +55,20 @@ pub struct Builder<'b, 's, 'p, 'a> {
     pub float_work: Vec<(Value, RecipeId)>,
 }
 
-impl Builder<'_, '_, '_, '_> {
+impl<'b, 's, 'p, 'a> Builder<'b, 's, 'p, 'a> {
+    pub fn new(
+        analyses: &'b mut Analyses<'s, 'p, 'a>,
+        kernel: &'b Kernel,
+        unit: &'static dyn VectorUnit,
+        rules: &'b LaneRules,
+        held: &'b [(Unit, Value)],
+        plan: Plan,
+    ) -> Self {
+        let (shared_sums, (lanes, known, inner_phis, float_work)) =
+            (shared_sums::SharedSums::of(analyses, kernel), Default::default());
+        Self { analyses, kernel, unit, rules, held, plan, shared_sums, lanes, known, inner_phis, float_work }
+    }
+
     pub fn graph(&mut self) -> &mut Graph {
         &mut self.analyses.values.graph
     }
