@@ -119,9 +119,16 @@ impl Family {
     pub(crate) fn prelude(self, target: Target) -> String {
         let text = match (self, target) {
             _ if self.has_surroundings() => return [scalar::PRELUDE, surroundings::PRELUDE].concat(),
-            (Self::Scalar | Self::Nests | Self::Crowds | Self::Strides | Self::Fractions | Self::Searches | Self::Packs, _) => {
-                scalar::PRELUDE
-            }
+            (
+                Self::Scalar
+                | Self::Nests
+                | Self::Crowds
+                | Self::Strides
+                | Self::Fractions
+                | Self::Searches
+                | Self::Packs,
+                _,
+            ) => scalar::PRELUDE,
             (Self::Csmith, _) => csmith::PRELUDE,
             (Self::Intrinsics | Self::Remainders, _) => "#include <arm_mve.h>\n",
             (_, Target::CortexM55) => ".syntax unified\n.thumb\n",

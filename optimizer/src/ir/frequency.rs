@@ -8,8 +8,8 @@ use lathe_isa::Condition;
 use super::{Block, Body, Instruction, Kind, Phi};
 use crate::{
     analysis::{cfg::Cfg, loops::Loops, probe::branch_test},
-    machine::env::Env,
     function::{self, BlockId, Function, Leave},
+    machine::env::Env,
 };
 
 /// The chance that a loop goes round again, where nothing says, and the most that is believed.
@@ -63,7 +63,10 @@ impl Body {
             instruction.results.iter().for_each(|result| is_constant[result.name.index()] = is_fixed);
         }
         let only_chooses_constant = |from: BlockId, to: BlockId| {
-            let makes_constants = self[to].instructions.iter().all(|it| it.is_pure() && it.results.iter().all(|it| is_constant[it.name.index()]));
+            let makes_constants = self[to]
+                .instructions
+                .iter()
+                .all(|it| it.is_pure() && it.results.iter().all(|it| is_constant[it.name.index()]));
             let onward = self.outline[to].next.filter(|_| cfg.sole_predecessor(to).is_some() && makes_constants);
             let (from, join) = onward.map_or((from, to), |join| (to, join));
             let is_limit = |phi: &Phi| {

@@ -217,7 +217,8 @@ impl Core {
             Choice::Undefined => i128::from_ne_bytes([self.hardware.undefined; 16]),
             Choice::Granted if self.hardware.splits_length && most < wanted && wanted < 2 * most => (wanted + 1) / 2,
             Choice::Granted => wanted.min(most),
-            Choice::Spared if self.hardware.splits_length => wanted.min(most),
+            // To stop at once would make a long search cost a whole vector's work for each element.
+            Choice::Spared if self.hardware.splits_length => wanted.min(most + wanted / 2),
             Choice::Spared => wanted,
         }
     }

@@ -236,7 +236,11 @@ impl Viewer<'_> {
             {
                 let above = self.graph.constant((self.graph.bits - width).into());
                 let raised = self.graph.intern(Node::Apply(Operation::ShiftLeft, [inner, above, NO_INPUT]));
-                self.with(if is_signed { Operation::ShiftRightSigned } else { Operation::ShiftRightUnsigned }, raised, down);
+                self.with(
+                    if is_signed { Operation::ShiftRightSigned } else { Operation::ShiftRightUnsigned },
+                    raised,
+                    down,
+                );
             }
             return self.with(Operation::ShiftLeft, part, unsigned.ilog2().into());
         }

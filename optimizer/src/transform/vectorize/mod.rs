@@ -72,7 +72,8 @@ use crate::{
     machine::{env::Env, op::Op},
     peephole::{prepare::ops, session::Session},
     transform::loops::unroll,
-    unit::{hints::{Hints, VectorizeHint},
+    unit::{
+        hints::{Hints, VectorizeHint},
         log::Log,
     },
 };

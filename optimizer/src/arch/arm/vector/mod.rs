@@ -132,8 +132,8 @@ fn masked(is_masked: bool, form: impl Into<Spelling>) -> Spelling {
 impl Lowering<'_, '_, '_, '_> {
     fn lower(&mut self) -> Result<(), Reason> {
         let (plan, count) = (self.plan, self.code.scalar(self.job.count));
-        let is_one_vector =
-            self.analyses.values.graph.as_constant(self.job.count) == Some(self.job.shape.lanes) && plan.inner.is_none();
+        let is_one_vector = self.analyses.values.graph.as_constant(self.job.count) == Some(self.job.shape.lanes)
+            && plan.inner.is_none();
         let totals: Vec<[Temp; 2]> =
             plan.totals.iter().map(|total| self.start_total(total)).collect::<Result<_, _>>()?;
         if !is_one_vector {

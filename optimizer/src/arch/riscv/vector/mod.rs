@@ -151,7 +151,8 @@ impl Lowering<'_, '_, '_, '_> {
         let (totals, count) = (self.start_totals()?, self.job.count);
         let room = if self.analyses.env.has(feature::V) { LEAST_VLEN * u64::from(self.job.factor) } else { 0 };
         // One trip takes all the elements on any hardware.
-        let whole = self.graph().as_constant(count).filter(|&it| (1..=room / u64::from(plan.bits)).contains(&(it as u64)));
+        let whole =
+            self.graph().as_constant(count).filter(|&it| (1..=room / u64::from(plan.bits)).contains(&(it as u64)));
         self.repeat(Loop::Main, |lowering| {
             let head = lowering.code.main.len() - 1;
             plan.inner.iter().try_for_each(|inner| lowering.inner_loop(inner))?;

@@ -18,7 +18,8 @@ impl PackUnit for Rvv {
 
     fn lower_pack(&self, analyses: &mut Analyses, job: Job, steps: &[Plan], code: &mut Code) -> Result<(), Reason> {
         let state = State::new(job, code);
-        let state = State { pointers: job.plan.streams.iter().map(|it| Some(code.scalar(it.start))).collect(), ..state };
+        let state =
+            State { pointers: job.plan.streams.iter().map(|it| Some(code.scalar(it.start))).collect(), ..state };
         Lowering::new(analyses, job, code, state).run(|lowering| {
             let (totals, bits) = (&job.plan.totals, job.plan.bits);
             let registers: Vec<Temp> = totals.iter().map(|it| lowering.start_total(it)).collect::<Result<_, _>>()?;
