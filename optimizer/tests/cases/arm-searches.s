@@ -302,6 +302,21 @@ numbers:
 	bx lr
 	.size numbers, . - numbers
 
+@ It has no exit at all.
+@ expect for_ever: no exit is tested
+	.global for_ever
+	.type for_ever, %function
+for_ever:
+	@ lathe: returns r0
+1:
+	ldrb r2, [r0], #1
+	adds r1, #1
+	cbz r2, 2f
+	strb r2, [r1]
+2:
+	b 1b
+	.size for_ever, . - for_ever
+
 @ A list is no array.
 @ expect list: walks through no array
 	.global list

@@ -103,6 +103,9 @@ impl Translator<'_> {
     pub fn adopt_tests(&mut self, analyses: &mut Analyses, counted: &[BlockId]) -> Result<(), Reason> {
         let (body, function) = (self.body, analyses.function);
         let exits: Vec<&Leaving> = body.exits.iter().filter(|exit| !counted.contains(&exit.block)).collect();
+        if body.exits.is_empty() {
+            return Err(Reason::NoCountedExit);
+        }
         let (mut tests, mut chance) = (Tests { is_counted: !counted.is_empty(), ..Tests::default() }, 0);
         for exit in &exits {
             let (block, branch) = (&function[exit.block], &function[function.last(exit.block)]);
