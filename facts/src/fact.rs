@@ -26,6 +26,9 @@ impl Memory {
     /// Ordinary, and nothing more.
     pub const PLAIN: Self = Self::Ordinary { alignment: 1, origin: Origin::Any };
 
+    /// A spill slot's.
+    pub const SPILL: Self = Self::Ordinary { alignment: 4, origin: Origin::Spill };
+
     /// Whether the access may be widened, merged or reordered.
     pub fn is_ordinary(self) -> bool {
         matches!(self, Self::Ordinary { .. })

@@ -60,21 +60,50 @@ fn a_program_that_never_turns_the_unit_on_runs_without_it() {
 
 #[test]
 fn straight_code_is_scalar_too_while_the_unit_is_off() {
+    let steps: String = (0..16).map(|index| format!("p[{index}] *= 3; ")).collect();
+    runs_with_the_unit_off(&format!("void triple(char *p) {{ {steps} }}"), &[ARM, RISCV, POWER]);
+}
+
+#[test]
+fn a_library_call_is_made_while_the_unit_is_off() {
+    let source = "void *memset(void *, int, __SIZE_TYPE__);
+        volatile int count = 14;
+        void triple(char *p) { __builtin_memset(p + 1, 5, count); p[0] *= 3; p[15] *= 3; }";
+    runs_with_the_unit_off(source, &[ARM, RISCV]);
+}
+
+#[test]
+fn an_unswitched_nest_is_scalar_while_the_unit_is_off() {
+    let source = "volatile int rows = 3, count = 16, third;
+        void triple(char *p) {
+            for (int row = rows, n = count; row; row--) {
+                int last = third = row == 1;
+                for (int i = 0; i < n; i++) p[i] += p[i] * 2 * last;
+            }
+        }";
+    runs_with_the_unit_off(source, &[ARM, RISCV, POWER]);
+}
+
+/// `source` defines `triple`, which must use the vector unit unless the linker keeps it from that.
+fn runs_with_the_unit_off(source: &str, compilers: &[&str]) {
     let check = "void triple(char *);
+        void *memset(void *to, int value, __SIZE_TYPE__ size) {
+            for (volatile char *at = to; size--;) *at++ = value;
+            return to;
+        }
         static char data[16] = {1, [15] = 7};
         static __attribute__((noinline)) int is_wrong(void) { triple(data); return data[0] != 3 || data[15] != 21; }";
-    let steps: String = (0..16).map(|index| format!("p[{index}] *= 3; ")).collect();
     let table = "__attribute__((section(\".first\"), used)) void *const table[] = {(void *)0x20080000, begin};";
     let builds = [
         (ARM, "mov r1, %0; movs r0, #0x18; bkpt 0xab", "0x20026 - 3 *", format!("{AN547} -kernel")),
         (RISCV, "mv a0, %0; li a7, 93; ecall", "", "qemu-riscv64 -cpu rv64".into()),
         (POWER, "mr 3, %0; li 0, 1; sc", "", "qemu-ppc64le -cpu power8".into()),
     ];
-    for (compiler, exit, status, emulator) in builds {
+    for (compiler, exit, status, emulator) in builds.into_iter().filter(|build| compilers.contains(&build.0)) {
         let workspace = with_shims();
         let begin = format!("void begin(void) {{ __asm__ volatile(\"{exit}\" :: \"r\"({status} is_wrong())); }}");
         workspace.write("start.c", format!("{check}\n{begin}\n{}", if compiler == ARM { table } else { "" }));
-        workspace.write("triple.c", format!("void triple(char *p) {{ {steps} }}"));
+        workspace.write("triple.c", source);
         let (older, places) = match compiler {
             ARM => ("", ",--section-start=.first=0,-Ttext=0x1000,-Tdata=0x20000000"),
             POWER => ("-mcpu=power8", ""),

@@ -17,6 +17,7 @@ pub mod region;
 use alloc::{vec, vec::Vec};
 use core::ops::{Index, IndexMut};
 
+use lathe_facts::Memory;
 use lathe_isa::{Access, Choice, Flow, Register, Unit, Units};
 
 use crate::{
@@ -118,9 +119,8 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FrameUse {
     Address,
-    Load(u8),
-    /// These two are of one of the compiler's spill slots.
-    Reload(u8),
+    Load(u8, Memory),
+    /// To one of the compiler's spill slots.
     Store(u8),
 }
 

@@ -144,6 +144,12 @@ impl<'e, 'p, 'a> Session<'e, 'p, 'a> {
         self.clear_up(changed)
     }
 
+    /// Whether a rewrite may bring the vector unit in anywhere in the function.
+    pub fn may_start_vectors(&self) -> bool {
+        let is_confined = |reason: &Reason| !self.hints.named || *reason == Reason::Unsupported;
+        !(self.env.loops_are_spoiled || self.confinement.as_ref().is_some_and(is_confined))
+    }
+
     pub fn will_recompile(&self) -> bool {
         let is_wanted = self.env.enabled(Pass::Recompile) && !self.log.withheld.contains(&Pass::Recompile);
         cfg!(feature = "vectorize") && self.recompiler.is_some() && is_wanted && !self.is_cold

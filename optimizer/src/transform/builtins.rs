@@ -72,18 +72,18 @@ pub struct Expansion {
 pub type Expander = fn(&Env, &Call) -> Option<Expansion>;
 
 pub fn run(session: &mut Session, expander: Expander) {
-    let env = session.env;
+    let (env, is_named) = (session.env, session.hints.named);
     let may_grow = !(session.is_cold || env.favours_size);
-    let has_unit = session.confinement.is_none() && !env.loops_are_spoiled;
+    let has_switch = env.options.for_linker && !is_named;
     let has_calls = || session.function.ops().any(|op| op.is_builtin);
-    if cfg!(feature = "vectorize") && env.options.vectorize && may_grow && has_unit && has_calls() {
+    if cfg!(feature = "vectorize") && env.options.vectorize && may_grow && session.may_start_vectors() && has_calls() {
         let enabled = env.keep_permitted();
-        session.run(|analyses, edits, log| plan(analyses, edits, log, expander));
+        session.run(|analyses, edits, log| plan(analyses, edits, log, expander, has_switch));
         env.features.set(enabled);
     }
 }
 
-fn plan(analyses: &mut Analyses, edits: &mut Edits, log: &mut Log, expander: Expander) {
+fn plan(analyses: &mut Analyses, edits: &mut Edits, log: &mut Log, expander: Expander, has_switch: bool) {
     let (env, function) = (analyses.env, analyses.function);
     let frequencies = frequencies(function, analyses.cfg, analyses.loops);
     for &block in analyses.cfg.order.iter().filter(|block| frequencies[block.index()] >= LEAST_FREQUENCY) {
@@ -98,7 +98,7 @@ fn plan(analyses: &mut Analyses, edits: &mut Edits, log: &mut Log, expander: Exp
                 found.push((block.at(at.index as usize - found.len()), call, parts));
             }
         }
-        found.into_iter().rev().for_each(|(at, call, parts)| install(env, edits, at, call, parts));
+        found.into_iter().rev().for_each(|(at, call, parts)| install(env, edits, at, call, parts, has_switch));
     }
 }
 
@@ -132,8 +132,8 @@ fn assemble(env: &Env, Expansion { check, setup, repeated }: Expansion) -> Optio
 }
 
 /// `at` is where the call stood.
-fn install(env: &Env, edits: &mut Edits, at: At, call: &Op, [check, setup, repeated]: [Vec<Op>; 3]) {
-    let gate: Vec<Op> = env.options.for_linker.then(|| switch(env)).flatten().into_iter().collect();
+fn install(env: &Env, edits: &mut Edits, at: At, call: &Op, [check, setup, repeated]: [Vec<Op>; 3], has_switch: bool) {
+    let gate: Vec<Op> = has_switch.then(|| switch(env)).flatten().into_iter().collect();
     let (skips, after) = (setup.last().is_some_and(|op| op.effects.flow != Flow::Next), edits.split(at));
     // Each block goes in ahead of those that follow it.
     let mut add = |ops: Vec<Op>| {

@@ -76,7 +76,7 @@ impl Run<'_> {
         if count > MOST_BYTES {
             return Err(End::OutOfTime);
         }
-        self.core.quarters += count;
+        self.core.quarters += 4 * count;
         let overlaps = (1..count).contains(&to.abs_diff(from));
         self.port.is_excluded |= overlaps && matches!(builtin, Builtin::Copy { may_overlap: false });
         self.port.accessor = Accessor { op: index as u32, known: Memory::PLAIN, ..Accessor::default() };

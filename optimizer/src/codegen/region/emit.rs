@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use lathe_facts::{Memory, Origin};
+use lathe_facts::Memory;
 use lathe_isa::{Operation, Register, Role, Units};
 
 use super::{Lender, Loan, Saves};
@@ -22,8 +22,6 @@ use crate::{
         op::{Op, SaveArea, Site},
     },
 };
-
-const SPILLED: Memory = Memory::Ordinary { alignment: 4, origin: Origin::Spill };
 
 /// Where control goes from a block.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -195,7 +193,7 @@ impl Writer<'_, '_, '_, '_> {
         let (env, storage) = (self.lender.env, self.lender.storage);
         let spill = |register, slot: u32, is_store| {
             let op = storage.transfer(env, register, self.offsets[slot as usize], is_store, self.spare)?;
-            Some(vec![Op { memory: if op.accesses_memory() { SPILLED } else { op.memory }, ..op }])
+            Some(vec![Op { memory: if op.accesses_memory() { Memory::SPILL } else { op.memory }, ..op }])
         };
         let ops = match *step {
             Step::Run(at, ref registers) => match self.instruction(at).kind {
@@ -235,12 +233,12 @@ impl Writer<'_, '_, '_, '_> {
         let (env, unit) = (self.lender.env, register.first);
         let (base, offset) =
             (env.convention.stack_pointer, offset + i64::from(self.current.unwrap_or_default().bytes(env)));
-        let of_slot = |op: Op| Op { memory: SPILLED, ..op };
         match usage {
             FrameUse::Address => env.backend.compute(env, Operation::Add, unit, base, Second::Constant(offset)),
-            FrameUse::Load(bytes) => env.backend.load(env, unit, base, offset, bytes),
-            FrameUse::Reload(bytes) => env.backend.load(env, unit, base, offset, bytes).map(of_slot),
-            FrameUse::Store(bytes) => env.backend.store(env, unit, base, offset, bytes).map(of_slot),
+            FrameUse::Load(bytes, memory) => Some(Op { memory, ..env.backend.load(env, unit, base, offset, bytes)? }),
+            FrameUse::Store(bytes) => {
+                Some(Op { memory: Memory::SPILL, ..env.backend.store(env, unit, base, offset, bytes)? })
+            }
         }
     }
 }

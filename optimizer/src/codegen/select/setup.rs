@@ -3,6 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use lathe_assembler::Place;
+use lathe_facts::{Memory, Origin};
 use lathe_isa::{Access, Condition, Operation, Unit, Units, Value};
 
 use super::{
@@ -263,8 +264,11 @@ impl<'r> Selector<'r> {
             Source::Name(name) | Source::Rescued(name) => return Some(name),
             Source::Unit(unit) if let Some(known) = self.names.iter().find(|known| known.0 == unit) => return known.1,
             Source::Unit(unit) => {
-                let slot =
-                    analyses.function.slots.get(unit).map(|it| (FrameUse::Reload(it.bytes), it.offset - self.depth));
+                let slot = analyses
+                    .function
+                    .slots
+                    .get(unit)
+                    .map(|it| (FrameUse::Load(it.bytes, Memory::SPILL), it.offset - self.depth));
                 let (usage, offset) = slot.unwrap_or((FrameUse::Address, 0));
                 self.use_frame(usage, offset, self.steady.contains(unit))
             }
@@ -284,8 +288,20 @@ impl<'r> Selector<'r> {
         if let Some(name) = masked.into_iter().chain([value]).find_map(|value| self.search(analyses, value)) {
             return Some(name);
         }
-        if let Node::Load(_, address, bytes) = analyses.values.graph[value] {
-            let name = self.loads.contains(&value).then(|| self.load(analyses, address, bytes, depth))??;
+        if let Node::Load(at, address, bytes) = analyses.values.graph[value] {
+            self.loads.contains(&value).then_some(())?;
+            // It is not made where `restrict` and an alignment were promised.
+            let memory = match analyses.function[at].memory {
+                known if known.origin() == Origin::Spill => known,
+                known => {
+                    if known.is_ordinary() {
+                        Memory::PLAIN
+                    } else {
+                        Memory::Unknown
+                    }
+                }
+            };
+            let name = self.load(analyses, (address, bytes, memory), depth)?;
             return Some(self.remember(value, name));
         }
         // What one search cannot reach is made from its parts.
@@ -382,9 +398,14 @@ impl<'r> Selector<'r> {
         Some((name, whole.or(value)?))
     }
 
-    fn load(&mut self, analyses: &mut Analyses, address: Value, bytes: u8, depth: u8) -> Option<Name> {
+    fn load(
+        &mut self,
+        analyses: &mut Analyses,
+        (address, bytes, memory): (Value, u8, Memory),
+        depth: u8,
+    ) -> Option<Name> {
         if let Some(offset) = self.frame_offset(analyses, address) {
-            return Some(self.use_frame(FrameUse::Load(bytes), offset, false));
+            return Some(self.use_frame(FrameUse::Load(bytes, memory), offset, false));
         }
         let (env, graph, [to, base]) =
             (analyses.env, &mut analyses.values.graph, [0, 2].map(|it| self.rules.placeholders[it]));
@@ -394,6 +415,6 @@ impl<'r> Selector<'r> {
         let (start, op) =
             (graph.offset(address, offset.wrapping_neg()), env.backend.load(env, to, base, offset, bytes)?);
         let known = vec![(base, self.select(analyses, start, depth)?)];
-        Some(self.instantiate(env, &Form { ops: vec![op], cycles: 0.0, flags: Units::NONE }, known))
+        Some(self.instantiate(env, &Form { ops: vec![Op { memory, ..op }], cycles: 0.0, flags: Units::NONE }, known))
     }
 }

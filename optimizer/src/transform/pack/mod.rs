@@ -71,9 +71,8 @@ pub struct Packer<'k> {
 
 pub fn run(session: &mut Session, unit: &'static dyn PackUnit) {
     let (env, is_named) = (session.env, session.hints.named);
-    let is_confined = session.confinement.as_ref().is_some_and(|reason| !is_named || *reason == Reason::Unsupported);
     let is_wanted = cfg!(feature = "vectorize") && env.options.vectorize && env.enabled(Pass::Pack);
-    if !is_wanted || is_confined || env.loops_are_spoiled || session.log.withheld.contains(&Pass::Pack) {
+    if !is_wanted || !session.may_start_vectors() || session.log.withheld.contains(&Pass::Pack) {
         return;
     }
     let (enabled, tables, is_cold) = (env.keep_permitted(), session.tables, session.is_cold);
