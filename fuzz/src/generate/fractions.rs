@@ -1,4 +1,5 @@
-//! C loops of fixed-point arithmetic: products in pieces, shifts by a variable, and halfwords packed in words.
+//! C loops of fixed-point arithmetic: products in pieces, wide values between narrow ones, shifts by a variable, and
+//! halfwords packed in words.
 
 use lathe_driver::Target;
 
@@ -33,9 +34,63 @@ const OPERANDS: &str = "a[i] a[i] a[i] b[i] b[i] k k (int16_t)k 23170 -32768 (-0
 const HALVES: [&str; 4] =
     ["CLAMP(@(a[i]) + @(b[i]), -32768, 32767)", "@(a[i]) * @(b[i]) >> 15", "@(a[i]) - k", "MAX(@(a[i]), @(b[i]))"];
 
+// Each needs twice the width of its operands `A` to `D`.
+const WIDE_FORMS: [&str; 10] = [
+    "A * B",
+    "A * B",
+    "A * B + C * D",
+    "A * B - C * 77",
+    "A * B + C * (256 - B)",
+    "A + B - C",
+    "A + (B << 3) + C",
+    "(A - 128) * 359",
+    "MAX(A * B, C * 3)",
+    "(A * B > C ? A + C : B * D)",
+];
+const LIMITS: [&str; 7] =
+    ["-32768, 32767", "0, 65535", "-128, 127", "0, 255", "-32767, 32767", "16, 235", "(-0x7fffffff-1), 0x7fffffff"];
+
+/// A statement on narrow elements whose values are wide in between.
+fn widening(dice: &Dice, element: &str) -> String {
+    let bits = 8 * bytes_of(element) as i64;
+    let value = || {
+        let operand = || dice.word("a[i] a[i] b[i] b[i] b[i] d[i] (T)k (T)(k>>8) 100 (T)i").replace('T', element);
+        let widest = if bits == 32 { "(int64_t)" } else { "" };
+        let form = dice.pick(&WIDE_FORMS).replace("MAX", "max");
+        let form =
+            ['A', 'B', 'C', 'D'].iter().fold(form, |form, &it| form.replace(it, &format!("{widest}{}", operand())));
+        let amount = dice.pick(&[0, 1, bits / 2, bits - 2, bits - 1, bits - 1, bits, bits, bits + 1]);
+        let half = dice.pick(&[0, 1 << amount >> 1, 1i64 << amount >> 1, 3]);
+        let shifted = format!("({} + {half} >> {amount})", form.replace("max", "MAX"));
+        let own = match bits {
+            8 => 2,
+            16 => 0,
+            _ => 6,
+        };
+        let limits = if dice.chance(70) {
+            LIMITS[own + usize::from(element.starts_with('u') && bits < 32)]
+        } else {
+            dice.pick(&LIMITS)
+        };
+        if dice.chance(55) { format!("({{ __auto_type v = {shifted}; CLAMP(v, {limits}); }})") } else { shifted }
+    };
+    match dice.roll(0..=7) {
+        0 => format!("total += {};", value()),
+        1 => format!("total += {}; d[i] = {};", value(), value()),
+        2 => format!("d[i] = {} {} {};", value(), dice.word("+ - ^"), value()),
+        3 => format!("if (a[i] > b[i]) d[i] = {};", value()),
+        _ => format!("d[i] = {};", value()),
+    }
+}
+
 pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
-    let is_packed = dice.chance(25);
-    let common = dice.word("int32_t int32_t int16_t");
+    let widens = dice.chance(40);
+    let is_packed = !widens && dice.chance(25);
+    let common = dice.word(if widens {
+        "int16_t int16_t int16_t uint16_t int8_t uint8_t uint8_t int32_t"
+    } else {
+        "int32_t int32_t int16_t"
+    });
     let [d, a, b] = [0; 3].map(|_| match () {
         () if is_packed => "int32_t",
         () if dice.chance(80) => common,
@@ -51,6 +106,7 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
         [form.replace('@', "LOW"), form.replace('@', upper)]
     };
     let body = match dice.roll(0..=4) {
+        _ if widens => widening(dice, common),
         0 if is_packed => format!("total += {};", halves("@(a[i]) * @(b[i])").join(" + ")),
         2 if is_packed => {
             let byte = |word: &str, shift: i64| {

@@ -89,6 +89,11 @@ impl Facts {
                     _ => by_bits,
                 }
             }
+            Node::Apply(Operation::Multiply, [a, b, _]) => {
+                let (a, b) = (inner(a).bounds(true), inner(b).bounds(true));
+                let corners = [a.0 * b.0, a.0 * b.1, a.1 * b.0, a.1 * b.1];
+                between(corners.into_iter().fold((i128::MAX, i128::MIN), |(low, high), it| (low.min(it), high.max(it))))
+            }
             Node::Apply(Operation::Select, [_, a, b]) => inner(a).hull(inner(b)),
             Node::Apply(
                 operation @ (Operation::MaxSigned

@@ -107,6 +107,8 @@ impl LaneRules {
         self.by_width[bits.ilog2() as usize - 3].get_or_init(|| {
             let words = [
                 ("$bits", format!("{bits}")),
+                ("$half", format!("{}", bits / 2)),
+                ("$wide", format!("{}", bits * 2)),
                 ("$size", size_letter(bits / 8).into()),
                 ("$float", ["sp", "dp"][usize::from(bits == 64)].into()),
             ];
@@ -118,7 +120,9 @@ impl LaneRules {
     /// Whether some rule does an operation.
     pub fn has(&self, env: &Env, storage: &dyn Storage, bits: u8, word: &str) -> bool {
         let mut rules = self.at(env, bits).iter().enumerate();
-        rules.any(|(number, rule)| rule.pattern.word == word && self.exists(env, storage, bits, number, 0))
+        rules.any(|(number, rule)| {
+            rule.pattern.word == word && (0..2).any(|it| self.exists(env, storage, bits, number, it))
+        })
     }
 
     /// Whether the enabled features have a rule's instructions for a constant.

@@ -317,6 +317,8 @@ impl Rules {
             let flags = ops.iter().map(Op::writes).collect::<Units>() - own;
             // Sticky flags show in the effects only where the file reads them.
             let needs = ops.iter().rfold(Units::NONE, |live, op| op.live_before(live)) - own;
+            // A comparison may copy one into the flags that it writes, where no rule tests it.
+            let needs = needs - (env.backend.integer_sticky() - flags);
             let (cycles, bytes) = env.cost_of(&ops);
             let cycles = cycles + bytes as f32 / 256.0;
             (needs.is_empty() && (flags - env.convention.flags).is_empty())

@@ -104,7 +104,13 @@ impl Packer<'_> {
             // The builder has joined fields into lanes.
             (plan.stores.len() == seed.records.iter().map(Vec::len).sum()).then_some(()).ok_or(Reason::Unsupported)?;
         }
-        let shape = Shape { lanes: seed.lanes as i64, copies: 1, is_scalable: false, has_scalar_tail: false };
+        let shape = Shape {
+            lanes: seed.lanes as i64,
+            copies: 1,
+            is_scalable: false,
+            has_scalar_tail: false,
+            takes_pairs: false,
+        };
         let count = analyses.values.graph.constant(shape.lanes);
         let floats = held.iter().copied().filter(|&(unit, _)| analyses.env.convention.vector.contains(unit));
         let mut code = Code::new(floats.collect());

@@ -167,37 +167,40 @@ impl<'c> Choice<'c> {
             [8, 16, 32, 64].into_iter().filter(|&bits| bits <= unit.widest_lane(analyses.env)).collect::<Vec<u8>>()
         {
             // Where narrower lanes do, these seldom repay the time that costing them takes.
-            if bits == 64 && !sketches.is_empty() {
+            if bits == 64 && sketches.iter().any(|&(_, plan, _)| !Plan::is_mixed(&plans[plan])) {
                 break;
             }
-            let Ok(plan) = Plan::of(analyses, candidate, unit, &tables.lanes, bits).map_err(&mut refuse) else {
-                continue;
-            };
-            if plan.largest_mask() > MAX_MASK_STEPS {
-                refuse(Reason::TooManyPaths);
-                continue;
-            }
-            let mut costs = String::new();
-            for &factor in unit.factors() {
-                let shape = unit.shape(&plan, factor);
-                // A width is given for 128-bit registers.
-                let width = if shape.is_scalable { 128 * i64::from(factor) / i64::from(bits) } else { shape.lanes };
-                let is_met = |wanted: Option<u32>, actual| wanted.is_none_or(|wanted| i64::from(wanted) == actual);
-                if !hint.is_none_or(|hint| is_met(hint.width, width) && is_met(hint.interleave, shape.copies)) {
+            for plan in Plan::all_of(analyses, candidate, unit, &tables.lanes, bits) {
+                let Ok(plan) = plan.map_err(&mut refuse) else {
+                    continue;
+                };
+                if plan.largest_mask() > MAX_MASK_STEPS {
+                    refuse(Reason::TooManyPaths);
                     continue;
                 }
-                let request = Request { candidate, unit, tables, plan: &plan, factor, least: 0, guards_stack: false };
-                let Ok(estimate) = request.sketch(analyses, &mut style).map_err(&mut refuse) else { continue };
-                let cycles = self.counts.map(|count| (estimate.cost(count, self.scalar) + 0.5) as i64);
-                _ = writeln!(
-                    costs,
-                    "width {width}, interleave {}: {cycles:?} cycles for {:?} elements",
-                    shape.copies, self.counts
-                );
-                sketches.push((estimate, plans.len(), factor));
+                let mut costs = String::new();
+                for &factor in unit.factors() {
+                    let shape = unit.shape(&plan, factor);
+                    // A width is given for 128-bit registers.
+                    let width = if shape.is_scalable { 128 * i64::from(factor) / i64::from(bits) } else { shape.lanes };
+                    let is_met = |wanted: Option<u32>, actual| wanted.is_none_or(|wanted| i64::from(wanted) == actual);
+                    if !hint.is_none_or(|hint| is_met(hint.width, width) && is_met(hint.interleave, shape.copies)) {
+                        continue;
+                    }
+                    let request =
+                        Request { candidate, unit, tables, plan: &plan, factor, least: 0, guards_stack: false };
+                    let Ok(estimate) = request.sketch(analyses, &mut style).map_err(&mut refuse) else { continue };
+                    let cycles = self.counts.map(|count| (estimate.cost(count, self.scalar) + 0.5) as i64);
+                    _ = writeln!(
+                        costs,
+                        "width {width}, interleave {}: {cycles:?} cycles for {:?} elements",
+                        shape.copies, self.counts
+                    );
+                    sketches.push((estimate, plans.len(), factor));
+                }
+                printer.plan(analyses, candidate, &plan, &costs);
+                plans.push(plan);
             }
-            printer.plan(analyses, candidate, &plan, &costs);
-            plans.push(plan);
         }
         printer.finish();
         sketches.sort_by(|a, b| self.score(&a.0).total_cmp(&self.score(&b.0)));

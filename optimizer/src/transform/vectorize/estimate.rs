@@ -33,9 +33,11 @@ impl Estimate {
 
     /// The modelled cycles for `count` elements, of which scalar code takes `scalar` each.
     pub fn cost(&self, count: i64, scalar: f32) -> f32 {
-        let Shape { lanes, copies, has_scalar_tail, .. } = self.shape;
+        let Shape { lanes, copies, has_scalar_tail, takes_pairs, .. } = self.shape;
         let (whole, rest) = (count / (lanes * copies), count % (lanes * copies));
         let tail = match has_scalar_tail {
+            // The counts that are costed stand for their neighbours too, of which half are odd.
+            true if takes_pairs => self.trip * (rest as u64 / 2).div_ceil(lanes as u64 / 2) as f32 + scalar / 2.0,
             true => rest as f32 * scalar,
             false => self.tail.unwrap_or(self.trip) * (rest as u64).div_ceil(lanes as u64) as f32,
         };

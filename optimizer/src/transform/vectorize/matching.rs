@@ -8,7 +8,7 @@ use lathe_isa::{Condition, Guard, Operation, sign_extend};
 use super::{
     code::{Spelling, Temp},
     lowering::{Job, Lowered, Lowering, Lowers},
-    plan::{Idiom, Kind, Pairing, Plan, RecipeId},
+    plan::{Idiom, Kind, Pairing, Plan, RecipeId, Resize, Saturation},
 };
 use crate::{
     Reason,
@@ -83,6 +83,15 @@ impl Kind {
             Self::Idiom(Absolute) => "abs",
             Self::Idiom(AndNot) => "andn",
             Self::Idiom(MultiplyAdd) => "mla",
+            Self::Idiom(RoundingShift(signed)) => either(signed, "rsar", "rshr"),
+            Self::Resize(Resize::Extend { is_odd: false, signed }) => either(signed, "even_s", "even_u"),
+            Self::Resize(Resize::Extend { is_odd: true, signed }) => either(signed, "odd_s", "odd_u"),
+            Self::Resize(Resize::Multiply { is_odd: false, signed }) => either(signed, "mul_even_s", "mul_even_u"),
+            Self::Resize(Resize::Multiply { is_odd: true, signed }) => either(signed, "mul_odd_s", "mul_odd_u"),
+            Self::Resize(Resize::Narrow(None)) => "narrow",
+            Self::Resize(Resize::Narrow(Some(Saturation::Signed))) => "qnarrow_s",
+            Self::Resize(Resize::Narrow(Some(Saturation::Unsigned))) => "qnarrow_u",
+            Self::Resize(Resize::Narrow(Some(Saturation::SignedToUnsigned))) => "qnarrow_su",
             Self::Pairs(Pairing::Exchange) => "exchange",
             Self::Pairs(Pairing::AddTurned { is_forward, precision: None }) => either(is_forward, "add_i", "sub_i"),
             Self::Pairs(Pairing::AddTurned { is_forward, .. }) => either(is_forward, "fadd_i", "fsub_i"),
@@ -104,7 +113,9 @@ impl Kind {
             }
             Self::Widen(FloatAdd(_) | FloatMultiply(_) | FloatMultiplyAdd(_) | FloatMin(_) | FloatMax(_)) => Some(self),
             Self::Widen(operation) => commutes(operation).then_some(self),
-            Self::Idiom(Idiom::SaturatingSubtract(_) | Idiom::AndNot | Idiom::Absolute) => None,
+            Self::Idiom(Idiom::SaturatingSubtract(_) | Idiom::AndNot | Idiom::Absolute | Idiom::RoundingShift(_)) => {
+                None
+            }
             Self::Idiom(_) => Some(self),
             _ => None,
         }
@@ -219,7 +230,7 @@ where
     /// Does `kind` to a recipe's inputs.
     pub fn redo(&mut self, id: RecipeId, kind: Kind, to: Option<Temp>, guard: Guard) -> Lowered {
         let inputs: Vec<Input> = self.plan[id].inputs.iter().map(|&input| Input::Recipe(input)).collect();
-        self.perform(Task { kind, inputs: &inputs, to, bits: self.plan.bits, guard })
+        self.perform(Task { kind, inputs: &inputs, to, bits: self.plan[id].bits, guard })
     }
 
     /// Does an operation to vectors of lanes of `bits`.

@@ -92,6 +92,15 @@ pub struct Shape {
     pub copies: i64,
     pub is_scalable: bool,
     pub has_scalar_tail: bool,
+    /// The last trip may be partial, but only by whole pairs of lanes. Its scalar tail is at most one element.
+    pub takes_pairs: bool,
+}
+
+impl Shape {
+    /// With a scalar tail, what the vector loop's count is a multiple of.
+    pub fn granule(&self) -> i64 {
+        if self.takes_pairs { 2 } else { self.lanes * self.copies }
+    }
 }
 
 /// What a target's vector unit can do, and how a plan is lowered for it.
@@ -120,6 +129,11 @@ pub trait VectorUnit: Storage {
     /// The bytes that all of a loop's time is worth where no profile says, if code space is scarce.
     fn usual_worth(&self) -> Option<u32> {
         None
+    }
+
+    /// Whether a sum's terms may have twice the plan's width.
+    fn sums_wide_lanes(&self) -> bool {
+        false
     }
 
     /// Whether a record of several lanes' size is best moved in whole lanes, which then need no alignment.

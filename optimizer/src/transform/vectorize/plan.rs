@@ -1,7 +1,8 @@
 //! A vector loop as a graph of recipes that no target owns.
 //!
-//! All lanes of a plan have one width, and hold the low bits of the scalar values that they stand for. A plan says
-//! nothing of how many lanes there are, so it serves every grouping and interleave count.
+//! Lanes hold the low bits of the scalar values that they stand for. They have the plan's width, or for a value that
+//! needs it, twice that. A plan says nothing of how many lanes there are, so it serves every grouping and interleave
+//! count.
 
 use alloc::{format, string::String, vec, vec::Vec};
 use core::fmt::Write;
@@ -52,13 +53,38 @@ pub enum Idiom {
     AbsoluteDifference(bool),
     Absolute,
     MultiplyHigh(bool),
-    /// The product of two signed fractions, rounded to nearest if the flag is set, and otherwise down. They are never
-    /// both the least number, so nothing saturates.
+    /// The product of two signed fractions, rounded to nearest if the flag is set, and otherwise down. The square
+    /// of the least number saturates.
     FractionalMultiply(bool),
     /// `a & !b`.
     AndNot,
     /// `a * b + c`.
     MultiplyAdd,
+    /// A shift right by a constant that rounds to nearest, by a sum that cannot overflow.
+    RoundingShift(bool),
+}
+
+/// A step between the plan's lanes and those of twice the width, of which a vector holds the even or the odd ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Resize {
+    Extend {
+        is_odd: bool,
+        signed: bool,
+    },
+    /// The whole product of two narrow lanes.
+    Multiply {
+        is_odd: bool,
+        signed: bool,
+    },
+    /// Joins the even lanes and the odd ones. It keeps their low bits, unless it saturates.
+    Narrow(Option<Saturation>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Saturation {
+    Signed,
+    Unsigned,
+    SignedToUnsigned,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -99,6 +125,7 @@ pub enum Kind {
     /// The scalar operation in each lane. A comparison gives a mask, and `Select` blends by one.
     Widen(Operation),
     Idiom(Idiom),
+    Resize(Resize),
     BothMasks,
     EitherMask,
     InverseMask,
@@ -157,6 +184,8 @@ impl Kind {
 pub struct Recipe {
     pub kind: Kind,
     pub inputs: Vec<RecipeId>,
+    /// The width of its lanes.
+    pub bits: u8,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -203,6 +232,7 @@ pub struct InnerLoop {
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
+    /// The width of the lanes that are loaded and stored.
     pub bits: u8,
     pub streams: Vec<Stream>,
     /// Each comes after its inputs.
@@ -290,6 +320,11 @@ impl Plan {
             .map(|((index, recipe), _)| (RecipeId(index), recipe))
     }
 
+    /// Whether some values have lanes of twice the width.
+    pub fn is_mixed(&self) -> bool {
+        self.recipes.iter().any(|recipe| recipe.bits != self.bits) && self.live().any(|(_, it)| it.bits != self.bits)
+    }
+
     /// Whether a lane in which every load gives zero could raise a float exception that no other lane does.
     pub fn zeros_may_raise(&self) -> bool {
         use Operation::*;
@@ -360,7 +395,7 @@ impl Plan {
     /// The vectors that the inner loop reads, and that are the same on all its trips but not before the outer loop.
     pub fn inner_inputs(&self) -> Vec<RecipeId> {
         let mut varies = Vec::new();
-        for Recipe { kind, inputs } in &self.recipes {
+        for Recipe { kind, inputs, .. } in &self.recipes {
             varies.push(match *kind {
                 Kind::InnerPhi(_) | Kind::Broadcast { .. } => true,
                 Kind::Load { element, .. } if self.streams[element.stream].inner.is_some() => true,
@@ -489,8 +524,10 @@ impl Plan {
                     format!("FractionalMultiply{}", if rounds { " rounded" } else { "" })
                 }
                 Kind::Idiom(idiom) => format!("{idiom:?}").replace("(true)", " signed").replace("(false)", " unsigned"),
+                Kind::Resize(_) => recipe.kind.word().unwrap_or_default().into(),
                 other => format!("{other:?}"),
             };
+            let text = if recipe.bits == self.bits { text } else { format!("{}-bit {text}", recipe.bits) };
             (format!("v{}", id.0), text, recipe.inputs.clone())
         });
         recipes

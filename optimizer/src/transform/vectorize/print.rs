@@ -48,7 +48,10 @@ impl<'o> Printer<'o> {
                 .or_else(|| holder(value))
                 .unwrap_or_else(|| "invariant".into())
         };
-        let title = format!("{}-bit lanes", plan.bits);
+        let (title, name) = match plan.bits {
+            bits if plan.is_mixed() => (format!("{bits}-bit and {}-bit lanes", 2 * bits), format!("{bits}mixed")),
+            bits => (format!("{bits}-bit lanes"), format!("{bits}")),
+        };
         match self.format {
             Some(PlanFormat::Text) => {
                 _ = writeln!(self.out, "  {title}");
@@ -56,13 +59,8 @@ impl<'o> Printer<'o> {
                 costs.lines().for_each(|line| _ = writeln!(self.out, "    {line}"));
             }
             Some(PlanFormat::Dot) => {
-                _ = writeln!(
-                    self.out,
-                    "  subgraph cluster{} {{\n    label={:?};",
-                    plan.bits,
-                    format!("{title}\n{costs}")
-                );
-                plan.write_dot(&format!("b{}", plan.bits), &describe, self.out);
+                _ = writeln!(self.out, "  subgraph cluster{name} {{\n    label={:?};", format!("{title}\n{costs}"));
+                plan.write_dot(&format!("b{name}"), &describe, self.out);
                 self.out.push_str("  }\n");
             }
             None => {}

@@ -48,12 +48,15 @@ impl<'r> Request<'r> {
         if let Some(search) = &self.plan.search {
             return self.lower_search(analyses, search);
         }
-        let shape = self.unit.shape(self.plan, self.factor);
+        let mut shape = self.unit.shape(self.plan, self.factor);
         let graph = &mut analyses.values.graph;
         let (mut trips, mut least) = (candidate.trips, self.least / kernel.unrolled);
+        if shape.takes_pairs && (kernel.unrolled % 2 == 0 || graph.possible(trips) % 2 == 0) {
+            shape.has_scalar_tail = false;
+        }
         if shape.has_scalar_tail {
-            let chunk = Some(shape.lanes * shape.copies / kernel.unrolled)
-                .filter(|&chunk| chunk * kernel.unrolled == shape.lanes * shape.copies && !kernel.is_mirrored)
+            let chunk = Some(shape.granule() / kernel.unrolled)
+                .filter(|&chunk| chunk * kernel.unrolled == shape.granule() && !kernel.is_mirrored)
                 .ok_or(Reason::Unvectorizable("its scalar loop cannot finish what whole vectors leave"))?;
             (trips, least) = (graph.with(Operation::And, trips, -chunk), least.max(chunk));
         }

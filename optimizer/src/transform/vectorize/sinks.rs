@@ -10,7 +10,7 @@ use super::{
     candidate::Candidate,
     kernel::Access,
     leaf::as_load,
-    plan::{Element, InnerLoop, InnerPhi, Kind, Plan, RecipeId, Store, Stream, Term, Total},
+    plan::{Element, Idiom, InnerLoop, InnerPhi, Kind, Plan, RecipeId, Store, Stream, Term, Total},
     reduction::{Reduction, identity, is_ordering, ordering},
 };
 use crate::{
@@ -33,6 +33,24 @@ impl Plan {
     ) -> Result<Self, Reason> {
         let (kernel, held, plan) = (&candidate.kernel, &candidate.held, Self { bits, ..Self::default() });
         Builder::new(analyses, kernel, unit, rules, held, plan).finish()
+    }
+
+    /// The plans for lanes of `bits`: that of one width or its refusal, and any that has wider values among them.
+    pub fn all_of(
+        analyses: &mut Analyses,
+        candidate: &Candidate,
+        unit: &'static dyn VectorUnit,
+        rules: &LaneRules,
+        bits: u8,
+    ) -> impl Iterator<Item = Result<Self, Reason>> + use<> {
+        let plain = Self::of(analyses, candidate, unit, rules, bits);
+        let is_cramped = match &plain {
+            Ok(plan) => plan.recipes.iter().any(|recipe| matches!(recipe.kind, Kind::Idiom(Idiom::MultiplyHigh(_)))),
+            Err(reason) => matches!(reason, Reason::TooWide(..)),
+        };
+        let (kernel, held, plan) = (&candidate.kernel, &candidate.held, Self { bits, ..Self::default() });
+        let mixed = is_cramped.then(|| Builder::new(analyses, kernel, unit, rules, held, plan).finish_mixed());
+        [plain].into_iter().chain(mixed.flatten().map(Ok))
     }
 }
 
@@ -293,10 +311,17 @@ impl Builder<'_, '_, '_, '_> {
             .terms
             .iter()
             .any(|&term| matches!(self.analyses.values.graph[term], Node::Apply(Operation::Multiply, _)));
-        match self.summand(reduction, joined).ok().filter(|_| !has_product) {
-            Some(term) => Ok([term].into()),
-            None => reduction.terms.iter().map(|&term| self.summand(reduction, term)).collect(),
+        if let Some(term) = self.summand(reduction, joined).ok().filter(|_| !has_product) {
+            return Ok([term].into());
         }
+        let mut terms = Vec::new();
+        for &term in &reduction.terms {
+            match self.summand(reduction, term) {
+                Ok(term) => terms.push(term),
+                Err(reason) => terms.extend(self.wide_terms(|builder| builder.summand(reduction, term)).ok_or(reason)?),
+            }
+        }
+        Ok(terms)
     }
 
     /// The lanes that change no minimum or maximum.

@@ -1,7 +1,7 @@
 //! Lowers a plan to one tail-predicated MVE loop.
 //!
-//! Narrow elements are loaded and stored through extending accesses, so every vector has the plan's lane width.
-//! Whole vectors move as bytes, which needs no alignment.
+//! Narrow elements are loaded and stored through extending accesses, so they come in the plan's lane width. Whole
+//! vectors move as bytes, which needs no alignment.
 
 mod inner;
 mod lanewise;
@@ -55,11 +55,23 @@ impl VectorUnit for Helium {
     }
 
     fn shape(&self, plan: &Plan, _: u8) -> Shape {
-        Shape { lanes: 128 / i64::from(plan.bits), copies: 1, is_scalable: false, has_scalar_tail: false }
+        // Predication is by the byte, so an odd count would leave the last wide lane half written.
+        let takes_pairs = plan.is_mixed();
+        Shape {
+            lanes: 128 / i64::from(plan.bits),
+            copies: 1,
+            is_scalable: false,
+            has_scalar_tail: takes_pairs,
+            takes_pairs,
+        }
     }
 
     fn sums(&self, bits: u8, total: u8, products: bool, _: bool) -> bool {
         total <= 32 || bits == 32 || (bits == 16 && products)
+    }
+
+    fn sums_wide_lanes(&self) -> bool {
+        true
     }
 
     fn has_exact_floats(&self) -> bool {
@@ -68,6 +80,9 @@ impl VectorUnit for Helium {
 
     fn lower(&self, analyses: &mut Analyses, job: Job, code: &mut Code) -> Result<(), Reason> {
         code.reserved |= Units::of(LR) | P0;
+        if job.shape.has_scalar_tail {
+            code.reserved |= analyses.env.convention.flags;
+        }
         let state = State { pointers: vec![None; job.plan.streams.len()], ..State::default() };
         Lowering::new(analyses, job, code, state).run(Lowering::lower)
     }
@@ -104,6 +119,10 @@ impl VectorUnit for Helium {
 
     fn start_loop(&self, count: Temp) -> Option<String> {
         Some(forms::start_loop(count, None))
+    }
+
+    fn branch_if_zero(&self, value: Temp) -> Option<[String; 2]> {
+        Some([forms::compare(value, forms::number(0)), forms::branch("", Condition::Eq)])
     }
 }
 
@@ -189,8 +208,8 @@ impl Lowering<'_, '_, '_, '_> {
         Ok(bits)
     }
 
-    fn splat(&mut self, constant: Option<i64>, source: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
-        let (env, to, bits) = (self.analyses.env, self.code.vector(), self.plan.bits);
+    fn splat(&mut self, bits: u8, constant: Option<i64>, source: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
+        let (env, to) = (self.analyses.env, self.code.vector());
         let pattern = constant.map(|constant| constant as u64 & low_bits(bits));
         let form = match pattern.filter(|it| env.assemble(forms::splat_number(env.name(q(0)), it, bits)).is_some()) {
             Some(pattern) => forms::splat_number(to, pattern, bits),
@@ -232,10 +251,10 @@ impl Lowers for Lowering<'_, '_, '_, '_> {
     }
 
     fn special(&mut self, id: RecipeId) -> Result<Option<Temp>, Reason> {
-        let (recipe, bits) = (&self.plan[id], self.plan.bits);
+        let (recipe, bits) = (&self.plan[id], self.plan[id].bits);
         Ok(Some(match recipe.kind {
             Kind::Uniform(_) | Kind::UniformFloat(_) => {
-                self.splat(self.constant(id), |lowering| lowering.scalar(id))?
+                self.splat(bits, self.constant(id), |lowering| lowering.scalar(id))?
             }
             Kind::Broadcast { .. } => {
                 let (to, source) = (self.code.vector(), self.scalar(id)?);

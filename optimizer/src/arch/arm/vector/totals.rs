@@ -22,15 +22,14 @@ impl Lowering<'_, '_, '_, '_> {
             Operation::Xor | Operation::FloatAdd(_) => Some(0),
             _ => self.graph().as_constant(of.start),
         };
-        let vector = self.splat(constant, |_| Ok(start))?;
+        let vector = self.splat(self.plan.bits, constant, |_| Ok(start))?;
         self.code.pinned.push(vector.name);
         Ok([vector, start])
     }
 
     pub(super) fn accumulate(&mut self, total: &Total, [low, high]: [Temp; 2]) -> Result<(), Reason> {
-        let bits = self.plan.bits;
         for term in &total.terms {
-            let recipe = &self.plan[term.value];
+            let (recipe, bits) = (&self.plan[term.value], self.plan[term.value].bits);
             let (kind, inputs) = match (total.of.operation, recipe.kind) {
                 (Operation::FloatAdd(precision), Kind::Widen(Operation::FloatMultiply(_))) => {
                     let [a, b] = [0, 1].map(|index| Input::Recipe(recipe.inputs[index]));

@@ -20,7 +20,7 @@ impl Lowering<'_, '_, '_, '_> {
             kind: Kind::Widen(Operation::Select),
             inputs,
             to: None,
-            bits: self.plan.bits,
+            bits: self.plan[chosen].bits,
             guard: Guard::Always,
         })
     }

@@ -56,7 +56,13 @@ impl VectorUnit for Vsx {
             || plan.has_places()
             || plan.idle_lanes_may_raise
             || !plan.elements().all(|element| plan.is_contiguous(element));
-        Shape { lanes: 128 / i64::from(plan.bits), copies: factor.into(), is_scalable: false, has_scalar_tail }
+        Shape {
+            lanes: 128 / i64::from(plan.bits),
+            copies: factor.into(),
+            is_scalable: false,
+            has_scalar_tail,
+            takes_pairs: false,
+        }
     }
 
     fn sums(&self, bits: u8, total: u8, products: bool, signed: bool) -> bool {
@@ -268,7 +274,7 @@ impl Lowers for Lowering<'_, '_, '_, '_> {
         let is_negation = |id: &RecipeId| matches!(plan[*id].kind, Kind::Widen(Operation::FloatNegate(_)));
         let is_fused = |id: &RecipeId| matches!(plan[*id].kind, Kind::Widen(Operation::FloatMultiplyAdd(_)));
         Ok(Some(match recipe.kind {
-            Kind::Uniform(value) => self.splat(value, plan.bits),
+            Kind::Uniform(value) => self.splat(value, recipe.bits),
             Kind::UniformFloat(value) => self.splat_float(value)?,
             Kind::Index { start, step } => self.index(id, start, step)?,
             Kind::Previous { start } => self.previous(id, start)?,
@@ -279,7 +285,7 @@ impl Lowers for Lowering<'_, '_, '_, '_> {
                 self.gather(base, offsets, bytes, signed)?
             }
             Kind::Load { .. } | Kind::Gather { .. } => return unsupported("a conditional load"),
-            Kind::Widen(Operation::Multiply) if matches!(plan.bits, 8 | 64) => {
+            Kind::Widen(Operation::Multiply) if matches!(recipe.bits, 8 | 64) => {
                 return unsupported("a product of 8 or 64 bits");
             }
             Kind::Widen(Operation::Select) => self.select(recipe.inputs[0], recipe.inputs[1], recipe.inputs[2])?,

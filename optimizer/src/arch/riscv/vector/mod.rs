@@ -79,6 +79,7 @@ impl VectorUnit for Rvv {
             copies: 1,
             is_scalable: true,
             has_scalar_tail: false,
+            takes_pairs: false,
         }
     }
 

@@ -71,6 +71,10 @@ impl Builder<'_, '_, '_, '_> {
         let addend = Some(self.graph().linear(value).constant)
             .filter(|&it| (0..1i128 << bits).contains(&it.into()))
             .unwrap_or(0);
+        // Wide lanes take fewer steps than joining a product's halves does.
+        if self.may_widen() && (constant < bits || addend != 0) {
+            return Err(self.too_wide("what is shifted right"));
+        }
         let product = self.graph().offset(value, -addend);
         let (a, b) = self
             .factors(product)
@@ -257,9 +261,9 @@ impl Builder<'_, '_, '_, '_> {
         }
     }
 
-    /// A sum or difference that overflows its lanes and is then clamped to them.
-    pub(super) fn saturation(&mut self, value: Value) -> Built {
-        let ((low, high), mut inner, mut clamps) = (self.range(value), value, vec![]);
+    /// What lies inside a value's minima and maxima with constants, and those, the outermost first.
+    pub(super) fn clamps(&mut self, value: Value) -> (Value, Vec<(Operation, i64)>) {
+        let (mut inner, mut clamps) = (value, vec![]);
         while let Node::Apply(
             operation @ (Operation::MinSigned | Operation::MaxSigned | Operation::MinUnsigned),
             [a, b, _],
@@ -270,6 +274,35 @@ impl Builder<'_, '_, '_, '_> {
             clamps.push((if operation == Operation::MaxSigned { operation } else { Operation::MinSigned }, limit));
             inner = a;
         }
+        (inner, clamps)
+    }
+
+    /// Whether a clamped value stays the same if what is clamped first saturates to a lane.
+    pub(super) fn clamps_within(&self, value: Value, clamps: &[(Operation, i64)], signed: bool) -> bool {
+        let (least, most) = self.limits(signed);
+        self.fits(value, signed) && clamps.iter().all(|&(_, limit)| (least..=most).contains(&limit.into()))
+    }
+
+    /// Does the clamps that saturation has not.
+    pub(super) fn clamp_further(&mut self, mut lanes: RecipeId, clamps: &[(Operation, i64)], signed: bool) -> RecipeId {
+        let (least, most) = self.limits(signed);
+        for &(operation, limit) in clamps.iter().rev() {
+            if i128::from(limit) != if operation == Operation::MaxSigned { least } else { most } {
+                let limit = self.constant(limit);
+                lanes = self.add(Kind::Widen(ordering(operation, signed)), &[lanes, limit]);
+            }
+        }
+        lanes
+    }
+
+    /// A sum, difference or product that overflows its lanes and is then clamped to them.
+    pub(super) fn saturation(&mut self, value: Value) -> Built {
+        let (inner, clamps) = self.clamps(value);
+        if self.clamps_within(value, &clamps, true)
+            && let Some(product) = self.saturated_fraction(inner)
+        {
+            return Ok(self.clamp_further(product?, &clamps, true));
+        }
         for (sign, idiom) in [(1, Idiom::SaturatingAdd as fn(bool) -> Idiom), (-1, Idiom::SaturatingSubtract)] {
             let Some((a, b, fitting)) =
                 self.pair(inner, sign, 0).filter(|_| inner != value && self.plan.bits < self.analyses.env.word_bits)
@@ -277,23 +310,11 @@ impl Builder<'_, '_, '_, '_> {
                 continue;
             };
             let suits = |&signed: &bool| {
-                let (least, most) = self.limits(signed);
-                let is_inside = |&(_, limit): &(Operation, i64)| (least..=most).contains(&limit.into());
-                fitting[usize::from(signed)]
-                    && low >= least
-                    && high <= most
-                    && clamps.iter().all(is_inside)
-                    && self.has(idiom(signed))
+                fitting[usize::from(signed)] && self.clamps_within(value, &clamps, signed) && self.has(idiom(signed))
             };
             if let Some(signed) = [true, false].into_iter().find(suits) {
-                let (mut lanes, (least, most)) = (self.make(Kind::Idiom(idiom(signed)), &[a, b])?, self.limits(signed));
-                for &(operation, limit) in clamps.iter().rev().filter(|&&(operation, limit)| {
-                    i128::from(limit) != if operation == Operation::MaxSigned { least } else { most }
-                }) {
-                    let limit = self.constant(limit);
-                    lanes = self.add(Kind::Widen(ordering(operation, signed)), &[lanes, limit]);
-                }
-                return Ok(lanes);
+                let lanes = self.make(Kind::Idiom(idiom(signed)), &[a, b])?;
+                return Ok(self.clamp_further(lanes, &clamps, signed));
             }
         }
         Err(self.too_wide("what a minimum or maximum compares"))

@@ -52,7 +52,17 @@ impl Builder<'_, '_, '_, '_> {
         (self.fits(a, true) && self.fits(b, true)).then(|| self.fraction(a, b, rounds))?
     }
 
-    /// The same for lanes of a word, as the two words of the product are joined.
+    /// Such a product, saturated to a lane.
+    pub(super) fn saturated_fraction(&mut self, value: Value) -> Option<Built> {
+        let (bits, env) = (self.plan.bits, self.analyses.env);
+        let (product, amount) = self.graph().with_constant(value, Operation::ShiftRightSigned)?;
+        (amount == i64::from(bits) - 1 && 2 * bits <= env.word_bits && !env.observes_float_flags()).then_some(())?;
+        let (a, b, rounds) = self.rounded_factors(product)?;
+        let idiom = Idiom::FractionalMultiply(rounds);
+        (self.fits(a, true) && self.fits(b, true) && self.has(idiom)).then(|| self.make(Kind::Idiom(idiom), &[a, b]))
+    }
+
+    /// A fraction's product in lanes of a word, as the two words of the product are joined.
     pub(super) fn long_fraction(&mut self, one: Value, other: Value) -> Option<Built> {
         let top = i64::from(self.analyses.env.word_bits) - 1;
         (self.plan.bits == self.analyses.env.word_bits).then_some(())?;

@@ -7,6 +7,7 @@ mod exact;
 mod fixed_point;
 mod masks;
 mod shared_sums;
+mod widths;
 
 use alloc::{vec, vec::Vec};
 
@@ -47,6 +48,8 @@ pub struct Builder<'b, 's, 'p, 'a> {
     pub held: &'b [(Unit, Value)],
     pub plan: Plan,
     shared_sums: shared_sums::SharedSums,
+    /// It is there if values may have twice the plan's width.
+    widths: Option<widths::Widths>,
     pub lanes: HashMap<Value, RecipeId>,
     pub known: HashMap<Recipe, RecipeId>,
     /// The inner loop's phis that are in use, in the order of their numbers.
@@ -64,9 +67,9 @@ impl<'b, 's, 'p, 'a> Builder<'b, 's, 'p, 'a> {
         held: &'b [(Unit, Value)],
         plan: Plan,
     ) -> Self {
-        let (shared_sums, (lanes, known, inner_phis, float_work)) =
+        let (shared_sums, (widths, lanes, known, inner_phis, float_work)) =
             (shared_sums::SharedSums::of(analyses, kernel), Default::default());
-        Self { analyses, kernel, unit, rules, held, plan, shared_sums, lanes, known, inner_phis, float_work }
+        Self { analyses, kernel, unit, rules, held, plan, shared_sums, widths, lanes, known, inner_phis, float_work }
     }
 
     pub fn graph(&mut self) -> &mut Graph {
@@ -78,7 +81,7 @@ impl<'b, 's, 'p, 'a> Builder<'b, 's, 'p, 'a> {
     }
 
     pub fn add(&mut self, kind: Kind, inputs: &[RecipeId]) -> RecipeId {
-        let (recipes, recipe) = (&mut self.plan.recipes, Recipe { kind, inputs: inputs.into() });
+        let (recipes, recipe) = (&mut self.plan.recipes, Recipe { kind, inputs: inputs.into(), bits: self.plan.bits });
         *self.known.entry(recipe.clone()).or_insert_with(|| {
             recipes.push(recipe);
             RecipeId(recipes.len() - 1)
@@ -107,8 +110,11 @@ impl<'b, 's, 'p, 'a> Builder<'b, 's, 'p, 'a> {
     pub fn has(&self, idiom: Idiom) -> bool {
         // Saturation raises a sticky flag.
         let saturates = matches!(idiom, Idiom::SaturatingAdd(_) | Idiom::SaturatingSubtract(_));
-        let has_rule = |word| self.rules.has(self.analyses.env, self.unit, self.plan.bits, word);
-        Kind::Idiom(idiom).word().is_some_and(has_rule) && !(saturates && self.analyses.env.observes_float_flags())
+        self.has_rule(Kind::Idiom(idiom)) && !(saturates && self.analyses.env.observes_float_flags())
+    }
+
+    fn has_rule(&self, kind: Kind) -> bool {
+        kind.word().is_some_and(|word| self.rules.has(self.analyses.env, self.unit, self.plan.bits, word))
     }
 
     fn range(&self, value: Value) -> (i128, i128) {
@@ -136,7 +142,7 @@ impl<'b, 's, 'p, 'a> Builder<'b, 's, 'p, 'a> {
         if let Some(&known) = self.lanes.get(&value) {
             return Ok(known);
         }
-        let built = self.build(value)?;
+        let built = self.build_in_any_width(value)?;
         self.lanes.insert(value, built);
         Ok(built)
     }
@@ -249,6 +255,7 @@ impl<'b, 's, 'p, 'a> Builder<'b, 's, 'p, 'a> {
                 self.make(Kind::Idiom(Idiom::AndNot), &inputs)
             }
             Or if let Some(product) = self.long_fraction(a, b) => product,
+            Multiply if let Some(product) = self.long_product(a, b) => Ok(product),
             Add | Subtract | Multiply | And | Or | Xor => self.make(Kind::Widen(operation), &[a, b]),
             ShiftLeft | ShiftRightSigned | ShiftRightUnsigned => self.shift(operation, a, b),
             MultiplyHighSigned | MultiplyHighUnsigned if bits == word && self.has(Idiom::MultiplyHigh(true)) => {
@@ -323,7 +330,7 @@ impl<'b, 's, 'p, 'a> Builder<'b, 's, 'p, 'a> {
     /// Whether some lanes of a recipe may be copies of a float register.
     fn spreads_float(&self, id: RecipeId) -> bool {
         let mut spreads = Vec::<bool>::new();
-        for Recipe { kind, inputs } in &self.plan.recipes[..=id.0] {
+        for Recipe { kind, inputs, .. } in &self.plan.recipes[..=id.0] {
             let is_chosen = *kind == Kind::Widen(Operation::Select) && inputs[1..].iter().any(|it| spreads[it.0]);
             spreads.push(is_chosen || matches!(kind, Kind::UniformFloat(_)));
         }
@@ -380,7 +387,7 @@ impl<'b, 's, 'p, 'a> Builder<'b, 's, 'p, 'a> {
             total = Some(match (total, self.plan[part].clone()) {
                 (None, _) => part,
                 (Some(total), _) if multiple < 0 => self.add(Kind::Widen(Operation::Subtract), &[total, part]),
-                (Some(total), Recipe { kind: Kind::Widen(Operation::Multiply), inputs })
+                (Some(total), Recipe { kind: Kind::Widen(Operation::Multiply), inputs, .. })
                     if self.has(Idiom::MultiplyAdd) =>
                 {
                     self.add(Kind::Idiom(Idiom::MultiplyAdd), &[inputs[0], inputs[1], total])
@@ -420,7 +427,10 @@ impl<'b, 's, 'p, 'a> Builder<'b, 's, 'p, 'a> {
                 self.add(Kind::Widen(Operation::Subtract), &[zero, lanes])
             }
             1.. if factor.count_ones() == 1 => self.with(Operation::ShiftLeft, lanes, zeros.into()),
-            _ => self.with(Operation::Multiply, lanes, factor),
+            _ => {
+                let constant = self.graph().constant(factor);
+                self.long_product(term, constant).unwrap_or_else(|| self.with(Operation::Multiply, lanes, factor))
+            }
         })
     }
 
