@@ -255,7 +255,11 @@ impl Builder<'_, '_, '_, '_> {
                 });
             }
         }
+        let (own, other) = (self.range(a), self.range(b));
         match self.whole(&[a, b]) {
+            // A product's range may make one end of its clamp idle.
+            _ if operation == Operation::MaxSigned && own.0 >= other.1 => self.lanes_of(a),
+            _ if operation == Operation::MinSigned && own.1 <= other.0 => self.lanes_of(a),
             Some(signed) => self.make(Kind::Widen(ordering(operation, signed)), &[a, b]),
             None => self.saturation(value),
         }
