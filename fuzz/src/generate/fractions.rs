@@ -54,7 +54,10 @@ const LIMITS: [&str; 7] =
 fn widening(dice: &Dice, element: &str) -> String {
     let bits = 8 * bytes_of(element) as i64;
     let value = || {
-        let operand = || dice.word("a[i] a[i] b[i] b[i] b[i] d[i] (T)k (T)(k>>8) 100 (T)i").replace('T', element);
+        let operand = || {
+            dice.word("a[i] a[i] b[i] b[i] b[i] d[i] (T)k (T)(k>>8) (int8_t)a[i] (b[i]&15) 100 (T)i")
+                .replace('T', element)
+        };
         let widest = if bits == 32 { "(int64_t)" } else { "" };
         let form = dice.pick(&WIDE_FORMS).replace("MAX", "max");
         let form =

@@ -94,6 +94,28 @@ q15:
 	pop {r4, r5, r6, r7, r8, pc}
 	.size q15, . - q15
 
+@ A factor has room to be shifted left, so the high half of a narrow product will do.
+@ expect raised: vectorized
+	.global raised
+	.type raised, %function
+raised:
+	@ lathe: returns r0
+	push {r4, r5, r6, r7, r8, lr}
+	cmp r3, #0
+	ble 9f
+	@ lathe: vectorize width=8
+1:
+	ldrb r4, [r1], #1
+	movw r5, #19077
+	mul r4, r4, r5
+	lsrs r4, #8
+	strh r4, [r0], #2
+	subs r3, #1
+	bne 1b
+9:
+	pop {r4, r5, r6, r7, r8, pc}
+	.size raised, . - raised
+
 @ Only the low half of the shifted sum is kept, so it may be rounded as it is narrowed.
 @ expect bytes: vectorized
 	.global bytes

@@ -213,14 +213,29 @@ impl<'c> Choice<'c> {
         }
         printer.finish();
         sketches.sort_by(|a, b| self.rank(unit, &a.0).total_cmp(&self.rank(unit, &b.0)));
-        let mut shortage = None;
+        let (mut shortage, mut mixed) = (None, None::<Version>);
+        let is_within =
+            |version: &Version, other: &Estimate| self.rank(unit, &version.estimate) <= self.rank(unit, other);
         for (estimate, plan, factor) in sketches {
+            if mixed.as_ref().is_some_and(|mixed| is_within(mixed, &estimate)) {
+                break;
+            }
             let request =
                 Request { candidate, unit, tables, plan: &plans[plan], factor, least: 0, guards_stack: false };
             match self.settle(analyses, request, &estimate) {
-                Err(reason) if lacks_registers(&reason) => shortage = shortage.or(Some(reason)),
+                Ok(version) if mixed.as_ref().is_some_and(|mixed| is_within(mixed, &version.estimate)) => break,
+                // Two widths take more registers and bytes than a sketch shows, so the next may yet be better.
+                Ok(version) if plans[plan].is_mixed() => mixed = Some(version),
+                Err(Reason::Unverified) => return Err(Reason::Unverified),
+                Err(reason) if lacks_registers(&reason) || plans[plan].is_mixed() => {
+                    shortage = shortage.or(Some(reason))
+                }
+                Err(_) if mixed.is_some() => break,
                 verdict => return verdict,
             }
+        }
+        if let Some(version) = mixed {
+            return Ok(version);
         }
         let is_forced = hint.is_some_and(|hint| hint.width.is_some() || hint.interleave.is_some());
         Err(shortage.or(refusal.filter(|reason| !(is_forced && is_about_width(reason)))).unwrap_or(Reason::HintUnmet))

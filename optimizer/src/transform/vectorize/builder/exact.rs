@@ -68,6 +68,12 @@ impl Builder<'_, '_, '_, '_> {
         {
             return product;
         }
+        if (1..bits).contains(&constant)
+            && 2 * bits <= word
+            && let Some(product) = self.raised_product(value, bits - constant, sign_is_kept)
+        {
+            return product;
+        }
         let addend = Some(self.graph().linear(value).constant)
             .filter(|&it| (0..1i128 << bits).contains(&it.into()))
             .unwrap_or(0);

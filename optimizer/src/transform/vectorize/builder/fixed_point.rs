@@ -62,6 +62,31 @@ impl Builder<'_, '_, '_, '_> {
         (self.fits(a, true) && self.fits(b, true) && self.has(idiom)).then(|| self.make(Kind::Idiom(idiom), &[a, b]))
     }
 
+    /// The high half of a product that is shifted left by `amount`, if one factor has room for the shift.
+    pub(super) fn raised_product(&mut self, value: Value, amount: i64, may_be_signed: bool) -> Option<Built> {
+        let (a, b) = self.factors(value)?;
+        // A constant is shifted for nothing.
+        let (a, b) = if self.graph().as_constant(b).is_some() { (b, a) } else { (a, b) };
+        let choices = [(a, b), (b, a)].into_iter().flat_map(|factors| [(factors, false), (factors, true)]);
+        let ((raised, other), signed) =
+            choices.filter(|it| may_be_signed || !it.1).find(|&((raised, other), signed)| {
+                let ((low, high), (least, most)) = (self.range(raised), self.limits(signed));
+                low << amount >= least
+                    && high << amount <= most
+                    && self.fits(other, signed)
+                    && self.has(Idiom::MultiplyHigh(signed))
+            })?;
+        let mut build = || {
+            let raised = match self.graph().as_constant(raised) {
+                Some(constant) => self.constant(constant << amount),
+                None => self.lanes_of(raised).map(|lanes| self.with(Operation::ShiftLeft, lanes, amount))?,
+            };
+            let inputs = [self.lanes_of(other)?, raised];
+            Ok(self.add(Kind::Idiom(Idiom::MultiplyHigh(signed)), &inputs))
+        };
+        Some(build())
+    }
+
     /// A fraction's product in lanes of a word, as the two words of the product are joined.
     pub(super) fn long_fraction(&mut self, one: Value, other: Value) -> Option<Built> {
         let top = i64::from(self.analyses.env.word_bits) - 1;
