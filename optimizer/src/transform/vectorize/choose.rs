@@ -30,8 +30,6 @@ const MAX_MASK_STEPS: u32 = 64;
 const SCALAR_SETUP: f32 = 4.0;
 /// The bytes that all of a loop's time is worth in a file that was compiled for size.
 const WORTH_WHEN_SMALL: u32 = 160;
-/// About the bytes that it takes to hand an odd element to the scalar loop.
-const HAND_OVER_BYTES: f32 = 64.0;
 /// The most places at which registers are sought, once one has had enough.
 const MAX_ALLOCATIONS: usize = 3;
 
@@ -148,13 +146,6 @@ impl<'c> Choice<'c> {
         self.counts.iter().map(|&count| f64::from(estimate.cost(count, self.scalar))).product()
     }
 
-    /// The score by which versions are ranked. One that needs the scalar loop too must make up for that code.
-    fn rank(&self, unit: &dyn VectorUnit, estimate: &Estimate) -> f64 {
-        let worth = unit.usual_worth().filter(|_| estimate.shape.takes_pairs && estimate.shape.has_scalar_tail);
-        let each = worth.map_or(0.0, |worth| self.scalar * HAND_OVER_BYTES / worth as f32);
-        self.score(&Estimate { trip: estimate.trip + each * estimate.shape.lanes as f32, ..*estimate })
-    }
-
     /// The score of code that takes so many cycles for each element.
     fn score_at(&self, each: f32) -> f64 {
         self.counts.iter().map(|&count| f64::from(each) * count as f64).product()
@@ -212,10 +203,9 @@ impl<'c> Choice<'c> {
             }
         }
         printer.finish();
-        sketches.sort_by(|a, b| self.rank(unit, &a.0).total_cmp(&self.rank(unit, &b.0)));
+        sketches.sort_by(|a, b| self.score(&a.0).total_cmp(&self.score(&b.0)));
         let (mut shortage, mut mixed) = (None, None::<Version>);
-        let is_within =
-            |version: &Version, other: &Estimate| self.rank(unit, &version.estimate) <= self.rank(unit, other);
+        let is_within = |version: &Version, other: &Estimate| self.score(&version.estimate) <= self.score(other);
         for (estimate, plan, factor) in sketches {
             if mixed.as_ref().is_some_and(|mixed| is_within(mixed, &estimate)) {
                 break;
