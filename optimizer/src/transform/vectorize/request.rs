@@ -51,7 +51,7 @@ impl<'r> Request<'r> {
         let mut shape = self.unit.shape(self.plan, self.factor);
         let graph = &mut analyses.values.graph;
         let (mut trips, mut least) = (candidate.trips, self.least / kernel.unrolled);
-        if shape.takes_pairs && (kernel.unrolled % 2 == 0 || graph.possible(trips) % 2 == 0) {
+        if shape.takes_pairs && (kernel.unrolled % 2 == 0 || graph.possible(trips).is_multiple_of(2)) {
             shape.has_scalar_tail = false;
         }
         if shape.has_scalar_tail {
