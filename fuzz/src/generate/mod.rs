@@ -17,6 +17,7 @@ mod predicates;
 mod remainders;
 mod scalar;
 mod searches;
+mod shorts;
 mod spelling;
 mod strides;
 pub mod surroundings;
@@ -81,6 +82,8 @@ pub enum Family {
     Builtins,
     /// C loops with invariant branches, or with short counts that are known
     Invariants,
+    /// RISC-V assembly loops of vectors with a small constant length
+    Shorts,
 }
 
 impl Family {
@@ -94,7 +97,7 @@ impl Family {
             Self::Exceptions => !matches!(target, Target::CortexM55 | Target::Ppc32),
             Self::Arithmetic | Self::Accesses | Self::Nests | Self::Crowds => target != Target::Ppc32,
             Self::Intrinsics | Self::Predicates | Self::Remainders | Self::Glue => target == Target::CortexM55,
-            Self::Vsetvli => matches!(target, Target::Rv64gcv | Target::Rv32gcv),
+            Self::Vsetvli | Self::Shorts => matches!(target, Target::Rv64gcv | Target::Rv32gcv),
         }
     }
 
@@ -115,7 +118,7 @@ impl Family {
 
     pub(crate) fn is_c(self) -> bool {
         use Family::*;
-        !matches!(self, Counters | Arithmetic | Accesses | Predicates | Glue | Vsetvli | Mutants)
+        !matches!(self, Counters | Arithmetic | Accesses | Predicates | Glue | Vsetvli | Shorts | Mutants)
     }
 
     /// What a file of this family starts with.
@@ -143,6 +146,7 @@ impl Family {
             Self::Predicates => each(&|number| predicates::generate(dice, number)),
             Self::Glue => each(&|number| glue::generate(dice, number)),
             Self::Vsetvli => each(&|number| vsetvli::generate(dice, number)),
+            Self::Shorts => each(&|number| shorts::generate(target, dice, number)),
             Self::Arithmetic => each(&|number| arithmetic::generate(target, dice, number)),
             Self::Accesses => each(&|number| accesses::generate(target, dice, number)),
             Self::Nests => each(&|number| nests::generate(target, dice, number)),

@@ -4,6 +4,7 @@ mod vsetvli;
 
 mod builtins;
 mod forms;
+mod short;
 pub mod vector;
 
 use alloc::vec::Vec;
@@ -34,6 +35,7 @@ pub struct RiscV;
 
 impl Passes for RiscV {
     fn optimize(&self, session: &mut Session) {
+        vectorize::replan::run(session, &vector::Rvv, short::scalarize);
         vectorize::run(session, &vector::Rvv);
         session.repeat(vsetvli::plan);
         crate::transform::builtins::run(session, builtins::expand);

@@ -151,6 +151,12 @@ impl<'c> Choice<'c> {
         self.counts.iter().map(|&count| f64::from(each) * count as f64).product()
     }
 
+    /// Whether a version, with `around` cycles more, is faster than a loop whose trips take `cycles`.
+    pub fn beats(&self, estimate: Estimate, around: f32, cycles: f32) -> bool {
+        let whole = Estimate { once: estimate.once + around, ..estimate };
+        self.score(&whole) < self.score_at(cycles / self.candidate.kernel.unrolled as f32)
+    }
+
     /// The cheapest version for which there are registers.
     pub fn best(
         &self,

@@ -34,6 +34,7 @@ mod print;
 pub mod reduction;
 mod reload;
 mod remainder;
+pub mod replan;
 mod request;
 mod reroll;
 mod reshape;

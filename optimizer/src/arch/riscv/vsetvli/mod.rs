@@ -7,7 +7,7 @@
 
 mod flow;
 mod merge;
-mod model;
+pub mod model;
 
 use alloc::{format, vec, vec::Vec};
 
