@@ -228,7 +228,10 @@ fn merge(analyses: &mut Analyses, header: BlockId, mut arrivals: Vec<(Path, Regi
             core::mem::swap(&mut one, &mut other);
         }
         let common = shared(&one.0, &other.0);
-        let [chosen, otherwise] = [&one.0, &other.0].map(|path| conjunction(analyses, path[common..].iter().copied()));
+        // Paths that part at one test and then pass the same ones are told apart by that test alone.
+        let rejoined = one.0.get(common + 1..).filter(|&rest| Some(rest) == other.0.get(common + 1..)).unwrap_or(&[]);
+        let [chosen, otherwise] = [&one.0, &other.0]
+            .map(|path| conjunction(analyses, path[common..path.len() - rejoined.len()].iter().copied()));
         let mut registers = Registers::default();
         for unit in (one.1.units() | other.1.units()).iter() {
             let [a, b] = [&one.1, &other.1].map(|side| side.read(analyses, header.at(0), unit));
@@ -239,6 +242,6 @@ fn merge(analyses: &mut Analyses, header: BlockId, mut arrivals: Vec<(Path, Regi
             true => vec![],
             false => vec![graph.apply(Operation::Or, &[chosen, otherwise])],
         };
-        arrivals.push(([&one.0[..common], &either].concat(), registers));
+        arrivals.push(([&one.0[..common], &either, rejoined].concat(), registers));
     }
 }

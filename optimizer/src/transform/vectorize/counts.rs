@@ -32,7 +32,9 @@ pub fn checked_count(
 ) -> Result<(TripCount, Vec<Check>), Reason> {
     match analyses.trip_count(id, facts) {
         Ok(count) => Ok((count, Vec::new())),
-        Err(Reason::MayWrap) => count_to_int(analyses, id, facts).ok_or(Reason::MayWrap),
+        Err(Reason::MayWrap) => {
+            count_by_multiple(analyses, id).or_else(|| count_to_int(analyses, id, facts)).ok_or(Reason::MayWrap)
+        }
         Err(reason) => count_by_stride(analyses, id).ok_or(reason),
     }
 }
@@ -105,6 +107,24 @@ fn count_to_int(analyses: &mut Analyses, id: LoopId, facts: &mut Facts) -> Optio
     facts.ranges.push((limit, Interval::new(i32::MIN.into(), i32::MAX.into(), analyses.env.word_bits)));
     let count = analyses.trip_count(id, facts).ok()?;
     Some((count, vec![(Condition::Eq, analyses.values.graph.extend(limit, 32, true), limit)]))
+}
+
+/// A counter meets its limit without wrapping if its step, such as the size of a record, divides the distance.
+fn count_by_multiple(analyses: &mut Analyses, id: LoopId) -> Option<(TripCount, Vec<Check>)> {
+    let &[(exit, leave)] = &analyses.loops.exits(analyses.function, id)[..] else { return None };
+    analyses.loops.on_every_trip(analyses.cfg, id, exit).then_some(())?;
+    let stay = analyses.function[exit].successors().find(|&next| next != leave)?;
+    let (Condition::Ne, a, b) = analyses.relation_on_edge(exit, stay)? else { return None };
+    let gap = analyses.values.graph.subtract(a, b);
+    let (first, step) =
+        analyses.stride(id, gap).filter(|&(_, step)| (1..MAX_STEP as u64).contains(&step.unsigned_abs()))?;
+    let graph = &mut analyses.values.graph;
+    let (distance, size) = (graph.scale(first, -step.signum()), graph.constant(step.abs()));
+    // Counted from one step earlier, the distance is what a compiler has added to the start.
+    let whole = graph.add(distance, size);
+    let trips = graph.apply(Operation::DivideUnsigned, &[whole, size]);
+    let checks = vec![(Condition::Hs, whole, size), (Condition::Eq, graph.scale(trips, step.abs()), whole)];
+    Some((TripCount { exit, stay, leave: Some(leave), trips }, checks))
 }
 
 /// A counter that rises to its limit by an invariant, in a loop that makes at least two trips.
