@@ -309,7 +309,7 @@ traps:
 	.size traps, . - traps
 
 # It takes a vector in v8, and returns it there.
-# expect passes_vector: v0 holds a value across it
+# expect passes_vector: its values do not fit the vector registers
 	.global passes_vector
 	.type passes_vector, %function
 passes_vector:

@@ -126,6 +126,8 @@ pub struct Code {
     pub results: Vec<(Unit, Temp)>,
     /// Registers that lines use by name.
     pub reserved: Units,
+    /// Those that the code after a loop may read.
+    pub live: Units,
     /// The vectors whose idle lanes matter.
     pub pinned: Vec<Name>,
     pub checks: Vec<Check>,

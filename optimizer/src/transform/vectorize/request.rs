@@ -90,6 +90,7 @@ impl<'r> Request<'r> {
         let live: Units = resumed.into_iter().chain(candidate.exit.as_ref().map(|exit| exit.live)).collect();
         let floats = candidate.held.iter().copied().filter(|&(unit, _)| env.convention.vector.contains(unit));
         let (mut code, mut loads) = (Code::new(floats.collect()), kernel.hoisted.clone());
+        code.live = live;
         let mut early: Vec<Value> = Vec::new();
         for unit in ((live & candidate.written) - self.totals()).iter() {
             let &(_, value) =

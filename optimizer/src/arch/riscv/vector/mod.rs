@@ -4,6 +4,7 @@
 //! instructions allow. Totals are reduced on every trip, so no tail needs to be kept, unless one has its place noted.
 
 mod inner;
+mod mask;
 mod memory;
 mod pack;
 mod search;
@@ -175,7 +176,9 @@ impl Lowering<'_, '_, '_, '_> {
             Ok(whole.is_none().then(|| forms::branch(left, zero, "", Condition::Ne)))
         })?;
         let totals = if plan.has_places() { self.fold_lanes(&totals)? } else { totals };
-        plan.totals.iter().zip(totals).try_for_each(|(total, register)| self.finish_total(total, register))
+        plan.totals.iter().zip(totals).try_for_each(|(total, register)| self.finish_total(total, register))?;
+        self.keep_mask_register();
+        Ok(())
     }
 
     fn start_totals(&mut self) -> Result<Vec<Temp>, Reason> {
