@@ -130,9 +130,11 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
     writer.configure(total_bits);
     writer.text +=
         &format!("vle{total_bits}.v v{TOTAL}, (a1); vle{total_bits}.v v{INVARIANT}, (a2); blez a3, @done; @top:;");
-    let mut step = 4;
-    if dice.chance(15) {
-        writer.text += "lw t0, 0(a1); add a6, a6, t0; xor t0, t0, a4; sw t0, 0(a0);";
+    let step;
+    if dice.chance(25) {
+        let skip = dice.maybe(60, "blt t0, a4, @skip;");
+        step = dice.pick(&[4, 4, 12, 20]);
+        writer.text += &format!("lw t0, 0(a1); add a6, a6, t0; {skip} xor t0, t0, a4; sw t0, 0(a0); @skip:;");
     } else {
         step = (length * bits / 8).max(if dice.chance(70) { 1 } else { 8 });
         writer.bits = 0;
@@ -157,8 +159,14 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
     // Every access stays aligned.
     let align = writer.values.iter().map(|it| it.1 / 8).max().unwrap_or(4);
     let step = (step + align - 1) / align * align;
-    writer.text +=
-        &format!("addi a0, a0, {step}; addi a1, a1, {step}; addi a2, a2, {step}; addi a3, a3, -1; bnez a3, @top;");
+    // The shifts hide that the end is a whole number of steps away.
+    let by_pointer = dice.chance(30);
+    let end = if by_pointer { "bne a1, a3, @top" } else { "addi a3, a3, -1; bnez a3, @top" };
+    writer.text += &format!("addi a0, a0, {step}; addi a1, a1, {step}; addi a2, a2, {step}; {end};");
+    if by_pointer {
+        let limit = format!("li t0, {step}; mul a3, a3, t0; slli a3, a3, 8; srli a3, a3, 8; add a3, a3, a1; @top:");
+        writer.text = writer.text.replace("@top:", &limit);
+    }
     if let Some(&(register, bits)) = writer.values.first().filter(|_| dice.chance(25)) {
         writer.text += &format!("vse{bits}.v v{register}, (a0);");
     }
@@ -167,8 +175,13 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
     let passing = &["t1", "t3", "t4", "t5", "t6", "a7"][..dice.pick(&[0, 0, 3, 6, 6])];
     let before: String = passing.iter().zip(1..).map(|(name, offset)| format!("addi {name}, a4, {offset};")).collect();
     let after: String = passing.iter().map(|name| format!("slli a6, a6, 1; xor a6, a6, {name};")).collect();
+    let masks = (
+        "vsetivli zero, 8, e8, m1, ta, ma; vlm.v v0, (a2);",
+        "vsetivli zero, 8, e8, m1, ta, ma; vcpop.m t0, v0; add a6, a6, t0;",
+    );
+    let (set_mask, read_mask) = dice.maybe(40, masks);
     let body = format!(
-        "mv a6, a4; li t2, 8; {before} {} @done:; vse{total_bits}.v v{TOTAL}, (a5); {whole} {after} mv a0, a6; ret",
+        "mv a6, a4; li t2, 8; {before} {set_mask} {} @done:; vse{total_bits}.v v{TOTAL}, (a5); {whole} {read_mask} {after} mv a0, a6; ret",
         writer.text
     );
     Case::new(number, function(&Case::name(number), true, &body), [Buffer::of_integers(8, step, 48); 3])

@@ -7,6 +7,7 @@
 //! only the cheapest gets registers and becomes a `version`.
 //!
 //! A loop that can leave early is tried again after `reshape`, and `search` has what it needs at each of those steps.
+//! `replan` comes first, and has a target clear a loop of the compiler's own vector code.
 
 pub mod body;
 pub mod builder;

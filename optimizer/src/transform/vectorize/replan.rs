@@ -116,7 +116,11 @@ impl Vectorizer<'_> {
         }
         let mut verdicts = self.consider(analyses, id, hint, &mut String::new());
         let (_, id, verdict) = verdicts.swap_remove(verdicts.iter().position(|it| it.2.is_ok()).unwrap_or(0));
-        let (version, candidate) = in_ordinary_memory(analyses, id, hint, verdict, log)?;
+        let (version, candidate) = match in_ordinary_memory(analyses, id, hint, verdict, log) {
+            // The register may be one that stands for a lane.
+            Err(Reason::Carried(_)) if !scalarized.replaced.is_empty() => Err(Reason::Carried("results".into())),
+            verdict => verdict,
+        }?;
         let around = env.cost_of(&scalarized.before).0 + env.cost_of(&scalarized.after).0;
         let gains = hint.is_some()
             || scalarized.replaced.is_empty()

@@ -1,9 +1,10 @@
 //! Clears loops of the short vectors that a compiler makes of neighbouring statements, so that they can be planned anew.
 //!
 //! `shape` finds where `vl` is a constant, and `forms` says what an instruction then does to each lane. `trip` writes a
-//! loop's body as scalar work, `live` says which lanes are needed afterward, and `emit` finds registers. A scalar loop
-//! that only carries such a configuration has it set again on the way out.
+//! loop's body as scalar work, `live` says which lanes are needed afterward, and after `copies`, `emit` finds registers.
+//! A scalar loop that only carries such a configuration has it set again on the way out.
 
+mod copies;
 mod emit;
 mod forms;
 mod live;
@@ -134,7 +135,8 @@ fn take_apart(
         replaced.push(at);
     }
     let branch = header.at(body.len() - 1);
-    let outputs = trip.close(branch, &live[exit.index()]).ok_or(UNKNOWN_LANES)?;
+    let mut outputs = trip.close(branch, &live[exit.index()]).ok_or(UNKNOWN_LANES)?;
+    trip.remove_copies(body, &mut outputs);
     let allocation =
         Allocation::of(&trip, &outputs, &spare(analyses, live, [header, exit])).ok_or(Reason::Registers)?;
 
