@@ -181,7 +181,8 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
     );
     let (set_mask, read_mask) = dice.maybe(40, masks);
     let body = format!(
-        "mv a6, a4; li t2, 8; {before} {set_mask} {} @done:; vse{total_bits}.v v{TOTAL}, (a5); {whole} {read_mask} {after} mv a0, a6; ret",
+        "mv a6, a4; li t2, 8; {before} {set_mask} {} @done:;
+         vse{total_bits}.v v{TOTAL}, (a5); {whole} {read_mask} {after} mv a0, a6; ret",
         writer.text
     );
     Case::new(number, function(&Case::name(number), true, &body), [Buffer::of_integers(8, step, 48); 3])

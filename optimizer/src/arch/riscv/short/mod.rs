@@ -1,8 +1,8 @@
-//! Clears loops of the short vectors that a compiler makes of neighbouring statements, so that they can be planned anew.
+//! Clears loops of the short vectors that a compiler makes of neighbouring statements, so they can be planned anew.
 //!
 //! `shape` finds where `vl` is a constant, and `forms` says what an instruction then does to each lane. `trip` writes a
-//! loop's body as scalar work, `live` says which lanes are needed afterward, and after `copies`, `emit` finds registers.
-//! A scalar loop that only carries such a configuration has it set again on the way out.
+//! loop's body as scalar work, `live` says which lanes are needed afterward, and `emit` finds registers for the names
+//! that `copies` leaves. A scalar loop that only carries such a configuration has it set again on the way out.
 
 mod copies;
 mod emit;

@@ -293,7 +293,7 @@ impl Trip {
             let (offset, alignment) = match stride {
                 None => (
                     index as i64 * i64::from(bytes),
-                    alignment.min(1 << (index * usize::from(bytes) | 128).trailing_zeros()),
+                    alignment.min(1 << (index * usize::from(bytes)).trailing_zeros().min(7)),
                 ),
                 // What is said of a strided access may be said of its base alone.
                 Some(stride) => (0, if index == 0 || stride == ZERO { alignment.min(bytes) } else { 1 }),
