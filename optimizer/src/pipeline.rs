@@ -166,7 +166,7 @@ impl<'e, 'p, 'a> File<'e, 'p, 'a> {
         switches: &mut Vec<Switch>,
     ) -> Option<Vec<Statement>> {
         let (env, region) = (self.env, &self.survey.regions[number]);
-        let word_aligned = starts_on_word(env.program.borrow().statements(), region.statements.start);
+        let word_aligned = starts_on_word(&env.program.borrow(), region.statements.start);
         let (mut log, mut result) = (Log::default(), None);
         let carries = cfg!(feature = "vectorize") && env.options.for_linker;
         let is_wanted = env.options.remarks || env.options.vectorize || carries || self.callers.has_work(number);

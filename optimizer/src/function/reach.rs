@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use lathe_assembler::{Kind, SortByRank, Statement};
-use lathe_isa::Role;
+use lathe_assembler::{Kind, Program, SortByRank, Statement};
+use lathe_isa::{Architecture, Role};
 
 use super::{
     BlockId, Function,
@@ -27,8 +27,11 @@ pub fn measure(env: &Env, statements: &[Statement], word_aligned: bool) -> (u32,
 }
 
 /// Whether the function that starts at statement `start` is known to start on a word.
-pub fn starts_on_word(statements: &[Statement], start: usize) -> bool {
-    let earlier = statements[..start].iter().rev().map(|statement| statement.kind);
+pub fn starts_on_word(program: &Program, start: usize) -> bool {
+    if program.target().architecture() == Architecture::Power {
+        return true;
+    }
+    let earlier = program.statements()[..start].iter().rev().map(|statement| statement.kind);
     earlier
         .take_while(|kind| {
             !matches!(kind, Kind::Instruction(_) | Kind::Bytes(_) | Kind::Value(..) | Kind::Space(_) | Kind::Section(_))

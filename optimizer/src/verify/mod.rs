@@ -177,7 +177,9 @@ impl Listing {
                 };
                 work.extend(self.switches.get(&index).map(|&target| (target, state)));
                 work.extend(self.targets[index].map(|target| (target, taken)));
-                work.extend(self.continues(program, index).then_some((index + 1, next)));
+                // What follows a switch's jump is room for the linker's branch, and no way into the function.
+                let continues = self.continues(program, index) || self.switches.contains_key(&index);
+                work.extend(continues.then_some((index + 1, next)));
             }
         }
         for (index, (&(_, effects, place), state)) in self.code.iter().zip(states).enumerate() {

@@ -41,3 +41,24 @@ doubleword:
 .L20:	mr 3, 9
 	blr	# lathe-fact: reads 3
 	.size	doubleword, .-doubleword
+
+# The count is in no register but the counter.
+# expect counted: vectorized
+	.type	counted, @function
+counted:
+	# lathe-fact: function
+	lwa 11, 96(1)	# lathe-fact: ordinary align=8
+	cmpwi 0, 11, 0
+	blelr 0	# lathe-fact: reads 3
+	mtctr 11
+	li 11, 0
+	std 31, -8(1)	# lathe-fact: ordinary align=8
+	li 9, 0
+.L30:	lwzx 31, 3, 11	# lathe-fact: ordinary align=4
+	addi 11, 11, 4
+	xor 9, 9, 31
+	bdnz .L30	# lathe-fact: taken=90
+	extsw 3, 9
+	ld 31, -8(1)	# lathe-fact: ordinary align=8
+	blr	# lathe-fact: reads 3
+	.size	counted, .-counted

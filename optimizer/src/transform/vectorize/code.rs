@@ -120,7 +120,7 @@ pub struct Code {
     pub finals: Vec<(Unit, Value)>,
     /// The leaf in them that stands for where a search ends, and the name that holds it.
     pub reached: Option<(Value, Temp)>,
-    /// A hardware loop's counter that peeled trips have stepped, and the name and the line that fetch it.
+    /// A hardware loop's own counter, and the name and the line that fetch it.
     pub counter: Option<(Unit, Temp, Line)>,
     /// Those that get what a name ends with.
     pub results: Vec<(Unit, Temp)>,

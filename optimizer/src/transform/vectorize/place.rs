@@ -60,6 +60,8 @@ pub enum Checks {
 pub struct Fork {
     split: usize,
     wanted: Units,
+    /// The count is fetched from a hardware loop's counter.
+    reads_counter: bool,
 }
 
 /// A version that has no registers yet.
@@ -100,8 +102,12 @@ impl Lowered<'_> {
         // Last of all, the checks come early, and the set-up has all that the preheader makes for the scalar loop.
         let invariants =
             (analyses.liveness.live_in(candidate.header) - candidate.written) & analyses.env.convention.general;
-        let last = (early < length).then_some(Fork { split: early, wanted: invariants });
-        [early].into_iter().chain(later).map(|split| Fork { split, wanted: Units::NONE }).chain(last).collect()
+        // Peeled trips have stepped a search's counter. Other loops read theirs only if no register has the count.
+        let first = Fork { split: early, wanted: Units::NONE, reads_counter: self.request.plan.search.is_some() };
+        let last = (early < length).then_some(Fork { wanted: invariants, ..first });
+        let fetching = self.code.counter.as_ref().filter(|_| !first.reads_counter);
+        let fetching = fetching.map(|_| Fork { split: length, reads_counter: true, ..first });
+        [first].into_iter().chain(later.map(|split| Fork { split, ..first })).chain(last).chain(fetching).collect()
     }
 
     /// Selects the checks and the set-up at a place.
@@ -111,7 +117,7 @@ impl Lowered<'_> {
             return Err(Reason::Reserved(env.describe(unit)));
         }
         let live = analyses.liveness.through(analyses.function, candidate.preheader)[fork.split] | reserved;
-        let mut selector = self.selector(analyses, fork.split, live);
+        let mut selector = self.selector(analyses, fork, live);
         let mut count = self.make_checks(analyses, &mut selector, 0..self.leading, style)?;
         if style == Checks::AfterSaving {
             selector.region.anchor(pseudo(Kind::Save, Vec::new()), 0.0);
@@ -190,7 +196,7 @@ impl Lowered<'_> {
         Ok(Version { split, prelude, code, resumes: self.request.resumes(self.shape), estimate })
     }
 
-    fn selector(&self, analyses: &mut Analyses, split: usize, live: Units) -> Selector<'_> {
+    fn selector(&self, analyses: &mut Analyses, Fork { split, reads_counter, .. }: Fork, live: Units) -> Selector<'_> {
         let (env, function, candidate) = (analyses.env, analyses.function, self.request.candidate);
         let (at, region) = (candidate.preheader.at(split), Region::new(env, self.code.homes.clone()));
         let mut selector = Selector::new(region, &self.request.tables.scalar);
@@ -206,7 +212,7 @@ impl Lowered<'_> {
         selector.learn(&mut analyses.values.graph, &candidate.facts);
         selector.equate(candidate.spelled_trips, candidate.count.trips);
         selector.enter_frame(live, false, &[]);
-        if let Some((unit, copy, line)) = &self.code.counter {
+        if let Some((unit, copy, line)) = self.code.counter.as_ref().filter(|_| reads_counter) {
             append(&mut selector.region, &HashMap::new(), line);
             selector.remember(analyses.values.before(at, *unit), copy.name);
         }

@@ -110,7 +110,11 @@ impl<'r> Request<'r> {
         let job =
             Job { unit: self.unit, rules: &self.tables.lanes, plan: self.plan, factor: self.factor, shape, count };
         self.unit.lower(analyses, job, &mut code)?;
-        Lowering::new(analyses, job, &mut code, ()).run(|lowering| self.hand_over(lowering, left, trips))?;
+        let own_counter = counter.filter(|&counter| candidate.written.contains(counter));
+        Lowering::new(analyses, job, &mut code, ()).run(|lowering| {
+            own_counter.and_then(|counter| self.offer_counter(lowering, counter));
+            self.hand_over(lowering, left, trips)
+        })?;
         checks.append(&mut code.checks);
 
         Ok(Lowered { request: *self, checks, leading, code, loads, live, shape })
@@ -123,6 +127,14 @@ impl<'r> Request<'r> {
 
     pub(super) fn totals(&self) -> Units {
         self.plan.totals.iter().map(|total| total.of.units()).collect()
+    }
+
+    /// Lets the checks and the set-up fetch a counter that is no general register.
+    pub(super) fn offer_counter(&self, lowering: &mut Lowering<()>, counter: Unit) -> Option<()> {
+        let copy = lowering.code.scratch();
+        let line = lowering.line(self.unit.read_counter(copy)?)?;
+        lowering.code.counter = Some((counter, copy, line));
+        Some(())
     }
 
     /// Adds the lines that leave the loop if nothing is left for scalar code, and otherwise set its counter.

@@ -335,10 +335,7 @@ impl<'r> Request<'r> {
                 let left = lowering.code.general(Source::Afterward(value));
                 lowering.code.start(None, Phase::Once, 1.0);
                 lowering.emit(self.unit.start_loop(left).ok_or(Reason::Unsupported)?);
-                let copy = lowering.code.scratch();
-                let line = lowering.line(self.unit.read_counter(copy).ok_or(Reason::Unsupported)?);
-                lowering.code.counter = line.map(|line| (unit, copy, line));
-                Ok(())
+                self.offer_counter(lowering, unit).ok_or(Reason::Unsupported)
             })?;
         }
         Ok(Lowered { request: *self, checks, leading: 0, code, loads, live, shape })
