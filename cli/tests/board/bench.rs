@@ -31,3 +31,25 @@ fn source_text_stays_text_in_the_page() {
     let page = workspace.expect(command, 0, &["&lt;/pre&gt;&lt;script&gt;", "<svg", "remark: sum_u8_hand", "letp"]);
     assert!(!page.contains("<script") && !page.contains("<i>"));
 }
+
+/// The vector loop takes long rows, and a short row pays only for the check of its count.
+#[test]
+fn a_short_inner_loop_pays_two_instructions_for_its_vector_version() {
+    let workspace = Workspace::new();
+    let source = "void boxes(int *sums, const signed char *pixels, int side, int pitch, int count) {
+        for (int box = 0; box < count; box++) {
+            int sum = 0;
+            for (int y = 0; y < side; y++)
+                for (int x = 0; x < side; x++) sum += pixels[(y * pitch + x) * count + box];
+            sums[box] = sum;
+        }
+    }";
+    workspace.write("boxes.c", source);
+    workspace.run("riscv64-unknown-elf-gcc -march=rv32gcv -mabi=ilp32d -O2 -S boxes.c");
+    let call = "boxes(out i32[50], in i8[50*s*s], s, s, 50)";
+    workspace.run(&format!("lathe bench --board virt-rv32 boxes.s --call '{call}' --size s=2,32 -o r.json"));
+    let report: serde_json::Value = serde_json::from_slice(&workspace.read("r.json")).unwrap();
+    let count = |build: usize, case: usize| report["benchmarks"][0]["builds"][build]["counts"][case].as_u64().unwrap();
+    let (rows, once) = (2 * 50, 10);
+    assert!(count(1, 0) <= count(0, 0) + 2 * rows + once && count(1, 1) < count(0, 1) / 2, "{report}");
+}

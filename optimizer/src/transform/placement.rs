@@ -22,6 +22,8 @@ const MAX_RUN: usize = 24;
 const MAX_DISTANCE: usize = 96;
 /// The cycles that a move must save, for the branches that it may lengthen.
 const LEAST_GAIN: f32 = 0.15;
+/// A scalar loop that a check sends short counts to has gained nothing to pay for a jump with, so that counts more.
+const FALLBACK_WEIGHT: f32 = 20.0;
 
 pub fn run(session: &mut Session) {
     if cfg!(feature = "vectorize") && session.env.options.vectorize && session.changed && session.is_compilers {
@@ -78,7 +80,11 @@ impl Layout<'_> {
         let target = function.skip_empty(function[from].next.filter(|_| !self.falls_through(index))?);
         let later = &self.layout[index + 1..];
         let count = later.iter().take(MAX_RUN).position(|&it| it == target).filter(|&count| count > 0)?;
-        let gain = OVERHEAD * (self.flow(index, target) - self.flow(index + count, target));
+        let repeats = |(passed, &id): (usize, &BlockId)| {
+            function[id].taken.is_some_and(|to| later[..=passed].contains(&function.skip_empty(to)))
+        };
+        let weight = if later[..count].iter().enumerate().any(repeats) { FALLBACK_WEIGHT } else { 1.0 };
+        let gain = OVERHEAD * (self.flow(index, target) - weight * self.flow(index + count, target));
         // A hardware loop's branches go only one way.
         let is_free = |&id: &BlockId| {
             let (block, stays_inside) =
