@@ -80,3 +80,36 @@ with_device:
 	bne	.Ldevice
 	bx	lr	@ lathe-fact: reads
 	.size	with_device, .-with_device
+
+@ Once its shifts are constants, the scalar code is faster than scatters of bytes.
+@ expect spread: made a hardware loop, recompiled; not vectorized: it would not pay
+	.type	spread, %function
+spread:
+	@ lathe-fact: function
+	push	{r4, r5, r6, r7, r8, lr}	@ lathe-fact: ordinary
+	movs	r6, #0
+	mov	r8, r0
+	sub	r7, r1, #8
+.L90:
+	mov	lr, #8
+	movs	r2, #0
+	dls	lr, lr	@ lathe-fact: ordinary
+	ldr	r5, [r7, #8]!	@ lathe-fact: ordinary align=8 restrict=0
+	add	r0, r8, r6
+	ldr	r4, [r7, #4]	@ lathe-fact: ordinary align=4 restrict=0
+.L91:
+	rsb	ip, r2, #32
+	sub	r1, r2, #32
+	lsr	r3, r5, r2
+	lsl	ip, r4, ip
+	orr	r3, r3, ip
+	lsr	r1, r4, r1
+	orrs	r3, r3, r1
+	strb	r3, [r0], #1	@ lathe-fact: ordinary restrict=1
+	adds	r2, r2, #8
+	le	lr, .L91	@ lathe-fact: taken=89
+	adds	r6, r6, #8
+	cmp	r6, #136
+	bne	.L90		@ lathe-fact: taken=94
+	pop	{r4, r5, r6, r7, r8, pc}	@ lathe-fact: reads r4 r5 r6 r7 r8 r14
+	.size	spread, .-spread

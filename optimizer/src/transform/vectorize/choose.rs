@@ -117,6 +117,8 @@ pub struct Choice<'c> {
     most: i64,
     /// The cycles of an element in scalar code.
     scalar: f32,
+    /// The scalar code has just been unrolled, and much of it will fold away.
+    pub will_fold: bool,
 }
 
 impl<'c> Choice<'c> {
@@ -139,7 +141,7 @@ impl<'c> Choice<'c> {
         let counts = profiled.map_or(COUNTS, around).map(|count| count.clamp(least, most));
         let scalar =
             (candidate.scalar_cost + candidate.inner_cost * candidate.inner_trips as f32) / kernel.unrolled as f32;
-        Self { candidate, hint, inner, counts, fewest: least.max(1), most, scalar }
+        Self { candidate, hint, inner, counts, fewest: least.max(1), most, scalar, will_fold: false }
     }
 
     fn score(&self, estimate: &Estimate) -> f64 {
@@ -159,7 +161,7 @@ impl<'c> Choice<'c> {
 
     /// The cheapest version for which there are registers.
     pub fn best(
-        &self,
+        &mut self,
         analyses: &mut Analyses,
         unit: &'static dyn VectorUnit,
         tables: &Tables,
@@ -209,6 +211,7 @@ impl<'c> Choice<'c> {
             }
         }
         printer.finish();
+        self.scalar = plans.iter().filter(|_| self.will_fold).map(Plan::scalar_steps).fold(self.scalar, f32::min);
         sketches.sort_by(|a, b| self.score(&a.0).total_cmp(&self.score(&b.0)));
         let (mut shortage, mut mixed) = (None, None::<Version>);
         let is_within = |version: &Version, other: &Estimate| self.score(&version.estimate) <= self.score(other);

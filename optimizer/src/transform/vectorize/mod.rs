@@ -223,7 +223,10 @@ pub fn run(session: &mut Session, unit: &'static dyn VectorUnit) {
 /// Takes all innermost loops, or only those with these headers.
 fn run_on(session: &mut Session, unit: &'static dyn VectorUnit, headers: Option<&[BlockId]>) {
     let (env, hints, confinement) = (session.env, session.hints, session.confinement.clone());
-    let (enabled, vectorizer) = (env.keep_permitted(), Vectorizer { unit, tables: session.tables, hints });
+    let (enabled, vectorizer) = (
+        env.keep_permitted(),
+        Vectorizer { unit, tables: session.tables, hints, follows_unrolling: headers.is_some() },
+    );
     let mut reshapes = Vec::new();
     session.run_over_slots(|analyses: &mut Analyses, edits: &mut Edits, log: &mut Log| {
         analyses.values.assume_steady_loads(analyses.loops);
@@ -307,6 +310,7 @@ struct Vectorizer<'v> {
     unit: &'static dyn VectorUnit,
     tables: &'v OnceCell<Tables>,
     hints: &'v Hints,
+    follows_unrolling: bool,
 }
 
 impl Vectorizer<'_> {
@@ -355,7 +359,9 @@ impl Vectorizer<'_> {
     ) -> Verdict {
         let tables = self.tables.get_or_init(|| Tables::of(analyses.env));
         let candidate = Candidate::of(analyses, id, is_peeled, self.unit)?;
-        Ok((Choice::new(analyses, &candidate, hint, inner).best(analyses, self.unit, tables, plans)?, candidate))
+        let mut choice = Choice::new(analyses, &candidate, hint, inner);
+        choice.will_fold = self.follows_unrolling;
+        Ok((choice.best(analyses, self.unit, tables, plans)?, candidate))
     }
 
     /// Records a verdict, and installs its version.

@@ -259,6 +259,16 @@ impl core::ops::Index<RecipeId> for Plan {
 }
 
 impl Plan {
+    /// About the cycles in which scalar code does an element's work, if it does nothing else.
+    pub fn scalar_steps(&self) -> f32 {
+        let steps = |recipe: &Recipe| match recipe.kind {
+            Kind::Uniform(_) | Kind::UniformFloat(_) => 0,
+            Kind::Idiom(_) => 3,
+            _ => 1,
+        };
+        (self.recipes.iter().map(steps).sum::<usize>() + self.stores.len() + self.totals.len() + 1) as f32
+    }
+
     fn sinks(&self) -> impl Iterator<Item = (String, Vec<RecipeId>)> + '_ {
         let stores = self.stores.iter().map(|store| {
             (

@@ -69,7 +69,8 @@ pub fn run(session: &mut Session, unit: &'static dyn VectorUnit, scalarize: Scal
         }
     });
     if !loops.is_empty() {
-        let verdicts = Vectorizer { unit, tables: session.tables, hints: session.hints }.try_out(session, &loops);
+        let verdicts = Vectorizer { unit, tables: session.tables, hints: session.hints, follows_unrolling: false }
+            .try_out(session, &loops);
         session.run(|analyses, edits, log| {
             for ((scalarized, _), verdict) in loops.iter().zip(&verdicts) {
                 let Some(id) = analyses.loops.innermost(scalarized.header) else { continue };
