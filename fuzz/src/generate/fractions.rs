@@ -52,7 +52,7 @@ const LIMITS: [&str; 7] =
 
 /// A statement on narrow elements whose values are wide in between.
 fn widening(dice: &Dice, element: &str) -> String {
-    let bits = 8 * bytes_of(element) as i64;
+    let bits = 8 * bytes_of(element);
     let value = || {
         let operand = || {
             dice.word("a[i] a[i] b[i] b[i] b[i] d[i] (T)k (T)(k>>8) (int8_t)a[i] (b[i]&15) 100 (T)i")
