@@ -110,7 +110,9 @@ fn runs_with_the_unit_off(source: &str, compilers: &[&str]) {
             _ => ("-mno-relax", ""),
         };
         workspace.run(&format!("{compiler} {FREESTANDING} {older} -c start.c"));
-        let rest = format!("-fno-tree-vectorize -Wl,-e,begin{places} start.o triple.c -o program");
+        // Nothing sets RISC-V's global pointer.
+        let absolute = if compiler == RISCV { older } else { "" };
+        let rest = format!("{absolute} -fno-tree-vectorize -Wl,-e,begin{places} start.o triple.c -o program");
         workspace.expect(&format!("{compiler} {FREESTANDING} {rest}"), 0, &["`triple` runs its scalar"]);
         workspace.run(&format!("timeout 20 {emulator} program"));
         workspace.run(&format!("{compiler} {FREESTANDING},--only,triple {rest}"));

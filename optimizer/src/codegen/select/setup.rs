@@ -288,8 +288,9 @@ impl<'r> Selector<'r> {
         if let Some(name) = masked.into_iter().chain([value]).find_map(|value| self.search(analyses, value)) {
             return Some(name);
         }
-        if let Node::Load(at, address, bytes) = analyses.values.graph[value] {
-            self.loads.contains(&value).then_some(())?;
+        if let Node::Load(at, address, bytes) = analyses.values.graph[value]
+            && self.loads.contains(&value)
+        {
             // It is not made where `restrict` and an alignment were promised.
             let memory = match analyses.function[at].memory {
                 known if known.origin() == Origin::Spill => known,
@@ -339,13 +340,15 @@ impl<'r> Selector<'r> {
             }
             _ => {}
         }
-        // Both ends of a range may have moved on since its length was known.
-        let is_sum = matches!(graph[value], Node::Sum(_)) && !self.holders.iter().any(|it| it.value == value);
-        for end in self.holders.iter().map(|it| it.value).filter(|_| is_sum) {
+        // A range's ends may be all that is left of its length, and both may have moved on.
+        let is_sum = matches!(graph[value], Node::Sum(_));
+        let is_lost = !self.holders.iter().any(|it| it.value == value);
+        for end in self.holders.iter().map(|it| it.value).filter(|_| is_lost) {
             let start = graph.subtract(end, value);
             let mut near = self.holders.iter().filter(|it| it.value != end && graph.as_constant(it.value).is_none());
-            let start =
-                near.find(|it| graph.distance(it.value, start).is_some_and(|apart| apart != 0)).map(|it| it.value);
+            // The search itself tries the exact difference for a sum.
+            let is_near = |it: &&Holder| graph.distance(it.value, start).is_some_and(|apart| apart != 0 || !is_sum);
+            let start = near.find(is_near).map(|it| it.value);
             let length = start.map(|start| graph.intern(Node::Apply(Operation::Subtract, [end, start, NO_INPUT])));
             found.extend(length.map(|length| vec![length, value]));
         }
