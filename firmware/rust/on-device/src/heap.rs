@@ -8,7 +8,7 @@ use core::{
 
 use embedded_alloc::LlffHeap;
 
-const SIZE: usize = if cfg!(feature = "whole") { 128 << 10 } else { 64 << 10 };
+const SIZE: usize = if cfg!(feature = "whole") { 128 << 10 } else { 80 << 10 };
 
 struct Heap {
     blocks: LlffHeap,
