@@ -118,8 +118,15 @@ impl Graph {
         self.insert(node, Self::summarize)
     }
 
+    /// The same for a sum, which is allocated only if it is new.
+    pub fn intern_sum(&mut self, Linear { terms, constant }: &Linear) -> Value {
+        let is_it = |&value: &Value| matches!(&self[value], Node::Sum(it) if (&it.terms[..], it.constant) == (terms, *constant));
+        let known = self.index.find(self.hasher.hash_one((&terms[..], constant)), is_it).copied();
+        known.unwrap_or_else(|| self.intern(Node::Sum(Sum { terms: terms[..].into(), constant: *constant }.into())))
+    }
+
     fn insert(&mut self, node: Node, summarize: impl FnOnce(&Self, &Node) -> Summary) -> Value {
-        let hash = self.hasher.hash_one(&node);
+        let hash = hash_of(&self.hasher, &node);
         if let Some(&known) = self.index.find(hash, |&value| self[value] == node) {
             return known;
         }
@@ -127,7 +134,7 @@ impl Graph {
         self.nodes.push(node);
         self.summaries.push(summary);
         let (nodes, hasher) = (&self.nodes, &self.hasher);
-        self.index.insert_unique(hash, value, |&value| hasher.hash_one(nodes.get(value)));
+        self.index.insert_unique(hash, value, |&value| hash_of(hasher, nodes.get(value)));
         value
     }
 
@@ -262,7 +269,7 @@ impl Graph {
         match self[value] {
             Node::Constant(constant) => Linear { constant, ..Linear::default() },
             Node::Sum(ref sum) => sum.linear(),
-            _ => Linear { terms: [(value, 1)].into_iter().collect(), constant: 0 },
+            _ => Linear { terms: heapless::Vec::from_array([(value, 1)]), constant: 0 },
         }
     }
 
@@ -292,6 +299,10 @@ impl Graph {
         }
         None
     }
+}
+
+fn hash_of(hasher: &DefaultHashBuilder, node: &Node) -> u64 {
+    if let Node::Sum(sum) = node { hasher.hash_one((&sum.terms[..], sum.constant)) } else { hasher.hash_one(node) }
 }
 
 impl Node {

@@ -4,7 +4,7 @@ use lathe_isa::{Condition, Operation, Value, fold};
 
 use super::{
     facts::extension,
-    graph::{Graph, Linear, NO_INPUT, Node, Sum, low_bits},
+    graph::{Graph, Linear, NO_INPUT, Node, low_bits},
 };
 
 /// Names a rewrite, so that the tests in `proofs` fail until Z3 has proved it on some shape.
@@ -72,7 +72,7 @@ impl Graph {
         match sum.terms[..] {
             [] => self.constant(sum.constant),
             [(value, 1)] if sum.constant == 0 => value,
-            _ => self.intern(Node::Sum(Sum { terms: sum.terms[..].into(), constant: sum.constant }.into())),
+            _ => self.intern_sum(&sum),
         }
     }
 

@@ -8,6 +8,7 @@
 
 mod check;
 mod colour;
+mod lists;
 mod neighbours;
 mod problem;
 mod shuffle;
@@ -29,7 +30,7 @@ use crate::{
     Reason,
     analysis::{cfg::Cfg, loops::Loops},
     function::At,
-    ir::{Body, Class},
+    ir::{Block, Body, Class},
 };
 
 /// The most walks, with those that run out of slots.
@@ -49,6 +50,13 @@ pub struct Bank {
     pub registers: Vec<Register>,
     /// How many slots there are for it.
     pub slots: usize,
+}
+
+impl Bank {
+    /// The units of each of its registers.
+    fn size(&self) -> u8 {
+        self.registers.first().map_or(1, |register| register.count)
+    }
 }
 
 /// What the allocated code does next.
@@ -102,22 +110,17 @@ pub struct Allocation {
 }
 
 impl Allocation {
-    /// How many instructions run, and how many of them are moves, spills or reloads.
-    fn overhead(&self, body: &Body) -> (f32, f32) {
+    /// How often the steps that `counts` accepts run, with an allowance for their bytes.
+    fn weight(&self, body: &Body, counts: impl Fn(&Step) -> bool) -> f32 {
         let count = |step: &Step| match step {
             Step::Skip(_) => 0.0,
             Step::Swap(..) => 3.0,
             _ => 1.0,
         };
-        let total = |counts: fn(&&Step) -> bool| {
-            let blocks = self.steps.iter().zip(&body.blocks);
-            blocks
-                .map(|(steps, block)| {
-                    steps.iter().filter(counts).map(count).sum::<f32>() * (block.frequency + walk::SPACE)
-                })
-                .sum()
+        let weight = |(steps, block): (&Vec<Step>, &Block)| {
+            steps.iter().filter(|step| counts(step)).map(count).sum::<f32>() * (block.frequency + walk::SPACE)
         };
-        (total(|_| true), total(|step| !matches!(step, Step::Run(..))))
+        self.steps.iter().zip(&body.blocks).map(weight).sum()
     }
 }
 
@@ -151,7 +154,14 @@ fn solve(problem: &mut Problem) -> Result<Allocation, Reason> {
                 continue;
             }
             Some(Ok(found)) => {
-                let (overhead, moves) = found.overhead(problem.body);
+                // Only the first walk's advice changes what is spilled.
+                let is_avoidable = |step: &Step| match step {
+                    Step::Run(..) => false,
+                    Step::Move { .. } | Step::Swap(..) => true,
+                    _ => best.is_none(),
+                };
+                let (overhead, moves) =
+                    (found.weight(problem.body, |_| true), found.weight(problem.body, is_avoidable));
                 best = best.filter(|best| best.0 < overhead).or(Some((overhead, found)));
                 let has_stalled = core::mem::replace(&mut last, overhead) - overhead < LEAST_PROGRESS * overhead;
                 moves <= FEW_MOVES * overhead || has_stalled && orders.len() < 2

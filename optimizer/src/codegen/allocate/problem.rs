@@ -60,7 +60,11 @@ pub struct Problem<'p> {
     pub cfg: &'p Cfg,
     pub loops: &'p Loops,
     pub banks: &'p [Bank],
-    banks_by_name: Vec<&'p Bank>,
+    /// For each name, the number of its bank.
+    banks_by_name: Vec<usize>,
+    bindings: Vec<Option<Register>>,
+    /// For each bank, the first units of its registers.
+    firsts: Vec<Units>,
     pub variables: Variables,
     pub lines: Vec<Vec<Line>>,
     /// Each block's positions. The first and the last are no instruction's.
@@ -87,10 +91,27 @@ impl<'p> Problem<'p> {
         }
         let (lines, spans, entering, pressures) =
             ((0..count).map(|_| Vec::new()).collect(), vec![0..0; count], vec![Vec::new(); count], vec![[0; 2]; count]);
-        let bank = |home: &Home| banks.iter().find(|bank| bank.class == home.class).unwrap_or(&banks[0]);
-        let banks_by_name = body.homes.iter().map(bank).collect();
-        let mut problem =
-            Self { body, cfg, loops, banks, banks_by_name, variables, lines, spans, entering, pressures, files };
+        let bank = |home: &Home| banks.iter().position(|bank| bank.class == home.class).unwrap_or(0);
+        let firsts = banks.iter().map(|bank| bank.registers.iter().map(|it| it.first).collect()).collect();
+        let banks_by_name: Vec<usize> = body.homes.iter().map(bank).collect();
+        let binding =
+            |(home, &bank): (&Home, &usize)| Some(Register { first: home.binding()?, count: banks[bank].size() });
+        let bindings = body.homes.iter().zip(&banks_by_name).map(binding).collect();
+        let mut problem = Self {
+            body,
+            cfg,
+            loops,
+            banks,
+            banks_by_name,
+            bindings,
+            firsts,
+            variables,
+            lines,
+            spans,
+            entering,
+            pressures,
+            files,
+        };
         let mut start = 0;
         for &id in &cfg.order {
             let line = |(index, it)| problem.line(id.at(index), it, start + 1 + 2 * index as u32);
@@ -103,7 +124,15 @@ impl<'p> Problem<'p> {
     }
 
     pub fn bank(&self, variable: Variable) -> &'p Bank {
-        self.banks_by_name[variable.index()]
+        &self.banks[self.banks_by_name[variable.index()]]
+    }
+
+    /// The first units of a variable's registers that lie outside `busy`.
+    pub fn free_registers(&self, variable: Variable, busy: Units) -> Units {
+        match self.size(variable) {
+            1 => self.firsts[self.banks_by_name[variable.index()]] - busy,
+            _ => self.bank(variable).registers.iter().filter(|it| !it.units().meets(busy)).map(|it| it.first).collect(),
+        }
     }
 
     pub fn file(&self, variable: Variable) -> usize {
@@ -111,11 +140,11 @@ impl<'p> Problem<'p> {
     }
 
     pub fn size(&self, variable: Variable) -> u8 {
-        self.bank(variable).registers.first().map_or(1, |register| register.count)
+        self.bank(variable).size()
     }
 
     pub fn binding(&self, variable: Variable) -> Option<Register> {
-        Some(Register { first: self.body.home(variable).binding()?, count: self.size(variable) })
+        self.bindings[variable.index()]
     }
 
     /// Whether a variable can be out of registers under a frame.

@@ -6,6 +6,7 @@ use alloc::{collections::VecDeque, vec, vec::Vec};
 
 use super::{
     Step,
+    lists::Lists,
     problem::Problem,
     walk::{Arrival, Walk},
 };
@@ -21,14 +22,18 @@ pub fn place(problem: &Problem, walk: &mut Walk) -> Option<()> {
         stay.is_evicted && stay.arrival != Arrival::Loaded && problem.variables.makers[stay.variable.index()].is_none()
     };
     let mut evicted: Vec<usize> = (0..walk.stays.len()).filter(needs_store).collect();
-    evicted.sort_unstable_by_key(|&stay| walk.stays[stay].variable);
-    let mut earlier = vec![Vec::new(); if evicted.is_empty() { 0 } else { walk.stays.len() }];
-    for &(from, to, _) in
-        walk.links.iter().filter(|link| !evicted.is_empty() && walk.stays[link.1].arrival == Arrival::Carried)
-    {
-        earlier[to].extend((walk.stays[from].arrival != Arrival::Loaded).then_some(from));
+    if evicted.is_empty() {
+        return Some(());
     }
-    let (mut numbers, mut stores) = (vec![None; earlier.len()], Vec::new());
+    evicted.sort_unstable_by_key(|&stay| walk.stays[stay].variable);
+    let mut is_evicted = vec![false; problem.body.homes.len()];
+    evicted.iter().for_each(|&stay| is_evicted[walk.stays[stay].variable.index()] = true);
+    let carries = |&&(from, to, _): &&(usize, usize, f32)| {
+        let (from, to) = (&walk.stays[from], &walk.stays[to]);
+        is_evicted[to.variable.index()] && to.arrival == Arrival::Carried && from.arrival != Arrival::Loaded
+    };
+    let earlier = Lists::of(walk.stays.len(), walk.links.iter().filter(carries).map(|&(from, to, _)| (to, from)));
+    let (mut numbers, mut stores) = (vec![None; walk.stays.len()], Vec::new());
     for ends in evicted.chunk_by(|&a, &b| walk.stays[a].variable == walk.stays[b].variable) {
         // Each stay is two nodes, after the source and the sink.
         let (mut stays, mut network) = (ends.to_vec(), Network::default());

@@ -206,18 +206,18 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
     }
 
     fn price(&mut self, rule: usize, binding: &Binding, weight: f32, budget: f32, depth: u8) -> Option<Priced> {
-        let (mut cost, mut inputs) = (CHEAPEST * weight, Vec::new());
+        let (mut cost, mut inputs) = (CHEAPEST * weight, heapless::Vec::<Part, INPUTS>::new());
         for (index, &(value, bits)) in
             binding.inputs.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?)))
         {
             let (price, cover) = self.within(value, bits, budget - cost, depth - 1)?;
             cost += price;
-            inputs.push(Part { index, value, bits, cover });
+            inputs.push(Part { index, value, bits, cover }).ok()?;
         }
         let form =
             self.rules.form(self.env, rule, binding.numbers).filter(|form| (form.flags - self.free).is_empty())?;
         cost += (form.cycles - CHEAPEST) * weight;
-        (cost < budget).then(|| (cost, Rc::new(Cover::Make(form, inputs))))
+        (cost < budget).then(|| (cost, Rc::new(Cover::Make(form, inputs.into_iter().collect()))))
     }
 
     /// Matches a pattern with a view, and then the `rest`.

@@ -40,7 +40,7 @@ struct Viewer<'v> {
 
 /// The views of the low `bits` of a value. `nearby` are sums that it may be worth building on.
 pub fn views(graph: &mut Graph, value: Value, bits: u8, nearby: &[Value]) -> Vec<View> {
-    let mut viewer = Viewer { graph, bits, views: Vec::new() };
+    let mut viewer = Viewer { graph, bits, views: Vec::with_capacity(8) };
     let value = if bits < viewer.graph.bits { viewer.graph.narrowed(value, bits) } else { value };
     let is_sum = matches!(viewer.graph[value], Node::Sum(_));
     match viewer.graph[value].clone() {

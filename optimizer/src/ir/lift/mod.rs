@@ -76,7 +76,8 @@ pub fn lift(env: &Env, function: &Function, start: BlockId, kept_by: &dyn Fn(&Op
     let callers = (convention.preserved & (convention.general | env.backend.floats())) | convention.link;
     let pointers = [convention.stack_pointer].into_iter().chain(env.backend.frame_pointers().iter()).collect();
     let (cfg, spans) = (Cfg::of(&function), vec![0..0; function.blocks.len()]);
-    let mut lifter = Lifter { env, function, cfg, spans, lines: Vec::new(), callers, pointers };
+    let lines = Vec::with_capacity(function.ops().count() + function.blocks.len());
+    let mut lifter = Lifter { env, function, cfg, spans, lines, callers, pointers };
     lifter.trace()?;
     let pointer = lifter.frame_pointer();
     let registers = (convention.general | env.backend.floats()) - lifter.function.contract.reserved;

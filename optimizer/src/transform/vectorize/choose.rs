@@ -60,7 +60,12 @@ impl Request<'_> {
                 + before_loop * repeated as f32
         };
         let (mut drafts, mut refusal) = (Vec::<Placed>::new(), Reason::NotComputable);
+        let preheader = &analyses.function[self.candidate.preheader].ops;
         for fork in lowered.forks(analyses) {
+            let whole = drafts.iter().find(|draft| draft.preheader().0 == preheader.len());
+            if whole.is_some_and(|whole| !fork.follows_need(preheader, whole)) {
+                continue;
+            }
             match lowered.place(analyses, fork, Checks::Shared) {
                 Ok(placed) => drafts.push(placed),
                 Err(reason) => refusal = if refusal == Reason::NotComputable { reason } else { refusal },

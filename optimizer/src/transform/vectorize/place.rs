@@ -62,6 +62,8 @@ pub struct Fork {
     wanted: Units,
     /// The count is fetched from a hardware loop's counter.
     reads_counter: bool,
+    /// It is neither the earliest nor the latest.
+    is_between: bool,
 }
 
 /// A version that has no registers yet.
@@ -103,11 +105,13 @@ impl Lowered<'_> {
         let invariants =
             (analyses.liveness.live_in(candidate.header) - candidate.written) & analyses.env.convention.general;
         // Peeled trips have stepped a search's counter. Other loops read theirs only if no register has the count.
-        let first = Fork { split: early, wanted: Units::NONE, reads_counter: self.request.plan.search.is_some() };
+        let reads_counter = self.request.plan.search.is_some();
+        let first = Fork { split: early, wanted: Units::NONE, reads_counter, is_between: false };
         let last = (early < length).then_some(Fork { wanted: invariants, ..first });
         let fetching = self.code.counter.as_ref().filter(|_| !first.reads_counter);
         let fetching = fetching.map(|_| Fork { split: length, reads_counter: true, ..first });
-        [first].into_iter().chain(later.map(|split| Fork { split, ..first })).chain(last).chain(fetching).collect()
+        let later = later.map(|split| Fork { split, is_between: split < length, ..first });
+        [first].into_iter().chain(later).chain(last).chain(fetching).collect()
     }
 
     /// Selects the checks and the set-up at a place.
@@ -416,6 +420,17 @@ fn append(region: &mut Region, names: &HashMap<Name, Name>, line: &Line) {
     let mut instruction = line.instruction.clone();
     instruction.inputs.iter_mut().for_each(|input| input.name = *names.get(&input.name).unwrap_or(&input.name));
     if line.stands_alone { region.push(instruction, line.cycles) } else { region.anchor(instruction, line.cycles) }
+}
+
+impl Fork {
+    /// Whether it is worth trying, beside a version that shares all of the preheader's `ops`. Of the places in between,
+    /// only that after the last instruction which this version needs is.
+    pub fn follows_need(self, ops: &[Op], whole: &Placed) -> bool {
+        let body = &whole.region.body;
+        let read: Units = body.uses().filter_map(|name| body.home(name).binding()).collect();
+        let last = ops.iter().rposition(|op| op.writes().meets(read));
+        !self.is_between || last.map(|index| index + 1) == Some(self.split)
+    }
 }
 
 impl Placed {

@@ -46,10 +46,19 @@ impl Colouring<'_> {
             self.colours[stay].into_iter().for_each(|colour| members[usize::from(colour.first.0)].push(stay));
         }
         let mut chains = vec![0; self.colours.len()];
+        // The pairs that have been tried since either register last changed.
+        let mut settled: Vec<[Register; 2]> = Vec::new();
         for _ in 0..ROUNDS {
             let mut has_gained = false;
             for pair in self.broken_pairs() {
-                has_gained |= self.exchange_pair(pair, &mut members, &mut chains);
+                if settled.contains(&pair) {
+                    continue;
+                }
+                if self.exchange_pair(pair, &mut members, &mut chains) {
+                    settled.retain(|other| !other.iter().any(|register| pair.contains(register)));
+                    has_gained = true;
+                }
+                settled.push(pair);
             }
             if !has_gained {
                 return;
@@ -87,11 +96,12 @@ impl Colouring<'_> {
 
     fn exchange_pair(&mut self, pair: [Register; 2], members: &mut [Vec<usize>], chains: &mut [usize]) -> bool {
         let (stays, units) = (&self.walk.stays, pair.map(|it| usize::from(it.first.0)));
-        let [one, another] = units.map(|unit| core::mem::take(&mut members[unit]));
-        let (mut both, mut rest) = (Vec::with_capacity(one.len() + another.len()), [&one[..], &another[..]]);
-        while let Some(earlier) = rest.iter_mut().filter(|it| !it.is_empty()).min_by_key(|it| stays[it[0]].start) {
-            both.extend(earlier.split_off_first().copied());
+        let [one, another] = units.map(|unit| &members[unit][..]);
+        let (mut both, mut rest) = (Vec::with_capacity(one.len() + another.len()), [one, another]);
+        while let [[first, ..], [second, ..]] = rest {
+            both.extend(rest[usize::from(stays[*second].start < stays[*first].start)].split_off_first().copied());
         }
+        rest.into_iter().for_each(|rest| both.extend_from_slice(rest));
         let other = |colour: Option<Register>| pair[usize::from(colour == Some(pair[0]))];
         let (mut parities, mut end) = (Parities(vec![(0, false)]), 0);
         for &stay in &both {
@@ -99,33 +109,43 @@ impl Colouring<'_> {
             (chains[stay], end) = (parities.0.len() - 1, end.max(stays[stay].end));
         }
         // Each wish is for two chains to change alike or oppositely.
-        let mut wishes: Vec<(f32, usize, usize, bool)> = Vec::new();
+        let mut wishes: Vec<(f32, usize, usize, bool)> = Vec::with_capacity(both.len());
         for &index in &both {
             let (stay, own) = (&stays[index], self.colours[index]);
             if !self.choices[index].contains(other(own).first) {
                 parities.relate(chains[index], 0, false);
             }
-            let pins = stay.pins.iter().filter(|pin| pair.contains(&pin.1));
-            wishes.extend(pins.map(|pin| (self.pin_weight(stay), chains[index], 0, own != Some(pin.1))));
-            let friends = self.friends[index]
-                .iter()
-                .filter(|it| it.0 < index && self.colours[it.0].is_some_and(|it| pair.contains(&it)));
-            wishes.extend(
-                friends.map(|&(friend, weight)| (weight, chains[index], chains[friend], own != self.colours[friend])),
-            );
+            for pin in stay.pins.iter().filter(|pin| pair.contains(&pin.1)) {
+                wishes.push((self.pin_weight(stay), chains[index], 0, own != Some(pin.1)));
+            }
+            for &(friend, weight) in self.friends[index].iter().filter(|it| it.0 < index) {
+                if self.colours[friend].is_some_and(|it| pair.contains(&it)) && chains[friend] != chains[index] {
+                    wishes.push((weight, chains[index], chains[friend], own != self.colours[friend]));
+                }
+            }
         }
-        wishes.retain(|wish| wish.1 != wish.2);
+        // Most wishes outweigh all that are unmet, and need no order among themselves.
+        let heaviest = wishes.iter().filter(|wish| wish.3).map(|wish| wish.0).fold(0.0, f32::max);
+        let firm = wishes.iter().filter(|wish| !wish.3 && wish.0 >= heaviest);
+        firm.for_each(|&(_, one, other, _)| parities.relate(one, other, false));
+        wishes.retain(|wish| parities.find(wish.1).0 != parities.find(wish.2).0);
+        if !wishes.iter().any(|wish| wish.3) {
+            return false;
+        }
         wishes.sort_unstable_by_key(|wish| (core::cmp::Reverse(wish.0.to_bits()), wish.3, wish.1, wish.2));
         wishes.iter().for_each(|&(_, one, other, are_opposite)| parities.relate(one, other, are_opposite));
         let changes: Vec<bool> = (0..parities.0.len()).map(|chain| parities.find(chain).1).collect();
         let effects = wishes.iter().filter(|wish| changes[wish.1] != changes[wish.2]);
-        let gains = effects.map(|wish| if wish.3 { wish.0 } else { -wish.0 }).sum::<f32>() > 1e-3;
-        for stay in both {
-            let colour =
-                if gains && changes[chains[stay]] { Some(other(self.colours[stay])) } else { self.colours[stay] };
-            self.colours[stay] = colour;
-            members[units[usize::from(colour == Some(pair[1]))]].push(stay);
+        if effects.map(|wish| if wish.3 { wish.0 } else { -wish.0 }).sum::<f32>() <= 1e-3 {
+            return false;
         }
-        gains
+        units.into_iter().for_each(|unit| members[unit].clear());
+        for stay in both {
+            if changes[chains[stay]] {
+                self.colours[stay] = Some(other(self.colours[stay]));
+            }
+            members[units[usize::from(self.colours[stay] == Some(pair[1]))]].push(stay);
+        }
+        true
     }
 }

@@ -13,6 +13,7 @@ use hashbrown::HashMap;
 use lathe_isa::{Register, Unit, Units};
 
 use super::{
+    lists::Lists,
     problem::Problem,
     variables::Variable,
     walk::{SPACE, Stay, Walk},
@@ -79,7 +80,7 @@ struct Colouring<'c> {
     /// whose register it would like, with how much.
     choices: Vec<Units>,
     colours: Vec<Option<Register>>,
-    friends: Vec<Vec<(usize, f32)>>,
+    friends: Lists<(usize, f32)>,
     webs: Vec<Web>,
     /// By rank, and then the earliest first.
     queue: BinaryHeap<(u32, Reverse<u32>, usize)>,
@@ -88,14 +89,12 @@ struct Colouring<'c> {
 pub fn advise(problem: &Problem, walk: &Walk, order: Order) -> Advice {
     let (count, mut busy) = (walk.stays.len(), reservations(problem));
     let choices = walk.stays.iter().map(|stay| choices(problem, stay, &busy)).collect();
-    let (mut usual, mut friends) = (vec![Units::NONE; busy.len()], vec![Vec::new(); count]);
+    let mut usual = vec![Units::NONE; busy.len()];
     for (stay, unit) in walk.stays.iter().filter_map(|stay| Some((stay, problem.body.home(stay.variable).unit?))) {
         usual[stay.span()].iter_mut().for_each(|usual| *usual |= unit);
     }
-    for &(one, other, weight) in walk.links.iter().chain(&walk.wishes) {
-        friends[one].push((other, weight));
-        friends[other].push((one, weight));
-    }
+    let both_ways = |&(one, other, weight): &(usize, usize, f32)| [(one, (other, weight)), (other, (one, weight))];
+    let friends = Lists::of(count, walk.links.iter().chain(&walk.wishes).flat_map(both_ways));
     let (webs, queue, colours) = (Vec::new(), BinaryHeap::new(), vec![None; count]);
     let mut colouring = Colouring {
         problem,
@@ -134,13 +133,7 @@ fn choices(problem: &Problem, stay: &Stay, reserved: &[Units]) -> Units {
         from = position + 1;
     }
     busy |= reserved[from.min(stay.end as usize)..stay.end as usize].iter().copied().collect::<Units>();
-    let free = problem
-        .bank(stay.variable)
-        .registers
-        .iter()
-        .filter(|it| !it.units().meets(busy))
-        .map(|it| it.first)
-        .collect::<Units>();
+    let free = problem.free_registers(stay.variable, busy);
     match problem.binding(stay.variable) {
         Some(register) => register.first.into(),
         None if free.meets(stay.allowed) => free & stay.allowed,

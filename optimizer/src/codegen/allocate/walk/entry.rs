@@ -26,21 +26,20 @@ impl Walker<'_> {
         let walked =
             problem.cfg.predecessors(id).iter().copied().filter(|from| self.walk.exits[from.index()].is_some());
         let main = walked.max_by(|&a, &b| problem.body.flow(a, id).total_cmp(&problem.body.flow(b, id)));
-        let (seats, stays) = main.and_then(|main| self.walk.exits[main.index()].clone()).unwrap_or_default();
+        let (mut seats, mut stays) = main.and_then(|main| self.walk.exits[main.index()].clone()).unwrap_or_default();
         if problem.cfg.predecessors(id).len() > 1 {
             let chosen = self.choose_residents(id, &seats);
             self.seats = self.seat(&chosen, &seats, start)?;
             self.seats.clone().into_iter().for_each(|seat| _ = self.begin(seat, start, Arrival::Carried));
             return Some(());
         }
-        self.seats.clear();
-        for (seat, earlier) in
-            seats.into_iter().zip(stays).filter(|(seat, _)| self.next[seat.1.index()] != NEVER).collect::<Vec<_>>()
-        {
+        seats.retain(|seat| self.next[seat.1.index()] != NEVER);
+        stays.retain(|&stay| self.next[self.walk.stays[stay].variable.index()] != NEVER);
+        for (&seat, earlier) in seats.iter().zip(stays) {
             let later = self.begin(seat, start, Arrival::Carried);
             self.walk.links.push((earlier, later, self.frequency()));
-            self.seats.push(seat);
         }
+        self.seats = seats;
         if id == BlockId::TABLE { Some(()) } else { self.follow_advice(start) }
     }
 

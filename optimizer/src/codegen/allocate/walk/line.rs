@@ -9,7 +9,7 @@ use crate::{
     codegen::allocate::{
         Step,
         problem::{Line, Mention, NEVER},
-        shuffle::{Seats, occupied, seat_of},
+        shuffle::{Seats, occupied, seat_of, shuffle},
         variables::Variable,
     },
     ir::{Frame, Kind},
@@ -180,7 +180,9 @@ impl<'w> Walker<'w> {
             let lost = if problem.binding(variable).is_some() { choice.doomed } else { lost };
             seats.iter().any(|seat| seat.1 == variable && !seat.0.units().meets(lost))
         };
-        let mut waiting: Vec<Variable> = self.seats.iter().map(|seat| seat.1).collect();
+        let is_unmoved = choice.seats == self.seats;
+        let endangered = self.seats.iter().filter(|seat| !is_unmoved || seat.0.units().meets(lost));
+        let mut waiting: Vec<Variable> = endangered.map(|seat| seat.1).collect();
         if self.frame.base.is_some() && choice.frame_after.base.is_none() {
             waiting.extend(self.seen.iter().filter(|&&it| !problem.can_leave(it, choice.frame_after)));
         }
@@ -209,6 +211,8 @@ impl<'w> Walker<'w> {
     fn choose_results(&mut self, choice: &mut Choice) -> Option<Seats> {
         let (problem, line) = (self.problem, choice.line);
         let mut after = Seats::with_capacity(choice.seats.len() + line.results.len());
+        // Only a move can leave a variable in two registers.
+        let is_unmoved = choice.seats == self.seats;
         for &(register, variable) in &choice.seats {
             let is_bound = problem.binding(variable).is_some();
             let lost = choice.doomed | if is_bound { Units::NONE } else { choice.frame_after.unsaved };
@@ -216,7 +220,7 @@ impl<'w> Walker<'w> {
             if self.next[variable.index()] != NEVER
                 && !register.units().meets(lost)
                 && is_home
-                && seat_of(&after, variable).is_none()
+                && (is_unmoved || seat_of(&after, variable).is_none())
             {
                 after.push((register, variable));
             }
@@ -233,8 +237,8 @@ impl<'w> Walker<'w> {
                 .copied()
                 .flatten()
                 .filter(|_| matches!(problem.instruction(line.at).kind, Kind::Copy));
-            let pick =
-                |allowed: Units| self.pick(result.variable, line.position + 1, allowed, busy | occupied(&after), near);
+            let taken = busy | occupied(&after);
+            let pick = |allowed: Units| self.pick(result.variable, line.position + 1, allowed, taken, near);
             let victim = |allowed: Units| Some(self.victim(result.variable, allowed, busy, &after, choice)?.1);
             let wanted = result.allowed & result.wanted;
             let register = pick(wanted)
@@ -242,6 +246,9 @@ impl<'w> Walker<'w> {
                 .or_else(|| victim(wanted))
                 .or_else(|| victim(result.allowed))?;
             (choice.results[index], busy) = (Some(register), busy | register);
+            if !taken.meets(register.units()) {
+                continue;
+            }
             for (_, displaced) in
                 after.extract_if(.., |seat| seat.0.units().meets(register.units())).collect::<Vec<_>>()
             {
@@ -264,9 +271,14 @@ impl<'w> Walker<'w> {
 
     /// Writes the steps, and the stays that end and start here.
     fn commit(&mut self, choice: Choice<'_, 'w>, after: Seats) -> Option<()> {
-        let (problem, line, before) = (self.problem, choice.line, self.seats.clone());
+        let (problem, line, before) = (self.problem, choice.line, core::mem::take(&mut self.seats));
         let (position, frequency, instruction) = (line.position, self.frequency(), problem.instruction(line.at));
-        for &(register, variable) in before.iter().filter(|seat| seat_of(&after, seat.1).is_none()) {
+        let (is_unmoved, mut kept) = (choice.seats == before, after.iter().peekable());
+        let ends = |seat: &&(Register, Variable)| match is_unmoved {
+            true => kept.next_if_eq(seat).is_none(),
+            false => seat_of(&after, seat.1).is_none(),
+        };
+        for &(register, variable) in before.iter().filter(ends) {
             let is_evicted = self.next[variable.index()] != NEVER;
             self.dispensability(variable, &choice)?;
             self.is_dirty[variable.index()] &= !is_evicted;
@@ -276,12 +288,12 @@ impl<'w> Walker<'w> {
             stay.site = site.or(stay.site);
             (stay.end, stay.is_evicted) = (position.max(stay.start + 1), is_evicted);
         }
-        if choice.seats != before {
-            self.arrange(choice.seats.clone())?;
-        }
-        for (index, &seat) in choice.seats.iter().enumerate() {
-            if seat_of(&before, seat.1).is_none() && choice.seats[..index].iter().all(|other| other.1 != seat.1) {
-                self.begin(seat, position, Arrival::Loaded);
+        if !is_unmoved {
+            shuffle(problem, &before, &choice.seats, self.frame.unsaved, self.steps())?;
+            for (index, &seat) in choice.seats.iter().enumerate() {
+                if seat_of(&before, seat.1).is_none() && choice.seats[..index].iter().all(|other| other.1 != seat.1) {
+                    self.begin(seat, position, Arrival::Loaded);
+                }
             }
         }
         let mut registers: Vec<Register> = instruction.operands().map(|operand| operand.register).collect();

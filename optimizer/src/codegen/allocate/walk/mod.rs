@@ -19,6 +19,9 @@ use crate::{function::BlockId, ir::Frame};
 /// What the bytes of a move are worth, as runs of it.
 pub const SPACE: f32 = 2.0 * crate::machine::cost::BYTE;
 
+/// About the most variables that a block starts with in registers.
+const USUAL_SEATS: usize = 32;
+
 /// How a variable came to be in a register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arrival {
@@ -54,7 +57,6 @@ impl Stay {
     }
 }
 
-#[derive(Default)]
 pub struct Walk {
     pub steps: Vec<Vec<Step>>,
     pub stays: Vec<Stay>,
@@ -83,8 +85,14 @@ struct Walker<'w> {
 
 pub fn run(problem: &Problem, advice: &Advice) -> Option<Walk> {
     let (body, count) = (problem.body, problem.body.homes.len());
-    let walk =
-        Walk { steps: vec![Vec::new(); body.blocks.len()], exits: vec![None; body.blocks.len()], ..Walk::default() };
+    let carried = problem.entering.iter().map(|live| live.len().min(USUAL_SEATS)).sum::<usize>();
+    let walk = Walk {
+        steps: problem.lines.iter().map(|lines| Vec::with_capacity(lines.len())).collect(),
+        stays: Vec::with_capacity(carried + 3 * count / 2),
+        links: Vec::with_capacity(carried),
+        wishes: Vec::new(),
+        exits: vec![None; body.blocks.len()],
+    };
     let (next, open, is_dirty) = (vec![NEVER; count], vec![0; count], vec![false; count]);
     let (block, frame) = (BlockId::ROOT, body.frame(body[BlockId::ENTRY].frame));
     let mut walker =
@@ -169,9 +177,8 @@ impl Walker<'_> {
         let usual =
             self.problem.body.home(variable).unit.map(|first| Register { first, count: self.problem.size(variable) });
         let liked = near.into_iter().chain(usual).filter(|it| bank.registers.contains(it));
-        let candidates = liked.chain(bank.registers.iter().copied()).filter(fits);
-        let spare = self.advice.least_wanted(candidates.clone().collect(), key);
-        candidates.clone().find(|it| spare.contains(it.first)).or(candidates.clone().next())
+        let spare = self.advice.least_wanted(self.problem.free_registers(variable, busy) & allowed, key);
+        liked.chain(bank.registers.iter().copied()).find(|it| spare.contains(it.first))
     }
 
     /// Joins the end of a block to the start of a join.
