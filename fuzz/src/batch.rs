@@ -29,8 +29,14 @@ const NARROWED_PER_SETTING: usize = 2;
 const CHANGES: &[u32] = &[1, 1, 1, 2, 2, 3];
 /// How long Lathe may work on one file.
 const PATIENCE: Duration = Duration::from_secs(60);
-const PLAIN: Conditions =
-    Conditions { vector_bits: 128, agnostic_ones: true, exact_floats: false, same_accesses: false, may_stray: false };
+const PLAIN: Conditions = Conditions {
+    vector_bits: 128,
+    element_bits: 64,
+    agnostic_ones: true,
+    exact_floats: false,
+    same_accesses: false,
+    may_stray: false,
+};
 
 pub struct Batch<'m> {
     machine: &'m Machine,
@@ -121,7 +127,12 @@ impl<'m> Batch<'m> {
         }
         let (vector_bits, agnostic_ones) = (dice.pick(&[128, 128, 256, 512]), dice.chance(70));
         let cases = family.generate(machine.target, &dice, size, register)?;
-        let conditions = Conditions { vector_bits, agnostic_ones, may_stray: mutation.is_some(), ..PLAIN };
+        let is_embedded = matches!(machine.target, Target::Rv64gcv | Target::Rv32gcv) && seed % 5 == 4;
+        let profile = compiler.as_ref().filter(|_| is_embedded).map(|_| dice.word("zve32x zve32f zve64x"));
+        compiler = compiler.map(|it| profile.iter().fold(it, |it, profile| it.with_profile(machine.target, profile)));
+        let element_bits = if profile.is_some_and(|it| it.contains("32")) { 32 } else { 64 };
+        let conditions =
+            Conditions { vector_bits, element_bits, agnostic_ones, may_stray: mutation.is_some(), ..PLAIN };
         // A trace does not show which accesses are ordinary, so only the interpreter judges recompiled ones.
         let ignores_costs = seed % 2 == 1;
         let keeps_accesses = family == Family::Volatiles && !ignores_costs;

@@ -66,6 +66,11 @@ impl Compiler {
             .with(dice.maybe(10, "-fno-omit-frame-pointer"))
     }
 
+    /// The same for one of RISC-V's embedded vector profiles.
+    pub fn with_profile(self, target: Target, profile: &str) -> Self {
+        self.with(&format!("-march=rv{}gc_{profile}", if target == Target::Rv64gcv { 64 } else { 32 }))
+    }
+
     pub fn with(mut self, flags: &str) -> Self {
         self.0.extend(flags.split_whitespace().map(String::from));
         self

@@ -35,6 +35,8 @@ impl Verdict {
 pub struct Conditions {
     /// The bits in a RISC-V vector register.
     pub vector_bits: u32,
+    /// The bits in its widest element.
+    pub element_bits: u32,
     pub agnostic_ones: bool,
     /// Floats are small whole numbers, so that the order of operations does not show.
     pub exact_floats: bool,
@@ -190,8 +192,9 @@ impl Machine {
         let path = tempfile::NamedTempFile::new()?.into_temp_path();
         fs::write(&path, executable)?;
         fs::set_permissions(&path, fs::Permissions::from_mode(0o700))?;
-        let Conditions { vector_bits, agnostic_ones: ones, .. } = conditions;
-        let vector = format!("v=true,vext_spec=v1.0,vlen={vector_bits},rvv_ta_all_1s={ones},rvv_ma_all_1s={ones}");
+        let Conditions { vector_bits, element_bits, agnostic_ones: ones, .. } = conditions;
+        let sizes = format!("vlen={vector_bits},elen={element_bits}");
+        let vector = format!("v=true,vext_spec=v1.0,{sizes},rvv_ta_all_1s={ones},rvv_ma_all_1s={ones}");
         let emulator = match self.target {
             // The watchdog counts instructions, so a busy computer does not set it off.
             Target::CortexM55 => {

@@ -25,6 +25,11 @@ impl Instruction {
         self.guard
     }
 
+    /// Whether two instructions differ in nothing but their operands and guards.
+    pub const fn shares_row_with(self, other: Self) -> bool {
+        self.row == other.row
+    }
+
     /// The first symbolic operand: for a direct branch or call, its target.
     pub const fn symbolic(self) -> Option<ExpressionId> {
         self.symbolic

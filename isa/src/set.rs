@@ -99,6 +99,8 @@ pub trait InstructionSet: Sync {
         out: &mut dyn fmt::Write,
     ) -> fmt::Result;
 
+    /// The name under which its row stands in the tables.
+    fn mnemonic(&self, instruction: Instruction) -> &'static str;
     /// The size in bytes.
     fn size(&self, instruction: Instruction) -> u8;
     /// The bytes in the target's order; the first [`size`](Self::size) count. A RISC-V `auipc` pair, such as `call`,

@@ -11,6 +11,7 @@ mod fractions;
 mod glue;
 mod intrinsics;
 mod invariants;
+mod matrices;
 mod nests;
 mod packs;
 mod predicates;
@@ -20,6 +21,7 @@ mod searches;
 mod shorts;
 mod spelling;
 mod strides;
+mod strips;
 pub mod surroundings;
 mod vsetvli;
 
@@ -84,6 +86,10 @@ pub enum Family {
     Invariants,
     /// RISC-V assembly loops of vectors with a small constant length
     Shorts,
+    /// C nests that walk the rows or the columns of matrices
+    Matrices,
+    /// RISC-V assembly loops that step by `vl`
+    Strips,
 }
 
 impl Family {
@@ -95,9 +101,9 @@ impl Family {
             Self::Strides | Self::Fractions | Self::Searches | Self::Packs => target != Target::Ppc32,
             // Arm's float loops need --fast-math.
             Self::Exceptions => !matches!(target, Target::CortexM55 | Target::Ppc32),
-            Self::Arithmetic | Self::Accesses | Self::Nests | Self::Crowds => target != Target::Ppc32,
+            Self::Arithmetic | Self::Accesses | Self::Nests | Self::Matrices | Self::Crowds => target != Target::Ppc32,
             Self::Intrinsics | Self::Predicates | Self::Remainders | Self::Glue => target == Target::CortexM55,
-            Self::Vsetvli | Self::Shorts => matches!(target, Target::Rv64gcv | Target::Rv32gcv),
+            Self::Vsetvli | Self::Shorts | Self::Strips => matches!(target, Target::Rv64gcv | Target::Rv32gcv),
         }
     }
 
@@ -118,7 +124,7 @@ impl Family {
 
     pub(crate) fn is_c(self) -> bool {
         use Family::*;
-        !matches!(self, Counters | Arithmetic | Accesses | Predicates | Glue | Vsetvli | Shorts | Mutants)
+        !matches!(self, Counters | Arithmetic | Accesses | Predicates | Glue | Vsetvli | Shorts | Strips | Mutants)
     }
 
     /// What a file of this family starts with.
@@ -150,6 +156,8 @@ impl Family {
             Self::Arithmetic => each(&|number| arithmetic::generate(target, dice, number)),
             Self::Accesses => each(&|number| accesses::generate(target, dice, number)),
             Self::Nests => each(&|number| nests::generate(target, dice, number)),
+            Self::Matrices => each(&|number| matrices::generate(target, dice, number)),
+            Self::Strips => each(&|number| strips::generate(dice, number)),
             Self::Remainders => each(&|number| remainders::generate(dice, number)),
             Self::Calls => each(&|number| surroundings::calls(target, dice, number)),
             Self::Signatures => each(&|number| surroundings::signatures(target, dice, number)),

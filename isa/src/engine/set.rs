@@ -56,9 +56,12 @@ impl<D: Dialect> InstructionSet for Engine<D> {
     }
 
     fn print(&self, instruction: Instruction, symbolic: print::Symbolic, out: &mut dyn Write) -> fmt::Result {
-        let name = D::TABLES.mnemonic(instruction.table_row::<D>().mnemonic).name;
-        self.0.write_mnemonic(name, instruction, out)?;
+        self.0.write_mnemonic(self.mnemonic(instruction), instruction, out)?;
         print::operands::<D>(instruction, &|operand| instruction.argument::<D>(operand), symbolic, out)
+    }
+
+    fn mnemonic(&self, instruction: Instruction) -> &'static str {
+        D::TABLES.mnemonic(instruction.table_row::<D>().mnemonic).name
     }
 
     fn size(&self, instruction: Instruction) -> u8 {

@@ -3,7 +3,7 @@
 use super::RiscV;
 use crate::Instruction;
 
-/// The marks by which a row states its demands.
+/// The marks by which a row states its demands, and the widths of its elements.
 pub mod mark {
     pub const LENGTH: u16 = 1 << 0;
     pub const ANY_LENGTH: u16 = 1 << 1;
@@ -13,6 +13,14 @@ pub mod mark {
     pub const INACTIVE: u16 = 1 << 5;
     /// No more than that `vill` is clear, which every other mark implies.
     pub const VALID: u16 = 1 << 6;
+    /// Each element of its result depends on that of each source alone. The marks below say more of such a row.
+    pub const EACH: u16 = 1 << 7;
+    pub const WIDE_RESULT: u16 = 1 << 8;
+    /// These scale the elements of `vs2`.
+    pub const WIDE_SOURCE: u16 = 1 << 9;
+    pub const HALF_SOURCE: u16 = 1 << 10;
+    pub const QUARTER_SOURCE: u16 = 1 << 11;
+    pub const READS_RESULT: u16 = 1 << 12;
 }
 
 /// How much of `vl` matters.

@@ -4,6 +4,7 @@ mod constants;
 mod csr;
 mod demands;
 mod dialect;
+mod elements;
 pub mod feature;
 mod operand;
 mod reference;
@@ -17,6 +18,7 @@ pub mod unit;
 pub use csr::named as control_register;
 pub use demands::{Demands, Length, demands};
 pub(crate) use dialect::RiscV;
+pub use elements::{Elements, elements, is_masked};
 #[cfg(feature = "semantics")]
 pub(crate) use tables::MEANINGS;
 

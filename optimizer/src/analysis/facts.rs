@@ -145,6 +145,7 @@ impl Facts {
     pub fn decide(&self, graph: &Graph, relation: Condition, a: Value, b: Value) -> Option<bool> {
         let known = |wanted| self.relations.iter().any(|&(known, x, y)| (x, y) == (a, b) && implies(known, wanted));
         match (known(relation), known(relation.inverse())) {
+            _ if a == b => Some(implies(Condition::Eq, relation)),
             (false, false) => self.range(graph, a).decide(relation, self.range(graph, b)),
             (holds, _) => Some(holds),
         }

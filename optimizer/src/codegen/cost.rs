@@ -62,6 +62,13 @@ impl Cost {
         Self::without_stalls(env, &function, body)
     }
 
+    /// The total if the compiler's chances are much less extreme than it says.
+    pub fn evened(&self, body: &Body) -> f32 {
+        // About the root of a frequency, which `core` cannot take.
+        let root = |frequency: f32| f32::from_bits((frequency.to_bits() + 1f32.to_bits()) / 2);
+        self.cycles.iter().zip(&body.blocks).map(|(cycles, block)| cycles / root(block.frequency.max(1e-4))).sum()
+    }
+
     pub fn total(&self) -> f32 {
         self.cycles.iter().sum()
     }

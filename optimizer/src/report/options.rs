@@ -47,11 +47,13 @@ pub enum Pass {
     Unswitch,
     /// Vectorizes straight code.
     Pack,
+    /// Puts a copy with larger register groups before a loop that steps by `vl`.
+    Regroup,
 }
 
 impl Pass {
     /// Every pass, with the name that `--disable` takes.
-    pub const ALL: [(Self, &'static str); 20] = [
+    pub const ALL: [(Self, &'static str); 21] = [
         (Self::Predicates, "predicates"),
         (Self::Inline, "inline"),
         (Self::Vectorize, "vectorize"),
@@ -72,6 +74,7 @@ impl Pass {
         (Self::Builtins, "builtins"),
         (Self::Unswitch, "unswitch"),
         (Self::Pack, "pack"),
+        (Self::Regroup, "regroup"),
     ];
 
     /// The pass with this name.

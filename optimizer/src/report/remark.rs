@@ -86,6 +86,7 @@ impl Pass {
             Self::Unroll => "unrolled",
             Self::Builtins => "library calls expanded",
             Self::Unswitch => "unswitched",
+            Self::Regroup => "given larger register groups",
             Self::Pair => "accesses paired",
             Self::Pack => "packed",
             Self::Predicates => "predicates cleaned",
@@ -235,7 +236,7 @@ pub enum Reason {
     NotCopied(String),
     #[error("its inner loop does not make the same trips on every one of its own")]
     InnerVaries,
-    #[error("it stores before its inner loop has ended")]
+    #[error("its inner loop stores where other trips of its own may reach")]
     InnerStores,
     #[error("it reads what its inner loop leaves in {0}")]
     InnerLeaves(String),

@@ -32,6 +32,8 @@ use crate::{
 
 /// The share of its time that new code must save, since the model is only a model.
 const LEAST_GAIN: f32 = 0.01;
+/// What new code may cost, over the old, if the compiler's chances are far too extreme.
+const MOST_RISK: f32 = 1.05;
 
 /// The share of the input's stalls that scheduling is not expected to fill.
 const LASTING_STALLS: f32 = 0.6;
@@ -135,6 +137,10 @@ fn attempt(
     }
     let growth = BYTE * (after.bytes as f32 - before.bytes as f32);
     (after.total() + growth.max(0.0) < goal).then_some(()).ok_or(Reason::Unprofitable)?;
+    // A gain that only moves work to where it seems rare is lost if the compiler has guessed wrong.
+    let is_robust =
+        least_gain == 0.0 || env.options.ignores_costs || after.evened(&body) < MOST_RISK * before.evened(&lifted);
+    is_robust.then_some(()).ok_or(Reason::Unprofitable)?;
     log.reused_slots = body.slots;
     Ok(made)
 }

@@ -4,7 +4,7 @@
 //! lanes and its *tail*. Two pieces of code are equivalent if they give the same [`Event`]s and leave the same
 //! values in live registers. Nothing here knows an instruction by name: what it does to lanes is in its row.
 
-use alloc::{string::String, vec::Vec};
+use alloc::vec::Vec;
 
 use lathe_isa::{
     Access, Guard, Lanes, Operand, Register, Role, Unit, Units, Value, Zero,
@@ -100,6 +100,20 @@ pub fn selection(env: &Env, op: &Op) -> Option<[Register; 3]> {
     Some([vectors.next()?, vectors.next()?, vectors.next()?])
 }
 
+/// Whether two instructions do the same to their inputs. A stated address is one of those.
+fn does_same(env: &Env, a: &Op, b: &Op, has_address: bool) -> bool {
+    let guard = |op: &Op| if op.guard() == Guard::Then { Guard::Always } else { op.guard() };
+    let has_lanes = a.is_vector() && a.effects.lanes != Lanes::Whole;
+    let fixed =
+        |op: &Op| env.isa.operands(op.instruction).into_iter().filter(|it| !matches!(it, Operand::Register(..)));
+    guard(a) == guard(b)
+        && match has_address {
+            true => env.isa.mnemonic(a.instruction) == env.isa.mnemonic(b.instruction),
+            false if has_lanes => a.instruction.shares_row_with(b.instruction) && fixed(a).eq(fixed(b)),
+            false => a.instruction == b.instruction,
+        }
+}
+
 pub struct Simulator<'m, 's, 'p, 'a> {
     pub analyses: &'m mut Analyses<'s, 'p, 'a>,
     /// The widest group of bits that the tail cannot split: a lane, or two if the count is even.
@@ -108,7 +122,8 @@ pub struct Simulator<'m, 's, 'p, 'a> {
     pub masks: Vec<At>,
     /// Values that are known to be others.
     pub substitutions: Vec<(Value, Value)>,
-    operations: Vec<String>,
+    /// An instruction for each operation that has been named, and whether its address is stated.
+    operations: Vec<(Op, bool)>,
     zero: Value,
     pub ones: Value,
 }
@@ -231,16 +246,10 @@ impl<'m, 's, 'p, 'a> Simulator<'m, 's, 'p, 'a> {
     /// Names what an instruction does, apart from its registers, its guard and how it forms a stated address.
     fn operation(&mut self, op: &Op, has_address: bool) -> Value {
         let env = self.analyses.env;
-        let plain = env.with_guard(&Op { fixed: false, ..*op }, Guard::Always).filter(|_| op.guard() == Guard::Then);
-        let text = env.text(&plain.unwrap_or(*op));
-        let text = text.split('[').next().filter(|_| has_address).unwrap_or(&text);
-        let is_register = |word: &&str| {
-            op.is_vector() && env.isa.register_named(word.trim_matches(['[', ']', '!']).as_bytes()).is_some()
-        };
-        let words = text.split([' ', ',']).filter(|word| !is_register(word) || op.effects.lanes == Lanes::Whole);
-        let name: String = words.collect();
-        let number = self.operations.iter().position(|known| *known == name).unwrap_or(self.operations.len());
-        self.operations.extend((number == self.operations.len()).then_some(name));
+        let is_same =
+            |(known, is_stated): &(Op, bool)| *is_stated == has_address && does_same(env, known, op, has_address);
+        let number = self.operations.iter().position(is_same).unwrap_or(self.operations.len());
+        self.operations.extend((number == self.operations.len()).then_some((*op, has_address)));
         self.token(Tag::Instructions as u32 + number as u32, NO_INPUT, NO_INPUT)
     }
 

@@ -5,12 +5,16 @@
 
 use alloc::vec::Vec;
 
-use lathe_isa::{Guard, Lanes, Role, Unit, Units, Zero, arm::unit::S0};
+use lathe_isa::{
+    Guard, Lanes, Role, Unit, Units, Zero,
+    arm::unit::{P0, S0},
+};
 
 use crate::{
     Pass,
     analysis::Analyses,
     function::{BlockId, edit::Edits},
+    ir::{Instruction, Name, Operand},
     machine::op::Op,
     peephole::prepare::screen,
     unit::log::Log,
@@ -66,6 +70,22 @@ struct Item {
 }
 
 impl Item {
+    /// One that may move, and all of whose writes are used.
+    fn of(index: usize, op: &Op) -> Self {
+        Self {
+            index,
+            reads: op.reads,
+            writes: op.writes(),
+            useful: op.writes(),
+            is_ordered: op.accesses_memory(),
+            is_anchor: false,
+            timing: timing(op),
+            guard: op.guard(),
+            compares: op.role() == Role::CompareLanes,
+            reads_late: matches!(op.effects.lanes, Lanes::Store { .. }),
+        }
+    }
+
     fn commutes_with(&self, other: &Self) -> bool {
         let clashes = |a: &Self, b: &Self| a.writes.meets(b.reads | b.useful);
         !(self.is_anchor
@@ -133,19 +153,36 @@ fn items(analyses: &Analyses, block: BlockId) -> Vec<Item> {
             || op.effects.flow != lathe_isa::Flow::Next
             || matches!(op.role(), Role::LoopStart { .. });
         Item {
-            index,
-            reads: op.reads,
-            writes: op.writes(),
             useful: op.writes() & live[index + 1],
-            is_ordered: op.accesses_memory(),
             is_anchor: is_anchor || op.site.save_area.moved.is_some() && analyses.loops.innermost(block).is_none(),
-            timing: timing(op),
-            guard: op.guard(),
-            compares: op.role() == Role::CompareLanes,
-            reads_late: matches!(op.effects.lanes, Lanes::Store { .. }),
+            ..Item::of(index, op)
         }
     };
     analyses.function[block].ops.iter().enumerate().map(item).collect()
+}
+
+/// The cycles that a loop's trip will take once it has registers and is ordered, if it is short enough to tell.
+pub fn steady_cycles<'i>(trip: impl Iterator<Item = &'i Instruction>) -> Option<u32> {
+    // Each name stands for a unit of its own, and a copy's result for its source's.
+    let (mut units, mut order) = (Vec::<(Name, Unit)>::new(), Vec::new());
+    for instruction in trip {
+        let mut unit = |operand: &Operand| {
+            let known = units.iter().find(|known| known.0 == operand.name).map(|known| known.1);
+            known.or_else(|| {
+                (units.len() < 32).then(|| units.push_mut((operand.name, Unit(S0.0 + units.len() as u8))).1)
+            })
+        };
+        let reads: Units = instruction.inputs.iter().map(&mut unit).collect::<Option<_>>()?;
+        let Some(op) = instruction.op() else {
+            units.push((instruction.results.first()?.name, reads.iter().next()?));
+            continue;
+        };
+        let writes: Units = instruction.results.iter().map(&mut unit).collect::<Option<_>>()?;
+        let [reads, writes] = [(reads, op.reads), (writes, op.writes())].map(|(named, all)| named | (all & P0.into()));
+        order.push(Item { reads, writes, useful: writes, ..Item::of(order.len(), op) });
+    }
+    let order = improve(order.clone(), true).unwrap_or(order);
+    Some(cost(&order, LOOP_TRIPS).1 - cost(&order, LOOP_TRIPS - 1).1)
 }
 
 /// A better order, if there is one. Outside a loop only a saved instruction counts.

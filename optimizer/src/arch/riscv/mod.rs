@@ -4,6 +4,7 @@ mod vsetvli;
 
 mod builtins;
 mod forms;
+mod regroup;
 mod short;
 pub mod vector;
 
@@ -35,6 +36,7 @@ pub struct RiscV;
 
 impl Passes for RiscV {
     fn optimize(&self, session: &mut Session) {
+        regroup::run(session);
         vectorize::replan::run(session, &vector::Rvv, short::scalarize);
         vectorize::run(session, &vector::Rvv);
         session.repeat(vsetvli::plan);

@@ -1,6 +1,7 @@
 //! Selects a region's scalar code: values of the function's graph, from those that its registers and slots hold.
 
 use alloc::{vec, vec::Vec};
+use core::cell::Cell;
 
 use lathe_assembler::Place;
 use lathe_facts::{Memory, Origin};
@@ -47,6 +48,21 @@ struct Holder {
     value: Value,
     source: Source,
     cost: f32,
+    /// The low bits of its value that were last asked for, with their number.
+    low: Cell<(u8, Value)>,
+}
+
+impl Holder {
+    fn new(value: Value, source: Source, cost: f32) -> Self {
+        Self { value, source, cost, low: Cell::new((0, value)) }
+    }
+
+    fn low_bits(&self, graph: &mut Graph, bits: u8) -> Value {
+        if self.low.get().0 != bits {
+            self.low.set((bits, graph.extend(self.value, bits, false)));
+        }
+        self.low.get().1
+    }
 }
 
 /// A search knows a holder by its number.
@@ -58,11 +74,12 @@ impl Stock for Vec<Holder> {
         let narrow = (bits < graph.bits).then(|| graph.extend(forms[1], bits, false));
         // Only a value with the same leaves can have the same low bits, and asking that costs less.
         let home = graph.ranked_home(forms[1]);
-        let mut has = |held: Value| {
+        let mut has = |holder: &Holder| {
+            let held = holder.value;
             forms.contains(&held)
                 || narrow.is_some_and(|narrow| match graph[held] {
                     Node::Sum(_) | Node::Apply(..) | Node::Constant(_) => {
-                        graph.ranked_home(held) == home && graph.extend(held, bits, false) == narrow
+                        graph.ranked_home(held) == home && holder.low_bits(graph, bits) == narrow
                     }
                     _ => {
                         narrow == held
@@ -70,7 +87,7 @@ impl Stock for Vec<Holder> {
                     }
                 })
         };
-        let found = (0..).zip(self).filter(|(_, holder)| has(holder.value));
+        let found = (0..).zip(self).filter(|(_, holder)| has(holder));
         found.map(|(number, holder)| (holder.cost, Name(number))).min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
@@ -118,7 +135,7 @@ impl<'r> Selector<'r> {
     /// Says what a unit holds. A register can be read from the next frame on.
     pub fn hold(&mut self, env: &Env, unit: Unit, value: Value) {
         let is_register = env.convention.general.contains(unit);
-        self.holders.push(Holder { value, source: Source::Unit(unit), cost: if is_register { 0.0 } else { 1.1 } });
+        self.holders.push(Holder::new(value, Source::Unit(unit), if is_register { 0.0 } else { 1.1 }));
         self.names.extend(is_register.then_some((unit, None)));
     }
 
@@ -153,14 +170,15 @@ impl<'r> Selector<'r> {
         for index in 0..self.holders.len() {
             let value = facts.refine(graph, self.holders[index].value);
             let is_new = !self.holders.iter().any(|it| (it.value, it.source) == (value, self.holders[index].source));
-            self.holders.extend(is_new.then(|| Holder { value, ..self.holders[index] }));
+            let Holder { source, cost, .. } = self.holders[index];
+            self.holders.extend(is_new.then(|| Holder::new(value, source, cost)));
         }
     }
 
     /// Lets whatever holds `value` stand for `equal` too.
     pub fn equate(&mut self, value: Value, equal: Value) {
         let holders = self.holders.iter().filter(|holder| holder.value == value && value != equal);
-        self.holders.append(&mut holders.map(|holder| Holder { value: equal, ..*holder }).collect());
+        self.holders.append(&mut holders.map(|holder| Holder::new(equal, holder.source, holder.cost)).collect());
     }
 
     /// Ends the lives of the values that have been computed, so that they are computed again if they are needed.
@@ -235,7 +253,7 @@ impl<'r> Selector<'r> {
 
     /// Says that a name holds a value from here on.
     pub fn remember(&mut self, value: Value, name: Name) -> Name {
-        self.holders.push(Holder { value, source: Source::Name(name), cost: 0.01 });
+        self.holders.push(Holder::new(value, Source::Name(name), 0.01));
         name
     }
 
@@ -330,6 +348,15 @@ impl<'r> Selector<'r> {
                 let part = if sum.constant == 0 { graph.scale(term, multiple) } else { graph.constant(sum.constant) };
                 let last = Some(term).filter(|_| sum.constant == 0);
                 found.push([graph.subtract(value, part)].into_iter().chain(last).chain([value]).collect());
+                // A multiple may be all that is left of any term.
+                for &(term, multiple) in sum.terms.iter().filter(|it| it.1.unsigned_abs() > 1) {
+                    let (part, size) = (graph.scale(term, multiple), graph.scale(term, multiple.wrapping_abs()));
+                    let (rest, sum) =
+                        (graph.subtract(value, part), if multiple < 0 { Operation::Subtract } else { Operation::Add });
+                    if self.as_length(graph, size).is_some() {
+                        found.push(vec![size, rest, graph.intern(Node::Apply(sum, [rest, size, NO_INPUT]))]);
+                    }
+                }
             }
             Node::Apply(Operation::Select, [condition, chosen, other]) => {
                 let (_, a, b) = graph.relation(condition, true);
@@ -340,18 +367,7 @@ impl<'r> Selector<'r> {
             }
             _ => {}
         }
-        // A range's ends may be all that is left of its length, and both may have moved on.
-        let is_sum = matches!(graph[value], Node::Sum(_));
-        let is_lost = !self.holders.iter().any(|it| it.value == value);
-        for end in self.holders.iter().map(|it| it.value).filter(|_| is_lost) {
-            let start = graph.subtract(end, value);
-            let mut near = self.holders.iter().filter(|it| it.value != end && graph.as_constant(it.value).is_none());
-            // The search itself tries the exact difference for a sum.
-            let is_near = |it: &&Holder| graph.distance(it.value, start).is_some_and(|apart| apart != 0 || !is_sum);
-            let start = near.find(is_near).map(|it| it.value);
-            let length = start.map(|start| graph.intern(Node::Apply(Operation::Subtract, [end, start, NO_INPUT])));
-            found.extend(length.map(|length| vec![length, value]));
-        }
+        found.extend(self.as_length(graph, value).map(|length| vec![length]));
         // An end pointer may be all that is left of a small count.
         let room = graph.possible(value).leading_zeros() - (64 - u32::from(graph.bits));
         let room = self.headroom.filter(|known| known.0 == value).map_or(room, |(_, known)| known.max(room));
@@ -359,10 +375,27 @@ impl<'r> Selector<'r> {
             found.push(vec![graph.scale(inner, 1 << (graph.bits - bits)), value]);
         }
         for amount in 1..=i64::from(room.min(3)) {
-            let inputs = [graph.scale(value, 1 << amount), graph.constant(amount), NO_INPUT];
-            found.push(vec![graph.intern(Node::Apply(Operation::ShiftRightUnsigned, inputs))]);
+            let bytes = graph.scale(value, 1 << amount);
+            let length = self.as_length(graph, bytes);
+            let inputs = [length.unwrap_or(bytes), graph.constant(amount), NO_INPUT];
+            found.push(
+                length.into_iter().chain([graph.intern(Node::Apply(Operation::ShiftRightUnsigned, inputs))]).collect(),
+            );
         }
         found
+    }
+
+    /// A value as the difference of a range's ends, which may be all that is left of it, and may both have moved on.
+    fn as_length(&self, graph: &mut Graph, value: Value) -> Option<Value> {
+        let terms = graph.linear(value).terms;
+        self.holders.iter().all(|it| it.value != value).then_some(())?;
+        let is_end = |graph: &Graph, end: Value| graph.linear(end).terms.iter().any(|term| terms.contains(term));
+        self.holders.iter().map(|it| it.value).find_map(|end| {
+            let start = is_end(graph, end).then(|| graph.subtract(end, value))?;
+            graph.as_constant(start).is_none().then_some(())?;
+            self.holders.iter().find(|it| graph.distance(it.value, start).is_some())?;
+            Some(graph.intern(Node::Apply(Operation::Subtract, [end, start, NO_INPUT])))
+        })
     }
 
     fn search(&mut self, analyses: &mut Analyses, value: Value) -> Option<Name> {

@@ -79,6 +79,8 @@ pub struct Leaving {
 pub struct Body {
     /// In program order.
     pub accesses: Vec<Masked>,
+    /// How many of those come before its inner loop.
+    pub before_inner: usize,
     pub exits: Vec<Leaving>,
     /// The registers when the trip comes round.
     pub end: Registers,
@@ -112,7 +114,7 @@ pub fn flatten(
     let mut arrivals: HashMap<BlockId, Vec<(Path, Registers)>> = HashMap::new();
     arrivals.insert(header, vec![Default::default()]);
     let (mut accesses, mut premises) = (Vec::<Masked>::new(), Vec::new());
-    let (mut float_work, mut exits) = (Vec::new(), Vec::new());
+    let (mut float_work, mut exits, mut before_inner) = (Vec::new(), Vec::new(), 0);
     for block in blocks {
         let Some(arriving) = arrivals.remove(&block) else { continue };
         let (path, mut registers) = merge(analyses, header, arriving);
@@ -121,9 +123,7 @@ pub fn flatten(
             if !path.is_empty() {
                 return Err(Reason::InnerVaries);
             }
-            if accesses.iter().any(|masked| masked.access.is_store) {
-                return Err(Reason::InnerStores);
-            }
+            before_inner = accesses.len();
             inner.results.iter().for_each(|&(unit, value)| registers.set(unit, value));
             arrivals.entry(inner.leave).or_default().push((path, registers));
             continue;
@@ -193,7 +193,7 @@ pub fn flatten(
         }
     }
     let (_, end) = merge(analyses, header, arrivals.remove(&header).unwrap_or_default());
-    Ok(Body { accesses, exits, end, premises, float_work })
+    Ok(Body { accesses, before_inner, exits, end, premises, float_work })
 }
 
 /// The last float operation that an instruction does to its `inputs`, if its meaning states one.

@@ -53,6 +53,8 @@ pub struct Candidate {
     /// The part of `scalar_cost` that some trips skip.
     pub conditional_cost: f32,
     pub inner_trips: i64,
+    /// Its inner loop stores. Such a nest often has few outer trips, so that loop keeps its own vector version.
+    pub is_interchanged: bool,
     /// The size of the trips that have been peeled for it.
     pub peeled_bytes: u32,
 }
@@ -109,6 +111,7 @@ impl Candidate {
         let bytes: u32 = ops(analyses, id).map(|op| u32::from(env.isa.size(op.instruction))).sum();
         let written = written - idle - stale - env.convention.sticky;
 
+        let is_interchanged = kernel.accesses.iter().any(|access| kernel.is_inner_store(analyses, access));
         Ok(Self {
             kernel,
             count,
@@ -127,6 +130,7 @@ impl Candidate {
             inner_cost,
             conditional_cost,
             inner_trips,
+            is_interchanged,
             peeled_bytes: if is_peeled { peeled_trips(analyses, id) as u32 * bytes } else { 0 },
         })
     }

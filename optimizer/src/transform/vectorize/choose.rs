@@ -30,6 +30,8 @@ const MAX_MASK_STEPS: u32 = 64;
 const SCALAR_SETUP: f32 = 4.0;
 /// The bytes that all of a loop's time is worth in a file that was compiled for size.
 const WORTH_WHEN_SMALL: u32 = 160;
+/// A version that is likely to score this many times the best one's is not placed to find out.
+const HOPELESS: f64 = 1.15;
 /// The most places at which registers are sought, once one has had enough.
 const MAX_ALLOCATIONS: usize = 3;
 
@@ -37,16 +39,38 @@ fn lacks_registers(reason: &Reason) -> bool {
     matches!(reason, Reason::Registers | Reason::VectorRegisters | Reason::FrameGrowth(_) | Reason::CannotSave(..))
 }
 
+/// What the sketches of one loop learn from those before, since all have much the same checks and set-up.
+struct Precedent {
+    style: Checks,
+    /// How many places the first version passed over, for lack of some value.
+    skipped: usize,
+    /// What the best version's checks and set-up add to its own lines, and its score.
+    best: Option<(f32, f64)>,
+}
+
 impl Request<'_> {
     /// A cost that is good enough to be compared with others.
-    /// The versions of one loop have much the same checks, so only the first selects them, and sets `style`.
-    fn sketch(&self, analyses: &mut Analyses, style: &mut Checks) -> Result<Estimate, Reason> {
+    fn sketch(&self, analyses: &mut Analyses, choice: &Choice, precedent: &mut Precedent) -> Result<Estimate, Reason> {
         let lowered = self.lower(analyses)?;
-        let mut placed = lowered.forks(analyses).into_iter().map(|fork| lowered.place(analyses, fork, *style));
-        let placed =
+        let own = self.with_search(Estimate::of_code(analyses.env, lowered.shape, &lowered.code));
+        if let Some((around, best)) = precedent.best {
+            let likely = Estimate { once: own.once + around, ..own };
+            if choice.score(&likely) > HOPELESS * best {
+                return Ok(likely);
+            }
+        }
+        let mut forks: Vec<_> = lowered.forks(analyses).into_iter().enumerate().collect();
+        let skipped = precedent.skipped.min(forks.len());
+        forks.rotate_left(skipped);
+        let mut placed =
+            forks.into_iter().map(|(number, fork)| Ok((number, lowered.place(analyses, fork, precedent.style)?)));
+        let (skipped, placed) =
             placed.find(|it| !matches!(it, Err(Reason::NotComputable))).unwrap_or(Err(Reason::NotComputable))?;
-        *style = placed.check_cycles.map_or(*style, Checks::Assumed);
-        lowered.forecast(analyses, &placed).map(|estimate| self.with_search(estimate))
+        (precedent.style, precedent.skipped) = (placed.check_cycles.map_or(precedent.style, Checks::Assumed), skipped);
+        let estimate = self.with_search(lowered.forecast(analyses, &placed)?);
+        let score = choice.score(&estimate);
+        precedent.best = precedent.best.filter(|best| best.1 <= score).or(Some((estimate.once - own.once, score)));
+        Ok(estimate)
     }
 
     /// The version with the fewest instructions before its loop.
@@ -116,11 +140,11 @@ pub struct Choice<'c> {
     candidate: &'c Candidate,
     hint: Option<VectorizeHint>,
     /// The best version of the loop inside it.
-    inner: Option<&'c Version>,
+    inner: Option<&'c (Version, Candidate)>,
     counts: [i64; 3],
     fewest: i64,
     most: i64,
-    /// The cycles of an element in scalar code.
+    /// The cycles of an element in the fallback.
     scalar: f32,
     /// The scalar code has just been unrolled, and much of it will fold away.
     pub will_fold: bool,
@@ -131,7 +155,7 @@ impl<'c> Choice<'c> {
         analyses: &Analyses,
         candidate: &'c Candidate,
         hint: Option<VectorizeHint>,
-        inner: Option<&'c Version>,
+        inner: Option<&'c (Version, Candidate)>,
     ) -> Self {
         let kernel = &candidate.kernel;
         let (least, most) = kernel.facts.range(&analyses.values.graph, candidate.count.trips).bounds(false);
@@ -146,7 +170,11 @@ impl<'c> Choice<'c> {
         let counts = profiled.map_or(COUNTS, around).map(|count| count.clamp(least, most));
         let scalar =
             (candidate.scalar_cost + candidate.inner_cost * candidate.inner_trips as f32) / kernel.unrolled as f32;
-        Self { candidate, hint, inner, counts, fewest: least.max(1), most, scalar, will_fold: false }
+        let choice = Self { candidate, hint, inner, counts, fewest: least.max(1), most, scalar, will_fold: false };
+        match choice.rival().filter(|_| candidate.is_interchanged) {
+            Some(fallback) => Self { scalar: fallback, inner: None, ..choice },
+            None => choice,
+        }
     }
 
     fn score(&self, estimate: &Estimate) -> f64 {
@@ -174,7 +202,8 @@ impl<'c> Choice<'c> {
     ) -> Result<Version, Reason> {
         let (candidate, hint, mut refusal) = (self.candidate, self.hint, None);
         let mut refuse = |reason| keep_most_telling(&mut refusal, reason);
-        let (mut plans, mut sketches, mut style) = (Vec::new(), Vec::new(), Checks::Shared);
+        let (mut plans, mut sketches) = (Vec::new(), Vec::new());
+        let mut precedent = Precedent { style: Checks::Shared, skipped: 0, best: None };
         let mut printer = Printer::new(analyses, candidate.kernel.id, self.scalar, log);
         for bits in
             [8, 16, 32, 64].into_iter().filter(|&bits| bits <= unit.widest_lane(analyses.env)).collect::<Vec<u8>>()
@@ -192,7 +221,7 @@ impl<'c> Choice<'c> {
                     continue;
                 }
                 let mut costs = String::new();
-                for &factor in unit.factors() {
+                for &factor in unit.factors(analyses, &plan, self.counts[0]) {
                     let shape = unit.shape(&plan, factor);
                     // A width is given for 128-bit registers.
                     let width = if shape.is_scalable { 128 * i64::from(factor) / i64::from(bits) } else { shape.lanes };
@@ -202,7 +231,9 @@ impl<'c> Choice<'c> {
                     }
                     let request =
                         Request { candidate, unit, tables, plan: &plan, factor, least: 0, guards_stack: false };
-                    let Ok(estimate) = request.sketch(analyses, &mut style).map_err(&mut refuse) else { continue };
+                    let Ok(estimate) = request.sketch(analyses, self, &mut precedent).map_err(&mut refuse) else {
+                        continue;
+                    };
                     let cycles = self.counts.map(|count| (estimate.cost(count, self.scalar) + 0.5) as i64);
                     _ = writeln!(
                         costs,
@@ -248,9 +279,9 @@ impl<'c> Choice<'c> {
     /// What an element takes with the inner loop vectorized instead.
     fn rival(&self) -> Option<f32> {
         let Candidate { scalar_cost, inner_cost, inner_trips, .. } = *self.candidate;
-        self.inner
-            .map(|inner| scalar_cost + inner.estimate.cost(inner_trips, inner_cost))
-            .filter(|_| self.hint.is_none())
+        let (version, inner) = self.inner.filter(|_| self.hint.is_none())?;
+        let each = inner.kernel.unrolled;
+        Some(scalar_cost + version.estimate.cost(inner_trips * each, inner_cost / each as f32))
     }
 
     /// The fewest elements for which a version is to run, if it pays at all.
@@ -298,7 +329,7 @@ impl<'c> Choice<'c> {
         let saved = (whole(self.rival().unwrap_or(self.scalar)) - version.estimate.cost(count, self.scalar))
             / whole(self.scalar);
         let growth = (version.bytes(env) + candidate.peeled_bytes)
-            .saturating_sub(self.inner.map_or(0, |inner| inner.bytes(env)));
+            .saturating_sub(self.inner.map_or(0, |(inner, _)| inner.bytes(env)));
         let worths =
             analyses.loops.blocks(candidate.kernel.id).iter().filter_map(|&block| analyses.function[block].heat.worth);
         let worth = worths.reduce(u32::saturating_add);

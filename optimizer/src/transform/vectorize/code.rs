@@ -208,6 +208,12 @@ impl Code {
         temp
     }
 
+    /// Keeps a name in one register throughout, if it is a vector.
+    pub fn pin_vector(&mut self, name: Name) {
+        let is_vector = matches!(self.homes[name.index()].class, Class::Vector { .. });
+        self.pinned.extend((is_vector && !self.pinned.contains(&name)).then_some(name));
+    }
+
     pub fn label(&mut self) -> Label {
         self.labels += 1;
         Label::Inner(self.labels)

@@ -1,6 +1,6 @@
 //! What a vector version of a loop costs, at any count.
 
-use super::Shape;
+use super::{Shape, code::Code};
 use crate::{
     ir::region::{Extra, Phase},
     machine::env::Env,
@@ -29,6 +29,16 @@ impl Estimate {
             }
         }
         estimate
+    }
+
+    /// That of a plan's own lines, without the scalars that they need.
+    pub fn of_code(env: &Env, shape: Shape, code: &Code) -> Self {
+        let stretches =
+            code.main.iter().map(|it| (it.phase, it.times, &it.lines)).chain([(Phase::Entry, 1.0, &code.setup)]);
+        let blocks = stretches.map(|(phase, times, lines)| {
+            (Extra { phase, times, cycles: lines.iter().map(|line| line.cycles).sum(), exit: None }, lines.len())
+        });
+        Self::of(env, shape, blocks)
     }
 
     /// The modelled cycles for `count` elements, of which scalar code takes `scalar` each.

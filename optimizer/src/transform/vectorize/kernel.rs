@@ -138,7 +138,6 @@ impl Kernel {
             Some((start, step)) => {
                 (step.unsigned_abs() <= MAX_STEP).then_some(Stream { start, step, stride: None, inner })
             }
-            None if inner.is_some() => None,
             None => self.stride(analyses, first).map(|(start, stride)| Stream {
                 start,
                 step: 0,

@@ -7,7 +7,7 @@ use lathe_isa::{Condition, Operation, Value};
 use super::{
     Shape, VectorUnit,
     code::{Code, Label, Line, Spelling, Temp},
-    plan::{InnerLoop, Kind, Plan, RecipeId},
+    plan::{InnerLoop, Kind, Plan, RecipeId, Store},
 };
 use crate::{
     Reason,
@@ -61,6 +61,8 @@ pub trait Lowers {
     fn fresh(&mut self, bits: u8) -> Lowered;
     /// The vector of a recipe that is not for the rules to make.
     fn special(&mut self, id: RecipeId) -> Result<Option<Temp>, Reason>;
+    /// Makes stores in order, after all that they need has been loaded.
+    fn store_all(&mut self, stores: &[Store]) -> Result<(), Reason>;
     /// Copies a vector where a plain copy cannot.
     fn copy_part(&mut self, _to: Temp, _from: Temp) {}
     /// A general register with what all the lanes of a recipe hold.
@@ -141,7 +143,8 @@ impl<'l, 's, 'p, 'a, Target> Lowering<'l, 's, 'p, 'a, Target> {
         result
     }
 
-    fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Line>) {
+    /// Gives the lines that `work` emits, and appends none.
+    pub fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Line>) {
         let first = self.code.last().lines.len();
         (work(self), self.code.last().lines.split_off(first))
     }
@@ -250,6 +253,11 @@ where
         Ok(mask.is_some())
     }
 
+    /// Makes the stores that end a trip.
+    pub fn store_results(&mut self) -> Result<(), Reason> {
+        self.store_all(&self.plan.stores_of(false))
+    }
+
     /// Appends what comes before an inner loop, and gives each inner phi's vector.
     pub fn start_inner_phis(&mut self, inner: &InnerLoop) -> Result<Vec<Temp>, Reason> {
         self.plan.inner_inputs().into_iter().try_for_each(|id| self.vector(id).map(drop))?;
@@ -273,6 +281,7 @@ where
             // Inner phis may exchange their values.
             nexts.push(if vectors.contains(&next) { self.copy(next)? } else { next });
         }
+        self.store_all(&self.plan.stores_of(true))?;
         vectors.iter().zip(nexts).for_each(|(&to, next)| self.assign(to, next));
         Ok(())
     }

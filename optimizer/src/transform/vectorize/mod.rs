@@ -3,7 +3,7 @@
 //! `candidate` turns a loop into a `kernel`, by way of `counts`, `body`, `translate`, `reduction`, `stores`, `unpack`,
 //! `reroll`, `mirror` and, for an outer loop, `nest`. `builder` and `sinks` make a `plan` for each lane width. A target's
 //! [`VectorUnit`] lowers a plan to `code` for each of its factors, with `lowering` and the rules that `matching` finds.
-//! `request` adds the checks of `overlap`, and `place` makes a region of the IR. `choose` has an `estimate` for each, and
+//! `request` adds the checks of `overlap` and `columns`, and `place` makes a region of the IR. `choose` has an `estimate` for each, and
 //! only the cheapest gets registers and becomes a `version`.
 //!
 //! A loop that can leave early is tried again after `reshape`, and `search` has what it needs at each of those steps.
@@ -14,6 +14,7 @@ pub mod builder;
 mod candidate;
 mod choose;
 pub mod code;
+mod columns;
 mod counts;
 mod ending;
 mod estimate;
@@ -109,9 +110,13 @@ impl Shape {
 pub trait VectorUnit: Storage {
     /// Whether the enabled features have the unit.
     fn is_present(&self, env: &Env) -> bool;
-    /// Register groupings or interleave counts.
-    fn factors(&self) -> &'static [u8];
+    /// The ways to lower a plan, such as register groupings or interleave counts, that are worth costing from a count up.
+    fn factors(&self, analyses: &Analyses, plan: &Plan, least_costed: i64) -> &'static [u8];
     fn shape(&self, plan: &Plan, factor: u8) -> Shape;
+    /// For how many lanes a trip's loads come before its stores.
+    fn lanes_in_flight(&self, shape: Shape, _factor: u8) -> i64 {
+        shape.lanes * shape.copies
+    }
     /// Whether lanes of `bits`, or the exact products of two, can be summed to a total of `total` bits.
     fn sums(&self, bits: u8, total: u8, products: bool, signed: bool) -> bool;
     /// Whether vector float gives the bits that scalar float does.
@@ -318,7 +323,7 @@ impl Vectorizer<'_> {
         hint_for(analyses, id, &self.hints.vectorize)
     }
 
-    /// The verdicts on an innermost loop and on a loop that holds only it. At most one is a version.
+    /// The verdicts on an innermost loop and on a loop that holds only it.
     fn consider(
         &self,
         analyses: &mut Analyses,
@@ -342,9 +347,9 @@ impl Vectorizer<'_> {
         let Some(outer_id) = analyses.loops[id].parent.filter(is_eligible) else {
             return vec![(Pass::Vectorize, id, inner)];
         };
-        let outer =
-            self.attempt(analyses, outer_id, false, hint, inner.as_ref().ok().map(|(version, _)| version), plans);
-        let inner = if outer.is_ok() { Err(Reason::OuterGainsMore) } else { inner };
+        let outer = self.attempt(analyses, outer_id, false, hint, inner.as_ref().ok(), plans);
+        let is_replaced = outer.as_ref().is_ok_and(|(_, candidate)| !candidate.is_interchanged);
+        let inner = if is_replaced || outer.is_ok() && inner.is_err() { Err(Reason::OuterGainsMore) } else { inner };
         vec![(Pass::Vectorize, id, inner), (Pass::Vectorize, outer_id, outer)]
     }
 
@@ -354,7 +359,7 @@ impl Vectorizer<'_> {
         id: LoopId,
         is_peeled: bool,
         hint: Option<VectorizeHint>,
-        inner: Option<&Version>,
+        inner: Option<&(Version, Candidate)>,
         plans: &mut String,
     ) -> Verdict {
         let tables = self.tables.get_or_init(|| Tables::of(analyses.env));

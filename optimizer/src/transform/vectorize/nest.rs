@@ -1,7 +1,8 @@
 //! The inner loop of an outer loop that is vectorized.
 //!
 //! Each lane runs the inner loop for one outer trip, and all run it in step. So its count must be the same on every
-//! outer trip, but it may carry any recurrence, and nothing that it computes is reordered.
+//! outer trip, but it may carry any recurrence, and nothing that it computes is reordered. If it stores, that
+//! interchanges the two loops, and `columns` says when it may.
 
 use alloc::vec::Vec;
 
@@ -20,7 +21,7 @@ use crate::{
     analysis::{
         Analyses,
         facts::extension,
-        graph::{NO_INPUT, Node},
+        graph::{Graph, NO_INPUT, Node},
         loops::LoopId,
     },
     peephole::prepare::ops,
@@ -67,9 +68,6 @@ impl Inner {
         let leave = inner.count.leave.filter(|_| inner.is_bottom_tested(analyses));
         let leave = leave.ok_or(Reason::Unvectorizable("its inner loop does not test at its bottom"))?;
         let Translation { mut kernel, count, carried, written, ends, .. } = inner;
-        if kernel.accesses.iter().any(|access| access.is_store) {
-            return Err(Reason::InnerStores);
-        }
         // Such a load passes for invariant, even in the outer loop, which does store.
         if !kernel.hoisted.is_empty() {
             return Err(Reason::OnePlace);
@@ -108,6 +106,7 @@ impl Inner {
             (unit, known.unwrap_or_else(|| leftover(analyses, index, unit)))
         };
         let step = Step { id, leave, results: ends.iter().map(result).collect() };
+        kernel.sink_stores(analyses, &inner_phis, last)?;
         let (least, most) = kernel.facts.range(&analyses.values.graph, count.trips).bounds(false);
         let profiled = analyses.function[analyses.loops[id].header].heat.trips;
         let likely_trips = profiled.map_or(LIKELY_TRIPS, i128::from).clamp(least, most).clamp(1, 1 << 10) as i64;
@@ -162,6 +161,7 @@ impl Translator<'_> {
         for access in kernel.accesses {
             let value = self.translate(analyses, access.value);
             let (address, mask) = match analyses.values.graph[value] {
+                _ if access.is_store => (self.address(analyses, access.address), self.translate(analyses, access.mask)),
                 Node::Load(_, address, _) => {
                     self.kernel.hoisted.push(value);
                     (address, analyses.values.graph.constant(1))
@@ -185,6 +185,31 @@ impl Translator<'_> {
 }
 
 impl Kernel {
+    /// Leaves of each store to one place only the last, which follows the loop. They are listed first, so that checks
+    /// keep them away from all that the loop loads.
+    fn sink_stores(&mut self, analyses: &mut Analyses, inner_phis: &[InnerPhi], last: Value) -> Result<(), Reason> {
+        let (mut sunk, rest): (Vec<Access>, Vec<Access>) =
+            self.accesses.iter().partition(|access| self.is_deferred(analyses, access));
+        let mut ends = Vec::from([(self.index, last)]);
+        for inner_phi in inner_phis.iter().filter(|_| !sunk.is_empty()) {
+            ends.extend(after_loop(analyses, self, inner_phis, inner_phi.next, last).map(|end| (inner_phi.next, end)));
+        }
+        let varies =
+            |graph: &Graph, node| as_load(graph, node).is_some() || inner_phis.iter().any(|it| it.leaf == node);
+        let is_certain = |analyses: &Analyses, store: &Access| analyses.values.graph.as_constant(store.mask) == Some(1);
+        for store in &mut sunk {
+            store.value = self.substitute(analyses, store.value, &ends);
+            if !is_certain(analyses, store) || self.any(analyses, store.value, &varies) {
+                return Err(Reason::InnerStores);
+            }
+        }
+        if !rest.iter().filter(|access| access.is_store).all(|store| self.stream(analyses, store.address).is_some()) {
+            return Err(Reason::InnerStores);
+        }
+        self.accesses = [sunk, rest].concat();
+        Ok(())
+    }
+
     /// Makes its accesses those of all its `trips`. Gives what the leaves stand for on the last one.
     fn unroll(&mut self, analyses: &mut Analyses, carried: &[Carried], trips: i64) -> Vec<(Value, Value)> {
         let (body, mut leaves) = (core::mem::take(&mut self.accesses), Vec::new());

@@ -27,7 +27,7 @@ const SLACK: i64 = 16;
 /// The most checks that a loop gets.
 const MAX_CHECKS: usize = 24;
 /// A stride that is less than this cannot wrap when it is multiplied by a number of lanes.
-const MAX_STRIDE: i64 = 1 << 24;
+pub const MAX_STRIDE: i64 = 1 << 24;
 /// The most bytes that a loop may push where its stores are checked to miss them.
 pub const GUARDED_STACK: u32 = 256;
 /// Without a bound on the lanes, a known distance of fewer trips than this is refused outright.
@@ -45,6 +45,12 @@ struct Footprint {
     extent: Option<Value>,
     /// A step that is known only at run time, and is checked not to be negative.
     stride: Option<Value>,
+}
+
+impl Footprint {
+    fn at(start: Value, size: i64) -> Self {
+        Self { start, step: 0, size, extent: None, stride: None }
+    }
 }
 
 /// `distance` must not lie strictly between `low` and `high`, each a multiple of the count plus a constant.
@@ -86,6 +92,8 @@ impl Kernel {
                     checks.push((Condition::Ge, inner, graph.constant(0)));
                 }
 
+                // Rows that a stride parts are known only by all that they span.
+                extent = footprint.stride.take().and(footprint.extent).map_or(extent, |rows| graph.add(rows, extent));
                 let constant = graph.linear(extent).constant.clamp(0, 1 << 16);
                 footprint.size += constant;
                 footprint.extent =
@@ -95,13 +103,8 @@ impl Kernel {
         }
         let (base, offset) = self.split_address(analyses, access.address);
         let (low, high) = self.facts.range(&analyses.values.graph, offset).bounds(true);
-        (high - low < MAX_TABLE).then(|| Footprint {
-            start: analyses.values.graph.offset(base, low as i64),
-            step: 0,
-            size: size + (high - low) as i64,
-            extent: None,
-            stride: None,
-        })
+        (high - low < MAX_TABLE)
+            .then(|| Footprint::at(analyses.values.graph.offset(base, low as i64), size + (high - low) as i64))
     }
 
     /// The part of an address that is the same on every trip, and the rest.
@@ -127,6 +130,10 @@ impl Kernel {
             if let Some(stride) = self.stream(analyses, store.address).and_then(|stream| stream.stride) {
                 checks.push((Condition::Ne, stride, analyses.values.graph.constant(0)));
             }
+            let is_inner = self.is_inner_store(analyses, store);
+            if is_inner && !self.share_columns(analyses, [store, store], count, &mut checks)? {
+                return Err(Reason::InnerStores);
+            }
             for (position, first) in self
                 .accesses
                 .iter()
@@ -135,7 +142,12 @@ impl Kernel {
                 .filter(|(_, other)| !other.memory.origin().is_apart_from(store.memory.origin()))
             {
                 let is_overwritten = first.is_store && [first, store].iter().any(|it| self.is_deferred(analyses, it));
-                if is_overwritten || self.are_other_fields(analyses, first, store) {
+                let is_unordered = is_inner || self.is_inner_store(analyses, first);
+                let pair = if position < store_position { [first, store] } else { [store, first] };
+                if is_overwritten
+                    || self.are_other_fields(analyses, first, store)
+                    || is_unordered && self.share_columns(analyses, pair, count, &mut checks)?
+                {
                     continue;
                 }
                 let footprints = self.footprint(analyses, first, count, &mut checks).zip(self.footprint(
@@ -150,8 +162,9 @@ impl Kernel {
                     position < store_position || are_exclusive(&analyses.values.graph, first.mask, store.mask),
                 );
                 let found = match x.stride.filter(|_| x.stride == y.stride) {
+                    _ if is_unordered => [window(analyses, x, y, None, lanes)?, None],
                     Some(stride) => strided_windows(analyses, [x, y], stride, nearest, lanes.ok_or(count))?,
-                    None => [window(analyses, x, y, nearest, lanes)?, None],
+                    None => [window(analyses, x, y, Some(nearest), lanes)?, None],
                 };
                 found.into_iter().flatten().for_each(|window| merge(analyses, &mut windows, window));
             }
@@ -160,8 +173,11 @@ impl Kernel {
             return Err(Reason::TooManyChecks);
         }
         checks.extend(windows.into_iter().map(|window| window.check(&mut analyses.values.graph, count)));
-        // A stride that has both its checks needs only one.
+        // A stride that has several checks needs only one.
         let (zero, limit) = (analyses.values.graph.constant(0), analyses.values.graph.constant(MAX_STRIDE));
+        let bounded: Vec<Value> =
+            checks.iter().filter(|it| (it.0, it.2) == (Condition::Lo, limit)).map(|it| it.1).collect();
+        checks.retain(|&(relation, a, b)| (relation, b) != (Condition::Ge, zero) || !bounded.contains(&a));
         for index in 0..checks.len() {
             if let (Condition::Ne, stride, tested) = checks[index]
                 && tested == zero
@@ -196,10 +212,12 @@ impl Kernel {
         let (mut windows, mut checks) = (Vec::new(), Vec::new());
         for &load in loads {
             let Node::Load(_, start, bytes) = analyses.values.graph[load] else { return Err(Reason::UnboundedAddress) };
-            let read = Footprint { start, step: 0, size: bytes.into(), extent: None, stride: None };
+            let read = Footprint::at(start, bytes.into());
             for store in self.accesses.iter().filter(|access| access.is_store) {
                 let stored = self.footprint(analyses, store, count, &mut checks).ok_or(Reason::UnboundedAddress)?;
-                window(analyses, read, stored, 0, None)?.into_iter().for_each(|it| merge(analyses, &mut windows, it));
+                window(analyses, read, stored, Some(0), None)?
+                    .into_iter()
+                    .for_each(|it| merge(analyses, &mut windows, it));
             }
         }
         checks.extend(windows.into_iter().map(|window| window.check(&mut analyses.values.graph, count)));
@@ -215,12 +233,12 @@ impl Kernel {
     ) -> Result<Vec<Check>, Reason> {
         let (mut windows, mut checks, size) = (Vec::new(), Vec::new(), GUARDED_STACK.into());
         let start = analyses.values.graph.offset(stack_pointer, -i64::from(GUARDED_STACK));
-        let pushed = Footprint { start, step: 0, size, extent: None, stride: None };
+        let pushed = Footprint::at(start, size);
         for store in self.accesses.iter().filter(|access| access.is_store) {
             let stored = self.footprint(analyses, store, count, &mut checks).ok_or(Reason::UnboundedAddress)?;
             let is_above = analyses.values.graph.distance(stored.start, stack_pointer).is_some_and(|it| it >= 0);
             if !(is_above && stored.step >= 0 || self.is_deferred(analyses, store)) {
-                windows.extend(window(analyses, pushed, stored, 0, None)?);
+                windows.extend(window(analyses, pushed, stored, Some(0), None)?);
             }
         }
         let mut merged = Vec::new();
@@ -278,11 +296,12 @@ fn strided_windows(
     Ok([within, Some(Window::new(graph, beyond, low, high, Some(extent)))])
 }
 
+/// Only the trips of `x` from the `nearest` after a trip of `y` on matter, if there is such a bound.
 fn window(
     analyses: &mut Analyses,
     x: Footprint,
     y: Footprint,
-    nearest: i64,
+    nearest: Option<i64>,
     lanes: Option<i64>,
 ) -> Result<Option<Window>, Reason> {
     // What the store reaches beyond its start widens the window downward.
@@ -296,7 +315,7 @@ fn window(
             (footprint.step.max(0), footprint.size - footprint.step.max(0)),
         )
     };
-    let (low, high) = if x.step == y.step {
+    let (low, high) = if let Some(nearest) = nearest.filter(|_| x.step == y.step) {
         let step = x.step;
         if let Some(distance) = analyses.values.graph.as_constant(distance).filter(|_| extent.is_none()) {
             let clashes = |trips: i64| (1 - y.size..x.size).contains(&distance.wrapping_sub(trips * step));
@@ -315,7 +334,7 @@ fn window(
     } else {
         let ((x_low, x_high), (y_low, y_high)) = (reach(x), reach(y));
         // Stores that start behind the other access, and advance more slowly, never catch up with it.
-        let low = if 0 < y.step && y.step < x.step {
+        let low = if let Some(nearest) = nearest.filter(|_| 0 < y.step && y.step < x.step) {
             (0, nearest * x.step - y.size)
         } else {
             (x_low.0 - y_high.0, x_low.1 - y_high.1)

@@ -222,7 +222,7 @@ pub struct InnerPhi {
     pub next: RecipeId,
 }
 
-/// A loop that all lanes run in step, before any store or total.
+/// A loop that all lanes run in step, before any total, and any store that does not move with it.
 #[derive(Clone, Debug)]
 pub struct InnerLoop {
     pub trips: Value,
@@ -402,6 +402,11 @@ impl Plan {
         self.streams.iter().enumerate().filter_map(|(index, &stream)| Some((index, stream, stream.inner?)))
     }
 
+    /// The stores that the inner loop makes, or else the others.
+    pub fn stores_of(&self, inner_loop: bool) -> Vec<Store> {
+        self.stores.iter().copied().filter(|it| self.streams[it.element.stream].inner.is_some() == inner_loop).collect()
+    }
+
     /// The vectors that the inner loop reads, and that are the same on all its trips but not before the outer loop.
     pub fn inner_inputs(&self) -> Vec<RecipeId> {
         let mut varies = Vec::new();
@@ -414,6 +419,8 @@ impl Plan {
         }
         let mut is_read = vec![false; self.recipes.len()];
         self.inner.iter().flat_map(|inner| &inner.inner_phis).for_each(|inner_phi| is_read[inner_phi.next.0] = true);
+        let stored = self.stores_of(true).into_iter().flat_map(|store| [Some(store.value), store.mask]);
+        stored.flatten().for_each(|input| is_read[input.0] = true);
         let mut found = Vec::new();
         for (index, recipe) in self.recipes.iter().enumerate().rev() {
             match recipe.kind {

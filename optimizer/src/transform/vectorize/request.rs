@@ -81,7 +81,7 @@ impl<'r> Request<'r> {
             checks.extend(kernel.overlap_checks(
                 analyses,
                 count,
-                (!shape.is_scalable).then_some(shape.lanes * shape.copies),
+                (!shape.is_scalable).then(|| self.unit.lanes_in_flight(shape, self.factor)),
             )?);
         }
         if self.guards_stack {

@@ -263,7 +263,9 @@ impl Translator<'_> {
             let places = [access, other.access].map(|it| (it.address, it.bytes));
             !(one.is_apart_from(another) || are_disjoint(&analyses.values.graph, places[0], places[1]))
         };
-        let last_store = accesses[..position].iter().filter(|other| other.access.is_store).rfind(may_meet);
+        // An inner loop may store too.
+        let since = if position < self.body.before_inner { 0 } else { self.body.before_inner };
+        let last_store = accesses[since..position].iter().filter(|other| other.access.is_store).rfind(may_meet);
         if let Some(stored) = last_store
             .filter(same_place)
             .filter(|store| [always, mask].contains(&store.mask))
@@ -283,7 +285,7 @@ impl Translator<'_> {
     }
 
     /// An address, on the condition that the narrow indices in it do not wrap.
-    fn address(&mut self, analyses: &mut Analyses, address: Value) -> Value {
+    pub fn address(&mut self, analyses: &mut Analyses, address: Value) -> Value {
         let mut address = self.translate(analyses, address);
         for (term, multiple) in analyses.values.graph.linear(address).terms {
             if let Some((inner, bits @ 32.., signed)) = extension(&analyses.values.graph, term)
@@ -304,8 +306,17 @@ impl Translator<'_> {
         address
     }
 
+    /// Puts the trip's own accesses around those of its inner loop.
     pub fn translate_accesses(&mut self, analyses: &mut Analyses) -> Result<(), Reason> {
-        for &Masked { at, access, mask } in &self.body.accesses {
+        let (mut inner, (before, after)) =
+            (core::mem::take(&mut self.kernel.accesses), self.body.accesses.split_at(self.body.before_inner));
+        self.append_accesses(analyses, before)?;
+        self.kernel.accesses.append(&mut inner);
+        self.append_accesses(analyses, after)
+    }
+
+    fn append_accesses(&mut self, analyses: &mut Analyses, accesses: &[Masked]) -> Result<(), Reason> {
+        for &Masked { at, access, mask } in accesses {
             let op = &analyses.function[at];
             let raw = access.value.ok_or_else(|| Reason::NoLaneForm(analyses.env.text(op)))?;
             let mut value = self.translate(analyses, raw);

@@ -10,9 +10,7 @@ impl Lowering<'_, '_, '_, '_> {
             let start = self.analyses.values.graph.offset(stream.start, self.lowest(index));
             let row = self.code.variable(start);
             self.own.pointers[index] = Some((self.restart(row), 0));
-            if stream.step != 0 {
-                self.add_constant(row, row, stream.step * self.lanes());
-            }
+            self.advance(row, stream);
         }
         let trips = self.code.scalar(inner.trips);
         let left = self.restart(trips);

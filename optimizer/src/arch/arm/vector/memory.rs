@@ -123,16 +123,15 @@ impl Lowering<'_, '_, '_, '_> {
         Ok(())
     }
 
-    /// Makes a trip's stores, after all that they need has been loaded.
-    pub(super) fn store_all(&mut self) -> Result<(), Reason> {
+    pub(super) fn transfer_stores(&mut self, stores: &[Store]) -> Result<(), Reason> {
         let (plan, mut tables) = (self.plan, Vec::new());
-        for store in &plan.stores {
+        for store in stores {
             self.vector(store.value)?;
             self.prepare_mask(store.mask)?;
             let base = plan.streams[store.element.stream].start;
             tables.push(store.offsets.map(|offsets| self.table(base, offsets, store.element.bytes)).transpose()?);
         }
-        for (store, table) in plan.stores.iter().zip(tables) {
+        for (store, table) in stores.iter().zip(tables) {
             let value = self.vector(store.value)?;
             match table {
                 Some(address) => {
@@ -147,14 +146,19 @@ impl Lowering<'_, '_, '_, '_> {
     /// Steps the pointers that no access has.
     pub(super) fn step_pointers(&mut self) {
         for (stream, pointer) in self.plan.streams.iter().zip(self.own.pointers.clone()) {
-            match (pointer, stream.stride) {
-                (Some((pointer, _)), Some(stride)) => {
-                    let distance = self.code.scalar(self.analyses.values.graph.scale(stride, self.job.shape.lanes));
-                    self.emit(forms::compute(pointer, pointer, distance, Operation::Add));
-                }
-                (Some((pointer, 0)), None) => self.add_constant(pointer, pointer, stream.step * self.lanes()),
-                _ => {}
+            if let Some((pointer, 0)) = pointer {
+                self.advance(pointer, *stream);
             }
+        }
+    }
+
+    /// Moves a stream's pointer past a vector's lanes.
+    pub(super) fn advance(&mut self, pointer: Temp, stream: Stream) {
+        if let Some(stride) = stream.stride {
+            let distance = self.code.scalar(self.analyses.values.graph.scale(stride, self.job.shape.lanes));
+            self.emit(forms::compute(pointer, pointer, distance, Operation::Add));
+        } else if stream.step != 0 {
+            self.add_constant(pointer, pointer, stream.step * self.lanes());
         }
     }
 }

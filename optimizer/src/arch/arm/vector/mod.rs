@@ -4,10 +4,12 @@
 //! vectors move as bytes, which needs no alignment.
 
 mod inner;
+mod jam;
 mod lanewise;
 mod masks;
 mod memory;
 mod pack;
+mod pipeline;
 mod recognize;
 mod search;
 mod storage;
@@ -33,13 +35,18 @@ use crate::{
         code::{Code, Spelling, Temp, doing},
         lowering::{self, Job, Loop, Lowered, Lowers},
         matching::{Input, Task},
-        plan::{Element, Idiom, Kind, Plan, RecipeId, Total},
+        plan::{Element, Idiom, Kind, Plan, RecipeId, Store, Stream, Total},
         scalarize::Lanewise,
         search::Search,
     },
 };
 
 pub struct Helium;
+
+/// The factors: one loop, one that `pipeline` makes, and a nest that `jam` makes.
+const PLAIN: u8 = 1;
+const PIPELINED: u8 = 2;
+const JAMMED: u8 = 4;
 
 impl VectorUnit for Helium {
     fn is_present(&self, env: &Env) -> bool {
@@ -50,8 +57,20 @@ impl VectorUnit for Helium {
         env.has(feature::MVE_FLOAT)
     }
 
-    fn factors(&self) -> &'static [u8] {
-        &[1]
+    fn factors(&self, analyses: &Analyses, plan: &Plan, least_costed: i64) -> &'static [u8] {
+        match () {
+            () if jam::Rows::of(&analyses.values.graph, plan).is_some() => &[PLAIN, JAMMED],
+            () if least_costed >= pipeline::LEAST_TRIPS * 128 / i64::from(plan.bits)
+                && !pipeline::early_loads(plan).is_empty() =>
+            {
+                &[PLAIN, PIPELINED]
+            }
+            () => &[PLAIN],
+        }
+    }
+
+    fn lanes_in_flight(&self, shape: Shape, factor: u8) -> i64 {
+        shape.lanes * if factor == PIPELINED { 2 } else { 1 }
     }
 
     fn shape(&self, plan: &Plan, _: u8) -> Shape {
@@ -136,7 +155,7 @@ struct State {
     offsets: Vec<(Value, Temp)>,
     /// Lines run several times on each trip, so they may not step what the trip does.
     is_in_inner_loop: bool,
-    /// In a search, the counts of lanes that accesses and totals must stay within, and whether P0 is just those lanes.
+    /// Without tail predication, the counts of lanes that accesses and totals must stay within, and whether P0 is just those lanes.
     limits: Vec<Temp>,
     holds_limits: bool,
 }
@@ -155,22 +174,20 @@ impl Lowering<'_, '_, '_, '_> {
             && plan.inner.is_none();
         let totals: Vec<[Temp; 2]> =
             plan.totals.iter().map(|total| self.start_total(total)).collect::<Result<_, _>>()?;
-        if !is_one_vector {
-            self.emit(forms::start_loop(count, Some(plan.bits)));
-        }
-        self.repeat(Loop::Main, |lowering| {
-            plan.inner.iter().try_for_each(|inner| lowering.inner_loop(inner))?;
-            for (total, &registers) in plan.totals.iter().zip(&totals) {
-                match plan.extremum_of(total) {
-                    Some(best) => lowering.note_places(total, &plan.totals[best], [registers[0], totals[best][0]])?,
-                    None => lowering.accumulate(total, registers)?,
+        match self.job.factor {
+            JAMMED => self.jam(&totals)?,
+            PIPELINED => self.pipeline(&totals)?,
+            _ => {
+                if !is_one_vector {
+                    self.emit(forms::start_loop(count, Some(plan.bits)));
                 }
+                self.repeat(Loop::Main, |lowering| {
+                    plan.inner.iter().try_for_each(|inner| lowering.inner_loop(inner))?;
+                    lowering.trip(&totals)?;
+                    Ok((!is_one_vector).then(|| forms::end_loop("", true)))
+                })?;
             }
-            lowering.store_all()?;
-            lowering.step_pointers();
-            lowering.end_trip();
-            Ok((!is_one_vector).then(|| forms::end_loop("", true)))
-        })?;
+        }
         for (total, &[mut vector, start]) in plan.totals.iter().zip(&totals) {
             if let Some(best) = plan.extremum_of(total) {
                 let winner = self.code.scratch();
@@ -179,6 +196,21 @@ impl Lowering<'_, '_, '_, '_> {
             }
             self.finish_total(total, [vector, start])?;
         }
+        Ok(())
+    }
+
+    /// Appends what a trip does after any inner loop.
+    fn trip(&mut self, totals: &[[Temp; 2]]) -> Result<(), Reason> {
+        let plan = self.plan;
+        for (total, &registers) in plan.totals.iter().zip(totals) {
+            match plan.extremum_of(total) {
+                Some(best) => self.note_places(total, &plan.totals[best], [registers[0], totals[best][0]])?,
+                None => self.accumulate(total, registers)?,
+            }
+        }
+        self.store_results()?;
+        self.step_pointers();
+        self.end_trip();
         Ok(())
     }
 
@@ -248,6 +280,10 @@ impl Lowering<'_, '_, '_, '_> {
 impl Lowers for Lowering<'_, '_, '_, '_> {
     fn fresh(&mut self, _: u8) -> Lowered {
         Ok(self.code.vector())
+    }
+
+    fn store_all(&mut self, stores: &[Store]) -> Result<(), Reason> {
+        self.transfer_stores(stores)
     }
 
     fn special(&mut self, id: RecipeId) -> Result<Option<Temp>, Reason> {

@@ -28,7 +28,7 @@ impl PackUnit for Helium {
             for step in steps {
                 lowering.plan = step;
                 lowering.assemble_all(Lowering::assemble)?;
-                lowering.store_all()?;
+                lowering.store_results()?;
             }
             job.plan.totals.iter().try_for_each(|total| {
                 let registers = lowering.start_total(total)?;

@@ -76,7 +76,7 @@ impl Lowering<'_, '_, '_, '_> {
                 .iter()
                 .zip(&totals)
                 .try_for_each(|(total, &registers)| lowering.accumulate(total, registers))?;
-            lowering.store_all()?;
+            lowering.store_results()?;
             for (stream, pointer) in plan.streams.iter().zip(&pointers) {
                 let distance = forms::shifted_left(passed, stream.step.ilog2());
                 let distance = if stream.step == 1 { format!("{passed}") } else { distance };

@@ -228,14 +228,13 @@ impl Lowering<'_, '_, '_, '_> {
         vector
     }
 
-    /// Makes this copy's stores, after all that they need has been loaded.
-    pub(super) fn store_all(&mut self) -> Result<(), Reason> {
+    pub(super) fn transfer_stores(&mut self, stores: &[Store]) -> Result<(), Reason> {
         let plan = self.plan;
-        if plan.stores.iter().any(|store| store.mask.is_some()) {
+        if stores.iter().any(|store| store.mask.is_some()) {
             return unsupported("a conditional store");
         }
-        let values: Vec<Temp> = plan.stores.iter().map(|store| self.vector(store.value)).collect::<Result<_, _>>()?;
-        match (plan.stores.first().and_then(|store| plan.group(store.element, true)), &plan.stores[..]) {
+        let values: Vec<Temp> = stores.iter().map(|store| self.vector(store.value)).collect::<Result<_, _>>()?;
+        match (stores.first().and_then(|store| plan.group(store.element, true)), stores) {
             (Some((first, 2)), [one, _]) if one.element.bytes * 8 == plan.bits && plan.bits < 64 => {
                 let (even, odd) =
                     if one.element.offset == first { (values[0], values[1]) } else { (values[1], values[0]) };
@@ -244,7 +243,7 @@ impl Lowering<'_, '_, '_, '_> {
                     self.transfer(true, Element { offset: first + further, ..one.element }, 16, mixed);
                 }
             }
-            _ => plan.stores.iter().zip(values).for_each(|(store, value)| self.store(store.element, value)),
+            _ => stores.iter().zip(values).for_each(|(store, value)| self.store(store.element, value)),
         }
         Ok(())
     }

@@ -34,7 +34,7 @@ use crate::{
         code::{Code, Temp, doing},
         lowering::{self, Job, Loop, Lowered, Lowers},
         matching::{Input, Task},
-        plan::{Element, Kind, Plan, RecipeId, Total},
+        plan::{Element, Kind, Plan, RecipeId, Store, Total},
         search::Search,
     },
 };
@@ -46,7 +46,7 @@ impl VectorUnit for Vsx {
         env.word_bits == 64 && [feature::ALTIVEC, feature::VSX, feature::V3].into_iter().all(|needed| env.has(needed))
     }
 
-    fn factors(&self) -> &'static [u8] {
+    fn factors(&self, _: &Analyses, _: &Plan, _: i64) -> &'static [u8] {
         &[1, 2, 4]
     }
 
@@ -234,7 +234,7 @@ impl Lowering<'_, '_, '_, '_> {
                 None => self.accumulate(total, vector)?,
             }
         }
-        self.store_all()?;
+        self.store_results()?;
         self.end_trip();
         Ok(())
     }
@@ -267,6 +267,10 @@ impl Lowering<'_, '_, '_, '_> {
 impl Lowers for Lowering<'_, '_, '_, '_> {
     fn fresh(&mut self, _: u8) -> Lowered {
         Ok(self.code.vector())
+    }
+
+    fn store_all(&mut self, stores: &[Store]) -> Result<(), Reason> {
+        self.transfer_stores(stores)
     }
 
     fn special(&mut self, id: RecipeId) -> Result<Option<Temp>, Reason> {

@@ -15,7 +15,7 @@ impl PackUnit for Vsx {
             for step in steps {
                 lowering.plan = step;
                 lowering.assemble_all(|_, _| unsupported("scalars that differ from lane to lane"))?;
-                lowering.store_all()?;
+                lowering.store_results()?;
             }
             job.plan.totals.iter().try_for_each(|total| {
                 let vector = lowering.start_total(total)?;

@@ -32,7 +32,7 @@ impl Lowering<'_, '_, '_, '_> {
             }
             lowering.limit_lanes(passed);
             plan.totals.iter().zip(&totals).try_for_each(|(total, &vector)| lowering.accumulate(total, vector))?;
-            lowering.store_all()?;
+            lowering.store_results()?;
             (0..plan.streams.len()).for_each(|stream| lowering.step_by(stream, room));
             lowering.emit(forms::compare(0, passed, room, 64, false));
             Ok(Some(forms::branch(0, "", Condition::Eq)))

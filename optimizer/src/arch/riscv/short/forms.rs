@@ -17,8 +17,6 @@ pub enum Work {
     Apply(Operation),
     /// The second source less the first.
     SubtractFrom,
-    Negate,
-    Invert,
     /// Adds a product or subtracts it. The result's old value is a factor, or else the addend.
     Accumulate {
         sum: Operation,
@@ -53,17 +51,15 @@ pub enum Extension {
 #[derive(Clone, Copy)]
 pub struct Row {
     pub work: Work,
-    /// How many are written, which leaves out the mask's.
-    pub operands: usize,
     pub result: i8,
     pub sources: [(i8, Extension); 2],
 }
 
-/// The row for an instruction's text. A masked instruction has none.
-pub fn row(text: &str) -> Option<Row> {
+/// The row for a mnemonic of the tables.
+pub fn row(mnemonic: &str) -> Option<Row> {
     use Extension::{Any, Signed, Unsigned};
-    let (stem, form) = text.split(' ').next().filter(|_| !text.ends_with(".t"))?.split_once('.')?;
-    let row = |work, result, sources| Row { work, operands: text.split(',').count(), result, sources };
+    let (stem, form) = mnemonic.split_once('.')?;
+    let row = |work, result, sources| Row { work, result, sources };
     let single = |work, extension| row(work, 0, [(0, extension); 2]);
     let widening = |work, a, b| row(work, 1, [(i8::from(form.starts_with('w')), a), (0, b)]);
     let narrowing = |work, extension| row(work, 0, [(1, extension), (0, Any)]);
@@ -76,8 +72,6 @@ pub fn row(text: &str) -> Option<Row> {
         ("vadd", _) => single(Work::Apply(Add), Any),
         ("vsub", _) => single(Work::Apply(Subtract), Any),
         ("vrsub", _) => single(Work::SubtractFrom, Any),
-        ("vneg", _) => single(Work::Negate, Any),
-        ("vnot", _) => single(Work::Invert, Any),
         ("vmul", _) => single(Work::Apply(Multiply), Any),
         ("vand", _) => single(Work::Apply(And), Any),
         ("vor", _) => single(Work::Apply(Or), Any),
@@ -104,13 +98,10 @@ pub fn row(text: &str) -> Option<Row> {
         ("vwmacc", _) => widening(accumulate(Add, false), Signed, Signed),
         ("vwmaccu", _) => widening(accumulate(Add, false), Unsigned, Unsigned),
         ("vwmaccsu", _) => widening(accumulate(Add, false), Signed, Unsigned),
-        ("vwcvt", _) => widening(Work::Copy, Signed, Any),
-        ("vwcvtu", _) => widening(Work::Copy, Unsigned, Any),
         ("vsext", _) => extending(Signed)?,
         ("vzext", _) => extending(Unsigned)?,
         ("vnsrl", _) => narrowing(Work::Apply(ShiftRightUnsigned), Unsigned),
         ("vnsra", _) => narrowing(Work::Apply(ShiftRightSigned), Signed),
-        ("vncvt", _) => narrowing(Work::Copy, Any),
 
         ("vredsum", _) => single(Work::Reduce(Add), Any),
         ("vredand", _) => single(Work::Reduce(And), Any),

@@ -2,7 +2,10 @@
 
 use alloc::{vec, vec::Vec};
 
-use lathe_isa::{Operand, Unit, riscv::unit::V0};
+use lathe_isa::{
+    Operand, Unit,
+    riscv::{is_masked, unit::V0},
+};
 
 use super::forms::{Extension, Work, row};
 use crate::{
@@ -103,7 +106,8 @@ pub struct Shaped {
 
 impl Shaped {
     pub fn of(env: &Env, op: &Op, configuration: Option<Configuration>) -> Option<Self> {
-        let row = row(&op.is_vector().then(|| env.text(op))?)?;
+        let mask = is_masked(op.instruction);
+        let row = row((op.is_vector() && mask != Some(true)).then(|| env.isa.mnemonic(op.instruction))?)?;
         let (length, width) = match row.work {
             Work::CopyRegister => (0, 3),
             _ => {
@@ -113,7 +117,8 @@ impl Shaped {
         };
         let access = if let Work::Load(bits) | Work::Store(bits) = row.work { Some(bits) } else { None };
         let mut holders = Vec::new();
-        for operand in env.isa.operands(op.instruction) {
+        let operands = env.isa.operands(op.instruction);
+        for &operand in &operands[..operands.len() - usize::from(mask.is_some())] {
             match operand {
                 Operand::Register(it, _) if it.first >= V0 => holders.push(Holder::Vector(it.first)),
                 Operand::Register(it, _) => holders.push(Holder::Scalar(it.first)),
@@ -122,7 +127,6 @@ impl Shaped {
                 _ => return None,
             }
         }
-        holders.truncate(row.operands);
         let widths = [(row.result, Extension::Any), row.sources[0], row.sources[1]];
         let element = |(&holder, (scale, extension)): (&Holder, (i8, Extension))| {
             let bits = access.or((3..=6).contains(&(width + scale)).then(|| 1 << (width + scale)))?;

@@ -253,8 +253,6 @@ impl Trip {
         let b = second.and_then(|second| self.lane(second, index));
         Some(match shaped.work {
             Work::Copy => a,
-            Work::Negate => self.apply(Subtract, Lane { place: NOTHING, fits: 1 }, a),
-            Work::Invert => self.with_number(Xor, a, -1),
             Work::SubtractFrom => self.apply(Subtract, b?, a),
             Work::Apply(shift @ (ShiftLeft | ShiftRightSigned | ShiftRightUnsigned)) => {
                 let most = i64::from(first.bits - 1);

@@ -5,12 +5,14 @@ use crate::transform::vectorize::{code::Line, plan::InnerLoop};
 
 impl Lowering<'_, '_, '_, '_> {
     pub(super) fn inner_loop(&mut self, inner: &InnerLoop) -> Result<(), Reason> {
-        let (plan, vectors, mut cursors) = (self.plan, self.start_inner_phis(inner)?, Vec::new());
+        let (plan, vectors, (mut cursors, mut rows)) =
+            (self.plan, self.start_inner_phis(inner)?, (Vec::new(), Vec::new()));
         for (stream, _, step) in plan.inner_streams() {
             let row = self.address(Element { stream, offset: 0, bytes: 1, is_aligned: true });
             let cursor = self.restart(row);
             self.own.pointers[stream] = Some(cursor);
             cursors.push((cursor, step));
+            rows.push((stream, row));
         }
         let trips = self.code.scalar(inner.trips);
         let left = self.restart(trips);
@@ -34,7 +36,9 @@ impl Lowering<'_, '_, '_, '_> {
             }
             lowering.emit(forms::compute_with(left, left, -1, Operation::Add));
             Ok(Some(forms::branch(left, lowering.zero(), "", Condition::Ne)))
-        })
+        })?;
+        rows.into_iter().for_each(|(stream, row)| self.own.pointers[stream] = Some(row));
+        Ok(())
     }
 
     pub(super) fn broadcast(&mut self, element: Element, signed: bool) -> Temp {

@@ -107,9 +107,8 @@ impl Lowering<'_, '_, '_, '_> {
         self.load(element, mask)
     }
 
-    /// Makes a trip's stores, after all that they need has been loaded.
-    pub(super) fn store_all(&mut self) -> Result<(), Reason> {
-        let (stores, mut values) = (&self.plan.stores, Vec::new());
+    pub(super) fn transfer_stores(&mut self, stores: &[Store]) -> Result<(), Reason> {
+        let mut values = Vec::new();
         for store in stores {
             values.push(self.narrowed(store.value, store.element.bytes * 8)?);
             self.prepare_mask(store.mask)?;

@@ -38,7 +38,7 @@ use crate::{
 };
 
 /// The register width that the costs describe.
-const VLEN: i64 = 256;
+pub const VLEN: i64 = 256;
 /// What rules call the fixed-point rounding modes, with their numbers.
 const ROUNDINGS: [(&str, u8); 2] = [("nearest", 0), ("down", 2)];
 
@@ -70,7 +70,7 @@ impl VectorUnit for Rvv {
         true
     }
 
-    fn factors(&self) -> &'static [u8] {
+    fn factors(&self, _: &Analyses, _: &Plan, _: i64) -> &'static [u8] {
         &[1, 2, 4, 8]
     }
 
@@ -164,7 +164,7 @@ impl Lowering<'_, '_, '_, '_> {
                     None => lowering.accumulate(total, register)?,
                 }
             }
-            lowering.store_all()?;
+            lowering.store_results()?;
             lowering.emit(forms::compute(left, left, length, Operation::Subtract));
             lowering.step_all();
             lowering.step_by_strides();
@@ -288,6 +288,10 @@ impl Lowers for Lowering<'_, '_, '_, '_> {
     fn fresh(&mut self, bits: u8) -> Lowered {
         let size = Some(self.size(bits)).filter(|&size| size <= 8).ok_or(Reason::VectorRegisters)?;
         Ok(self.code.group(size, size))
+    }
+
+    fn store_all(&mut self, stores: &[Store]) -> Result<(), Reason> {
+        self.transfer_stores(stores)
     }
 
     fn special(&mut self, id: RecipeId) -> Result<Option<Temp>, Reason> {

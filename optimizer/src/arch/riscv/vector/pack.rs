@@ -28,7 +28,7 @@ impl PackUnit for Rvv {
             for step in steps {
                 lowering.plan = step;
                 lowering.assemble_all(Lowering::assemble)?;
-                lowering.store_all()?;
+                lowering.store_results()?;
             }
             for (total, &register) in totals.iter().zip(&registers) {
                 lowering.accumulate(total, register)?;

@@ -27,7 +27,7 @@ impl Lowering<'_, '_, '_, '_> {
             }
             lowering.own.loads_ahead = false;
             plan.totals.iter().zip(&totals).try_for_each(|(total, &register)| lowering.accumulate(total, register))?;
-            lowering.store_all()?;
+            lowering.store_results()?;
             lowering.step_all();
             if !search.is_counted {
                 return Ok(Some(forms::branch(passed, loaded, "", Condition::Eq)));
