@@ -412,8 +412,12 @@ impl Plan {
         let mut varies = Vec::new();
         for Recipe { kind, inputs, .. } in &self.recipes {
             varies.push(match *kind {
-                Kind::InnerPhi(_) | Kind::Broadcast { .. } => true,
-                Kind::Load { element, .. } if self.streams[element.stream].inner.is_some() => true,
+                Kind::InnerPhi(_) => true,
+                Kind::Load { element, .. } | Kind::Broadcast { element, .. }
+                    if self.streams[element.stream].inner.is_some() =>
+                {
+                    true
+                }
                 _ => inputs.iter().any(|input| varies[input.0]),
             });
         }

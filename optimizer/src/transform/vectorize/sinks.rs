@@ -109,15 +109,21 @@ impl Builder<'_, '_, '_, '_> {
         }
     }
 
-    fn moving_stream(&mut self, address: Value) -> Option<Stream> {
-        self.kernel
+    /// The stream through which an address is reached. One that stands still serves loads that are not hoisted.
+    fn stream_for(&mut self, address: Value) -> Option<Stream> {
+        let (kernel, graph) = (self.kernel, &self.analyses.values.graph);
+        let mut alike = kernel.accesses.iter().filter(|access| access.address == address);
+        let is_reloaded = kernel.nest.is_some()
+            && alike
+                .all(|it| !it.is_store && graph.as_constant(it.mask) == Some(1) && !kernel.hoisted.contains(&it.value));
+        kernel
             .stream(self.analyses, address)
-            .filter(|stream| stream.step != 0 || stream.stride.or(stream.inner).is_some())
+            .filter(|stream| is_reloaded || stream.step != 0 || stream.stride.or(stream.inner).is_some())
     }
 
     pub fn find_streams(&mut self) {
         for access in &self.kernel.accesses {
-            let Some(found @ Stream { start, .. }) = self.moving_stream(access.address) else { continue };
+            let Some(found @ Stream { start, .. }) = self.stream_for(access.address) else { continue };
             let graph = &self.analyses.values.graph;
             let near = |stream: &Stream| {
                 graph
@@ -133,7 +139,7 @@ impl Builder<'_, '_, '_, '_> {
     }
 
     fn element(&mut self, address: Value, bytes: u8) -> Result<Element, Reason> {
-        let found @ Stream { start, .. } = self.moving_stream(address).ok_or(Reason::UnboundedAddress)?;
+        let found @ Stream { start, .. } = self.stream_for(address).ok_or(Reason::UnboundedAddress)?;
         let graph = &self.analyses.values.graph;
         let offsets = self.plan.streams.iter().enumerate().filter(|(_, stream)| stream.moves_as(&found));
         let nearest = offsets
@@ -150,7 +156,7 @@ impl Builder<'_, '_, '_, '_> {
 
     /// A store's element, and its offsets if it is a scatter.
     fn destination(&mut self, store: &Access) -> Result<(Element, Option<RecipeId>), Reason> {
-        if self.moving_stream(store.address).is_some() {
+        if self.stream_for(store.address).is_some() {
             return Ok((self.element(store.address, store.bytes)?, None));
         }
         let (start, offsets) = self.table(store.address, store.bytes)?;
@@ -208,7 +214,7 @@ impl Builder<'_, '_, '_, '_> {
             ));
         }
         let is_shared = |stream: &Stream| stream.step == 0 && stream.stride.is_none();
-        if let Some(stream) = self.moving_stream(address).filter(|stream| !is_shared(stream) || mask.is_none()) {
+        if let Some(stream) = self.stream_for(address).filter(|stream| !is_shared(stream) || mask.is_none()) {
             let element = self.element(address, bytes)?;
             let kind =
                 if is_shared(&stream) { Kind::Broadcast { element, signed } } else { Kind::Load { element, signed } };

@@ -35,8 +35,11 @@ impl Lowering<'_, '_, '_, '_> {
             return known;
         }
         let offset = |(cursor, stepped): (Temp, i64)| forms::at_offset(cursor, element.offset - stepped);
-        let (address, to) =
-            (self.post_indexed(element).or_else(|| self.own.pointers[element.stream].map(offset)), self.code.scratch());
+        let address = match self.plan.streams[element.stream] {
+            Stream { inner: None, start, .. } => Some(offset((self.code.scalar(start), 0))),
+            _ => self.post_indexed(element).or_else(|| self.own.pointers[element.stream].map(offset)),
+        };
+        let to = self.code.scratch();
         self.emit(forms::load(to, address.unwrap_or_default(), element.bytes, signed));
         self.own.broadcasts.push((id, to));
         to
