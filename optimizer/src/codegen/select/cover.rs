@@ -15,9 +15,8 @@ use crate::{
     machine::env::Env,
 };
 
-/// The most rules in a row, and the most matches that one search tries.
+/// The most rules in a row.
 const MAX_DEPTH: u8 = 4;
-const MAX_STEPS: u32 = 400;
 /// Less than this buys no instruction.
 const CHEAPEST: f32 = 1.0;
 
@@ -66,6 +65,7 @@ pub struct Search<'s, 'p, 'a> {
     views: HashMap<(Value, u8), Rc<[View]>>,
     /// The budget with which each value was sought, and what was found.
     found: HashMap<(Value, u8), (f32, Option<Priced>)>,
+    /// How many more matches it may try.
     steps: u32,
 }
 
@@ -77,8 +77,9 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         stock: &'s dyn Stock,
         nearby: &'s [Value],
         free: Units,
+        steps: u32,
     ) -> Self {
-        Self { env, rules, graph, stock, nearby, free, views: HashMap::new(), found: HashMap::new(), steps: 0 }
+        Self { env, rules, graph, stock, nearby, free, views: HashMap::new(), found: HashMap::new(), steps }
     }
 
     /// The cheapest way to the low `bits` of a value, if that costs less than `budget`.
@@ -172,7 +173,7 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
             let root = if let Operation::Compare(_) = view.0 { Root::Compare } else { Root::Apply(view.0) };
             let mut shapes = [None; 3];
             for &rule in rules.with_root(access.map_or(root, Root::Access)) {
-                if self.steps >= MAX_STEPS || budget <= CHEAPEST * weight {
+                if self.steps == 0 || budget <= CHEAPEST * weight {
                     return best;
                 }
                 let mut wanted = rules.rules[rule].shapes.into_iter().enumerate().filter(|it| it.1 != Shapes::ANY);
@@ -193,9 +194,9 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
                     &mut bindings,
                 );
                 for binding in bindings.drain(..) {
-                    self.steps += 1;
+                    self.steps = self.steps.saturating_sub(1);
                     if let Some(found) =
-                        (self.steps < MAX_STEPS).then(|| self.price(rule, &binding, weight, budget, depth)).flatten()
+                        (self.steps > 0).then(|| self.price(rule, &binding, weight, budget, depth)).flatten()
                     {
                         (budget, best) = (found.0, Some(found));
                     }

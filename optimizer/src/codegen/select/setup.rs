@@ -28,9 +28,10 @@ use crate::{
     },
 };
 
-/// How deep an expression may be, and the most cycles that one search may spend on it.
+/// How deep an expression may be, the most cycles that one search may spend on it, and the matches that it may try.
 const MAX_DEPTH: u8 = 9;
 const BUDGET: f32 = 16.0;
+const MAX_MATCHES: u32 = 400;
 /// The furthest above the stack pointer that one instruction is sure to reach.
 const FRAME_REACH: i64 = 1024;
 
@@ -404,7 +405,7 @@ impl<'r> Selector<'r> {
         let mut nearby: Vec<Value> = self.holders.iter().map(|holder| holder.value).filter(is_sum).collect();
         nearby.sort_unstable();
         nearby.dedup();
-        let search = &mut Search::new(env, self.rules, graph, &self.holders, &nearby, self.free);
+        let search = &mut Search::new(env, self.rules, graph, &self.holders, &nearby, self.free, MAX_MATCHES);
         let (_, cover) = search.value(value, env.word_bits, BUDGET)?;
         Some(self.build(analyses, &Part { index: 0, value, bits: env.word_bits, cover })?.0)
     }

@@ -43,7 +43,7 @@ impl Combiner<'_, '_, '_> {
         let free = env.convention.flags - env.convention.preserved - busy;
         // The join would go straight on from the fork, so what that has is near.
         let start = core::mem::replace(&mut program.start, self.done[blocks[0].index()].0.start);
-        let mut search = Search::new(env, self.rules, &mut self.meanings.graph, program, &[], free);
+        let mut search = Search::new(env, self.rules, &mut self.meanings.graph, program, &[], free, super::MAX_MATCHES);
         let cover = |(phi, value): (&Phi, Value)| {
             let (cost, cover) = search.value(value, self.demands[phi.result.index()], budget)?;
             budget -= cost;

@@ -39,13 +39,17 @@ use crate::{
 /// How far back the instructions that would die are followed, and the sums that may be built on.
 const MAX_CONE: u8 = 7;
 const NEARBY: u8 = 3;
+/// The most matches that one search tries.
+const MAX_MATCHES: u32 = 150;
 /// The least that a change must save.
 const LEAST_GAIN: f32 = 0.15;
 /// What an instruction outside a loop costs inside it, for the register that holds its result.
 const HELD: f32 = 0.35;
 /// What it costs to keep a value for longer: for each instruction of its block, at most, and across a call.
 const KEPT: [f32; 3] = [0.02, 0.8, 1.6];
-
+/// A block outside loops is minor if it runs less than this share as often as the busiest. Then this is all its budget.
+const MINOR: f32 = 0.1;
+const ONE_INSTRUCTION: f32 = 1.9;
 /// What it costs to read an induction after its step, which then needs a copy.
 const STALE: f32 = 0.6;
 
@@ -75,6 +79,8 @@ struct Program<'c> {
     block: BlockId,
     /// It is in a loop that makes no call, so that constants can stay in registers.
     can_hoist: bool,
+    /// It takes so little of the function's time that a long search would not be repaid.
+    is_minor: bool,
     /// The first visited instruction of the block, and its last call.
     start: usize,
     call: usize,
@@ -217,6 +223,7 @@ pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops, 
         holders: HashMap::with_capacity(2 * count),
         block: BlockId::ROOT,
         can_hoist: false,
+        is_minor: false,
         start: 0,
         call: 0,
         awaited: HashMap::new(),
@@ -225,6 +232,7 @@ pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops, 
     let calls = |&id: &BlockId| body[id].instructions.iter().any(|it| it.op().is_some_and(Op::is_call));
     let around = |id: BlockId| core::iter::successors(loops.innermost(id), |&id| loops[id].parent).take(8);
     let calling: HashSet<LoopId> = body.ids().filter(calls).flat_map(around).collect();
+    let busiest = body.blocks.iter().map(|block| block.frequency).fold(0.0, f32::max);
     let done = vec![(0..0, None); body.blocks.len()];
     let mut ends = vec![Contents::default(); body.blocks.len()];
     let mut combiner = Combiner {
@@ -241,6 +249,8 @@ pub fn run(env: &Env, rules: &Rules, body: &mut Body, cfg: &Cfg, loops: &Loops, 
     for &id in &cfg.order {
         combiner.contents = cfg.sole_predecessor(id).map(|from| ends[from.index()].clone()).unwrap_or_default();
         combiner.program.can_hoist = loops.innermost(id).is_some_and(|id| !calling.contains(&id));
+        combiner.program.is_minor =
+            loops.innermost(id).is_none() && combiner.program.frequencies[id.index()] < MINOR * busiest;
         combiner.block(id);
         ends[id.index()] = core::mem::take(&mut combiner.contents);
     }
@@ -364,11 +374,12 @@ impl Combiner<'_, '_, '_> {
         let own = own + STALE * nearby.len() as f32;
         let budget =
             own + inputs.iter().map(|&name| self.program.release(name, MAX_CONE, &mut dying)).sum::<f32>() - LEAST_GAIN;
+        let budget = if self.program.is_minor { budget.min(ONE_INSTRUCTION) } else { budget };
         if budget > 1.0 {
             inputs.iter().for_each(|&name| self.gather(name, NEARBY, &mut nearby));
         }
         let found = seek(
-            &mut Search::new(self.env, self.rules, &mut self.meanings.graph, &self.program, &nearby, free),
+            &mut Search::new(self.env, self.rules, &mut self.meanings.graph, &self.program, &nearby, free, MAX_MATCHES),
             budget,
         );
         if found.is_none() {
