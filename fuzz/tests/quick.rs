@@ -28,8 +28,16 @@ fn cortex_m55_loops_keep_their_behaviour() {
 
 #[test]
 fn riscv_loops_keep_their_behaviour() {
-    hunt(Target::Rv64gcv, "vectorize vsetvli");
-    hunt(Target::Rv32gcv, "vectorize vsetvli");
+    hunt(Target::Rv64gcv, "vectorize vsetvli regroup");
+    hunt(Target::Rv32gcv, "vectorize vsetvli regroup");
+}
+
+/// Every fifth seed compiles for a Zve profile.
+#[test]
+fn embedded_riscv_loops_keep_their_behaviour() {
+    let mut hunt = Hunt::new(Target::Rv32gcv, Path::new(FINDINGS)).unwrap();
+    [4, 9, 14].into_iter().for_each(|seed| hunt.run(Family::Scalar, seed, 20).unwrap());
+    assert!(hunt.tally.failures.is_empty() && hunt.tally.by_pass.contains_key("vectorize"), "{}", hunt.tally);
 }
 
 #[test]

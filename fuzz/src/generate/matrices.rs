@@ -56,7 +56,7 @@ fn columns(values: &mut Expressions, kind: &'static str) -> (String, Reach) {
 
 fn rows(values: &mut Expressions, kind: &'static str) -> (String, Reach) {
     let (dice, output) = (values.dice, values.arrays[0].element);
-    let row = dice.pick(&["i * pitch + t", "i * pitch + t", "i + t", "i * 20 + t", "2 * i + t"]);
+    let row = dice.pick(&["i * pitch + t", "i * pitch + t", "i + t", "i * 20 + t", "2 * i + t", "at"]);
     let [stored, a, b] = [(0, "i"), (1, row), (2, "t")].map(|(which, index)| values.element(which).replace('@', index));
     let step =
         dice.pick(&[format!("{a} * {b}"), format!("{a} * {b}"), format!("{a} * {b}"), a.clone(), format!("{a} * {a}")]);
@@ -71,10 +71,10 @@ fn rows(values: &mut Expressions, kind: &'static str) -> (String, Reach) {
         dice.pick(&[format!("{stored} = {result};"), format!("{stored} += {result};"), "total += (int32_t)s;".into()]);
     let (count, taps) = (dice.word("n n n n&~3"), dice.word("(k&15)+1 (k&15)+1 k&15 17 20"));
     let nest = format!(
-        "long taps = {taps}, pitch = taps + (k >> 4 & 1);
+        "long taps = {taps}, pitch = taps + (k >> 4 & 1), at = 0;
   for (long i = 0; i < ({count}); i++) {{
     {kind} s = {start};
-    _Pragma(\"GCC unroll 1\") for (long t = 0; t < taps; t++) s += {step};
+    _Pragma(\"GCC unroll 1\") for (long t = 0; t < taps; t++, at++) s += {step};
     {ending}
   }}"
     );

@@ -185,8 +185,8 @@ sometimes:
 	ret
 	.size sometimes, . - sometimes
 
-# A store in the inner loop would be reordered,
-# expect stores_inside: stores before its inner loop has ended
+# Every outer trip stores to the same elements.
+# expect stores_inside: stores where other trips of its own may reach
 	.global stores_inside
 	.type stores_inside, @function
 stores_inside:
@@ -206,7 +206,7 @@ stores_inside:
 	addi t1, t1, 4
 	addi t2, t2, -1
 	bnez t2, 2b
-	sw t3, 0(a0)
+	sw a4, 0(a0)
 	addi a0, a0, 4
 	addi a1, a1, 4
 	addi a3, a3, -1
@@ -215,8 +215,8 @@ stores_inside:
 	ret
 	.size stores_inside, . - stores_inside
 
-# and so would one before it.
-# expect stores_first: stores before its inner loop has ended
+# A store before the inner loop is checked against all that it reads.
+# expect stores_first: the loop around it is vectorized instead
 	.global stores_first
 	.type stores_first, @function
 stores_first:

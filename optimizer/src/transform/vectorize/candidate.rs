@@ -55,6 +55,8 @@ pub struct Candidate {
     pub inner_trips: i64,
     /// Its inner loop stores. Such a nest often has few outer trips, so that loop keeps its own vector version.
     pub is_interchanged: bool,
+    /// Its inner loop stores, and is so short that the scalar code would be unrolled if it were left.
+    pub stores_in_unrolled_loop: bool,
     /// The size of the trips that have been peeled for it.
     pub peeled_bytes: u32,
 }
@@ -68,6 +70,7 @@ impl Candidate {
             .map(|inner| check_shape(analyses, inner).and_then(|()| Inner::of(analyses, inner, unit)));
         let inner = inner.transpose()?;
         let inner_trips = inner.as_ref().map_or(0, |inner| inner.likely_trips);
+        let stores_in_unrolled_loop = inner.as_ref().is_some_and(Inner::is_unrolled_and_stores);
         let mut translation = Translation::of(analyses, id, inner, is_peeled, unit)?;
         translation.reload_delayed(analyses);
         translation.kernel.classify(analyses, core::mem::take(&mut translation.carried), translation.count.trips)?;
@@ -131,6 +134,7 @@ impl Candidate {
             conditional_cost,
             inner_trips,
             is_interchanged,
+            stores_in_unrolled_loop,
             peeled_bytes: if is_peeled { peeled_trips(analyses, id) as u32 * bytes } else { 0 },
         })
     }

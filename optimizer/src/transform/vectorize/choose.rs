@@ -146,7 +146,7 @@ pub struct Choice<'c> {
     most: i64,
     /// The cycles of an element in the fallback.
     scalar: f32,
-    /// The scalar code has just been unrolled, and much of it will fold away.
+    /// The scalar code has just been unrolled, or would be, and much of it will fold away.
     pub will_fold: bool,
 }
 

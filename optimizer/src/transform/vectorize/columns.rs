@@ -18,16 +18,19 @@ use crate::{
     analysis::{Analyses, graph::Graph},
 };
 
-/// The most rows by which two accesses to one matrix are looked for to be apart.
+/// The most rows and columns by which two accesses to one matrix are looked for to be apart.
 const MAX_ROWS: i64 = 4;
+const MAX_COLUMNS: u64 = 8;
 
 /// How many rows and bytes one start is past another.
 fn displacement(graph: &mut Graph, [from, to]: [Stream; 2], pitch: Value) -> Option<(i64, i64)> {
-    (-MAX_ROWS..=MAX_ROWS).find_map(|rows| {
+    let near = (-MAX_ROWS..=MAX_ROWS).filter_map(|rows| {
         let passed = graph.scale(pitch, rows);
         let row = graph.add(from.start, passed);
-        Some((rows, graph.distance(to.start, row).filter(|bytes| bytes.unsigned_abs() < from.step.unsigned_abs())?))
-    })
+        let is_near = |bytes: &i64| bytes.unsigned_abs() / MAX_COLUMNS < from.step.unsigned_abs();
+        Some((rows, graph.distance(to.start, row).filter(is_near)?))
+    });
+    near.min_by_key(|&(_, bytes)| bytes.unsigned_abs())
 }
 
 impl Kernel {

@@ -365,7 +365,7 @@ impl Vectorizer<'_> {
         let tables = self.tables.get_or_init(|| Tables::of(analyses.env));
         let candidate = Candidate::of(analyses, id, is_peeled, self.unit)?;
         let mut choice = Choice::new(analyses, &candidate, hint, inner);
-        choice.will_fold = self.follows_unrolling;
+        choice.will_fold = self.follows_unrolling || candidate.stores_in_unrolled_loop;
         Ok((choice.best(analyses, self.unit, tables, plans)?, candidate))
     }
 

@@ -117,6 +117,10 @@ impl Inner {
             kernel,
         })
     }
+
+    pub fn is_unrolled_and_stores(&self) -> bool {
+        self.nest.is_none() && self.kernel.has_stores()
+    }
 }
 
 /// What a value that each trip computes is after the last one.

@@ -159,12 +159,23 @@ impl Translator<'_> {
                 }
                 Some(self.kernel.facts.refine(&mut analyses.values.graph, extended))
             });
-            match induction {
+            match induction.or_else(|| self.through_inner_loop(analyses, unit, phi)) {
                 Some(value) => _ = self.known.insert(phi, value),
                 None => others.push((unit, phi)),
             }
         }
         others
+    }
+
+    /// The value of an induction that an inner loop steps, such as a pointer that runs on from row to row.
+    fn through_inner_loop(&self, analyses: &mut Analyses, unit: Unit, phi: Value) -> Option<Value> {
+        let shape = Some(&analyses.loops[self.kernel.id]).filter(|shape| shape.height > 0)?;
+        analyses.env.convention.general.contains(unit).then_some(())?;
+        let step = analyses.values.graph.subtract(self.body.end.get(unit)?, phi);
+        analyses.is_invariant(self.kernel.id, step).then_some(())?;
+        let start = analyses.values.at_end(shape.preheader?, unit);
+        let moved = analyses.values.graph.apply(Operation::Multiply, &[self.kernel.index, step]);
+        Some(analyses.values.graph.add(start, moved))
     }
 
     /// Whether a trip could tell what a register starts with from the extension of its low `bits`.
