@@ -73,12 +73,9 @@ fn plan(analyses: &mut Analyses, id: LoopId) -> Result<Conversion, Reason> {
         // Where only a multiple of a small count is left in a register, a mask shows the way to it.
         let (_, most) = facts.range(&analyses.values.graph, count.trips).bounds(false);
         let mut widths = (env.word_bits - 3..=env.word_bits).rev().filter(|&bits| most < 1 << bits);
-        let shorter = Some(analyses.without_whole_period(id, count.trips)).filter(|&it| it != count.trips);
-        let source = shorter.and_then(|trips| materializer.fetch(analyses, trips, preferred)).or_else(|| {
-            widths.find_map(|bits| {
-                let trips = analyses.values.graph.extend(count.trips, bits, false);
-                materializer.fetch(analyses, trips, preferred)
-            })
+        let source = widths.find_map(|bits| {
+            let trips = analyses.values.graph.extend(count.trips, bits, false);
+            materializer.fetch(analyses, trips, preferred)
         })?;
         materializer.push(env.backend.loop_start(env, source)?);
         Some(())

@@ -55,3 +55,41 @@ turn:
 	.endr
 	bx lr	@ lathe-fact: reads
 	.size turn, . - turn
+
+@ The two products of an imaginary part may be the same,
+@ expect square: 1 x 4 stores: packed
+	.global square
+	.type square, %function
+square:
+	@ lathe-fact: function
+	.irp i, 0, 8
+	vldr s0, [r0, #\i]
+	vldr s1, [r0, #\i + 4]
+	vmul.f32 s4, s0, s0
+	vfms.f32 s4, s1, s1
+	vmul.f32 s5, s0, s1
+	vfma.f32 s5, s1, s0
+	vstr s4, [r0, #\i]
+	vstr s5, [r0, #\i + 4]
+	.endr
+	bx lr	@ lathe-fact: reads
+	.size square, . - square
+
+@ but then both must be added.
+@ expect no_square: not packed
+	.global no_square
+	.type no_square, %function
+no_square:
+	@ lathe-fact: function
+	.irp i, 0, 8
+	vldr s0, [r0, #\i]
+	vldr s1, [r0, #\i + 4]
+	vmul.f32 s4, s0, s0
+	vfms.f32 s4, s1, s1
+	vmul.f32 s5, s0, s1
+	vfms.f32 s5, s1, s0
+	vstr s4, [r0, #\i]
+	vstr s5, [r0, #\i + 4]
+	.endr
+	bx lr	@ lathe-fact: reads
+	.size no_square, . - no_square

@@ -117,9 +117,13 @@ impl Roller<'_, '_, '_, '_, '_> {
             let with_sign = |sign: bool| pair[0].products.iter().find(|it| it.1 == sign).map(|it| it.0);
             let (mut real, [c, d]) = (with_sign(is_negated)?, with_sign(!is_negated)?);
             real.sort_by_key(|&factor| self.key(factor));
-            let has =
-                |[a, b]: [Value; 2]| [[a, b], [b, a]].iter().any(|&it| pair[1].products.contains(&(it, is_negated)));
-            let are_crossed = |&[c, d]: &[Value; 2]| real[0] != c && has([real[0], d]) && has([c, real[1]]);
+            let is = |place: usize, [a, b]: [Value; 2]| {
+                [[a, b], [b, a]].map(|it| (it, is_negated)).contains(&pair[1].products[place])
+            };
+            // In a square the two are the same product, so each must have a place of its own.
+            let are_crossed = |&[c, d]: &[Value; 2]| {
+                real[0] != c && [0, 1].into_iter().any(|place| is(place, [real[0], d]) && is(1 - place, [c, real[1]]))
+            };
             let imaginary = [[c, d], [d, c]].into_iter().find(are_crossed)?;
             (0..2).for_each(|side| factors[side].extend([real[side], imaginary[side]]));
         }
