@@ -82,7 +82,7 @@ pub fn lift(env: &Env, function: &Function, start: BlockId, kept_by: &dyn Fn(&Op
     let pointer = lifter.frame_pointer();
     let registers = (convention.general | env.backend.floats()) - lifter.function.contract.reserved;
     let registers = registers - pointer.map_or(Units::NONE, |index| lifter.pointers[index].into());
-    let offsets = slots::promote(env, &mut lifter.lines);
+    let offsets = slots::promote(env, &mut lifter.lines, registers);
     lifter.describe(registers, kept_by);
     let entering = places::solve(&lifter.function, &lifter.cfg, &lifter.spans, &mut lifter.lines, convention.flags);
     let mut body = Body { blocks: vec![Block::default(); lifter.spans.len()], registers, start, ..Body::default() };

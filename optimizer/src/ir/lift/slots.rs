@@ -6,7 +6,7 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 
 use lathe_facts::Origin;
-use lathe_isa::{Flow, Guard, Operation, Unit};
+use lathe_isa::{Flow, Guard, Operation, Unit, Units};
 
 use super::{Line, frame::Known};
 use crate::{
@@ -30,8 +30,8 @@ pub struct Transfer {
     pub extension: Option<Op>,
 }
 
-/// The offsets of the slots. Says in each line what it moves.
-pub fn promote(env: &Env, lines: &mut [Line]) -> Vec<i64> {
+/// The offsets of the slots. Says in each line what it moves. Only `registers` are allocated, and so can be copied.
+pub fn promote(env: &Env, lines: &mut [Line], registers: Units) -> Vec<i64> {
     let word = i64::from(env.word_bits / 8);
     let is_spill = |line: &Line| line.op.memory.origin() == Origin::Spill;
     let is_lost = |line: &Line| {
@@ -49,7 +49,7 @@ pub fn promote(env: &Env, lines: &mut [Line]) -> Vec<i64> {
         return Vec::new();
     }
     let moves: Vec<Option<Vec<Transfer>>> =
-        lines.iter().map(|it| is_spill(it).then(|| plain_moves(env, it))?).collect();
+        lines.iter().map(|it| is_spill(it).then(|| plain_moves(env, it, registers))?).collect();
     let places = |line: &'_ Line| -> Vec<(i64, i64)> {
         let place = |it: &super::frame::Access| {
             if let Known::Frame(at) = it.address { Some((at, it.bytes.into())) } else { None }
@@ -85,7 +85,7 @@ pub fn promote(env: &Env, lines: &mut [Line]) -> Vec<i64> {
 }
 
 /// What each access of an instruction moves, if that is all that the instruction does.
-fn plain_moves(env: &Env, line: &Line) -> Option<Vec<Transfer>> {
+fn plain_moves(env: &Env, line: &Line, registers: Units) -> Option<Vec<Transfer>> {
     let (op, word) = (&line.op, env.word_bits / 8);
     let is_plain = !(op.fixed || op.is_vector() || line.step.is_keeping)
         && (op.effects.flow, op.guard(), op.site.save_area) == (Flow::Next, Guard::Always, SaveArea::default())
@@ -102,7 +102,7 @@ fn plain_moves(env: &Env, line: &Line) -> Option<Vec<Transfer>> {
                 env.backend.compute(env, operation, unit, unit, Second::Constant(second)).filter(|_| is_low_part)?,
             ),
         };
-        env.convention.general.contains(unit).then_some(Transfer { slot: 0, unit, extension })
+        (env.convention.general & registers).contains(unit).then_some(Transfer { slot: 0, unit, extension })
     };
     moved.iter().zip(&line.step.accesses).map(transfer).collect()
 }
