@@ -143,9 +143,9 @@ impl Facts {
     }
 
     pub fn decide(&self, graph: &Graph, relation: Condition, a: Value, b: Value) -> Option<bool> {
-        let known = |wanted| self.relations.iter().any(|&(known, x, y)| (x, y) == (a, b) && implies(known, wanted));
+        let relations = || self.relations.iter().copied().chain([(Condition::Eq, a, a)]);
+        let known = |wanted| relations().any(|(known, x, y)| (x, y) == (a, b) && implies(known, wanted));
         match (known(relation), known(relation.inverse())) {
-            _ if a == b => Some(implies(Condition::Eq, relation)),
             (false, false) => self.range(graph, a).decide(relation, self.range(graph, b)),
             (holds, _) => Some(holds),
         }
@@ -195,4 +195,24 @@ fn implies(known: Condition, wanted: Condition) -> bool {
         _ => [known; 2],
     };
     known == wanted || weaker.contains(&wanted)
+}
+
+#[cfg(test)]
+mod tests {
+    use lathe_isa::Unit;
+
+    use super::*;
+
+    #[test]
+    fn a_value_equals_itself() {
+        use Condition::{Al, Eq, Ge, Hs, Le, Ls, Pl, Vc};
+        let mut graph = Graph::new(32);
+        let value = graph.leaf(Node::Phi(BlockId::ROOT, Unit(0)), (0, BlockId::ROOT), 32);
+        let decide = |relation| Facts::default().decide(&graph, relation, value, value);
+        for relation in Condition::ALL {
+            let holds = [Eq, Hs, Ls, Ge, Le, Pl, Vc, Al].contains(&relation);
+            assert_ne!(decide(relation), Some(!holds), "{relation:?}");
+        }
+        assert_eq!([Ge, Ls].map(decide), [Some(true); 2]);
+    }
 }
