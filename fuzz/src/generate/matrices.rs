@@ -13,6 +13,8 @@ use crate::{
 
 /// The elements that a nest reaches for each of its `n` outer trips, and besides.
 type Reach = (i64, i64);
+/// Writes a nest that computes in a type.
+type Walk = fn(&mut Expressions, &'static str) -> (String, Reach);
 
 /// An expression in which each element has one of `indices`.
 fn term(values: &mut Expressions, kind: &'static str, depth: i64, indices: &[&str]) -> String {
@@ -91,7 +93,7 @@ pub fn generate(target: Target, dice: &Dice, number: usize) -> Case {
     let mut values = Expressions { dice, arrays: arrays(target, dice), index: Some("@".into()), variables: Vec::new() };
     values.arrays.iter_mut().for_each(|array| (array.is_reversed, array.stride) = (false, 1));
     let [d, a, b] = values.arrays.each_ref().map(|array| array.element);
-    let (walk, own): (fn(&mut Expressions, &'static str) -> (String, Reach), _) = match dice.roll(0..=9) {
+    let (walk, own): (Walk, _) = match dice.roll(0..=9) {
         0..=4 => (columns, d),
         5..=8 => (rows, a),
         _ => (whole, d),
