@@ -275,6 +275,12 @@ where
 
     /// Appends one trip of the inner loop.
     pub fn step_inner_phis(&mut self, inner: &InnerLoop, vectors: &[Temp]) -> Result<(), Reason> {
+        self.inner_trip(inner, vectors)?.into_iter().for_each(|(to, next)| self.assign(to, next));
+        Ok(())
+    }
+
+    /// The same without stepping the inner phis. Gives each one's vector and its next value.
+    pub fn inner_trip(&mut self, inner: &InnerLoop, vectors: &[Temp]) -> Result<Vec<(Temp, Temp)>, Reason> {
         let mut nexts = Vec::new();
         for inner_phi in &inner.inner_phis {
             let next = self.vector(inner_phi.next)?;
@@ -282,7 +288,6 @@ where
             nexts.push(if vectors.contains(&next) { self.copy(next)? } else { next });
         }
         self.store_all(&self.plan.stores_of(true))?;
-        vectors.iter().zip(nexts).for_each(|(&to, next)| self.assign(to, next));
-        Ok(())
+        Ok(vectors.iter().copied().zip(nexts).collect())
     }
 }

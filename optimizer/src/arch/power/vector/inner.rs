@@ -21,9 +21,12 @@ impl Lowering<'_, '_, '_, '_> {
         let left = self.restart(trips);
         self.own.broadcasts.clear();
         self.repeat(Loop::Inner(inner.likely_trips), |lowering| {
+            let mut steps = Vec::new();
             for (copy, (known, vectors)) in (0..).zip(known.iter_mut().zip(vectors)) {
-                lowering.as_copy(copy, known, |lowering| lowering.step_inner_phis(inner, &vectors))?;
+                steps.extend(lowering.as_copy(copy, known, |lowering| lowering.inner_trip(inner, &vectors))?);
             }
+            // A narrow store waits for later copies, and may hold an inner phi until then.
+            steps.into_iter().for_each(|(to, next)| lowering.assign(to, next));
             for (stream, _, step) in plan.inner_streams() {
                 let cursor = lowering.own.pointers[stream];
                 let form = match lowering.graph().as_constant(step).and_then(|step| i16::try_from(step).ok()) {
