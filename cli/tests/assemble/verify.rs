@@ -320,6 +320,20 @@ fn every_case_of_the_optimizer_does_what_its_input_does() {
 }
 
 #[test]
+fn a_double_is_no_input_where_a_single_is_moved() {
+    let workspace = Workspace::new();
+    let file = |copy: &str| {
+        format!(
+            ".global f\nf: {copy} fa0, fa1\nblez a5, 1f\nfcvt.d.s fa5, fa2\nfld fa4, 0(a3)\nfsub.d fa4, fa4, fa5\n\
+             fsd fa4, 0(a2)\n1: ret\n"
+        )
+    };
+    workspace.write("old.s", file("fmv.s"));
+    workspace.write("new.s", file("fmv.d"));
+    workspace.expect("lathe verify --target rv64gcv new.s --against old.s", 0, &["f: agrees"]);
+}
+
+#[test]
 fn half_an_address_may_change_when_code_moves() {
     let workspace = Workspace::new();
     let file = |before: &str| {

@@ -276,11 +276,14 @@ impl Run<'_> {
         }
     }
 
-    /// Whether the only float that a RISC-V instruction reads is a double that is a number.
+    /// Whether the only float that a RISC-V instruction reads is a double. A conversion, which raises exceptions, may
+    /// rightly make a single NaN of a double one.
     fn reads_one_double(&self, op: &Op) -> bool {
         let floats = op.effects.reads & RISCV_FLOATS;
-        let is_number = |unit: Unit| !f64::from_bits(self.core.registers.get(unit)).is_nan();
-        floats.len() == 1 && self.port.platform.is(Architecture::RiscV) && floats.iter().all(is_number)
+        let may_convert = !(op.effects.writes - RISCV_FLOATS).is_empty();
+        let is_double = |bits: u64| if may_convert { !f64::from_bits(bits).is_nan() } else { !bits >> 32 != 0 };
+        let holds_double = |unit: Unit| is_double(self.core.registers.get(unit));
+        floats.len() == 1 && self.port.platform.is(Architecture::RiscV) && floats.iter().all(holds_double)
     }
 
     /// Runs an instruction, and gives the next.
@@ -317,7 +320,9 @@ impl Run<'_> {
         self.port.is_excluded |= top.is_some_and(|top| !(FRAME.start..=top).contains(&self.stack_pointer()));
         // A compiler never takes a double for a single, which RISC-V would turn into a NaN.
         let is_nan = |unit: Unit| self.core.registers.get(unit) == BOXED_NAN;
-        self.port.is_excluded |= reads_double && (writes & RISCV_FLOATS).iter().any(is_nan);
+        if reads_double && (writes & RISCV_FLOATS).iter().any(is_nan) {
+            self.exclude();
+        }
         self.defined = if is_half { self.defined - writes } else { self.defined | writes };
         self.written |= writes;
         if let Some(shadow) = &mut self.port.shadow {
@@ -383,11 +388,18 @@ impl Run<'_> {
         // A function with a frame has no variable in the red zone.
         let lowest = if self.stack_pointer() == STACK { spared } else { self.stack_pointer() };
         let strays = core::mem::replace(&mut self.port.lowest_indirect, u64::MAX) < lowest;
-        if self.port.is_original && (self.port.is_excluded || strays) && self.record.excluded_from.is_none() {
+        if self.port.is_excluded || strays {
+            self.exclude();
+        }
+        self.port.bad_store.map_or(Ok(()), |_| Err(End::StoredToConstant(index)))
+    }
+
+    /// Leaves the rest of an original's run out of the comparison.
+    fn exclude(&mut self) {
+        if self.port.is_original && self.record.excluded_from.is_none() {
             self.record.excluded_from = Some(self.record.stretches.len());
             self.port.shadow.iter_mut().for_each(|shadow| shadow.uses_at_exclusion = Some(shadow.uses.len()));
         }
-        self.port.bad_store.map_or(Ok(()), |_| Err(End::StoredToConstant(index)))
     }
 
     fn end_stretch(&mut self, event: Event, live: Units) {
