@@ -123,6 +123,8 @@ impl Kernel {
         lanes: Option<i64>,
     ) -> Result<Vec<Check>, Reason> {
         let (mut windows, mut checks) = (Vec::<Window>::new(), Vec::new());
+        // A trip that has been rolled up may have made all its loads before its first store.
+        let lanes = lanes.map(|lanes| lanes.max(self.unrolled));
         // The scalar trip that follows would read what a deferred store had left.
         let count = analyses.values.graph.offset(count, if self.defers_stores(analyses) { self.unrolled } else { 0 });
         for (store_position, store) in self.accesses.iter().enumerate().filter(|(_, access)| access.is_store) {
